@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.18)
+project(rankscope VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+option(RANKSCOPE_TESTS "Build the tests and the benchmark" OFF)
+option(RANKSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra $<$<BOOL:${RANKSCOPE_WERROR}>:-Werror>)
+add_compile_definitions(RANKSCOPE_VERSION="${PROJECT_VERSION}")
+include_directories(${PROJECT_SOURCE_DIR})
+
+# The parts find each other by relative path, so the build tree has the layout of an installation.
+set(RANKSCOPE_PRIVATE_DIR lib/rankscope)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+include(config/dependencies.cmake)
+
+add_subdirectory(config)
+add_subdirectory(writers)
+add_subdirectory(preload)
+add_subdirectory(pmpi)
+add_subdirectory(tools)
+add_subdirectory(examples)
+if(RANKSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+
+#include "config/counters.hpp"
+#include "config/mpi.hpp"
+#include "config/openmp.hpp"
+
+namespace rankscope::config {
+
+inline constexpr const char* file_variable = "RANKSCOPE_CONFIG";
+inline constexpr const char* output_variable = "RANKSCOPE_OUTPUT";
+// TOML lines that override the file's. `rankscope run` passes -e and --set this way.
+inline constexpr const char* overrides_variable = "RANKSCOPE_SET";
+
+struct Config {
+    std::string file;  // empty if there is none
+    std::string text;
+    std::string overrides;
+
+    std::string output;  // empty for a fresh name
+    Counters counters;
+    Mpi mpi;
+    OpenMp openmp;
+};
+
+// Reads `file`, unless it is empty, and then `overrides`. Throws Error.
+Config load(const std::string& file, const std::string& overrides);
+
+// The config that the environment selects for a run started in `directory`. Throws Error.
+Config load_for_run(const std::string& directory);
+
+}  // namespace rankscope::config

@@ -1,0 +1,26 @@
+# Libraries in a prefix of one's own are found through CMAKE_PREFIX_PATH.
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(tsl-robin-map REQUIRED)
+
+# Defines the target external::NAME for a library that ships no CMake package.
+function(find_plain_library name header)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  add_library(external::${name} INTERFACE IMPORTED)
+  target_include_directories(external::${name} INTERFACE ${${name}_INCLUDE_DIR})
+  foreach(library IN LISTS ARGN)
+    find_library(${library}_LIBRARY ${library} REQUIRED)
+    target_link_libraries(external::${name} INTERFACE ${${library}_LIBRARY})
+  endforeach()
+endfunction()
+
+find_plain_library(otf2 otf2/otf2.h otf2)
+find_plain_library(pfm perfmon/pfmlib_perf_event.h pfm)
+find_plain_library(dw elfutils/libdwfl.h dw elf)
+
+# Used as headers only, so that they add no shared library to the traced process.
+find_plain_library(toml toml++/toml.h)
+find_plain_library(xxhash xxhash.h)
+target_compile_definitions(external::xxhash INTERFACE XXH_INLINE_ALL)

@@ -1,0 +1,54 @@
+#include "preload/clock/clock.hpp"
+
+#include <cstdio>
+#include <string_view>
+
+namespace rankscope {
+namespace {
+
+// The kernel keeps the counter as its clock source only while it is steady and equal on all CPUs.
+bool kernel_trusts_cycle_counter() {
+    if (cycle_counter::clock_source == nullptr) return false;
+    FILE* file = std::fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
+    if (file == nullptr) return false;
+    char source[32] = {};
+    const bool read = std::fscanf(file, "%31s", source) == 1;
+    std::fclose(file);
+    return read && std::string_view(source) == cycle_counter::clock_source;
+}
+
+}  // namespace
+
+Clock::Clock() : counts_cycles_(kernel_trusts_cycle_counter()) {
+    if (!counts_cycles_) return;
+    const Reading first = reading();
+    Reading last = first;
+    while (last.monotonic_ns - first.monotonic_ns < 200'000) last = reading();
+    ns_per_tick_ = static_cast<double>(last.monotonic_ns - first.monotonic_ns) /
+                   static_cast<double>(last.ticks - first.ticks);
+}
+
+Clock::Reading Clock::reading() const {
+    // The quickest of a few tries was not interrupted.
+    Reading best{};
+    uint64_t quickest = UINT64_MAX;
+    for (int attempt = 0; attempt < 4; ++attempt) {
+        const uint64_t before = now();
+        const uint64_t monotonic = nanoseconds(CLOCK_MONOTONIC);
+        const uint64_t wall = nanoseconds(CLOCK_REALTIME);
+        const uint64_t took = now() - before;
+        if (took < quickest) {
+            quickest = took;
+            best = {counts_cycles_ ? before + took / 4 : monotonic, monotonic, wall};
+        }
+    }
+    return best;
+}
+
+uint64_t Clock::nanoseconds(clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(time.tv_nsec);
+}
+
+}  // namespace rankscope
