@@ -31,9 +31,9 @@ public:
     // Good to about 100 ppm. The archive's own rate comes from readings that span the run.
     double ns_per_tick() const { return ns_per_tick_; }
 
-private:
     static uint64_t nanoseconds(clockid_t clock);
 
+private:
     bool counts_cycles_;
     double ns_per_tick_ = 1;
 };

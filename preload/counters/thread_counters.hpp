@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "preload/counters/counter_set.hpp"
+#include "preload/counters/group.hpp"
+#include "preload/counters/switch_log.hpp"
+
+namespace rankscope::counters {
+
+// The counters of one system thread, made, read and destroyed on it. A forked child does not inherit the
+// kernel's pages: it may destroy this object, and must call nothing else.
+class ThreadCounters {
+public:
+    explicit ThreadCounters(const CounterSet& set);
+
+    // The indices of the definitions that this thread counts.
+    const std::vector<uint32_t>& members() const { return members_; }
+    // Why it counts fewer than the set does, or empty.
+    const std::string& shortfall() const { return shortfall_; }
+
+    bool may_have_changed(uint64_t now) const {
+        return ((*fault_head_ ^ seen_fault_head_) | (*switch_head_ ^ seen_switch_head_)) != 0 ||
+               now >= next_poll_;
+    }
+
+    // One value per member.
+    std::span<const uint64_t> read(uint64_t now);
+
+    // Page faults between these two are the tracer's, and are not counted.
+    void begin_own_work();
+    void end_own_work();
+
+private:
+    static constexpr __u64 never_moves = 0;
+
+    const volatile __u64* fault_head_ = &never_moves;
+    const volatile __u64* switch_head_ = &never_moves;
+    uint64_t seen_fault_head_ = 0;
+    uint64_t seen_switch_head_ = 0;
+    uint64_t next_poll_ = UINT64_MAX;
+
+    const CounterSet& set_;
+    std::vector<FaultRing> fault_rings_;
+    std::optional<SwitchLog> switch_log_;
+    uint64_t started_ns_ = 0;
+    std::vector<Group> groups_;
+
+    std::vector<uint32_t> members_;
+    std::vector<uint64_t> values_;
+    std::string shortfall_;
+};
+
+}  // namespace rankscope::counters
