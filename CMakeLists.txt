@@ -20,6 +20,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 # The parts find each other by relative path, so the build tree has the layout of an installation.
 set(RANKSCOPE_PRIVATE_DIR lib/rankscope)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 include(config/dependencies.cmake)
 
@@ -28,6 +29,12 @@ add_subdirectory(writers)
 add_subdirectory(preload)
 add_subdirectory(pmpi)
 add_subdirectory(tools)
+
+# For the example and the test programs.
+list(GET RANKSCOPE_MPICC 0 MPI_C_COMPILER)
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(OpenMP REQUIRED COMPONENTS C CXX)
+
 add_subdirectory(examples)
 if(RANKSCOPE_TESTS)
   enable_testing()

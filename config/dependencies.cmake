@@ -21,6 +21,7 @@ find_plain_library(pfm perfmon/pfmlib_perf_event.h pfm)
 find_plain_library(dw elfutils/libdwfl.h dw elf)
 
 # Used as headers only, so that they add no shared library to the traced process.
+find_plain_library(otf2_constants otf2/otf2.h)
 find_plain_library(toml toml++/toml.h)
 find_plain_library(xxhash xxhash.h)
 target_compile_definitions(external::xxhash INTERFACE XXH_INLINE_ALL)

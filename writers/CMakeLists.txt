@@ -1,0 +1,38 @@
+add_library(rankscope_journal STATIC
+  journal/file.cpp
+  journal/format.cpp
+  journal/journal_reader.cpp
+  journal/journal_writer.cpp
+  journal/run_directory.cpp
+  journal/stream_writer.cpp)
+target_link_libraries(rankscope_journal PUBLIC fmt::fmt-header-only external::xxhash)
+
+add_library(rankscope_symbols STATIC symbols/symbols.cpp)
+target_link_libraries(rankscope_symbols PRIVATE external::dw)
+
+add_library(rankscope_otf2 STATIC
+  otf2/call_paths.cpp
+  otf2/clocks.cpp
+  otf2/communicators.cpp
+  otf2/convert.cpp
+  otf2/finish.cpp
+  otf2/global_definitions.cpp
+  otf2/library.cpp
+  otf2/metrics.cpp
+  otf2/mpi_events.cpp
+  otf2/openmp_events.cpp
+  otf2/part.cpp
+  otf2/properties.cpp
+  otf2/requests.cpp
+  otf2/seal.cpp
+  otf2/system_tree.cpp
+  otf2/timeline.cpp)
+target_link_libraries(rankscope_otf2
+  PUBLIC rankscope_journal external::otf2 tsl::robin_map
+  PRIVATE rankscope_symbols nlohmann_json::nlohmann_json)
+
+add_executable(rankscope-convert otf2/converter_main.cpp)
+target_link_libraries(rankscope-convert PRIVATE rankscope_otf2)
+set_target_properties(rankscope-convert PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${RANKSCOPE_PRIVATE_DIR})
+install(TARGETS rankscope-convert DESTINATION ${RANKSCOPE_PRIVATE_DIR})

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <tuple>
 
 namespace rankscope::journal {
 
@@ -15,6 +16,8 @@ struct CounterDefinition {
     // Above 0 for a counter of CPU time. Its recorded value is then the nanoseconds that it did *not*
     // count, which change only at a context switch; its true value is ticks * ns_per_tick minus that.
     double ns_per_tick = 0;
+
+    auto fields() { return std::tie(name, description, unit, unavailable_because, details, ns_per_tick); }
 };
 
 }  // namespace rankscope::journal

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "pmpi/call.hpp"
+#include "pmpi/collective_volume.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace rankscope::mpi {
+
+template <const auto& measure>
+[[gnu::always_inline]] inline journal::Collective collective(OTF2_CollectiveOp operation,
+                                                             const Communicator& communicator,
+                                                             auto... arguments) {
+    const volume::Volume moved =
+        communicator.is_known() ? measure(communicator, arguments...) : volume::Volume{};
+    return {operation, communicator.id, moved.root, moved.sent, moved.received};
+}
+
+template <OTF2_CollectiveOp operation, const auto& measure>
+inline constexpr auto blocking = [](Call& call, auto real, auto... arguments) {
+    const Communicator& communicator = communicators::find(from_end<0>(arguments...));
+    call.awaits(communicator, journal::Awaited::everyone);
+    const int result = real(arguments...);
+    if (result == MPI_SUCCESS) {
+        call.record(journal::CollectiveDone{call.returned(),
+                                            collective<measure>(operation, communicator, arguments...)});
+    }
+    return result;
+};
+
+template <OTF2_CollectiveOp operation, const auto& measure>
+inline constexpr auto nonblocking = [](Call& call, auto real, auto... arguments) {
+    const int result = real(arguments...);
+    if (result == MPI_SUCCESS) {
+        call.record_request(journal::CollectivePosted{
+            call.returned(), handle(*from_end<0>(arguments...)),
+            collective<measure>(operation, communicators::find(from_end<1>(arguments...)), arguments...),
+            journal::no_communicator});
+    }
+    return result;
+};
+
+}  // namespace rankscope::mpi
+#pragma GCC visibility pop

@@ -1,0 +1,146 @@
+#include "pmpi/communicators.hpp"
+
+#include <tsl/robin_map.h>
+#include <xxhash.h>
+
+#include <deque>
+#include <mutex>
+#include <numeric>
+
+namespace rankscope::mpi::communicators {
+namespace {
+
+// A process's table of communicators must fit one OTF2 record.
+constexpr uint32_t most_communicators = 2'000'000;
+
+struct HandleHash {
+    size_t operator()(uint64_t handle) const { return XXH3_64bits(&handle, sizeof handle); }
+};
+
+struct Registry {
+    std::mutex mutex;
+    std::deque<Entry> entries;
+    std::vector<Entry*> retired;
+    tsl::robin_map<uint64_t, Entry*, HandleHash> by_handle;
+    tsl::robin_map<uint64_t, uint32_t> groups_by_hash;
+    uint32_t defined = 0;
+};
+
+Registry& registry() {
+    static auto* const instance = new Registry();
+    return *instance;
+}
+
+// Empty if a member is not in MPI_COMM_WORLD. Frees the group.
+std::vector<int> world_ranks(MPI_Group group) {
+    int size = 0;
+    library.Group_size(group, &size);
+    std::vector<int> ranks(size);
+    std::vector<int> members(size);
+    std::iota(ranks.begin(), ranks.end(), 0);
+    MPI_Group world = MPI_GROUP_NULL;
+    library.Comm_group(MPI_COMM_WORLD, &world);
+    // Open MPI translates in quadratic time, even a group into itself.
+    if (group == world) {
+        members = ranks;
+    } else {
+        library.Group_translate_ranks(group, size, ranks.data(), world, members.data());
+    }
+    library.Group_free(&world);
+    library.Group_free(&group);
+    if (std::find(members.begin(), members.end(), MPI_UNDEFINED) != members.end()) members.clear();
+    return members;
+}
+
+std::vector<journal::RankRun> as_runs(const std::vector<int>& members) {
+    std::vector<journal::RankRun> runs;
+    for (size_t index = 0; index < members.size(); ++index) {
+        const int step = index > 0 ? members[index] - members[index - 1] : 0;
+        if (!runs.empty() && (runs.back().count == 1 || runs.back().step == step)) {
+            runs.back().step = step;
+            ++runs.back().count;
+        } else {
+            runs.push_back({members[index], 0, 1});
+        }
+    }
+    return runs;
+}
+
+uint32_t define_group(journal::JournalWriter& journal, const std::vector<int>& members) {
+    auto& groups = registry().groups_by_hash;
+    const auto [entry, added] =
+        groups.try_emplace(XXH3_64bits(members.data(), members.size() * sizeof(int)), groups.size() + 1);
+    if (added) journal.define(journal::GroupDefinition{entry->second, as_runs(members)});
+    return entry->second;
+}
+
+uint32_t define(journal::JournalWriter& journal, MPI_Comm handle, Communicator communicator,
+                journal::Origin origin, uint32_t parent, int tag) {
+    Registry& all = registry();
+    if (all.defined == most_communicators) return journal::no_communicator;
+    communicator.id = ++all.defined;
+    journal.define(journal::CommunicatorDefinition{communicator.id, origin, parent, tag, communicator.group,
+                                                   communicator.remote_group});
+    Entry*& entry = all.by_handle[bits(handle)];
+    if (entry == nullptr && all.retired.empty()) {
+        entry = &all.entries.emplace_back();
+    } else if (entry == nullptr) {
+        entry = all.retired.back();
+        all.retired.pop_back();
+    }
+    entry->communicator = communicator;
+    entry->handle.store(bits(handle), std::memory_order_release);
+    return communicator.id;
+}
+
+}  // namespace
+
+const Communicator& find_under_lock(uint64_t handle) noexcept {
+    static constexpr Communicator unknown;
+    const std::lock_guard lock(registry().mutex);
+    const auto found = registry().by_handle.find(handle);
+    if (found == registry().by_handle.end()) return unknown;
+    recent_slot(handle).store(found->second, std::memory_order_release);
+    return found->second->communicator;
+}
+
+uint32_t add(journal::JournalWriter& journal, MPI_Comm handle, journal::Origin origin, uint32_t parent,
+             int tag) {
+    auto members_by = [&](auto query) {
+        MPI_Group group = MPI_GROUP_NULL;
+        query(handle, &group);
+        return world_ranks(group);
+    };
+    int is_inter = 0;
+    library.Comm_test_inter(handle, &is_inter);
+    const std::vector<int> local = members_by(library.Comm_group);
+    const std::vector<int> peers = is_inter != 0 ? members_by(library.Comm_remote_group) : local;
+    if (local.empty() || peers.empty()) return journal::no_communicator;
+
+    Communicator communicator;
+    library.Comm_rank(handle, &communicator.rank);
+    communicator.size = static_cast<int>(local.size());
+    communicator.peers = static_cast<int>(peers.size());
+    const std::lock_guard lock(registry().mutex);
+    communicator.group = define_group(journal, local);
+    communicator.remote_group = is_inter != 0 ? define_group(journal, peers) : 0;
+    return define(journal, handle, communicator, origin, parent, tag);
+}
+
+uint32_t add_duplicate(journal::JournalWriter& journal, MPI_Comm handle, const Communicator& original) {
+    if (!original.is_known()) return journal::no_communicator;
+    const std::lock_guard lock(registry().mutex);
+    return define(journal, handle, original, journal::Origin::collective_on_parent, original.id, 0);
+}
+
+void remove(MPI_Comm handle, uint32_t id) {
+    Registry& all = registry();
+    const std::lock_guard lock(all.mutex);
+    const auto found = all.by_handle.find(bits(handle));
+    if (found == all.by_handle.end() || found->second->communicator.id != id) return;
+    found->second->handle.store(UINT64_MAX, std::memory_order_relaxed);
+    all.retired.push_back(found->second);
+    all.by_handle.erase(found);
+}
+
+}  // namespace rankscope::mpi::communicators

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+
+#include "pmpi/library.hpp"
+#include "writers/journal/definitions_mpi.hpp"
+#include "writers/journal/journal_writer.hpp"
+#include "writers/journal/records_mpi.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace rankscope::mpi {
+
+// Its id is `no_communicator` if it reaches outside MPI_COMM_WORLD, or was not seen being made.
+struct Communicator {
+    uint32_t id = journal::no_communicator;
+    int rank = 0;
+    int size = 0;
+    int peers = 0;  // the size of the group that ranks in calls refer to
+    uint32_t group = 0;
+    uint32_t remote_group = 0;
+
+    bool is_known() const { return id != journal::no_communicator; }
+    bool is_inter() const { return remote_group != 0; }
+};
+
+// The process's live communicators, by handle.
+namespace communicators {
+
+// Entries are reused and never freed, so a thread may look at one that another is retiring.
+struct Entry {
+    std::atomic<uint64_t> handle = 0;
+    Communicator communicator;
+};
+
+inline std::array<std::atomic<const Entry*>, 1024> recently_used;
+
+inline std::atomic<const Entry*>& recent_slot(uint64_t handle) {
+    return recently_used[(handle * 0x9e3779b97f4a7c15) >> 54];
+}
+
+const Communicator& find_under_lock(uint64_t handle) noexcept;
+
+// Safe for any value of `handle`. The result holds until the communicator is freed.
+inline const Communicator& find(MPI_Comm handle) {
+    const Entry* entry = recent_slot(bits(handle)).load(std::memory_order_acquire);
+    if (entry != nullptr && entry->handle.load(std::memory_order_acquire) == bits(handle)) [[likely]] {
+        return entry->communicator;
+    }
+    return find_under_lock(bits(handle));
+}
+
+// These two define a new communicator in the journal, and return its id.
+uint32_t add(journal::JournalWriter& journal, MPI_Comm handle, journal::Origin origin, uint32_t parent,
+             int tag);
+// It asks MPI nothing, since the handle from MPI_Comm_idup may not be used yet.
+uint32_t add_duplicate(journal::JournalWriter& journal, MPI_Comm handle, const Communicator& original);
+
+// Does nothing if another thread has already been given the handle for a new communicator.
+void remove(MPI_Comm handle, uint32_t id);
+
+}  // namespace communicators
+}  // namespace rankscope::mpi
+#pragma GCC visibility pop

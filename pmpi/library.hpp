@@ -1,0 +1,77 @@
+#pragma once
+
+// The back end's own use of the MPI library. None of it communicates.
+
+#include <mpi.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "writers/journal/codec.hpp"
+
+namespace rankscope::mpi {
+
+// Called by name, these would land in the shim.
+#define RANKSCOPE_MPI_QUERIES(QUERY)                                                                    \
+    QUERY(Type_size_x)                                                                                  \
+    QUERY(Comm_rank) QUERY(Comm_size) QUERY(Comm_group) QUERY(Comm_remote_group) QUERY(Comm_test_inter) \
+        QUERY(Group_size) QUERY(Group_translate_ranks) QUERY(Group_free) QUERY(Get_library_version)     \
+            QUERY(Error_class)
+
+struct Library {
+#define QUERY(name) decltype(&::PMPI_##name) name;  // NOLINT(bugprone-macro-parentheses)
+    RANKSCOPE_MPI_QUERIES(QUERY)
+#undef QUERY
+};
+
+[[gnu::visibility("hidden")]] inline Library library;
+
+// Only for a type that a successful call has used. With a count of 0, even that does not make it valid.
+inline uint64_t bytes(MPI_Count count, MPI_Datatype type) {
+    MPI_Count size = 0;
+    if (count > 0) library.Type_size_x(type, &size);
+    return static_cast<uint64_t>(count) * static_cast<uint64_t>(size);
+}
+
+inline int error_class(int code) {
+    int found = code;
+    if (code != MPI_SUCCESS) library.Error_class(code, &found);
+    return found;
+}
+
+// The status is part of each library's ABI. Reading it directly saves two calls for each message.
+#if defined(OPEN_MPI)
+inline uint64_t bytes(const MPI_Status& status) {
+    return status._ucount;
+}
+inline bool was_cancelled(const MPI_Status& status) {
+    return status._cancelled != 0;
+}
+#elif defined(MPICH_VERSION)
+inline uint64_t bytes(const MPI_Status& status) {
+    return uint64_t{static_cast<uint32_t>(status.count_hi_and_cancelled) >> 1} << 32 |
+           static_cast<uint32_t>(status.count_lo);
+}
+inline bool was_cancelled(const MPI_Status& status) {
+    return (status.count_hi_and_cancelled & 1) != 0;
+}
+#else
+#error "This MPI has neither Open MPI's ABI nor MPICH's"
+#endif
+
+// Handles are pointers in one library and integers in the other.
+template <typename Object>
+uint64_t bits(Object object) {
+    if constexpr (std::is_pointer_v<Object>) {
+        return reinterpret_cast<uintptr_t>(object);
+    } else {
+        return static_cast<uint32_t>(object);
+    }
+}
+
+template <typename Object>
+journal::Handle handle(Object object) {
+    return {bits(object)};
+}
+
+}  // namespace rankscope::mpi

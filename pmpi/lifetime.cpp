@@ -1,0 +1,57 @@
+#include "pmpi/lifetime.hpp"
+
+#include <cstring>
+
+#include "pmpi/constructors.hpp"
+
+namespace rankscope::mpi {
+namespace {
+
+journal::MpiStarted describe_world() {
+    int rank = 0;
+    int ranks = 0;
+    library.Comm_rank(MPI_COMM_WORLD, &rank);
+    library.Comm_size(MPI_COMM_WORLD, &ranks);
+    std::vector<char> version(MPI_MAX_LIBRARY_VERSION_STRING + 1);
+    int length = 0;
+    library.Get_library_version(version.data(), &length);
+    return {static_cast<uint32_t>(rank),
+            static_cast<uint32_t>(ranks),
+            {version.data(), std::strcspn(version.data(), ",\n")}};
+}
+
+}  // namespace
+
+// A process that dies inside MPI_Init is a rank all the same.
+void record_attempt(Call& call) {
+    call.thread().off_the_hot_path([&] {
+        Process& process = call.thread().process();
+        process.journal().define(journal::MpiStarted{process.launch().rank, process.launch().ranks, ""});
+        process.directory().raise_flag(journal::RunDirectory::mpi_flag);
+    });
+}
+
+void record_start(Call& call) {
+    call.returned();
+    call.thread().off_the_hot_path([&] { call.thread().process().journal().define(describe_world()); });
+    const uint32_t world = define(call, MPI_COMM_WORLD, journal::Origin::world, journal::no_communicator);
+    const uint32_t self = define(call, MPI_COMM_SELF, journal::Origin::self, journal::no_communicator);
+    call.record(journal::CommunicatorsChanged{call.returned(), true, world, world, self});
+}
+
+void record_end(Call& call) {
+    const uint32_t world = communicators::find(MPI_COMM_WORLD).id;
+    call.record(journal::CommunicatorsChanged{call.returned(), false, world, world,
+                                              communicators::find(MPI_COMM_SELF).id});
+    call.thread().off_the_hot_path([&] {
+        Process& process = call.thread().process();
+        process.journal().define(journal::MpiFinished{});
+        try {
+            process.prepare_for_exit();
+        } catch (const std::system_error&) {
+            // It is tried again at exit, and reported then.
+        }
+    });
+}
+
+}  // namespace rankscope::mpi

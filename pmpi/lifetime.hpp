@@ -1,0 +1,29 @@
+#pragma once
+
+// MPI's start and end.
+
+#include "pmpi/call.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace rankscope::mpi {
+
+void record_attempt(Call& call);
+void record_start(Call& call);
+void record_end(Call& call);
+
+inline constexpr auto init = [](Call& call, auto real, auto... arguments) {
+    record_attempt(call);
+    const int result = real(arguments...);
+    if (result == MPI_SUCCESS) record_start(call);
+    return result;
+};
+
+inline constexpr auto finalize = [](Call& call, auto real) {
+    call.awaits(communicators::find(MPI_COMM_WORLD), journal::Awaited::everyone);
+    const int result = real();
+    if (result == MPI_SUCCESS) record_end(call);
+    return result;
+};
+
+}  // namespace rankscope::mpi
+#pragma GCC visibility pop

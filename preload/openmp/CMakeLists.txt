@@ -1,0 +1,1 @@
+target_sources(rankscope_runtime PRIVATE gomp.cpp)

@@ -1,0 +1,74 @@
+#include "preload/runtime/host.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "writers/journal/file.hpp"
+
+namespace rankscope {
+namespace {
+
+// Reading all of /proc/cpuinfo takes milliseconds on a large host.
+std::vector<std::string> first_pieces(const char* path, char separator, size_t most_bytes) {
+    std::string text(most_bytes, '\0');
+    const journal::File file = journal::File::try_open(path, O_RDONLY);
+    text.resize(file ? file.read_at(0, text.data(), text.size()) : 0);
+    std::vector<std::string> pieces;
+    for (size_t start = 0; start < text.size(); start += pieces.back().size() + 1) {
+        pieces.push_back(text.substr(start, text.find(separator, start) - start));
+    }
+    return pieces;
+}
+
+std::string cpu_model() {
+    for (const std::string& line : first_pieces("/proc/cpuinfo", '\n', 1024)) {
+        const size_t colon = line.find(": ");
+        const bool names_it = line.starts_with("model name") || line.starts_with("cpu\t") ||  // x86, POWER
+                              line.starts_with("CPU part");                                   // Arm
+        if (names_it && colon != std::string::npos) return line.substr(colon + 2);
+    }
+    return "";
+}
+
+// Containers on one host have different names, and one clock, unless a time namespace shifts it.
+std::string clock_identity(const Clock& clock, const std::string& host) {
+    const auto boot = first_pieces("/proc/sys/kernel/random/boot_id", '\n', 64);
+    const std::string machine = boot.empty() ? host : boot.front();
+    if (clock.counts_cycles()) return "cycles " + machine;
+    return fmt::format("monotonic {} {}", machine,
+                       fmt::join(first_pieces("/proc/self/timens_offsets", '\n', 256), " "));
+}
+
+}  // namespace
+
+journal::ProcessDefinition describe_process(const Clock& clock) {
+    utsname system{};
+    uname(&system);
+    journal::ProcessDefinition process{};
+    process.start = {clock.now()};
+    process.pid = static_cast<uint32_t>(getpid());
+    process.command = first_pieces("/proc/self/cmdline", '\0', 16384);
+    process.host = system.nodename;
+    process.clock = clock_identity(clock, process.host);
+    process.kernel = fmt::format("{} {} {}", system.sysname, system.release, system.machine);
+    process.cpu = cpu_model();
+    return process;
+}
+
+std::vector<uint32_t> allowed_cpus() {
+    cpu_set_t sets[8];  // Linux has at most 8,192 CPUs
+    std::vector<uint32_t> cpus;
+    if (sched_getaffinity(0, sizeof sets, sets) != 0) return cpus;
+    const auto count = static_cast<size_t>(CPU_COUNT_S(sizeof sets, sets));
+    for (uint32_t cpu = 0; cpus.size() < count; ++cpu) {
+        if (CPU_ISSET_S(cpu, sizeof sets, sets)) cpus.push_back(cpu);
+    }
+    return cpus;
+}
+
+}  // namespace rankscope

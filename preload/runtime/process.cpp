@@ -1,0 +1,132 @@
+#include "preload/runtime/process.hpp"
+
+#include <fmt/format.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "preload/runtime/host.hpp"
+#include "preload/runtime/say.hpp"
+#include "preload/runtime/settings.hpp"
+#include "preload/runtime/thread.hpp"
+#include "preload/shim/launcher_rank.hpp"
+
+namespace rankscope {
+namespace {
+
+std::atomic<Process*> running_process = nullptr;
+
+}  // namespace
+
+Process::Process()
+    : counters_(settings().counters, clock_),
+      launch_(Launch::from_environment()),
+      definition_(describe_process(clock_)),
+      run_(journal::claim_run_directory({launch_.run_id, settings().output, rankscope_shim.start_directory,
+                                         program_invocation_short_name, launch_.ranks == 1})),
+      stem_(run_.directory.journals() / fmt::format("{}-{}", launch_.rank, journal::random_name())),
+      journal_(stem_, {[this] {
+                           const Clock::Reading now = clock_.reading();
+                           return journal::ClockReading{now.ticks, now.monotonic_ns, now.wall_ns};
+                       },
+                       [this](const journal::ProcessHeader& header) { on_journal_stop(header); }}) {
+    definition_.config_file = settings().file;
+    definition_.config_text = settings().text;
+    definition_.config_overrides = settings().overrides;
+    definition_.rank = launch_.rank;
+    definition_.ranks = launch_.ranks;
+    journal_.define(definition_);
+    journal_.define(journal::CounterList{counters_.definitions()});
+    announce();
+}
+
+Process* Process::start() noexcept {
+    [[maybe_unused]] static const bool started = [] {
+        const int error = errno;
+        try {
+            running_process = new Process();
+            static Process* const self = running_process;
+            rankscope_shim.at_exit = [](int status) { self->at_exit(status); };
+            pthread_atfork([] { self->locations_.lock(); }, [] { self->locations_.unlock(); },
+                           [] { self->in_forked_child(); });
+        } catch (const config::Error& fault) {
+            stop_job(fault);
+        } catch (const std::exception& failure) {
+            if (launcher_rank() == 0) say(fmt::format("{}; the program runs untraced", failure.what()));
+        }
+        errno = error;
+        return true;
+    }();
+    return running();
+}
+
+Process* Process::running() noexcept {
+    return running_process.load(std::memory_order_acquire);
+}
+
+void Process::announce() {
+    if (run_.first) {
+        const std::string config =
+            settings().file.empty() ? "the default config" : "config " + settings().file;
+        const std::string detour = run_.occupied_by.empty()
+                                       ? ""
+                                       : fmt::format(" ({} holds {})", settings().output, run_.occupied_by);
+        say(fmt::format("tracing to {}{}, with {}{}", run_.directory.path().string(), detour, config,
+                        settings().overrides.empty() ? "" : " and overrides"));
+    }
+    for (const std::string& warning : counters_.warnings()) warn(warning);
+}
+
+uint32_t Process::selection(const std::vector<uint32_t>& members) {
+    const std::lock_guard lock(mutex_);
+    const auto [entry, added] = selections_.try_emplace(members, selections_.size());
+    if (added) journal_.define(journal::CounterSelection{entry->second, members});
+    return entry->second;
+}
+
+void Process::warn(const std::string& text) {
+    const std::string flag = fmt::format("said-{:08x}", journal::checksum(text.data(), text.size()));
+    // On a full disk even the flag may not fit.
+    if (directory().raise_flag(flag) || (errno != EEXIST && launch_.rank == 0)) say(text);
+}
+
+void Process::note(const std::string& text) {
+    if (const std::lock_guard lock(mutex_); !notes_.insert(text).second) return;
+    journal_.define(journal::Note{text});
+    warn(text);
+}
+
+void Process::on_journal_stop(const journal::ProcessHeader& header) noexcept try {
+    warn(fmt::format("recording stopped, because {}; the program runs on, and what was recorded is kept",
+                     journal::stop_cause(header)));
+} catch (const std::exception&) {
+    say("recording stopped; the program runs on");
+}
+
+void Process::prepare_for_exit() {
+    const std::lock_guard lock(mutex_);
+    if (!converter_) converter_.emplace(stem_, run_.lock);
+}
+
+void Process::at_exit(int status) noexcept try {
+    // A child made by vfork or clone has not been through the fork handlers.
+    if (static_cast<uint32_t>(getpid()) != definition_.pid) return;
+    running_process = nullptr;
+    journal_.record_exit(status);
+    prepare_for_exit();
+    converter_->finish();
+} catch (const std::exception& failure) {
+    warn(fmt::format("{}; to write the archive, run: rankscope recover {}", failure.what(),
+                     directory().path().string()));
+}
+
+void Process::in_forked_child() noexcept {
+    running_process = nullptr;
+    journal_.abandon();
+    locations_.discard_all();
+    locations_.unlock();
+    run_.lock = journal::File();
+    converter_.reset();
+    Thread::in_forked_child();
+}
+
+}  // namespace rankscope

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "preload/clock/clock.hpp"
+#include "preload/counters/counter_set.hpp"
+#include "preload/runtime/converter_process.hpp"
+#include "preload/runtime/launch.hpp"
+#include "preload/runtime/locations.hpp"
+#include "preload/runtime/sites.hpp"
+#include "writers/journal/run_directory.hpp"
+
+namespace rankscope {
+
+// What the threads of a traced process share. It is never destroyed.
+class Process {
+public:
+    // Starts tracing, at MPI_Init or the first OpenMP construct. Null if that cannot be done.
+    static Process* start() noexcept;
+    // Null before the start, after the exit, and in a forked child.
+    static Process* running() noexcept;
+
+    const Clock& clock() const { return clock_; }
+    const counters::CounterSet& counters() const { return counters_; }
+    const Launch& launch() const { return launch_; }
+    const journal::RunDirectory& directory() const { return run_.directory; }
+    journal::JournalWriter& journal() { return journal_; }
+    Modules& modules() { return modules_; }
+    Sites& sites() { return sites_; }
+    Locations& locations() { return locations_; }
+
+    // The id of the CounterSelection with these members.
+    uint32_t selection(const std::vector<uint32_t>& members);
+
+    // Tells the user, once per job.
+    void warn(const std::string& text);
+    // Tells the user, and whoever reads the archive.
+    void note(const std::string& text);
+
+    // From here on the archive gets written even if the process ends without running its exit handlers.
+    void prepare_for_exit();
+
+private:
+    Process();
+    void announce();
+    void on_journal_stop(const journal::ProcessHeader& header) noexcept;
+    void at_exit(int status) noexcept;
+    void in_forked_child() noexcept;
+
+    Clock clock_;
+    counters::CounterSet counters_;
+    Launch launch_;
+    journal::ProcessDefinition definition_;
+    journal::RunClaim run_;
+    std::filesystem::path stem_;
+    journal::JournalWriter journal_;
+    Modules modules_{journal_};
+    Sites sites_{journal_, modules_};
+    Locations locations_{journal_};
+
+    std::mutex mutex_;
+    std::map<std::vector<uint32_t>, uint32_t> selections_;
+    std::set<std::string> notes_;
+    std::optional<ConverterProcess> converter_;
+};
+
+}  // namespace rankscope

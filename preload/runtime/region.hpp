@@ -1,0 +1,33 @@
+#pragma once
+
+#include <otf2/OTF2_Definitions.h>
+
+#include <cstdint>
+
+namespace rankscope {
+
+// An MPI function, or a kind of OpenMP construct. Its address is its identity.
+struct Region {
+    const char* name;
+    OTF2_Paradigm paradigm;
+    OTF2_RegionRole role;
+    // Each place in the source gets a region of its own, called "name @file:line".
+    bool named_by_place = false;
+    // A region that goes with this one, as a closing barrier does. Its site is this one's plus 1.
+    const Region* companion = nullptr;
+};
+
+// Where an interposed function was called from.
+struct Caller {
+    uintptr_t return_address;
+    uintptr_t stack;  // the stack pointer before the call
+};
+
+// A macro, because it must be evaluated in the very function that the shim jumps to.
+#define RANKSCOPE_CALLER                                          \
+    ::rankscope::Caller {                                         \
+        reinterpret_cast<uintptr_t>(__builtin_return_address(0)), \
+            reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa())    \
+    }
+
+}  // namespace rankscope

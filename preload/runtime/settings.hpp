@@ -1,0 +1,13 @@
+#pragma once
+
+#include "config/config.hpp"
+
+namespace rankscope {
+
+// The run's config, read on first use. A malformed one stops the job.
+const config::Config& settings();
+
+// For a fault in the config, before the application has done any work.
+[[noreturn]] void stop_job(const config::Error& error);
+
+}  // namespace rankscope

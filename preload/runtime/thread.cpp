@@ -1,0 +1,103 @@
+#include "preload/runtime/thread.hpp"
+
+#include <pthread.h>
+
+namespace rankscope {
+
+Thread::OwnWork::OwnWork(Thread& thread) : thread_(thread) {
+    if (thread_.own_work_depth_++ == 0) thread_.counters_->begin_own_work();
+}
+
+Thread::OwnWork::~OwnWork() {
+    if (--thread_.own_work_depth_ == 0) thread_.counters_->end_own_work();
+    errno = errno_;
+}
+
+Thread::Thread(Process& process)
+    : clock_(process.clock()), counters_(std::in_place, process.counters()), process_(process) {
+    if (!counters_->shortfall().empty()) process.note(counters_->shortfall());
+}
+
+Thread::~Thread() {
+    release_location();
+}
+
+Thread* Thread::attach_at(journal::TeamPlace place) noexcept {
+    Process* process = Process::running();
+    if (process == nullptr) return nullptr;
+
+    // A thread_local object would be destroyed before the exit handlers that may still call MPI.
+    static const pthread_key_t at_thread_exit = [] {
+        pthread_key_t key{};
+        pthread_key_create(&key, [](void*) { delete std::exchange(rankscope_thread, nullptr); });
+        return key;
+    }();
+
+    const int error = errno;
+    Thread* thread = std::exchange(rankscope_thread, nullptr);
+    try {
+        if (thread == nullptr) thread = new Thread(*process);
+        thread->move_to(place);
+        pthread_setspecific(at_thread_exit, thread);
+        rankscope_thread = thread;
+    } catch (const std::exception&) {
+        process->journal().stop(journal::Stop::out_of_memory, 0);
+        delete thread;
+    }
+    errno = error;
+    return rankscope_thread;
+}
+
+void Thread::move_to(journal::TeamPlace place) {
+    release_location();
+    const bool is_worker = place.number != 0;
+    location_ = is_worker ? &process_.locations().of_worker(place) : &process_.locations().borrow();
+    location_->user = this;
+    borrowed_location_ = !is_worker;
+
+    const uint32_t selection = process_.selection(counters_->members());
+    counted_.resize(counters_->members().size());
+    const journal::Time start = now();
+    const std::span<const uint64_t> values = counters_->read(start.ticks);
+    std::copy(values.begin(), values.end(), counted_.begin());
+    write(journal::CountersStart{start, selection});
+}
+
+void Thread::release_location() {
+    if (std::exchange(borrowed_location_, false)) process_.locations().give_back(*location_);
+}
+
+void Thread::record_counters(uint64_t now) noexcept {
+    const int error = errno;
+    const std::span<const uint64_t> values = counters_->read(now);
+    errno = error;
+    for (uint32_t member = 0; member < values.size(); ++member) {
+        const auto difference = static_cast<int64_t>(values[member] - counted_[member]);
+        counted_[member] = values[member];
+        if (difference != 0) write(journal::CounterChange{member, difference});
+    }
+}
+
+uint32_t Thread::learn_site(const Region& region, Caller caller, const void* body) noexcept {
+    uint32_t site = PathCache::unknown;
+    off_the_hot_path(
+        [&] { site = paths_.learn(region, body, caller, process_.sites(), process_.modules()); });
+    return site;
+}
+
+void Thread::make_room() noexcept {
+    const OwnWork own(*this);
+    location_->stream.make_room();
+}
+
+void Thread::in_forked_child() noexcept {
+    // The child may return from calls that were open at the fork, so the recorder must stay usable. The
+    // counters' pages are not inherited, and reading them would crash.
+    Thread* thread = std::exchange(rankscope_thread, nullptr);
+    if (thread == nullptr) return;
+    config::Counters none;
+    none.events.emplace();
+    thread->counters_.emplace(*new counters::CounterSet(none, thread->clock_));
+}
+
+}  // namespace rankscope

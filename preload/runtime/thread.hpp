@@ -1,0 +1,114 @@
+#pragma once
+
+#include <cerrno>
+
+#include "preload/counters/thread_counters.hpp"
+#include "preload/runtime/path_cache.hpp"
+#include "preload/runtime/process.hpp"
+#include "preload/shim/interface.hpp"
+#include "writers/journal/records.hpp"
+
+namespace rankscope {
+
+// The recorder of one system thread. Its inline functions are the hot path: they take no lock, allocate
+// nothing and make no system call. Nothing here throws or changes errno.
+class Thread {
+public:
+    // Null until the thread has been attached.
+    static Thread* current() { return rankscope_thread; }
+
+    // The calling thread's recorder, made on first use. Null if the process is not being traced.
+    static Thread* attach() {
+        Thread* thread = current();
+        return thread != nullptr ? thread : attach_at({});
+    }
+
+    // The same, for a thread that starts work in a team: it records to that place's location from now on.
+    static Thread* attach_as_worker(journal::TeamPlace place) {
+        Thread* thread = current();
+        const bool in_place =
+            thread != nullptr && thread->location_->place == place && thread->location_->user == thread;
+        return in_place ? thread : attach_at(place);
+    }
+
+    // Reads the clock and the counters.
+    [[gnu::always_inline]] journal::Time boundary() {
+        const uint64_t now = clock_.now();
+        if (counters_->may_have_changed(now)) [[unlikely]]
+            record_counters(now);
+        return {now};
+    }
+
+    // For a record that needs no counters.
+    journal::Time now() const { return {clock_.now()}; }
+
+    // `body` is the construct's outlined function, if it has one.
+    [[gnu::always_inline]] uint32_t site(const Region& region, Caller caller, const void* body = nullptr) {
+        const uint32_t site = paths_.find(region, body, caller);
+        return site != PathCache::unknown ? site : learn_site(region, caller, body);
+    }
+
+    template <typename... Records>
+    [[gnu::always_inline]] void write(Records... records) {
+        location_->stream.write(records...);
+        if (location_->stream.needs_room()) [[unlikely]]
+            make_room();
+    }
+
+    // Runs work that may allocate, lock or throw. Its page faults are not charged to the application.
+    // If it throws, recording stops.
+    template <typename Work>
+    void off_the_hot_path(Work&& work) noexcept {
+        if (Process::running() == nullptr) return;
+        const OwnWork own(*this);
+        try {
+            work();
+        } catch (const std::exception&) {
+            process_.journal().stop(journal::Stop::out_of_memory, 0);
+        }
+    }
+
+    Location& location() { return *location_; }
+    Process& process() { return process_; }
+
+    // A signal handler may call MPI while the tracer holds a lock. Such a call must not be recorded.
+    bool is_in_own_work() const { return own_work_depth_ != 0; }
+
+    static void in_forked_child() noexcept;
+
+    // Calls in progress, more than one if MPI has called back into the application.
+    uint32_t mpi_depth = 0;
+
+private:
+    class OwnWork {
+    public:
+        explicit OwnWork(Thread& thread);
+        OwnWork(const OwnWork&) = delete;
+        ~OwnWork();
+
+    private:
+        Thread& thread_;
+        int errno_ = errno;
+    };
+
+    explicit Thread(Process& process);
+    ~Thread();
+
+    static Thread* attach_at(journal::TeamPlace place) noexcept;
+    void move_to(journal::TeamPlace place);
+    void release_location();
+    void record_counters(uint64_t now) noexcept;
+    uint32_t learn_site(const Region& region, Caller caller, const void* body) noexcept;
+    void make_room() noexcept;
+
+    uint32_t own_work_depth_ = 0;
+    Location* location_ = nullptr;
+    const Clock clock_;
+    PathCache paths_;
+    std::optional<counters::ThreadCounters> counters_;
+    std::vector<uint64_t> counted_;
+    bool borrowed_location_ = false;
+    Process& process_;
+};
+
+}  // namespace rankscope

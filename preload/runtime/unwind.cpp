@@ -1,0 +1,63 @@
+#include "preload/runtime/unwind.hpp"
+
+#include <unwind.h>
+
+namespace rankscope {
+namespace {
+
+// Finds the word in which a frame that spans [low, high) saved its return address.
+const uintptr_t* find_slot(uintptr_t low, uintptr_t high, uintptr_t return_address) {
+#if defined(__x86_64__)
+    low = high - sizeof(uintptr_t);
+#elif defined(__powerpc64__)
+    low = high + 16;  // in the caller's frame
+    high = low + sizeof(uintptr_t);
+#endif
+    for (const auto* slot = reinterpret_cast<const uintptr_t*>(low); reinterpret_cast<uintptr_t>(slot) < high;
+         ++slot) {
+        if (*slot == return_address) return slot;
+    }
+    return nullptr;
+}
+
+bool ends_the_path(std::string_view module) {
+    return module.starts_with("libc.so") || module.starts_with("libpthread.so") ||
+           module.starts_with("librankscope") || module.starts_with("for-lib");
+}
+
+struct Walk {
+    Caller caller;
+    Stack stack;
+    uintptr_t frame_start = 0;  // 0 while the walk is still in the tracer
+
+    _Unwind_Reason_Code step(_Unwind_Context* context) {
+        const uintptr_t address = _Unwind_GetIP(context);
+        const uintptr_t stack_pointer = _Unwind_GetCFA(context);
+        if (frame_start == 0) {
+            if (address == caller.return_address) frame_start = stack_pointer;
+            return _URC_NO_REASON;
+        }
+        // A frame without a slot, such as a signal's, could not be checked on later calls.
+        const uintptr_t* slot = address != 0 ? find_slot(frame_start, stack_pointer, address) : nullptr;
+        if (slot == nullptr) return _URC_END_OF_STACK;
+        stack.return_addresses[stack.depth] = address;
+        stack.slots[stack.depth++] = slot;
+        frame_start = stack_pointer;
+        return stack.depth < Stack::most_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
+    }
+};
+
+}  // namespace
+
+Stack unwind(Caller caller, Modules& modules) {
+    Walk walk{caller, {1, {caller.return_address}, {}}};
+    _Unwind_Backtrace(
+        [](_Unwind_Context* context, void* data) { return static_cast<Walk*>(data)->step(context); }, &walk);
+    Stack& stack = walk.stack;
+    for (size_t frame = 1; frame < stack.depth; ++frame) {
+        if (ends_the_path(modules.name_at(stack.return_addresses[frame]))) stack.depth = frame;
+    }
+    return stack;
+}
+
+}  // namespace rankscope

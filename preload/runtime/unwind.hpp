@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+
+#include "preload/runtime/modules.hpp"
+#include "preload/runtime/region.hpp"
+
+namespace rankscope {
+
+// The application's frames above a call, the innermost first.
+struct Stack {
+    static constexpr size_t most_frames = 16;
+    size_t depth = 0;
+    std::array<uintptr_t, most_frames> return_addresses;
+    std::array<const uintptr_t*, most_frames> slots;  // where each stands on the stack; not for the first
+};
+
+// Takes about 100 ns a frame. It stops where the tracer or the C library called the application.
+Stack unwind(Caller caller, Modules& modules);
+
+}  // namespace rankscope

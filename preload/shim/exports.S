@@ -1,0 +1,47 @@
+// The shim's exports. Each jumps through a slot, so it fits any ABI and keeps the caller's return address.
+// A slot is two words, the target and the export's name; bind.cpp fills in the targets.
+
+#if defined(__x86_64__)
+#include "preload/shim/jumps_x86_64.inc"
+#else
+#error "The shim has no jumps for this CPU"
+#endif
+
+.macro export name
+    .section .rodata
+.Lname_\name:
+    .asciz "\name"
+    .data
+.Lslot_\name:
+    .quad rankscope_unbound, .Lname_\name
+    .text
+    .globl \name
+    .type \name, %function
+    .balign 16
+\name:
+    jump_through .Lslot_\name
+    .size \name, . - \name
+.endm
+
+.macro mark name
+    .data
+    .balign 8
+    .globl \name
+    .hidden \name
+\name:
+.endm
+
+    mark rankscope_mpi_slots
+#define RANKSCOPE_ALL_MPI_FUNCTIONS
+#define FUNCTION(name, ...) export MPI_##name; export PMPI_##name;
+#include "pmpi/functions.def"
+#undef FUNCTION
+    mark rankscope_mpi_slots_end
+
+    mark rankscope_openmp_slots
+#define FUNCTION(name, ...) export name;
+#include "preload/openmp/functions.def"
+#undef FUNCTION
+    mark rankscope_openmp_slots_end
+
+    .section .note.GNU-stack, "", %progbits

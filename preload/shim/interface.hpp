@@ -1,0 +1,34 @@
+#pragma once
+
+// What the shim and the libraries that it loads know of each other.
+
+namespace rankscope {
+
+class Thread;
+
+struct Shim {
+    const char* start_directory;    // where the job was launched
+    const char* private_directory;  // where the shim's libraries and the converter are
+    void (*at_exit)(int status);    // called after all of the application's exit handlers
+};
+
+// Set by the shim in a launcher, for the processes that it starts.
+inline constexpr const char* run_variable = "RANKSCOPE_RUN";
+inline constexpr const char* start_directory_variable = "RANKSCOPE_START_DIRECTORY";
+
+}  // namespace rankscope
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+extern rankscope::Shim rankscope_shim;
+
+// It lives in the shim, because only a preloaded library is sure to get the fast kind of thread storage.
+extern __thread rankscope::Thread* rankscope_thread __attribute__((tls_model("initial-exec")));
+
+// These two are the loaded libraries'. Given an export's name, and the function that the application
+// would have called without us, they return the function to call. `library` is the runtime's handle.
+void* rankscope_wrap_mpi(const char* name, void* next, void* library);
+void* rankscope_wrap_openmp(const char* name, void* next, void* library);
+}
+#pragma GCC visibility pop

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdlib>
+
+namespace rankscope {
+
+// The variables in which each kind of launcher gives a process its rank. A launcher may run inside
+// another's job, so the innermost kind comes first.
+struct LauncherVariables {
+    const char* rank;
+    const char* ranks;
+};
+inline constexpr LauncherVariables launchers[] = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+};
+
+// Null if no launcher started this process.
+inline const LauncherVariables* launcher_variables() {
+    for (const LauncherVariables& variables : launchers) {
+        if (getenv(variables.rank) != nullptr && getenv(variables.ranks) != nullptr) return &variables;
+    }
+    return nullptr;
+}
+
+inline unsigned launcher_rank() {
+    const LauncherVariables* variables = launcher_variables();
+    return variables != nullptr ? static_cast<unsigned>(strtoul(getenv(variables->rank), nullptr, 10)) : 0;
+}
+
+}  // namespace rankscope

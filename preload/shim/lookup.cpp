@@ -1,0 +1,80 @@
+#include "preload/shim/lookup.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <climits>
+#include <cstdio>
+
+#include "preload/shim/interface.hpp"
+
+namespace rankscope::shim {
+namespace {
+
+bool is_ours(const void* address) {
+    Dl_info theirs;
+    Dl_info ours;
+    return dladdr(address, &theirs) != 0 && dladdr(&rankscope_shim, &ours) != 0 &&
+           theirs.dli_fbase == ours.dli_fbase;
+}
+
+// Searches a loaded library and those that it depends on.
+void* find_through(const char* path, const char* name) {
+    void* library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    if (library == nullptr) return nullptr;
+    void* found = dlsym(library, name);
+    dlclose(library);
+    return found != nullptr && !is_ours(found) ? found : nullptr;
+}
+
+// One path at a time, since dlopen must not be called from inside dl_iterate_phdr.
+struct LoadedLibrary {
+    int skip;
+    char path[PATH_MAX];
+
+    bool fetch(int index) {
+        skip = index;
+        auto visit = [](dl_phdr_info* info, size_t, void* data) {
+            auto& self = *static_cast<LoadedLibrary*>(data);
+            if (self.skip-- > 0) return 0;
+            snprintf(self.path, sizeof self.path, "%s", info->dlpi_name);
+            return 1;
+        };
+        return dl_iterate_phdr(visit, this) != 0;
+    }
+};
+
+}  // namespace
+
+void* find_next(const char* name, const void* caller) {
+    if (void* found = dlsym(RTLD_NEXT, name)) return found;
+    Dl_info info;
+    if (dladdr(caller, &info) != 0) {
+        if (void* found = find_through(info.dli_fname, name)) return found;
+    }
+    // A tail call, or one through libffi, hides the true caller.
+    LoadedLibrary library;
+    for (int index = 1; library.fetch(index); ++index) {
+        if (void* found = find_through(library.path, name)) return found;
+    }
+    return nullptr;
+}
+
+void* library_at(const void* address) {
+    Dl_info info;
+    return dladdr(address, &info) != 0 ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+}
+
+const char* soname(void* library) {
+    link_map* map = nullptr;
+    if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0) return "";
+    const char* strings = nullptr;
+    const ElfW(Dyn)* name = nullptr;
+    for (const ElfW(Dyn)* entry = map->l_ld; entry->d_tag != DT_NULL; ++entry) {
+        if (entry->d_tag == DT_STRTAB) strings = reinterpret_cast<const char*>(entry->d_un.d_ptr);
+        if (entry->d_tag == DT_SONAME) name = entry;
+    }
+    return strings != nullptr && name != nullptr ? strings + name->d_un.d_val : "";
+}
+
+}  // namespace rankscope::shim

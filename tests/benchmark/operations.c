@@ -1,0 +1,70 @@
+/* operations NAME COUNT: repeats one operation, and prints the nanoseconds that each took. */
+
+#include <mpi.h>
+#include <time.h>
+
+#include "tests/support/scenarios.h"
+
+static long count;
+static int rank;
+
+static void ping_pong(void) {
+    int value = 0;
+    for (long message = 0; message < count; ++message) {
+        if (message % 2 == rank) {
+            MPI_Send(&value, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD);
+        } else {
+            MPI_Recv(&value, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        }
+    }
+}
+
+static void allreduce(void) {
+    double value = 1;
+    double sum = 0;
+    for (long call = 0; call < count; ++call)
+        MPI_Allreduce(&value, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static void requests(void) {
+    int out = 0;
+    int in = 0;
+    for (long call = 0; call < count; call += 3) {
+        MPI_Request pair[2];
+        MPI_Irecv(&in, 1, MPI_INT, rank, 0, MPI_COMM_WORLD, &pair[0]);
+        MPI_Isend(&out, 1, MPI_INT, rank, 0, MPI_COMM_WORLD, &pair[1]);
+        MPI_Waitall(2, pair, MPI_STATUSES_IGNORE);
+    }
+}
+
+static void failed_probe(void) {
+    int found = 0;
+    for (long call = 0; call < count; ++call)
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
+static void parallel_region(void) {
+    for (long region = 0; region < count; ++region) {
+#pragma omp parallel num_threads(2)
+        __asm__ volatile("");
+    }
+}
+
+static double nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+int main(int argc, char** argv) {
+    static const struct Scenario scenarios[] = {SCENARIO(ping_pong), SCENARIO(allreduce), SCENARIO(requests),
+                                                SCENARIO(failed_probe), SCENARIO(parallel_region)};
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    count = atol(argv[2]);
+    MPI_Barrier(MPI_COMM_WORLD);
+    const double start = nanoseconds();
+    RUN_SCENARIO(scenarios, argv[1]);
+    if (rank == 0) printf("each: %f\n", (nanoseconds() - start) / (double)count);
+    return MPI_Finalize();
+}

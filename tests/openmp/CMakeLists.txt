@@ -1,0 +1,1 @@
+add_traced_program(parallel parallel.c OpenMP::OpenMP_C)

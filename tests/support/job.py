@@ -1,0 +1,84 @@
+"""Runs programs under the preload and a real mpirun, in a directory of their own."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from .archive import Archive
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("RANKSCOPE_BUILD", ROOT / "build")).resolve()
+SHIM = BUILD / "lib/librankscope.so"
+TOOL = BUILD / "bin/rankscope"
+NO_COUNTERS = "[counters]\nevents = []\n"
+
+# Open MPI as root, with more ranks than cores, and without looking for a network.
+OPEN_MPI = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+}
+
+
+def program(name):
+    return BUILD / "tests/programs" / name
+
+
+def mpirun(ranks, *command):
+    return ["mpirun", "-n", str(ranks), *command]
+
+
+def line_of(source, text):
+    """The number of the one line of a file in the project that holds `text`."""
+    (line,) = [number for number, line in enumerate((ROOT / source).read_text().splitlines(), 1) if text in line]
+    return line
+
+
+def said(result):
+    return [line for line in result.stderr.splitlines() if line.startswith("rankscope:")]
+
+
+class Job:
+    def __init__(self, directory):
+        self.directory = directory
+        self.output = directory / "trace"
+        self.environment = {name: value for name, value in os.environ.items() if not name.startswith("RANKSCOPE_")}
+        self.environment.update(OPEN_MPI, OMP_NUM_THREADS="2", OMP_WAIT_POLICY="passive",
+                                RANKSCOPE_OUTPUT=str(self.output))
+
+    def configure(self, text):
+        (self.directory / "rankscope.toml").write_text(text)
+
+    def start(self, command, preload=True, env=None, **options):
+        """A variable that is None in `env` is unset."""
+        environment = {**self.environment, "LD_PRELOAD": str(SHIM) if preload else None, **(env or {})}
+        return subprocess.Popen(
+            [str(word) for word in command], cwd=self.directory, text=True, errors="replace",
+            env={name: str(value) for name, value in environment.items() if value is not None},
+            **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options})
+
+    def run(self, command, status=0, timeout=120, **options):
+        """With `status` None, any exit status will do."""
+        with self.start(command, **options) as process:
+            try:
+                stdout, stderr = process.communicate(timeout=timeout)
+            finally:
+                process.terminate()
+        assert status in (None, process.returncode), f"status {process.returncode}\n{stdout}\n{stderr}"
+        return subprocess.CompletedProcess(command, process.returncode, stdout, stderr)
+
+    def tool(self, *arguments, **options):
+        return self.run([TOOL, *arguments], preload=False, **options)
+
+    def archive(self):
+        return Archive(self.output).validate()
+
+    def trace(self, command, **options):
+        """Runs a command that must succeed, and returns its archive once that has passed all checks."""
+        self.result = self.run(command, **options)
+        return self.archive()

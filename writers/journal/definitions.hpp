@@ -1,0 +1,104 @@
+#pragma once
+
+// What a process's records refer to. Each definition is in the file before the first record that uses it.
+// Kinds and fields are part of the journal format. Kinds from 32 belong to definitions_mpi.hpp.
+
+#include "writers/journal/codec.hpp"
+#include "writers/journal/counter_definition.hpp"
+
+namespace rankscope::journal {
+
+struct ProcessDefinition {
+    static constexpr uint8_t kind = 1;
+    Time start;
+    uint32_t pid;
+    std::vector<std::string> command;
+    std::string host;
+    std::string clock;  // equal for processes whose ticks can be compared
+    std::string kernel;
+    std::string cpu;
+    std::string config_file;
+    std::string config_text;
+    std::string config_overrides;
+    // As the launcher has it. MPI's own word, in MpiStarted, takes precedence.
+    uint32_t rank;
+    uint32_t ranks;
+    auto fields() {
+        return std::tie(start, pid, command, host, clock, kernel, cpu, config_file, config_text,
+                        config_overrides, rank, ranks);
+    }
+};
+
+// Thread `number` in the teams that location `master` forks while it has `level` forks open.
+// Number 0 stands for a thread that is no worker.
+struct TeamPlace {
+    uint32_t master;
+    uint32_t level;
+    uint32_t number;
+    auto fields() { return std::tie(master, level, number); }
+    auto operator<=>(const TeamPlace&) const = default;
+};
+
+struct LocationDefinition {
+    static constexpr uint8_t kind = 2;
+    uint32_t id;
+    TeamPlace place;
+    std::vector<uint32_t> cpus;
+    auto fields() { return std::tie(id, place, cpus); }
+};
+
+// Modules are numbered from 1. Module 0 is memory that no file is mapped to.
+struct ModuleDefinition {
+    static constexpr uint8_t kind = 3;
+    uint32_t id;
+    std::string path;
+    std::string build_id;
+    auto fields() { return std::tie(id, path, build_id); }
+};
+
+// An address as the module's ELF file has it.
+struct CodeAddress {
+    uint32_t module;
+    uint64_t offset;
+    auto fields() { return std::tie(module, offset); }
+    auto operator<=>(const CodeAddress&) const = default;
+};
+
+// A region, together with the call path that led to it.
+struct SiteDefinition {
+    static constexpr uint8_t kind = 4;
+    uint32_t id;
+    std::string name;
+    uint8_t paradigm;  // an OTF2_Paradigm
+    uint8_t role;      // an OTF2_RegionRole
+    bool named_by_place;
+    CodeAddress body;                  // the construct's outlined function, or zeros
+    std::vector<CodeAddress> callers;  // the innermost first; each lies within a call instruction
+    auto fields() { return std::tie(id, name, paradigm, role, named_by_place, body, callers); }
+};
+
+struct CounterList {
+    static constexpr uint8_t kind = 5;
+    std::vector<CounterDefinition> counters;
+    auto fields() { return std::tie(counters); }
+};
+
+// The counters that a thread could open, as indices into the CounterList.
+struct CounterSelection {
+    static constexpr uint8_t kind = 6;
+    uint32_t id;
+    std::vector<uint32_t> counters;
+    auto fields() { return std::tie(id, counters); }
+};
+
+// A sentence for the reader of the archive, on something that was left out.
+struct Note {
+    static constexpr uint8_t kind = 7;
+    std::string text;
+    auto fields() { return std::tie(text); }
+};
+
+using GeneralDefinitions = Kinds<ProcessDefinition, LocationDefinition, ModuleDefinition, SiteDefinition,
+                                 CounterList, CounterSelection, Note>;
+
+}  // namespace rankscope::journal

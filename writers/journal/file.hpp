@@ -1,0 +1,58 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace rankscope::journal {
+
+// An open file. Failures are thrown as std::system_error.
+class File {
+public:
+    File() = default;
+    explicit File(int descriptor) : descriptor_(descriptor) {}
+    File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+    File& operator=(File other) noexcept {
+        std::swap(descriptor_, other.descriptor_);
+        return *this;
+    }
+    ~File();
+
+    static File open(const std::filesystem::path& path, int flags);
+    // Gives a closed File, with errno set, where `open` would throw.
+    static File try_open(const std::filesystem::path& path, int flags);
+
+    explicit operator bool() const { return descriptor_ >= 0; }
+    int descriptor() const { return descriptor_; }
+
+    uint64_t size() const;
+    // Fewer bytes than asked for means that the file ends.
+    size_t read_at(uint64_t offset, void* bytes, size_t size) const;
+    std::string read_all() const;
+    // Fails with EFBIG where `ulimit -f` would otherwise kill the process.
+    void write_at(uint64_t offset, std::string_view bytes) const;
+
+    // Locks on single bytes, held until the last copy of the descriptor closes. On a file system without
+    // locks, taking one does nothing, and every byte seems locked by someone else.
+    void lock_shared(off_t byte) const;
+    void lock_alone(off_t byte) const;
+    void unlock(off_t byte) const;
+    bool is_locked_elsewhere(off_t byte) const;
+
+private:
+    int descriptor_ = -1;
+};
+
+// Readers see the whole of `bytes`, or no file.
+void write_atomically(const std::filesystem::path& path, std::string_view bytes);
+
+// Twelve hexadecimal digits that no one can predict.
+std::string random_name();
+
+[[noreturn]] void throw_errno(const std::string& subject);
+
+}  // namespace rankscope::journal

@@ -1,0 +1,95 @@
+#pragma once
+
+// The two files in which a process keeps its journal.
+//
+// NAME.live is mapped into the process, so that its contents outlast a kill. It has a ProcessHeader,
+// and one window for each location, in which that location's newest records stand.
+// NAME.blocks holds the windows that were spilled when they were full, and the definitions.
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <tuple>
+
+namespace rankscope::journal {
+
+inline constexpr uint32_t format_version = 1;
+inline constexpr const char* live_suffix = ".live";
+inline constexpr const char* blocks_suffix = ".blocks";
+
+// One moment on the recording clock and two of the system's.
+struct ClockReading {
+    uint64_t ticks;
+    uint64_t monotonic_ns;
+    uint64_t wall_ns;
+    auto fields() { return std::tie(ticks, monotonic_ns, wall_ns); }
+};
+
+// Why recording stopped before the process did.
+enum class Stop : uint32_t { none, write_failed, out_of_memory };
+
+struct ProcessHeader {
+    static constexpr uint32_t expected_magic = 0x504b5352;
+    uint32_t magic;
+    uint32_t version;
+    Stop stop;
+    int32_t stop_errno;
+    uint64_t stop_ticks;
+    ClockReading exit;
+    int32_t exit_status;
+    uint32_t exited;  // stored last
+};
+static_assert(sizeof(ProcessHeader) == 56);
+
+// Completes the sentence "Recording stopped, because ...".
+std::string stop_cause(const ProcessHeader& header);
+
+// Whom the call that began at `since` is waiting for. Each blocking call overwrites it.
+struct Awaited {
+    static constexpr int32_t anyone = -1;
+    static constexpr int32_t everyone = -2;
+    uint64_t since;
+    uint32_t communicator;
+    int32_t peer;
+};
+
+inline constexpr size_t window_size = 256 * 1024;
+
+struct WindowHeader {
+    static constexpr uint32_t expected_magic = 0x574b5352;
+    uint32_t magic;
+    uint32_t uses_requests;
+    // The number of blocks spilled << 32 | the bytes of whole records in the window. It is one word,
+    // so that it is right at whatever instruction the process dies.
+    uint64_t progress;
+    Awaited awaited;
+};
+static_assert(sizeof(WindowHeader) == 32);
+
+inline constexpr size_t window_capacity = window_size - sizeof(WindowHeader);
+
+constexpr size_t window_offset(uint32_t location) {
+    return (size_t{location} + 1) * window_size;
+}
+
+// Each block decodes on its own, so damage to one leaves the others readable.
+struct BlockHeader {
+    static constexpr uint32_t expected_magic = 0x424b5352;
+    static constexpr uint32_t definitions = UINT32_MAX;
+    uint32_t magic;
+    uint32_t location;  // or `definitions`
+    uint32_t sequence;
+    uint32_t size;
+    ClockReading written;
+    uint32_t contents_checksum;
+    uint32_t header_checksum;  // of all that stands above
+};
+static_assert(sizeof(BlockHeader) == 48);
+
+uint32_t checksum(const void* bytes, size_t size);
+
+inline uint32_t checksum(const BlockHeader& header) {
+    return checksum(&header, offsetof(BlockHeader, header_checksum));
+}
+
+}  // namespace rankscope::journal

@@ -1,0 +1,166 @@
+#include "writers/journal/journal_reader.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace rankscope::journal {
+namespace {
+
+using Definitions = decltype(GeneralDefinitions() + MpiDefinitions());
+
+struct Gatherer {
+    Contents& contents;
+
+    void operator()(ProcessDefinition definition) { contents.process = std::move(definition); }
+    void operator()(LocationDefinition definition) { store_by_id(contents.locations, std::move(definition)); }
+    void operator()(ModuleDefinition definition) { store_by_id(contents.modules, std::move(definition)); }
+    void operator()(SiteDefinition definition) { store_by_id(contents.sites, std::move(definition)); }
+    void operator()(CounterList list) { contents.counters = std::move(list.counters); }
+    void operator()(CounterSelection definition) { store_by_id(contents.selections, std::move(definition)); }
+    void operator()(Note note) { contents.notes.push_back(std::move(note.text)); }
+    void operator()(auto definition) { contents.mpi.add(std::move(definition)); }
+};
+
+File open_part(std::filesystem::path stem, const char* suffix) {
+    return File::open(stem += suffix, O_RDONLY);
+}
+
+}  // namespace
+
+void require_version(uint32_t version, const std::filesystem::path& file) {
+    if (version == format_version) return;
+    throw std::runtime_error(fmt::format("{} is in journal format {}, and this rankscope reads format {}",
+                                         file.string(), version, format_version));
+}
+
+JournalReader::JournalReader(const std::filesystem::path& stem)
+    : live_(open_part(stem, live_suffix)), blocks_(open_part(stem, blocks_suffix)) {
+    live_.read_at(0, &header_, sizeof header_);
+    if (header_.magic != ProcessHeader::expected_magic) {
+        header_ = {};
+    } else {
+        require_version(header_.version, stem);
+    }
+    scan_blocks();
+    if (contents_.ranks() == 0 || contents_.rank() >= contents_.ranks()) {
+        throw Damaged("it does not say which process wrote it");
+    }
+    if (header_.exited != 0) note_reading(header_.exit);
+}
+
+void JournalReader::scan_blocks() {
+    BlockHeader header{};
+    for (std::optional<uint64_t> offset = 0;
+         offset && blocks_.read_at(*offset, &header, sizeof header) == sizeof header;) {
+        if (header.magic != BlockHeader::expected_magic || header.header_checksum != checksum(header)) {
+            // A hole is left when the process dies while two threads write.
+            offset = find_block(*offset + 1);
+            continue;
+        }
+        const Block block{*offset + sizeof header, header.sequence, header.size, header.contents_checksum};
+        note_reading(header.written);
+        if (header.location == BlockHeader::definitions) {
+            add_definition(block);
+        } else if (window_offset(header.location) < live_.size() ||
+                   header.location < contents_.locations.size()) {
+            blocks_by_location_.resize(std::max<size_t>(blocks_by_location_.size(), header.location + 1));
+            blocks_by_location_[header.location].push_back(block);
+        }
+        offset = block.offset + block.size;
+    }
+    if (contents_.locations.size() < blocks_by_location_.size()) lost_definitions_ = true;
+    blocks_by_location_.resize(contents_.locations.size());
+}
+
+std::optional<uint64_t> JournalReader::find_block(uint64_t from) const {
+    const std::string_view magic(reinterpret_cast<const char*>(&BlockHeader::expected_magic),
+                                 sizeof(uint32_t));
+    char bytes[16384];
+    for (;; from += sizeof bytes - magic.size()) {
+        const std::string_view read(bytes, blocks_.read_at(from, bytes, sizeof bytes));
+        if (const size_t found = read.find(magic); found != std::string_view::npos) return from + found;
+        if (read.size() < sizeof bytes) return std::nullopt;
+    }
+}
+
+bool JournalReader::read_block(const Block& block, std::string& bytes) const {
+    if (block.size > window_size && block.offset + block.size > blocks_.size()) return false;
+    bytes.resize(block.size);
+    return blocks_.read_at(block.offset, bytes.data(), bytes.size()) == bytes.size() &&
+           checksum(bytes.data(), bytes.size()) == block.checksum;
+}
+
+void JournalReader::add_definition(const Block& block) {
+    try {
+        std::string bytes;
+        if (!read_block(block, bytes)) throw Damaged("a definition is damaged");
+        Decoder decoder(bytes);
+        Gatherer gatherer{contents_};
+        Definitions::read(decoder, gatherer);
+    } catch (const Damaged&) {
+        lost_definitions_ = true;
+    }
+}
+
+void JournalReader::note_reading(const ClockReading& reading) {
+    if (contents_.first_reading.ticks == 0) contents_.first_reading = reading;
+    if (reading.ticks > contents_.last_reading.ticks) contents_.last_reading = reading;
+}
+
+WindowHeader JournalReader::window_header(uint32_t location) const {
+    WindowHeader header{};
+    const bool whole = live_.read_at(window_offset(location), &header, sizeof header) == sizeof header;
+    return whole && header.magic == WindowHeader::expected_magic ? header : WindowHeader{};
+}
+
+StreamReader::StreamReader(const JournalReader& journal, uint32_t location)
+    : journal_(journal), location_(location) {}
+
+bool StreamReader::load_next_block() {
+    const auto& blocks = journal_.blocks_by_location_[location_];
+    if (next_block_ == blocks.size()) return load_window();
+
+    const JournalReader::Block& block = blocks[next_block_];
+    if (std::exchange(next_sequence_, block.sequence) != block.sequence) return gap_ = true;
+    ++next_block_;
+    ++next_sequence_;
+    if (!journal_.read_block(block, bytes_)) return gap_ = true;
+    decoder_ = Decoder(bytes_);
+    return true;
+}
+
+bool StreamReader::load_window() {
+    if (window_read_) return false;
+    const WindowHeader header = journal_.window_header(location_);
+    const auto sequence = static_cast<uint32_t>(header.progress >> 32);
+    const auto size = static_cast<uint32_t>(header.progress);
+    if (header.magic != 0 && sequence > next_sequence_) {
+        next_sequence_ = sequence;
+        return gap_ = true;
+    }
+    window_read_ = true;
+    if (header.magic == 0 || size > window_capacity) return gap_ = true;
+    // The process died between spilling this block and starting the next.
+    if (sequence < next_sequence_) return false;
+
+    bytes_.resize(size);
+    bytes_.resize(journal_.live_.read_at(window_offset(location_) + sizeof header, bytes_.data(), size));
+    // A thread that is still running may have begun to overwrite the window.
+    if (journal_.window_header(location_).progress >> 32 != sequence) return gap_ = true;
+    gap_ = bytes_.size() < size;
+    decoder_ = Decoder(bytes_);
+    return true;
+}
+
+uint64_t StreamReader::last_time(const JournalReader& journal, uint32_t location) {
+    StreamReader reader(journal, location);
+    reader.next_block_ = std::max<size_t>(journal.blocks_by_location_[location].size(), 1) - 1;
+    uint64_t last = 0;
+    auto ignore = [](const auto&) {};
+    while (reader.next(ignore)) last = std::max(last, reader.time());
+    return last;
+}
+
+}  // namespace rankscope::journal

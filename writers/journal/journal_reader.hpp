@@ -1,0 +1,127 @@
+#pragma once
+
+#include <optional>
+
+#include "writers/journal/definitions.hpp"
+#include "writers/journal/definitions_mpi.hpp"
+#include "writers/journal/file.hpp"
+#include "writers/journal/format.hpp"
+#include "writers/journal/records.hpp"
+#include "writers/journal/records_mpi.hpp"
+#include "writers/journal/records_openmp.hpp"
+
+namespace rankscope::journal {
+
+using Records = decltype(GeneralRecords() + MpiRecords() + OpenMpRecords());
+
+// Throws unless this rankscope reads that version of the format.
+void require_version(uint32_t version, const std::filesystem::path& file);
+
+// All that a process has defined. Lists are indexed by id.
+struct Contents {
+    ProcessDefinition process{};
+    std::vector<LocationDefinition> locations;
+    std::vector<ModuleDefinition> modules;
+    std::vector<SiteDefinition> sites;
+    std::vector<CounterDefinition> counters;
+    std::vector<CounterSelection> selections;
+    std::vector<std::string> notes;
+    MpiContents mpi;
+    ClockReading first_reading{};
+    ClockReading last_reading{};
+    auto fields() {
+        return std::tie(process, locations, modules, sites, counters, selections, notes, mpi, first_reading,
+                        last_reading);
+    }
+
+    bool uses_mpi() const { return mpi.started.ranks != 0; }
+    uint32_t rank() const { return uses_mpi() ? mpi.started.rank : process.rank; }
+    uint32_t ranks() const { return uses_mpi() ? mpi.started.ranks : process.ranks; }
+};
+
+// Reads one process's journal, whether the process is running, has exited or was killed.
+class JournalReader {
+public:
+    // Throws Damaged if the journal does not even say which process wrote it.
+    explicit JournalReader(const std::filesystem::path& stem);
+
+    const ProcessHeader& header() const { return header_; }
+    const Contents& contents() const { return contents_; }
+    bool process_is_running() const { return live_.is_locked_elsewhere(0); }
+    // Zeros if the window is missing or damaged.
+    WindowHeader window_header(uint32_t location) const;
+    bool lost_definitions() const { return lost_definitions_; }
+
+private:
+    friend class StreamReader;
+
+    struct Block {
+        uint64_t offset;
+        uint32_t sequence;
+        uint32_t size;
+        uint32_t checksum;
+    };
+
+    void scan_blocks();
+    std::optional<uint64_t> find_block(uint64_t from) const;
+    bool read_block(const Block& block, std::string& bytes) const;
+    void add_definition(const Block& block);
+    void note_reading(const ClockReading& reading);
+
+    File live_;
+    File blocks_;
+    ProcessHeader header_{};
+    Contents contents_;
+    std::vector<std::vector<Block>> blocks_by_location_;
+    bool lost_definitions_ = false;
+};
+
+// Handed to a visitor in place of records that were damaged or are missing.
+struct Gap {};
+
+// Goes through one location's records.
+class StreamReader {
+public:
+    StreamReader(const JournalReader& journal, uint32_t location);
+
+    // Hands the next record, or a Gap, to `visit`. False at the end of the stream. A visitor that finds a
+    // record senseless throws Damaged, and gets a Gap for the rest of the block.
+    template <typename Visitor>
+    bool next(Visitor& visit) {
+        while (decoder_.at_end()) {
+            if (std::exchange(gap_, false)) {
+                visit(Gap{});
+                return true;
+            }
+            if (!load_next_block()) return false;
+        }
+        try {
+            Records::read(decoder_, visit);
+        } catch (const Damaged&) {
+            decoder_ = {};
+            gap_ = true;
+        }
+        return true;
+    }
+
+    // The time of the last record that was read.
+    uint64_t time() const { return decoder_.latest_time(); }
+
+    // The time of the stream's last record, or 0.
+    static uint64_t last_time(const JournalReader& journal, uint32_t location);
+
+private:
+    bool load_next_block();
+    bool load_window();
+
+    const JournalReader& journal_;
+    uint32_t location_;
+    size_t next_block_ = 0;
+    uint32_t next_sequence_ = 0;
+    bool window_read_ = false;
+    bool gap_ = false;
+    std::string bytes_;
+    Decoder decoder_;
+};
+
+}  // namespace rankscope::journal

@@ -1,0 +1,49 @@
+#pragma once
+
+// The records of a location's stream. Kinds and fields are part of the journal format: add, don't change.
+// Kinds 1 to 15 are general, 16 to 79 belong to MPI, and 80 to 127 to OpenMP.
+
+#include "writers/journal/codec.hpp"
+
+namespace rankscope::journal {
+
+struct Enter {
+    static constexpr uint8_t kind = 1;
+    Time time;
+    uint32_t site;
+    auto fields() { return std::tie(time, site); }
+};
+
+struct Leave {
+    static constexpr uint8_t kind = 2;
+    Time time;
+    auto fields() { return std::tie(time); }
+};
+
+// A system thread takes over the location, and counts the members of a CounterSelection from now on.
+struct CountersStart {
+    static constexpr uint8_t kind = 3;
+    Time time;
+    uint32_t selection;
+    auto fields() { return std::tie(time, selection); }
+};
+
+// Stands before the boundary at which it was read. A counter that has not changed gets no record.
+struct CounterChange {
+    static constexpr uint8_t kind = 4;
+    uint32_t member;  // an index into the selection
+    int64_t difference;
+    auto fields() { return std::tie(member, difference); }
+};
+
+// The window was written out. Later records may still carry an earlier time.
+struct Spill {
+    static constexpr uint8_t kind = 5;
+    uint64_t start;
+    uint64_t duration;
+    auto fields() { return std::tie(start, duration); }
+};
+
+using GeneralRecords = Kinds<Enter, Leave, CountersStart, CounterChange, Spill>;
+
+}  // namespace rankscope::journal

@@ -1,0 +1,61 @@
+#include "writers/journal/stream_writer.hpp"
+
+#include <sys/mman.h>
+
+#include "writers/journal/records.hpp"
+
+namespace rankscope::journal {
+namespace {
+
+constexpr size_t page_size = 4096;  // no system has smaller ones
+
+}  // namespace
+
+StreamWriter::StreamWriter(JournalWriter& journal, uint32_t location)
+    : window_(journal.map_window(location)), location_(location), journal_(journal) {
+    if (window_ == nullptr) {
+        void* memory = mmap(nullptr, window_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (memory == MAP_FAILED) throw std::bad_alloc();
+        window_ = static_cast<char*>(memory);
+    }
+    header().magic = WindowHeader::expected_magic;
+    begin_block();
+}
+
+StreamWriter::~StreamWriter() {
+    munmap(window_, window_size);
+}
+
+void StreamWriter::begin_block() {
+    char* first = window_ + sizeof(WindowHeader);
+    progress_base_ = (uint64_t{blocks_spilled_} << 32) - reinterpret_cast<uintptr_t>(first);
+    previous_ = {};
+    commit(first);
+    touch_ahead();
+}
+
+// A page of a file faults on its first write after each write-back. Provoking that here lets the caller
+// keep such faults out of the application's count.
+void StreamWriter::touch_ahead() {
+    const size_t page = (static_cast<size_t>(next_ - window_) + slack) / page_size * page_size;
+    *static_cast<volatile char*>(window_ + page + page_size - 1) = 0;
+    limit_ = window_ + page + page_size - slack;
+}
+
+void StreamWriter::make_room() noexcept {
+    if (next_ + slack < window_ + window_size) return touch_ahead();
+
+    const uint64_t start = journal_.read_clock().ticks;
+    const char* first = window_ + sizeof(WindowHeader);
+    // If the block cannot be written, the window in the file stays as it is, and is the last block.
+    if (!journal_.append(location_, blocks_spilled_, {first, static_cast<size_t>(next_ - first)})) discard();
+    ++blocks_spilled_;
+    begin_block();
+    write(Spill{start, journal_.read_clock().ticks - start});
+}
+
+void StreamWriter::discard() noexcept {
+    if (header().magic == WindowHeader::expected_magic) make_private(window_, window_size);
+}
+
+}  // namespace rankscope::journal

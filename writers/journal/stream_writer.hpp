@@ -1,0 +1,58 @@
+#pragma once
+
+#include "writers/journal/journal_writer.hpp"
+
+namespace rankscope::journal {
+
+// Writes one location's records into its window. One thread uses it at a time.
+class StreamWriter {
+public:
+    // The most that may be written between two checks of `needs_room`.
+    static constexpr size_t slack = 512;
+
+    StreamWriter(JournalWriter& journal, uint32_t location);
+    StreamWriter(const StreamWriter&) = delete;
+    StreamWriter& operator=(const StreamWriter&) = delete;
+    ~StreamWriter();
+
+    // A reader sees all of the records, or none.
+    template <typename... Records>
+    [[gnu::always_inline]] void write(Records... records) {
+        static_assert(((1 + 2 * sizeof(Records)) + ...) <= slack && (std::is_trivial_v<Records> && ...));
+        Previous previous = previous_;
+        Encoder<char*> encoder{next_, previous};
+        ((*encoder.output++ = Records::kind, encoder(records)), ...);
+        previous_ = previous;
+        commit(encoder.output);
+    }
+
+    bool needs_room() const { return next_ > limit_; }
+    // Touches the next page, or spills the window.
+    void make_room() noexcept;
+
+    WindowHeader& header() { return *reinterpret_cast<WindowHeader*>(window_); }
+
+    // From now on, records go nowhere.
+    void discard() noexcept;
+
+private:
+    [[gnu::always_inline]] void commit(char* end) {
+        next_ = end;
+        std::atomic_ref(header().progress)
+            .store(progress_base_ + reinterpret_cast<uintptr_t>(end), std::memory_order_release);
+    }
+
+    void begin_block();
+    void touch_ahead();
+
+    char* next_ = nullptr;
+    char* limit_ = nullptr;
+    char* window_;
+    uint64_t progress_base_ = 0;  // the progress, less the address that it has reached
+    Previous previous_;
+    uint32_t blocks_spilled_ = 0;
+    uint32_t location_;
+    JournalWriter& journal_;
+};
+
+}  // namespace rankscope::journal

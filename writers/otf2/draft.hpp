@@ -1,0 +1,37 @@
+#pragma once
+
+#include "writers/journal/run_directory.hpp"
+
+namespace rankscope::otf2 {
+
+// A private directory to write an archive in. Only whole files are moved from it into the run's archive,
+// so a kill or a full disk never leaves half of one there.
+class Draft {
+public:
+    explicit Draft(const journal::RunDirectory& run)
+        : run_(run), path_(run.journals() / ("draft-" + journal::random_name())) {
+        create_directory(path_);
+    }
+    Draft(const Draft&) = delete;
+    ~Draft() {
+        std::error_code ignored;
+        remove_all(path_, ignored);
+    }
+
+    const std::filesystem::path& path() const { return path_; }
+
+    void move_location_files() const {
+        create_directory(run_.path() / "traces");
+        // Listed first: a directory that changes while it is read may skip entries on some file systems.
+        const std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(path_ / "traces"),
+                                                       {});
+        for (const std::filesystem::path& file : files)
+            rename(file, run_.path() / "traces" / file.filename());
+    }
+
+private:
+    const journal::RunDirectory& run_;
+    std::filesystem::path path_;
+};
+
+}  // namespace rankscope::otf2

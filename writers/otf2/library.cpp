@@ -1,0 +1,60 @@
+#include "writers/otf2/library.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+namespace rankscope::otf2 {
+namespace {
+
+// Some failures, those while a file is closed among them, reach the callback only.
+thread_local OTF2_ErrorCode first_error = OTF2_SUCCESS;
+
+OTF2_ErrorCode remember_error(void*, const char*, uint64_t, const char*, OTF2_ErrorCode code, const char*,
+                              va_list) {
+    if (first_error == OTF2_SUCCESS && code > OTF2_SUCCESS) first_error = code;
+    return code;
+}
+
+OTF2_FlushType always_flush(void*, OTF2_FileType, OTF2_LocationRef, void*, bool) {
+    return OTF2_FLUSH;
+}
+
+// Refusing a second chunk makes the library flush the first.
+void* allocate_chunk(void*, OTF2_FileType, OTF2_LocationRef, void** chunk, uint64_t size) {
+    return *chunk == nullptr ? *chunk = std::malloc(size) : nullptr;
+}
+
+void free_chunk(void*, OTF2_FileType, OTF2_LocationRef, void** chunk, bool) {
+    std::free(*chunk);
+    *chunk = nullptr;
+}
+
+// With no post-flush callback, the converter's own flushes stay out of the trace.
+const OTF2_FlushCallbacks flush_callbacks = {always_flush, nullptr};
+const OTF2_MemoryCallbacks memory_callbacks = {allocate_chunk, free_chunk};
+
+}  // namespace
+
+void throw_error(OTF2_ErrorCode code) {
+    const OTF2_ErrorCode cause = first_error != OTF2_SUCCESS ? first_error : code;
+    throw std::runtime_error(fmt::format("cannot write the archive: {}", OTF2_Error_GetDescription(cause)));
+}
+
+ArchiveWriter::ArchiveWriter(const std::filesystem::path& directory, uint64_t definition_chunk_size) {
+    first_error = OTF2_SUCCESS;
+    OTF2_Error_RegisterCallback(remember_error, nullptr);
+    archive_ = check(OTF2_Archive_Open(directory.c_str(), "traces", OTF2_FILEMODE_WRITE, event_chunk_size,
+                                       definition_chunk_size, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
+    check(OTF2_Archive_SetFlushCallbacks(archive_, &flush_callbacks, nullptr));
+    check(OTF2_Archive_SetMemoryCallbacks(archive_, &memory_callbacks, nullptr));
+    check(OTF2_Archive_SetSerialCollectiveCallbacks(archive_));
+}
+
+void ArchiveWriter::close() {
+    check(first_error);
+    check(OTF2_Archive_Close(archive_));
+    check(first_error);
+}
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,25 @@
+#include "writers/otf2/part.hpp"
+
+#include <fcntl.h>
+
+namespace rankscope::otf2 {
+
+void Part::save(const std::filesystem::path& path) && {
+    const std::string body = journal::encode(std::move(*this));
+    journal::write_atomically(
+        path, journal::encode(journal::format_version, journal::checksum(body.data(), body.size()), body));
+}
+
+Part Part::load(const std::filesystem::path& path) {
+    const std::string bytes = journal::File::open(path, O_RDONLY).read_all();
+    journal::Decoder file(bytes);
+    const auto version = file.read<uint32_t>();
+    const auto checksum = file.read<uint32_t>();
+    const auto body = file.read<std::string>();
+    if (checksum != journal::checksum(body.data(), body.size()))
+        throw journal::Damaged("its checksum is wrong");
+    journal::require_version(version, path);
+    return journal::Decoder(body).read<Part>();
+}
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,47 @@
+#pragma once
+
+// What a converted process hands to the sealer, beside its event files.
+//
+// The events use the process's own numbers, which the sealer maps to the archive's:
+//   region, calling context   the site's id
+//   communicator              the MPI communicator's id; then the teams, from `first_team()`
+//   metric                    the counter selection's id
+//   string                    the index in the command line
+
+#include <otf2/otf2.h>
+
+#include "writers/journal/journal_reader.hpp"
+
+namespace rankscope::otf2 {
+
+// These have the same numbers in all archives.
+enum Attribute : OTF2_AttributeRef { call_path_attribute, folded_calls_attribute };
+
+struct LocationSummary {
+    uint64_t events = 0;
+    std::string last_call;  // if it was cut short inside a region
+    auto fields() { return std::tie(events, last_call); }
+};
+
+struct TeamSummary {
+    std::vector<uint32_t> locations;  // by thread number
+    auto fields() { return std::tie(locations); }
+};
+
+struct Part {
+    journal::Contents contents;
+    std::vector<LocationSummary> locations;
+    std::vector<TeamSummary> teams;
+    uint64_t end = 0;
+    bool whole = true;  // it ran to its end, and no record was lost
+    bool messages_complete = true;
+    auto fields() { return std::tie(contents, locations, teams, end, whole, messages_complete); }
+
+    uint32_t first_team() const { return static_cast<uint32_t>(contents.mpi.communicators.size()); }
+    OTF2_LocationRef location(uint32_t thread) const { return uint64_t{thread} << 32 | contents.rank(); }
+
+    void save(const std::filesystem::path& path) &&;
+    static Part load(const std::filesystem::path& path);
+};
+
+}  // namespace rankscope::otf2

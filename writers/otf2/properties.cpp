@@ -1,0 +1,73 @@
+#include "writers/otf2/properties.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "writers/otf2/library.hpp"
+#include "writers/otf2/system_tree.hpp"
+
+namespace rankscope::otf2 {
+namespace {
+
+// The whole anchor file must fit one chunk of 256 KiB.
+constexpr size_t most_notes = 20;
+constexpr size_t longest_rank_list = 32 * 1024;
+
+}  // namespace
+
+void Properties::add(const Part& part) {
+    if (!first_process_) first_process_ = part.contents.process;
+    if (mpi_.empty()) mpi_ = part.contents.mpi.started.library;
+    for (const std::string& note : part.contents.notes) add_note(note);
+    whole_ = whole_ && part.whole;
+    messages_complete_ = messages_complete_ && part.messages_complete;
+}
+
+void Properties::add_note(const std::string& note) {
+    if (std::find(notes_.begin(), notes_.end(), note) != notes_.end()) return;
+    if (notes_.size() < most_notes) {
+        notes_.push_back(note);
+    } else {
+        ++further_notes_;
+    }
+}
+
+void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missing_ranks,
+                       const std::string& counters) const {
+    auto set_flag = [&](const char* name, bool value) {
+        check(OTF2_Archive_SetBoolProperty(archive, name, value, true));
+    };
+    auto set_text = [&](const char* name, const std::string& text) {
+        if (!text.empty()) check(OTF2_Archive_SetProperty(archive, name, text.c_str(), true));
+    };
+
+    std::vector<std::string> notes = notes_;
+    if (further_notes_ > 0) notes.push_back(fmt::format("There are {} more notes.", further_notes_));
+    std::string missing = as_ranges(missing_ranks);
+    if (missing.size() > longest_rank_list) {
+        missing.resize(missing.rfind(',', longest_rank_list));
+        notes.push_back(
+            fmt::format("{} ranks are missing. Only the first are listed.", missing_ranks.size()));
+    }
+
+    check(OTF2_Archive_SetCreator(archive, "rankscope " RANKSCOPE_VERSION));
+    set_flag("OTF2::MPI_COMMUNICATION_COMPLETE", messages_complete_ && missing.empty());
+    set_flag("OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", whole_);
+    set_flag("OTF2::THREAD_LOCK_EVENT_COMPLETE", whole_);
+    set_text("RANKSCOPE::FORMAT", "1");
+    set_flag("RANKSCOPE::COMPLETE", whole_ && missing.empty());
+    set_text("RANKSCOPE::MISSING_RANKS", missing);
+    if (!notes.empty()) {
+        set_text("RANKSCOPE::NOTES",
+                 nlohmann::json(notes).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    }
+    set_text("RANKSCOPE::COUNTERS", counters);
+    set_text("RANKSCOPE::COMMAND", fmt::format("{}", fmt::join(first_process_->command, " ")));
+    set_text("RANKSCOPE::MPI", mpi_);
+    set_text("RANKSCOPE::CONFIG_FILE", first_process_->config_file);
+    set_text("RANKSCOPE::CONFIG", first_process_->config_text);
+    set_text("RANKSCOPE::OVERRIDES", first_process_->config_overrides);
+}
+
+}  // namespace rankscope::otf2

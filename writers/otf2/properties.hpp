@@ -1,0 +1,24 @@
+#pragma once
+
+#include "writers/otf2/part.hpp"
+
+namespace rankscope::otf2 {
+
+// What the anchor file says about the run as a whole.
+class Properties {
+public:
+    void add(const Part& part);
+    void add_note(const std::string& note);
+    void write(OTF2_Archive* archive, const std::vector<uint32_t>& missing_ranks,
+               const std::string& counters) const;
+
+private:
+    std::optional<journal::ProcessDefinition> first_process_;
+    std::string mpi_;
+    std::vector<std::string> notes_;
+    size_t further_notes_ = 0;
+    bool whole_ = true;
+    bool messages_complete_ = true;
+};
+
+}  // namespace rankscope::otf2

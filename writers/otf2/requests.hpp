@@ -1,0 +1,78 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <deque>
+
+#include "writers/journal/journal_reader.hpp"
+#include "writers/otf2/spool.hpp"
+
+namespace rankscope::otf2 {
+
+// What a request handle stood for.
+struct Request {
+    enum Kind : uint8_t { nothing, send, receive, collective } kind = nothing;
+    uint64_t id = 0;
+    journal::Collective operation{};  // for messages, only its communicator is set
+    uint32_t creates = journal::no_communicator;
+    int32_t peer = 0;
+};
+
+// Follows the requests of a process from their beginnings to their ends.
+class RequestTracker {
+public:
+    Request track(const journal::SendPosted& record);
+    Request track(const journal::ReceivePosted& record);
+    Request track(const journal::CollectivePosted& record);
+    Request track(const journal::NothingPosted& record);
+    Request track(const journal::RequestEnded& record);
+
+    // The requests that have begun and not ended.
+    std::vector<Request> open() const;
+
+private:
+    Request begin(journal::Handle handle, Request request);
+
+    struct HandleHash {
+        size_t operator()(uint64_t handle) const { return (handle * 0x9e3779b97f4a7c15) >> 32; }
+    };
+
+    // Open MPI gives one handle to all operations that complete at once. They end in the order they began.
+    tsl::robin_map<uint64_t, uint32_t, HandleHash> newest_by_handle_;
+    struct Node {
+        Request request;
+        uint32_t next;  // in a ring, so the newest leads to the oldest
+    };
+    std::vector<Node> nodes_;
+    std::vector<uint32_t> unused_nodes_;
+    uint64_t next_id_ = 1;
+};
+
+template <typename Record>
+concept ConcernsRequest = requires(RequestTracker tracker, Record record) {
+    tracker.track(record);
+};
+
+// Answers for the requests of one location after another. One thread may end what another began, so if
+// several use requests, all are first followed together in the order of time, and the answers kept.
+class Requests {
+public:
+    Requests(const journal::JournalReader& journal, uint64_t end, const std::filesystem::path& scratch);
+
+    void turn_to(uint32_t location);
+
+    // To be called for each such record of the location, in order.
+    template <ConcernsRequest Record>
+    Request resolve(const Record& record) {
+        return answers_ ? answers_->next().value_or(Request{}) : tracker_.track(record);
+    }
+
+    std::vector<Request> open() const { return tracker_.open(); }
+
+private:
+    RequestTracker tracker_;
+    std::deque<Spool<Request>> spools_;
+    std::optional<Spool<Request>::Reader> answers_;
+};
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,171 @@
+#include "writers/otf2/seal.hpp"
+
+#include <fmt/format.h>
+
+#include "writers/otf2/call_paths.hpp"
+#include "writers/otf2/clocks.hpp"
+#include "writers/otf2/communicators.hpp"
+#include "writers/otf2/draft.hpp"
+#include "writers/otf2/metrics.hpp"
+#include "writers/otf2/properties.hpp"
+#include "writers/otf2/system_tree.hpp"
+
+namespace rankscope::otf2 {
+namespace fs = std::filesystem;
+namespace {
+
+// What must be known of all parts before the first definition is written. Parts are read once for this and
+// once more to be defined, so that only one is in memory at a time.
+struct Survey {
+    Survey(const journal::RunDirectory& run, Job job) {
+        size_t longest_list = job.ranks;
+        for (uint32_t rank = 0; rank < job.ranks; ++rank) {
+            const std::optional<Part> part = load(run.part(rank, job.uses_mpi), rank);
+            if (!part) {
+                missing.push_back(rank);
+                continue;
+            }
+            clocks.add(*part);
+            properties.add(*part);
+            for (uint32_t thread = 0; thread < part->locations.size(); ++thread) {
+                locations.push_back(part->location(thread));
+            }
+            longest_list = std::max({longest_list, locations.size(), part->contents.sites.size(),
+                                     part->first_team() + part->teams.size()});
+        }
+        if (locations.empty()) throw std::runtime_error("no rank has left anything that can be read");
+        clocks.align();
+        // A list must fit one chunk. A larger chunk than needed would be cleared for each location.
+        chunk_size =
+            std::min<uint64_t>(OTF2_CHUNK_SIZE_MIN + longest_list * 9 / 4096 * 4096, OTF2_CHUNK_SIZE_MAX);
+    }
+
+    std::optional<Part> load(const fs::path& path, uint32_t rank) try {
+        return exists(path) ? std::optional(Part::load(path)) : std::nullopt;
+    } catch (const journal::Damaged&) {
+        properties.add_note(fmt::format("The definitions of rank {} are damaged, so it is left out.", rank));
+        return std::nullopt;
+    }
+
+    std::vector<uint32_t> missing;
+    std::vector<uint64_t> locations;
+    Clocks clocks;
+    Properties properties;
+    uint64_t chunk_size;
+};
+
+void define_paradigms(GlobalDefinitions& definitions) {
+    auto define = [&](OTF2_Paradigm paradigm, const char* name, OTF2_ParadigmClass kind,
+                      const char* communicator) {
+        definitions.add(Section::paradigm, OTF2_GlobalDefWriter_WriteParadigm, paradigm,
+                        definitions.string(name), kind);
+        definitions.add(Section::paradigm, OTF2_GlobalDefWriter_WriteParadigmProperty, paradigm,
+                        OTF2_PARADIGM_PROPERTY_COMM_NAME_TEMPLATE, OTF2_TYPE_STRING,
+                        OTF2_AttributeValue{.stringRef = definitions.string(communicator)});
+    };
+    define(OTF2_PARADIGM_MPI, "MPI", OTF2_PARADIGM_CLASS_PROCESS, "Comm ${id}");
+    define(OTF2_PARADIGM_OPENMP, "OpenMP", OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN, "Thread team ${id}");
+}
+
+// In the order of the enumeration Attribute.
+void define_attributes(GlobalDefinitions& definitions) {
+    auto define = [&](const char* name, const char* description, OTF2_Type type) {
+        definitions.define(Section::attribute, OTF2_GlobalDefWriter_WriteAttribute, definitions.string(name),
+                           definitions.string(description), type);
+    };
+    define("Call path", "Where the application made the call", OTF2_TYPE_CALLING_CONTEXT);
+    define("Folded calls", "The number of failed polls that this call stands for", OTF2_TYPE_UINT64);
+}
+
+class Sealer {
+public:
+    Sealer(Survey& survey, uint32_t ranks, const fs::path& draft)
+        : survey_(survey),
+          archive_(draft, survey.chunk_size),
+          communicators_(definitions_, ranks, survey.locations) {
+        define_paradigms(definitions_);
+        define_attributes(definitions_);
+        check(OTF2_Archive_OpenEvtFiles(archive_.get()));
+        check(OTF2_Archive_OpenDefFiles(archive_.get()));
+    }
+
+    void add(const Part& part) {
+        system_tree_.add(part);
+        Mapping strings;
+        for (const std::string& word : part.contents.process.command)
+            strings.push_back(definitions_.string(word));
+        CallPaths::Mappings paths = call_paths_.add(part);
+        const std::pair<OTF2_MappingType, Mapping> mappings[] = {
+            {OTF2_MAPPING_STRING, std::move(strings)},
+            {OTF2_MAPPING_REGION, std::move(paths.regions)},
+            {OTF2_MAPPING_CALLING_CONTEXT, std::move(paths.contexts)},
+            {OTF2_MAPPING_COMM, communicators_.add(part)},
+            {OTF2_MAPPING_METRIC, metrics_.add(part)},
+        };
+        for (uint32_t thread = 0; thread < part.locations.size(); ++thread) {
+            OTF2_DefWriter* writer = check(OTF2_Archive_GetDefWriter(archive_.get(), part.location(thread)));
+            for (const auto& [type, mapping] : mappings) write_mapping(writer, type, mapping);
+            survey_.clocks.write_offsets(writer, part);
+            check(OTF2_Archive_CloseDefWriter(archive_.get(), writer));
+        }
+    }
+
+    // Readers expect files for every location, even for one without events.
+    void add_missing(uint32_t rank) {
+        system_tree_.add_missing(rank);
+        check(OTF2_Archive_CloseEvtWriter(archive_.get(),
+                                          check(OTF2_Archive_GetEvtWriter(archive_.get(), rank))));
+        check(OTF2_Archive_CloseDefWriter(archive_.get(),
+                                          check(OTF2_Archive_GetDefWriter(archive_.get(), rank))));
+    }
+
+    void finish() {
+        check(OTF2_Archive_CloseEvtFiles(archive_.get()));
+        check(OTF2_Archive_CloseDefFiles(archive_.get()));
+        survey_.properties.write(archive_.get(), survey_.missing, metrics_.describe());
+        OTF2_GlobalDefWriter* writer = check(OTF2_Archive_GetGlobalDefWriter(archive_.get()));
+        survey_.clocks.write_properties(writer);
+        definitions_.write(writer);
+        archive_.close();
+    }
+
+private:
+    static void write_mapping(OTF2_DefWriter* writer, OTF2_MappingType type, const Mapping& mapping) {
+        if (mapping.empty()) return;
+        const std::unique_ptr<OTF2_IdMap, decltype(&OTF2_IdMap_Free)> map(
+            check(OTF2_IdMap_CreateFromUint32Array(mapping.size(), mapping.data(), false)), OTF2_IdMap_Free);
+        check(OTF2_DefWriter_WriteMappingTable(writer, type, map.get()));
+    }
+
+    Survey& survey_;
+    ArchiveWriter archive_;
+    GlobalDefinitions definitions_;
+    SystemTree system_tree_{definitions_};
+    CallPaths call_paths_{definitions_};
+    Communicators communicators_;
+    MetricDefinitions metrics_{definitions_};
+};
+
+}  // namespace
+
+std::vector<uint32_t> seal(const journal::RunDirectory& run, Job job) {
+    Survey survey(run, job);
+    const Draft draft(run);
+    Sealer sealer(survey, job.ranks, draft.path());
+    for (uint32_t rank = 0; rank < job.ranks; ++rank) {
+        if (std::binary_search(survey.missing.begin(), survey.missing.end(), rank)) {
+            sealer.add_missing(rank);
+        } else {
+            sealer.add(Part::load(run.part(rank, job.uses_mpi)));
+        }
+    }
+    sealer.finish();
+
+    remove(run.anchor());
+    draft.move_location_files();
+    rename(draft.path() / "traces.def", run.path() / "traces.def");
+    rename(draft.path() / "traces.otf2", run.anchor());
+    return survey.missing;
+}
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,94 @@
+#include "writers/otf2/system_tree.hpp"
+
+#include <fmt/format.h>
+
+namespace rankscope::otf2 {
+namespace {
+
+// The workers of a nested team are named after the thread that forked it, as in "OMP thread 1.2".
+std::string thread_name(const std::vector<journal::LocationDefinition>& locations, uint32_t id) {
+    std::string numbers;
+    uint32_t root = id;
+    for (; locations[root].place.number != 0 && locations[root].place.master < root;
+         root = locations[root].place.master) {
+        const journal::TeamPlace& place = locations[root].place;
+        std::string own;
+        for (uint32_t level = 0; level < std::min(place.level, 64U); ++level) own += "0.";
+        numbers = fmt::format("{}{}{}{}", own, place.number, numbers.empty() ? "" : ".", numbers);
+    }
+    if (numbers.empty()) return id == 0 ? "Master thread" : fmt::format("Thread {}", id);
+    return root == 0 ? "OMP thread " + numbers : fmt::format("OMP thread {} of thread {}", numbers, root);
+}
+
+}  // namespace
+
+std::string as_ranges(const std::vector<uint32_t>& numbers) {
+    std::string text;
+    for (size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+        while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
+        text += fmt::format("{}{}", first == 0 ? "" : ",", numbers[first]);
+        if (last != first) text += fmt::format("-{}", numbers[last]);
+    }
+    return text;
+}
+
+SystemTree::SystemTree(GlobalDefinitions& definitions)
+    : definitions_(definitions),
+      machine_(
+          add_node("Linux", "machine", OTF2_UNDEFINED_SYSTEM_TREE_NODE, OTF2_SYSTEM_TREE_DOMAIN_MACHINE)) {}
+
+OTF2_SystemTreeNodeRef SystemTree::add_node(const std::string& name, const char* kind,
+                                            OTF2_SystemTreeNodeRef parent, OTF2_SystemTreeDomain domain) {
+    const OTF2_SystemTreeNodeRef node =
+        definitions_.define(Section::system_tree, OTF2_GlobalDefWriter_WriteSystemTreeNode,
+                            definitions_.string(name), definitions_.string(kind), parent);
+    definitions_.add(Section::system_tree, OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain, node, domain);
+    return node;
+}
+
+OTF2_SystemTreeNodeRef SystemTree::host(const journal::ProcessDefinition& process) {
+    const auto [entry, added] = hosts_.try_emplace(process.host);
+    OTF2_SystemTreeNodeRef& node = entry->second;
+    if (!added) return node;
+    node = add_node(process.host, "node", machine_, OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
+    const auto property = OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty;
+    definitions_.add_property(Section::system_tree, property, node, "kernel", process.kernel);
+    definitions_.add_property(Section::system_tree, property, node, "cpu", process.cpu);
+    return node;
+}
+
+void SystemTree::add_rank(uint32_t rank, OTF2_SystemTreeNodeRef host) {
+    definitions_.add(Section::location_group, OTF2_GlobalDefWriter_WriteLocationGroup, rank,
+                     definitions_.string(fmt::format("MPI Rank {}", rank)), OTF2_LOCATION_GROUP_TYPE_PROCESS,
+                     host, OTF2_UNDEFINED_LOCATION_GROUP);
+}
+
+void SystemTree::add_location(OTF2_LocationRef id, const std::string& name, uint64_t events) {
+    definitions_.add(Section::location, OTF2_GlobalDefWriter_WriteLocation, id, definitions_.string(name),
+                     OTF2_LOCATION_TYPE_CPU_THREAD, events, static_cast<OTF2_LocationGroupRef>(id));
+}
+
+void SystemTree::add(const Part& part) {
+    add_rank(part.contents.rank(), host(part.contents.process));
+    for (uint32_t thread = 0; thread < part.locations.size(); ++thread) {
+        const OTF2_LocationRef id = part.location(thread);
+        const LocationSummary& summary = part.locations[thread];
+        add_location(id, thread_name(part.contents.locations, thread), summary.events);
+        auto add_property = [&](const char* name, const std::string& text) {
+            if (text.empty()) return;
+            definitions_.add_property(Section::location_property, OTF2_GlobalDefWriter_WriteLocationProperty,
+                                      id, name, text);
+        };
+        add_property("affinity", as_ranges(part.contents.locations[thread].cpus));
+        add_property("last call", summary.last_call);
+    }
+}
+
+void SystemTree::add_missing(uint32_t rank) {
+    journal::ProcessDefinition nowhere{};
+    nowhere.host = "unknown";
+    add_rank(rank, host(nowhere));
+    add_location(rank, "Master thread", 0);
+}
+
+}  // namespace rankscope::otf2

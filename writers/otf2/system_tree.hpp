@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "writers/otf2/global_definitions.hpp"
+#include "writers/otf2/part.hpp"
+
+namespace rankscope::otf2 {
+
+// Writes ascending numbers as in "2,5-7".
+std::string as_ranges(const std::vector<uint32_t>& numbers);
+
+// The archive's hosts, ranks and threads. Ranks are added in order.
+class SystemTree {
+public:
+    explicit SystemTree(GlobalDefinitions& definitions);
+
+    void add(const Part& part);
+    void add_missing(uint32_t rank);
+
+private:
+    OTF2_SystemTreeNodeRef add_node(const std::string& name, const char* kind, OTF2_SystemTreeNodeRef parent,
+                                    OTF2_SystemTreeDomain domain);
+    OTF2_SystemTreeNodeRef host(const journal::ProcessDefinition& process);
+    void add_rank(uint32_t rank, OTF2_SystemTreeNodeRef host);
+    void add_location(OTF2_LocationRef id, const std::string& name, uint64_t events);
+
+    GlobalDefinitions& definitions_;
+    OTF2_SystemTreeNodeRef machine_;
+    std::map<std::string, OTF2_SystemTreeNodeRef> hosts_;
+};
+
+}  // namespace rankscope::otf2

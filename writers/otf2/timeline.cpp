@@ -1,0 +1,68 @@
+#include "writers/otf2/timeline.hpp"
+
+namespace rankscope::otf2 {
+
+Timeline::Timeline(OTF2_EvtWriter* writer, const journal::Contents& contents)
+    : writer_(writer),
+      attributes_(check(OTF2_AttributeList_New())),
+      contents_(contents),
+      metrics_(contents),
+      now_(contents.process.start.ticks) {}
+
+Timeline::~Timeline() {
+    OTF2_AttributeList_Delete(attributes_);
+}
+
+void Timeline::enter(uint64_t time, uint32_t site, Counters counters) {
+    if (site >= contents_.sites.size() || contents_.sites[site].callers.empty()) {
+        OTF2_AttributeList_RemoveAllAttributes(attributes_);
+        throw journal::Damaged("an undefined site");
+    }
+    time = advance(time);
+    if (counters == read && metrics_.is_counting()) metrics_.write(writer_, time);
+    check(OTF2_AttributeList_AddAttribute(attributes_, call_path_attribute, OTF2_TYPE_CALLING_CONTEXT,
+                                          {.callingContextRef = site}));
+    check(OTF2_EvtWriter_Enter(writer_, attributes_, time, site));
+    open_.push_back({Open::region, site});
+}
+
+void Timeline::begin_team(uint64_t time, OTF2_CommRef team) {
+    emit(OTF2_EvtWriter_ThreadTeamBegin, time, team);
+    open_.push_back({Open::team, team});
+}
+
+void Timeline::fork(uint64_t time, uint32_t requested_threads) {
+    emit(OTF2_EvtWriter_ThreadFork, time, OTF2_PARADIGM_OPENMP, requested_threads);
+    open_.push_back({Open::fork, 0});
+}
+
+void Timeline::close(uint64_t time, Counters counters) {
+    const Open innermost = open_.back();
+    open_.pop_back();
+    switch (innermost.kind) {
+        case Open::region:
+            if (counters == read && metrics_.is_counting()) metrics_.write(writer_, advance(time));
+            return emit(OTF2_EvtWriter_Leave, time, innermost.id);
+        case Open::team:
+            return emit(OTF2_EvtWriter_ThreadTeamEnd, time, innermost.id);
+        case Open::fork:
+            return emit(OTF2_EvtWriter_ThreadJoin, time, OTF2_PARADIGM_OPENMP);
+    }
+}
+
+void Timeline::close_down_to(size_t depth, uint64_t time, Counters counters) {
+    while (open_.size() > depth) close(time, counters);
+}
+
+// A spill can fall between records of one moment, so it waits for the first event that is later.
+void Timeline::add_spill(const journal::Spill& spill) {
+    spill_start_ = std::min(spill_start_, spill.start);
+    spill_end_ = spill.start + spill.duration;
+}
+
+void Timeline::write_spill() {
+    now_ = std::max(now_, std::exchange(spill_start_, no_spill));
+    check(OTF2_EvtWriter_BufferFlush(writer_, nullptr, now_, std::max(now_, spill_end_)));
+}
+
+}  // namespace rankscope::otf2

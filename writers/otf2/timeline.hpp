@@ -1,0 +1,67 @@
+#pragma once
+
+#include "writers/otf2/metrics.hpp"
+
+namespace rankscope::otf2 {
+
+// Writes one location's events, and keeps them well formed whatever the journal holds: time never goes
+// back, and all that is opened gets closed.
+class Timeline {
+public:
+    // Something that a later event must close.
+    struct Open {
+        enum Kind : uint8_t { region, team, fork } kind;
+        uint32_t id;  // the site, or the team's communicator
+    };
+
+    enum Counters : bool { not_read, read };
+
+    Timeline(OTF2_EvtWriter* writer, const journal::Contents& contents);
+    Timeline(const Timeline&) = delete;
+    ~Timeline();
+
+    // `write` is one of OTF2_EvtWriter_*.
+    template <typename Function, typename... Arguments>
+    void emit(Function write, uint64_t time, Arguments... arguments) {
+        check(write(writer_, nullptr, advance(time), arguments...));
+    }
+
+    // Attributes added to this list go with the next Enter.
+    OTF2_AttributeList* attributes() { return attributes_; }
+    void enter(uint64_t time, uint32_t site, Counters counters = read);
+    void begin_team(uint64_t time, OTF2_CommRef team);
+    void fork(uint64_t time, uint32_t requested_threads);
+
+    // Closes the innermost, or all but the outermost `depth`.
+    void close(uint64_t time, Counters counters = read);
+    void close_down_to(size_t depth, uint64_t time, Counters counters);
+
+    const std::vector<Open>& open() const { return open_; }
+    bool is_in(Open::Kind kind) const { return !open_.empty() && open_.back().kind == kind; }
+    // The time of the latest event.
+    uint64_t now() const { return now_; }
+
+    MetricWriter& metrics() { return metrics_; }
+    void add_spill(const journal::Spill& spill);
+
+private:
+    uint64_t advance(uint64_t time) {
+        if (time > spill_start_) [[unlikely]]
+            write_spill();
+        return now_ = std::max(now_, time);
+    }
+    void write_spill();
+
+    static constexpr uint64_t no_spill = UINT64_MAX;
+
+    OTF2_EvtWriter* writer_;
+    OTF2_AttributeList* attributes_;
+    const journal::Contents& contents_;
+    MetricWriter metrics_;
+    std::vector<Open> open_;
+    uint64_t now_;
+    uint64_t spill_start_ = no_spill;
+    uint64_t spill_end_ = 0;
+};
+
+}  // namespace rankscope::otf2
