@@ -8,26 +8,35 @@
 namespace rankscope::config {
 namespace {
 
-constexpr size_t largest_file = 64 * 1024;
-
 std::string read_file(const std::string& path) {
-    std::string text(largest_file + 1, '\0');
+    std::string text(largest_config + 1, '\0');
     FILE* file = std::fopen(path.c_str(), "rbe");
     if (file != nullptr) text.resize(std::fread(text.data(), 1, text.size(), file));
     const int error = file == nullptr || std::ferror(file) != 0 ? errno : 0;
     if (file != nullptr) std::fclose(file);
     if (error != 0) throw Error(path, std::string("cannot read the config: ") + std::strerror(error));
-    if (text.size() > largest_file) throw Error(path, "a config may be at most 64 KiB");
+    if (text.size() > largest_config) throw Error(path, "a config may be at most 64 KiB");
     return text;
 }
 
 void apply(const std::string& text, const std::string& origin, Config& config) {
     Table::parse(text, origin, [&](Table root) {
         if (auto output = root.text("output")) config.output = output->value;
+        read(root, config.recording);
         read(root.table("counters"), config.counters);
         read(root.table("mpi"), config.mpi);
         read(root.table("openmp"), config.openmp);
     });
+}
+
+Config parse(const std::string& file, const std::string& text, const std::string& overrides) {
+    Config config;
+    config.file = file;
+    config.text = text;
+    config.overrides = overrides;
+    apply(text, file, config);
+    apply(overrides, "--set", config);
+    return config;
 }
 
 std::string variable(const char* name) {
@@ -38,25 +47,20 @@ std::string variable(const char* name) {
 }  // namespace
 
 Config load(const std::string& file, const std::string& overrides) {
-    Config config;
-    config.file = file;
-    config.overrides = overrides;
-    if (!file.empty()) {
-        config.text = read_file(file);
-        apply(config.text, file, config);
-    }
-    apply(overrides, "--set", config);
-    return config;
+    return parse(file, file.empty() ? "" : read_file(file), overrides);
 }
 
 Config load_for_run(const std::string& directory) {
     const std::filesystem::path base = directory;
-    const std::string named = variable(file_variable);
-    const std::filesystem::path file = base / (named.empty() ? "rankscope.toml" : named);
+    const std::string named = variable(config_variable);
+    const std::string name = named.empty() ? default_config_name : named;
+    const std::string copy = variable(config_copy_variable);
     std::error_code ignored;
-    const bool wanted = !named.empty() || exists(symlink_status(file, ignored));
+    const bool is_here = exists(symlink_status(base / name, ignored));
 
-    Config config = load(wanted ? file.string() : "", variable(overrides_variable));
+    Config config = !is_here && copy.starts_with(name + "\n")
+                        ? parse(base / name, copy.substr(name.size() + 1), variable(overrides_variable))
+                        : load(is_here || !named.empty() ? base / name : "", variable(overrides_variable));
     if (const std::string output = variable(output_variable); !output.empty()) config.output = output;
     if (!config.output.empty()) config.output = base / config.output;
     return config;

@@ -5,13 +5,10 @@
 #include "config/counters.hpp"
 #include "config/mpi.hpp"
 #include "config/openmp.hpp"
+#include "config/recording.hpp"
+#include "config/variables.hpp"
 
 namespace rankscope::config {
-
-inline constexpr const char* file_variable = "RANKSCOPE_CONFIG";
-inline constexpr const char* output_variable = "RANKSCOPE_OUTPUT";
-// TOML lines that override the file's. `rankscope run` passes -e and --set this way.
-inline constexpr const char* overrides_variable = "RANKSCOPE_SET";
 
 struct Config {
     std::string file;  // empty if there is none
@@ -19,6 +16,7 @@ struct Config {
     std::string overrides;
 
     std::string output;  // empty for a fresh name
+    Recording recording;
     Counters counters;
     Mpi mpi;
     OpenMp openmp;

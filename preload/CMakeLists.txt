@@ -4,7 +4,7 @@ add_library(rankscope_clock STATIC clock/clock.cpp)
 add_subdirectory(counters)
 
 # The preloaded object. It is linked as C, so that it needs libc only.
-add_library(rankscope_shim SHARED shim/bind.cpp shim/exports.S shim/lookup.cpp shim/start.cpp)
+add_library(rankscope_shim SHARED shim/bind.cpp shim/exports.S shim/launcher.cpp shim/lookup.cpp shim/start.cpp)
 target_compile_options(rankscope_shim PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics -fvisibility=hidden>)
 target_link_options(rankscope_shim PRIVATE LINKER:--as-needed LINKER:--no-undefined)

@@ -12,6 +12,7 @@ target_link_libraries(rankscope_symbols PRIVATE external::dw)
 
 add_library(rankscope_otf2 STATIC
   otf2/call_paths.cpp
+  otf2/clock_samples.cpp
   otf2/clocks.cpp
   otf2/communicators.cpp
   otf2/convert.cpp

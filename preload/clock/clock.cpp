@@ -19,7 +19,7 @@ bool kernel_trusts_cycle_counter() {
 
 }  // namespace
 
-Clock::Clock() : counts_cycles_(kernel_trusts_cycle_counter()) {
+Clock::Clock(bool may_count_cycles) : counts_cycles_(may_count_cycles && kernel_trusts_cycle_counter()) {
     if (!counts_cycles_) return;
     const Reading first = reading();
     Reading last = first;

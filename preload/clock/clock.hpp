@@ -18,7 +18,7 @@ public:
     };
 
     // Picks the source and measures its rate, which takes 0.2 ms.
-    Clock();
+    explicit Clock(bool may_count_cycles = true);
 
     uint64_t now() const {
         if (counts_cycles_) [[likely]]

@@ -14,17 +14,6 @@ namespace rankscope {
 namespace {
 
 // Reading all of /proc/cpuinfo takes milliseconds on a large host.
-std::vector<std::string> first_pieces(const char* path, char separator, size_t most_bytes) {
-    std::string text(most_bytes, '\0');
-    const journal::File file = journal::File::try_open(path, O_RDONLY);
-    text.resize(file ? file.read_at(0, text.data(), text.size()) : 0);
-    std::vector<std::string> pieces;
-    for (size_t start = 0; start < text.size(); start += pieces.back().size() + 1) {
-        pieces.push_back(text.substr(start, text.find(separator, start) - start));
-    }
-    return pieces;
-}
-
 std::string cpu_model() {
     for (const std::string& line : first_pieces("/proc/cpuinfo", '\n', 1024)) {
         const size_t colon = line.find(": ");
@@ -35,16 +24,25 @@ std::string cpu_model() {
     return "";
 }
 
-// Containers on one host have different names, and one clock, unless a time namespace shifts it.
+// Containers on one machine differ in name and share the cycle counter. They may each shift the other clock.
 std::string clock_identity(const Clock& clock, const std::string& host) {
     const auto boot = first_pieces("/proc/sys/kernel/random/boot_id", '\n', 64);
     const std::string machine = boot.empty() ? host : boot.front();
-    if (clock.counts_cycles()) return "cycles " + machine;
-    return fmt::format("monotonic {} {}", machine,
-                       fmt::join(first_pieces("/proc/self/timens_offsets", '\n', 256), " "));
+    return clock.counts_cycles() ? "cycles " + machine : fmt::format("monotonic {} {}", machine, host);
 }
 
 }  // namespace
+
+std::vector<std::string> first_pieces(const std::string& path, char separator, size_t most_bytes) {
+    std::string text(most_bytes, '\0');
+    const journal::File file = journal::File::try_open(path, O_RDONLY);
+    text.resize(file ? file.read_at(0, text.data(), text.size()) : 0);
+    std::vector<std::string> pieces;
+    for (size_t start = 0; start < text.size(); start += pieces.back().size() + 1) {
+        pieces.push_back(text.substr(start, text.find(separator, start) - start));
+    }
+    return pieces;
+}
 
 journal::ProcessDefinition describe_process(const Clock& clock) {
     utsname system{};

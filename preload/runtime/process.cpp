@@ -18,7 +18,8 @@ std::atomic<Process*> running_process = nullptr;
 }  // namespace
 
 Process::Process()
-    : counters_(settings().counters, clock_),
+    : clock_(settings().recording.clock == config::Recording::Clock::automatic),
+      counters_(settings().counters, clock_),
       launch_(Launch::from_environment()),
       definition_(describe_process(clock_)),
       run_(journal::claim_run_directory({launch_.run_id, settings().output, rankscope_shim.start_directory,
@@ -34,6 +35,7 @@ Process::Process()
     definition_.config_overrides = settings().overrides;
     definition_.rank = launch_.rank;
     definition_.ranks = launch_.ranks;
+    definition_.all_on_this_host = launch_.all_on_this_host;
     journal_.define(definition_);
     journal_.define(journal::CounterList{counters_.definitions()});
     announce();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "config/variables.hpp"
+
 // What the shim and the libraries that it loads know of each other.
 
 namespace rankscope {
@@ -11,10 +13,6 @@ struct Shim {
     const char* private_directory;  // where the shim's libraries and the converter are
     void (*at_exit)(int status);    // called after all of the application's exit handlers
 };
-
-// Set by the shim in a launcher, for the processes that it starts.
-inline constexpr const char* run_variable = "RANKSCOPE_RUN";
-inline constexpr const char* start_directory_variable = "RANKSCOPE_START_DIRECTORY";
 
 }  // namespace rankscope
 

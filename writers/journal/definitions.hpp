@@ -23,9 +23,10 @@ struct ProcessDefinition {
     // As the launcher has it. MPI's own word, in MpiStarted, takes precedence.
     uint32_t rank;
     uint32_t ranks;
+    bool all_on_this_host;
     auto fields() {
         return std::tie(start, pid, command, host, clock, kernel, cpu, config_file, config_text,
-                        config_overrides, rank, ranks);
+                        config_overrides, rank, ranks, all_on_this_host);
     }
 };
 

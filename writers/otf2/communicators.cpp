@@ -2,8 +2,6 @@
 
 #include <xxhash.h>
 
-#include <numeric>
-
 namespace rankscope::otf2 {
 namespace {
 
@@ -44,7 +42,10 @@ std::vector<uint64_t> world_ranks(const journal::GroupDefinition& group, uint32_
 Communicators::Communicators(GlobalDefinitions& definitions, uint32_t ranks, std::vector<uint64_t> locations)
     : definitions_(definitions), ranks_(ranks), undeclared_threads_(std::move(locations)) {
     std::vector<uint64_t> masters(ranks);
-    std::iota(masters.begin(), masters.end(), 0);
+    for (uint32_t rank = 0; rank < ranks; ++rank) masters[rank] = absent_location(rank);
+    for (uint64_t location : undeclared_threads_) {
+        if (location < ranks) masters[location] = location;
+    }
     define_group(OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI, std::move(masters));
 }
 

@@ -13,10 +13,11 @@ namespace {
 // Hands each record of one location to the part that writes its kind.
 class LocationConverter {
 public:
-    LocationConverter(Timeline& timeline, Part& part, Requests& requests, Teams& teams, uint32_t location)
+    LocationConverter(Timeline& timeline, Part& part, Requests& requests, Teams& teams,
+                      ClockSampler& clock_sampler, uint32_t location)
         : timeline_(timeline),
           end_(part.end),
-          mpi_(timeline, part, requests),
+          mpi_(timeline, part, requests, clock_sampler),
           openmp_(timeline, teams, part.contents.locations[location]) {}
 
     void run(journal::StreamReader stream) {
@@ -51,6 +52,7 @@ private:
     void write(const journal::Spill& record) { timeline_.add_spill(record); }
     void write(journal::Gap) {
         ++gaps_;
+        mpi_(journal::MessageOmitted{});
         timeline_.close_down_to(0, timeline_.now(), Timeline::not_read);
         timeline_.metrics().lose_track();
     }
@@ -108,6 +110,7 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
     check(OTF2_Archive_OpenEvtFiles(archive.get()));
     Requests requests(journal, part.end, directory);
     Teams teams(part, directory);
+    ClockSampler clock_sampler(part.contents);
     size_t gaps = 0;
     for (uint32_t location = 0; location < part.contents.locations.size(); ++location) {
         OTF2_EvtWriter* writer = check(OTF2_Archive_GetEvtWriter(archive.get(), part.location(location)));
@@ -115,7 +118,8 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
         if (location == 0) begin_program(timeline, part.contents.process);
         if (location < journal.contents().locations.size()) {
             requests.turn_to(location);
-            LocationConverter converter(timeline, part, requests, teams, location);
+            clock_sampler.turn_to_next_location();
+            LocationConverter converter(timeline, part, requests, teams, clock_sampler, location);
             converter.run(journal::StreamReader(journal, location));
             gaps += converter.gaps();
         }
@@ -133,6 +137,7 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
     }
     check(OTF2_Archive_CloseEvtFiles(archive.get()));
     archive.close();
+    part.clock_samples = clock_sampler.finish();
 
     if (gaps > 0 || journal.lost_definitions()) {
         note_loss(part, fmt::format("The journal of rank {} is damaged. Its damaged parts are left out.",

@@ -2,6 +2,11 @@
 
 namespace rankscope::otf2 {
 
+void MpiEvents::omit_message() {
+    part_.messages_complete = false;
+    clock_sampler_.records_omitted();
+}
+
 bool MpiEvents::is_defined(uint32_t communicator) const {
     const auto& defined = part_.contents.mpi.communicators;
     return communicator < defined.size() && defined[communicator].id != journal::no_communicator;
@@ -9,25 +14,28 @@ bool MpiEvents::is_defined(uint32_t communicator) const {
 
 bool MpiEvents::can_write(uint32_t communicator) {
     if (is_defined(communicator) && timeline_.is_in(Timeline::Open::region)) return true;
-    part_.messages_complete = false;
+    omit_message();
     return false;
 }
 
 void MpiEvents::operator()(const journal::Sent& record) {
     const auto& [communicator, peer, tag, bytes] = record.message;
-    if (can_write(communicator))
-        timeline_.emit(OTF2_EvtWriter_MpiSend, timeline_.now(), peer, communicator, tag, bytes);
+    if (!can_write(communicator)) return;
+    clock_sampler_.sent(communicator, peer, timeline_.now());
+    timeline_.emit(OTF2_EvtWriter_MpiSend, timeline_.now(), peer, communicator, tag, bytes);
 }
 
 void MpiEvents::operator()(const journal::Received& record) {
     const auto& [communicator, peer, tag, bytes] = record.message;
-    if (can_write(communicator))
-        timeline_.emit(OTF2_EvtWriter_MpiRecv, record.time.ticks, peer, communicator, tag, bytes);
+    if (!can_write(communicator)) return;
+    clock_sampler_.received(communicator, peer, record.time.ticks);
+    timeline_.emit(OTF2_EvtWriter_MpiRecv, record.time.ticks, peer, communicator, tag, bytes);
 }
 
 void MpiEvents::operator()(const journal::CollectiveDone& record) {
     const auto& [operation, communicator, root, sent, received] = record.collective;
     if (!can_write(communicator)) return;
+    clock_sampler_.collective(record.collective, timeline_.now(), record.time.ticks);
     timeline_.emit(OTF2_EvtWriter_MpiCollectiveBegin, timeline_.now());
     timeline_.emit(OTF2_EvtWriter_MpiCollectiveEnd, record.time.ticks, operation, communicator, root, sent,
                    received);
@@ -35,6 +43,8 @@ void MpiEvents::operator()(const journal::CollectiveDone& record) {
 
 void MpiEvents::operator()(const journal::CommunicatorsChanged& record) {
     if (!timeline_.is_in(Timeline::Open::region)) return;
+    if (record.created && record.second != journal::no_communicator)
+        clock_sampler_.init(timeline_.now(), record.time.ticks);
     const bool is_collective = is_defined(record.over);
     if (is_collective) timeline_.emit(OTF2_EvtWriter_MpiCollectiveBegin, timeline_.now());
     for (uint32_t communicator : {record.first, record.second}) {
@@ -52,6 +62,7 @@ void MpiEvents::operator()(const journal::SendPosted& record) {
     const uint64_t id = requests_.resolve(record).id;
     const auto& [communicator, peer, tag, bytes] = record.message;
     if (can_write(communicator)) {
+        clock_sampler_.sent(communicator, peer, timeline_.now());
         timeline_.emit(OTF2_EvtWriter_MpiIsend, timeline_.now(), peer, communicator, tag, bytes, id);
     }
 }
@@ -80,8 +91,9 @@ void MpiEvents::operator()(const journal::RequestEnded& record) {
     } else if (request.kind == Request::send && record.outcome != failed) {
         timeline_.emit(OTF2_EvtWriter_MpiIsendComplete, time, request.id);
     } else if (record.outcome != completed) {
-        part_.messages_complete = false;  // whether a message moved is not known
+        omit_message();  // whether a message moved is not known
     } else if (request.kind == Request::receive) {
+        clock_sampler_.received(communicator, record.source, time);
         timeline_.emit(OTF2_EvtWriter_MpiIrecv, time, record.source, communicator, record.tag, record.bytes,
                        request.id);
     } else {

@@ -11,11 +11,18 @@
 #include <otf2/otf2.h>
 
 #include "writers/journal/journal_reader.hpp"
+#include "writers/otf2/clock_samples.hpp"
 
 namespace rankscope::otf2 {
 
 // These have the same numbers in all archives.
 enum Attribute : OTF2_AttributeRef { call_path_attribute, folded_calls_attribute };
+
+// The location without events that stands in for a rank that left nothing. It has an id of its own, so that
+// its files cannot overwrite the real ones when directories from several hosts are copied together.
+inline OTF2_LocationRef absent_location(uint32_t rank) {
+    return uint64_t{INT32_MAX} << 32 | rank;
+}
 
 struct LocationSummary {
     uint64_t events = 0;
@@ -32,10 +39,13 @@ struct Part {
     journal::Contents contents;
     std::vector<LocationSummary> locations;
     std::vector<TeamSummary> teams;
+    std::vector<ClockSample> clock_samples;
     uint64_t end = 0;
     bool whole = true;  // it ran to its end, and no record was lost
     bool messages_complete = true;
-    auto fields() { return std::tie(contents, locations, teams, end, whole, messages_complete); }
+    auto fields() {
+        return std::tie(contents, locations, teams, clock_samples, end, whole, messages_complete);
+    }
 
     uint32_t first_team() const { return static_cast<uint32_t>(contents.mpi.communicators.size()); }
     OTF2_LocationRef location(uint32_t thread) const { return uint64_t{thread} << 32 | contents.rank(); }

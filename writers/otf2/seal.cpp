@@ -113,10 +113,10 @@ public:
     // Readers expect files for every location, even for one without events.
     void add_missing(uint32_t rank) {
         system_tree_.add_missing(rank);
-        check(OTF2_Archive_CloseEvtWriter(archive_.get(),
-                                          check(OTF2_Archive_GetEvtWriter(archive_.get(), rank))));
-        check(OTF2_Archive_CloseDefWriter(archive_.get(),
-                                          check(OTF2_Archive_GetDefWriter(archive_.get(), rank))));
+        check(OTF2_Archive_CloseEvtWriter(
+            archive_.get(), check(OTF2_Archive_GetEvtWriter(archive_.get(), absent_location(rank)))));
+        check(OTF2_Archive_CloseDefWriter(
+            archive_.get(), check(OTF2_Archive_GetDefWriter(archive_.get(), absent_location(rank)))));
     }
 
     void finish() {

@@ -88,7 +88,7 @@ void SystemTree::add_missing(uint32_t rank) {
     journal::ProcessDefinition nowhere{};
     nowhere.host = "unknown";
     add_rank(rank, host(nowhere));
-    add_location(rank, "Master thread", 0);
+    add_location(absent_location(rank), "Master thread", 0);
 }
 
 }  // namespace rankscope::otf2

@@ -1,0 +1,102 @@
+#include "preload/shim/launcher.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+
+#include "preload/shim/interface.hpp"
+
+namespace rankscope::shim {
+namespace {
+
+// Open MPI passes a variable to other hosts only if its name starts with OMPI_. Other launchers pass all.
+template <typename Visit>
+void for_each_forwarded(Visit visit) {
+    const char* const names[] = {config_variable, output_variable,          overrides_variable,  tag_variable,
+                                 run_variable,    start_directory_variable, config_copy_variable};
+    for (const char* name : names) {
+        char alias[64];
+        snprintf(alias, sizeof alias, "OMPI_%s", name);
+        visit(name, alias);
+    }
+}
+
+void name_the_run() {
+    timespec now{};
+    clock_gettime(CLOCK_REALTIME, &now);
+    char id[80];
+    snprintf(id, sizeof id, "%ld.%ld-%d", static_cast<long>(now.tv_sec), now.tv_nsec, getpid());
+    setenv(run_variable, id, 1);
+    setenv(start_directory_variable, rankscope_shim.start_directory, 1);
+}
+
+void copy_the_config() {
+    unsetenv(config_copy_variable);
+    const char* name = getenv(config_variable);
+    if (name == nullptr || *name == '\0') name = default_config_name;
+    const int file = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) return;
+    static char copy[largest_config + 4096 + 2];
+    const int start = snprintf(copy, sizeof copy, "%.4096s\n", name);
+    // Unlike `read`, this takes nothing from a pipe that the ranks mean to read.
+    const ssize_t size = pread(file, copy + start, largest_config, 0);
+    if (size >= 0) setenv(config_copy_variable, copy, 1);
+    close(file);
+}
+
+// Open MPI's daemon on each host is started with the preload, and its ranks inherit that as local ones do
+// mpirun's. Its list of variables to export would clash with the user's -x, and an agent for starting the
+// ranks would change how the program is found.
+void preload_daemons(const char* agent_variable, const char* daemon, const char* shim_path) {
+    const char* agent = getenv(agent_variable);
+    if (agent != nullptr && strstr(agent, shim_path) != nullptr) return;
+    char* command = nullptr;
+    if (asprintf(&command, "/usr/bin/env LD_PRELOAD=%s %s", shim_path, agent != nullptr ? agent : daemon) < 0)
+        return;
+    setenv(agent_variable, command, 1);
+    free(command);
+}
+
+bool is_named(const char* name) {
+    // Debian's launchers are called mpirun.openmpi, mpiexec.hydra and so on.
+    const char* program = program_invocation_short_name;
+    return strcspn(program, ".") == strlen(name) && strncmp(program, name, strlen(name)) == 0;
+}
+
+}  // namespace
+
+bool is_launcher() {
+    return is_named("mpirun") || is_named("mpiexec") || is_named("orterun") || is_named("prterun") ||
+           is_named("srun");
+}
+
+void prepare_launch(const char* shim_path) {
+    name_the_run();
+    copy_the_config();
+    if (is_named("srun")) return;
+    for_each_forwarded([](const char* name, const char* alias) {
+        const char* value = getenv(name);
+        value != nullptr ? setenv(alias, value, 1) : unsetenv(alias);
+    });
+
+    // The command passes through a remote shell, unquoted.
+    const char* plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-@,%=";
+    if (*shim_path == '\0' || shim_path[strspn(shim_path, plain)] != '\0') return;
+    preload_daemons("OMPI_MCA_orte_launch_agent", "orted", shim_path);
+    preload_daemons("PRTE_MCA_prte_launch_agent", "prted", shim_path);
+}
+
+void take_forwarded_variables() {
+    for_each_forwarded([](const char* name, const char* alias) {
+        if (const char* value = getenv(alias)) setenv(name, value, 0);
+        // Left in place, it would undo a wrapper script's `unset`.
+        unsetenv(alias);
+    });
+}
+
+}  // namespace rankscope::shim
