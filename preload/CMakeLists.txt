@@ -27,8 +27,10 @@ function(rankscope_private_library target)
 endfunction()
 
 add_library(rankscope_runtime SHARED
+  runtime/budget.cpp
   runtime/converter_process.cpp
   runtime/host.cpp
+  runtime/journal_place.cpp
   runtime/launch.cpp
   runtime/locations.cpp
   runtime/modules.cpp

@@ -12,6 +12,7 @@ target_link_libraries(rankscope_symbols PRIVATE external::dw)
 
 add_library(rankscope_otf2 STATIC
   otf2/call_paths.cpp
+  otf2/clock_fit.cpp
   otf2/clock_samples.cpp
   otf2/clocks.cpp
   otf2/communicators.cpp
@@ -24,6 +25,7 @@ add_library(rankscope_otf2 STATIC
   otf2/openmp_events.cpp
   otf2/part.cpp
   otf2/properties.cpp
+  otf2/publish.cpp
   otf2/requests.cpp
   otf2/seal.cpp
   otf2/system_tree.cpp

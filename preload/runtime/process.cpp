@@ -15,28 +15,45 @@ namespace {
 
 std::atomic<Process*> running_process = nullptr;
 
+journal::ProcessDefinition define_process(const Clock& clock, const Launch& launch) {
+    journal::ProcessDefinition process = describe_process(clock);
+    process.config_file = settings().file;
+    process.config_text = settings().text;
+    process.config_overrides = settings().overrides;
+    process.rank = launch.rank;
+    process.ranks = launch.ranks;
+    process.all_on_this_host = launch.all_on_this_host;
+    return process;
+}
+
+journal::RunClaim claim_directory(const Launch& launch) {
+    const char* tag = getenv(tag_variable);
+    return journal::claim_run_directory({launch.run_id, settings().output, rankscope_shim.start_directory,
+                                         program_invocation_short_name, launch.ranks == 1,
+                                         tag != nullptr ? tag : ""});
+}
+
+bool converts_at_exit() {
+    return settings().recording.convert == config::Recording::Convert::at_exit;
+}
+
 }  // namespace
 
 Process::Process()
     : clock_(settings().recording.clock == config::Recording::Clock::automatic),
       counters_(settings().counters, clock_),
       launch_(Launch::from_environment()),
-      definition_(describe_process(clock_)),
-      run_(journal::claim_run_directory({launch_.run_id, settings().output, rankscope_shim.start_directory,
-                                         program_invocation_short_name, launch_.ranks == 1})),
-      stem_(run_.directory.journals() / fmt::format("{}-{}", launch_.rank, journal::random_name())),
-      journal_(stem_, {[this] {
-                           const Clock::Reading now = clock_.reading();
-                           return journal::ClockReading{now.ticks, now.monotonic_ns, now.wall_ns};
-                       },
-                       [this](const journal::ProcessHeader& header) { on_journal_stop(header); }}) {
-    definition_.config_file = settings().file;
-    definition_.config_text = settings().text;
-    definition_.config_overrides = settings().overrides;
-    definition_.rank = launch_.rank;
-    definition_.ranks = launch_.ranks;
-    definition_.all_on_this_host = launch_.all_on_this_host;
-    journal_.define(definition_);
+      pid_(getpid()),
+      run_(claim_directory(launch_)),
+      stem_(run_.directory.new_journal_stem(launch_.rank)),
+      place_(JournalPlace::choose(settings().recording.journal_directory, stem_)),
+      budget_(settings().recording, launch_.ranks, run_.directory.path(), place_.stem.parent_path()),
+      journal_(place_.stem, define_process(clock_, launch_),
+               {[this] {
+                    const Clock::Reading now = clock_.reading();
+                    return journal::ClockReading{now.ticks, now.monotonic_ns, now.wall_ns};
+                },
+                [this](const journal::ProcessHeader& header) { on_journal_stop(header); }}) {
     journal_.define(journal::CounterList{counters_.definitions()});
     announce();
 }
@@ -72,9 +89,11 @@ void Process::announce() {
         const std::string detour = run_.occupied_by.empty()
                                        ? ""
                                        : fmt::format(" ({} holds {})", settings().output, run_.occupied_by);
-        say(fmt::format("tracing to {}{}, with {}{}", run_.directory.path().string(), detour, config,
-                        settings().overrides.empty() ? "" : " and overrides"));
+        say(fmt::format("tracing to {}{}, with {}{}{}", run_.directory.path().string(), detour, config,
+                        settings().overrides.empty() ? "" : " and overrides",
+                        converts_at_exit() ? "" : "; 'rankscope recover' will write the archive"));
     }
+    if (!place_.problem.empty()) warn(place_.problem);
     for (const std::string& warning : counters_.warnings()) warn(warning);
 }
 
@@ -86,9 +105,7 @@ uint32_t Process::selection(const std::vector<uint32_t>& members) {
 }
 
 void Process::warn(const std::string& text) {
-    const std::string flag = fmt::format("said-{:08x}", journal::checksum(text.data(), text.size()));
-    // On a full disk even the flag may not fit.
-    if (directory().raise_flag(flag) || (errno != EEXIST && launch_.rank == 0)) say(text);
+    if (directory().is_first_to_say(text, launch_.rank)) say(text);
 }
 
 void Process::note(const std::string& text) {
@@ -106,16 +123,17 @@ void Process::on_journal_stop(const journal::ProcessHeader& header) noexcept try
 
 void Process::prepare_for_exit() {
     const std::lock_guard lock(mutex_);
-    if (!converter_) converter_.emplace(stem_, run_.lock);
+    if (!converter_ && converts_at_exit()) converter_.emplace(stem_, run_.in_use_lock);
 }
 
 void Process::at_exit(int status) noexcept try {
     // A child made by vfork or clone has not been through the fork handlers.
-    if (static_cast<uint32_t>(getpid()) != definition_.pid) return;
+    if (getpid() != pid_) return;
     running_process = nullptr;
     journal_.record_exit(status);
     prepare_for_exit();
-    converter_->finish();
+    run_.running_lock = journal::File();
+    if (converter_) converter_->finish();
 } catch (const std::exception& failure) {
     warn(fmt::format("{}; to write the archive, run: rankscope recover {}", failure.what(),
                      directory().path().string()));
@@ -126,7 +144,8 @@ void Process::in_forked_child() noexcept {
     journal_.abandon();
     locations_.discard_all();
     locations_.unlock();
-    run_.lock = journal::File();
+    run_.running_lock = journal::File();
+    run_.in_use_lock = journal::File();
     converter_.reset();
     Thread::in_forked_child();
 }

@@ -2,7 +2,9 @@
 
 #include "preload/clock/clock.hpp"
 #include "preload/counters/counter_set.hpp"
+#include "preload/runtime/budget.hpp"
 #include "preload/runtime/converter_process.hpp"
+#include "preload/runtime/journal_place.hpp"
 #include "preload/runtime/launch.hpp"
 #include "preload/runtime/locations.hpp"
 #include "preload/runtime/sites.hpp"
@@ -23,6 +25,7 @@ public:
     const Launch& launch() const { return launch_; }
     const journal::RunDirectory& directory() const { return run_.directory; }
     journal::JournalWriter& journal() { return journal_; }
+    Budget& budget() { return budget_; }
     Modules& modules() { return modules_; }
     Sites& sites() { return sites_; }
     Locations& locations() { return locations_; }
@@ -48,9 +51,11 @@ private:
     Clock clock_;
     counters::CounterSet counters_;
     Launch launch_;
-    journal::ProcessDefinition definition_;
+    pid_t pid_;
     journal::RunClaim run_;
     std::filesystem::path stem_;
+    JournalPlace place_;
+    Budget budget_;
     journal::JournalWriter journal_;
     Modules modules_{journal_};
     Sites sites_{journal_, modules_};

@@ -87,6 +87,9 @@ uint32_t Thread::learn_site(const Region& region, Caller caller, const void* bod
 
 void Thread::make_room() noexcept {
     const OwnWork own(*this);
+    const journal::Stop stop = process_.budget().spend(journal::StreamWriter::page_size,
+                                                       std::exchange(boundaries_, 0), counted_.size());
+    if (stop != journal::Stop::none) process_.journal().stop(stop, 0);
     location_->stream.make_room();
 }
 

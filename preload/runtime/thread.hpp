@@ -34,6 +34,7 @@ public:
     // Reads the clock and the counters.
     [[gnu::always_inline]] journal::Time boundary() {
         const uint64_t now = clock_.now();
+        ++boundaries_;
         if (counters_->may_have_changed(now)) [[unlikely]]
             record_counters(now);
         return {now};
@@ -102,6 +103,7 @@ private:
     void make_room() noexcept;
 
     uint32_t own_work_depth_ = 0;
+    uint32_t boundaries_ = 0;  // since the budget was last charged
     Location* location_ = nullptr;
     const Clock clock_;
     PathCache paths_;

@@ -109,15 +109,15 @@ void File::unlock(off_t byte) const {
     set_lock(descriptor_, F_UNLCK, byte);
 }
 
-bool File::is_locked_elsewhere(off_t byte) const {
+bool File::try_lock_alone(off_t byte) const {
     short type = F_WRLCK;
-    return lock_command(descriptor_, F_OFD_GETLK, type, byte) != 0 || type != F_UNLCK;
+    return lock_command(descriptor_, F_OFD_SETLK, type, byte) == 0 || (errno != EAGAIN && errno != EACCES);
 }
 
-void write_atomically(const std::filesystem::path& path, std::string_view bytes) {
-    const std::filesystem::path draft = path.parent_path() / ("." + random_name());
-    File::open(draft, O_WRONLY | O_CREAT | O_EXCL).write_at(0, bytes);
-    rename(draft, path);
+File::Lock File::lock_state(off_t byte) const {
+    short type = F_WRLCK;
+    if (lock_command(descriptor_, F_OFD_GETLK, type, byte) != 0) return Lock::unknown;
+    return type == F_UNLCK ? Lock::free : Lock::held;
 }
 
 std::string random_name() {

@@ -37,18 +37,18 @@ public:
     void write_at(uint64_t offset, std::string_view bytes) const;
 
     // Locks on single bytes, held until the last copy of the descriptor closes. On a file system without
-    // locks, taking one does nothing, and every byte seems locked by someone else.
+    // locks, taking one does nothing and succeeds, and their state is unknown.
+    enum class Lock { free, held, unknown };
     void lock_shared(off_t byte) const;
     void lock_alone(off_t byte) const;
+    bool try_lock_alone(off_t byte) const;
     void unlock(off_t byte) const;
-    bool is_locked_elsewhere(off_t byte) const;
+    // Locks taken through this descriptor do not count.
+    Lock lock_state(off_t byte) const;
 
 private:
     int descriptor_ = -1;
 };
-
-// Readers see the whole of `bytes`, or no file.
-void write_atomically(const std::filesystem::path& path, std::string_view bytes);
 
 // Twelve hexadecimal digits that no one can predict.
 std::string random_name();

@@ -6,9 +6,25 @@
 
 namespace rankscope::journal {
 
+double ticks_per_ns(const ClockReading& first, const ClockReading& last) {
+    if (last.monotonic_ns <= first.monotonic_ns || last.ticks <= first.ticks) return 1;
+    return static_cast<double>(last.ticks - first.ticks) /
+           static_cast<double>(last.monotonic_ns - first.monotonic_ns);
+}
+
 std::string stop_cause(const ProcessHeader& header) {
-    if (header.stop == Stop::out_of_memory) return "the tracer ran out of memory";
-    return "the journal could not be written: " + std::generic_category().message(header.stop_errno);
+    switch (header.stop) {
+        case Stop::out_of_memory:
+            return "the tracer ran out of memory";
+        case Stop::size_limit:
+            return "the trace reached its size limit (limits.rank_mib and limits.job_mib in the config)";
+        case Stop::file_size_limit:
+            return "the trace reached the limit on the size of a file (ulimit -f)";
+        case Stop::disk_nearly_full:
+            return "the disk was nearly full";
+        default:
+            return "the journal could not be written: " + std::generic_category().message(header.stop_errno);
+    }
 }
 
 uint32_t checksum(const void* bytes, size_t size) {

@@ -17,6 +17,10 @@ inline constexpr uint32_t format_version = 1;
 inline constexpr const char* live_suffix = ".live";
 inline constexpr const char* blocks_suffix = ".blocks";
 
+// Bytes of NAME.live that are locked: by the process while it lives, and by whoever is converting it.
+inline constexpr int writing_byte = 0;
+inline constexpr int converting_byte = 1;
+
 // One moment on the recording clock and two of the system's.
 struct ClockReading {
     uint64_t ticks;
@@ -25,13 +29,26 @@ struct ClockReading {
     auto fields() { return std::tie(ticks, monotonic_ns, wall_ns); }
 };
 
+double ticks_per_ns(const ClockReading& first, const ClockReading& last);
+
 // Why recording stopped before the process did.
-enum class Stop : uint32_t { none, write_failed, out_of_memory };
+enum class Stop : uint32_t {
+    none,
+    write_failed,
+    out_of_memory,
+    size_limit,
+    file_size_limit,
+    disk_nearly_full
+};
 
 struct ProcessHeader {
     static constexpr uint32_t expected_magic = 0x504b5352;
     uint32_t magic;
     uint32_t version;
+    // These three are also among the definitions, in case one of the two files is damaged.
+    uint32_t rank;
+    uint32_t ranks;
+    uint64_t start_ticks;
     Stop stop;
     int32_t stop_errno;
     uint64_t stop_ticks;
@@ -39,7 +56,7 @@ struct ProcessHeader {
     int32_t exit_status;
     uint32_t exited;  // stored last
 };
-static_assert(sizeof(ProcessHeader) == 56);
+static_assert(sizeof(ProcessHeader) == 72);
 
 // Completes the sentence "Recording stopped, because ...".
 std::string stop_cause(const ProcessHeader& header);
@@ -51,6 +68,7 @@ struct Awaited {
     uint64_t since;
     uint32_t communicator;
     int32_t peer;
+    auto fields() { return std::tie(since, communicator, peer); }
 };
 
 inline constexpr size_t window_size = 256 * 1024;

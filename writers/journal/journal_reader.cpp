@@ -44,6 +44,12 @@ JournalReader::JournalReader(const std::filesystem::path& stem)
         require_version(header_.version, stem);
     }
     scan_blocks();
+    if (contents_.process.ranks == 0) {
+        lost_definitions_ = true;
+        contents_.process.rank = header_.rank;
+        contents_.process.ranks = header_.ranks;
+        contents_.process.start.ticks = header_.start_ticks;
+    }
     if (contents_.ranks() == 0 || contents_.rank() >= contents_.ranks()) {
         throw Damaged("it does not say which process wrote it");
     }
@@ -70,8 +76,20 @@ void JournalReader::scan_blocks() {
         }
         offset = block.offset + block.size;
     }
-    if (contents_.locations.size() < blocks_by_location_.size()) lost_definitions_ = true;
-    blocks_by_location_.resize(contents_.locations.size());
+    // A location whose definition was lost still has its records.
+    auto locations = static_cast<uint32_t>(std::max(contents_.locations.size(), blocks_by_location_.size()));
+    while (static_cast<uint32_t>(window_header(locations).progress) != 0) ++locations;
+    if (contents_.locations.size() < locations) lost_definitions_ = true;
+    contents_.locations.resize(locations);
+    for (uint32_t id = 0; id < locations; ++id) contents_.locations[id].id = id;
+    blocks_by_location_.resize(locations);
+}
+
+void JournalReader::skip_to_the_end() {
+    // A call's first record may be in the block before its last.
+    for (std::vector<Block>& blocks : blocks_by_location_) {
+        if (blocks.size() > 1) blocks.erase(blocks.begin(), blocks.end() - 1);
+    }
 }
 
 std::optional<uint64_t> JournalReader::find_block(uint64_t from) const {

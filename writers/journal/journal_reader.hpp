@@ -46,11 +46,16 @@ public:
     explicit JournalReader(const std::filesystem::path& stem);
 
     const ProcessHeader& header() const { return header_; }
+    bool has_stopped() const { return header_.stop != Stop::none; }
     const Contents& contents() const { return contents_; }
-    bool process_is_running() const { return live_.is_locked_elsewhere(0); }
+    // Held while the process lives.
+    File::Lock lock() const { return live_.lock_state(writing_byte); }
     // Zeros if the window is missing or damaged.
     WindowHeader window_header(uint32_t location) const;
     bool lost_definitions() const { return lost_definitions_; }
+
+    // Makes each stream start with a Gap, in place of all but its newest records.
+    void skip_to_the_end();
 
 private:
     friend class StreamReader;

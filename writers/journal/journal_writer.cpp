@@ -12,12 +12,16 @@ File create(std::filesystem::path stem, const char* suffix) {
 
 }  // namespace
 
-JournalWriter::JournalWriter(const std::filesystem::path& stem, Owner owner)
+JournalWriter::JournalWriter(const std::filesystem::path& stem, ProcessDefinition process, Owner owner)
     : owner_(std::move(owner)), live_(create(stem, live_suffix)), blocks_(create(stem, blocks_suffix)) {
-    live_.lock_shared(0);
+    live_.lock_shared(writing_byte);
     header_ = reinterpret_cast<ProcessHeader*>(map(0, sizeof(ProcessHeader)));
     header_->version = format_version;
+    header_->rank = process.rank;
+    header_->ranks = process.ranks;
+    header_->start_ticks = process.start.ticks;
     header_->magic = ProcessHeader::expected_magic;
+    define(std::move(process));
 }
 
 JournalWriter::~JournalWriter() {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <functional>
 
-#include "writers/journal/codec.hpp"
+#include "writers/journal/definitions.hpp"
 #include "writers/journal/file.hpp"
 #include "writers/journal/format.hpp"
 
@@ -18,7 +18,7 @@ public:
         std::function<void(const ProcessHeader&)> on_stop;
     };
 
-    JournalWriter(const std::filesystem::path& stem, Owner owner);
+    JournalWriter(const std::filesystem::path& stem, ProcessDefinition process, Owner owner);
     JournalWriter(const JournalWriter&) = delete;
     JournalWriter& operator=(const JournalWriter&) = delete;
     ~JournalWriter();

@@ -15,17 +15,32 @@ namespace rankscope::journal {
 namespace fs = std::filesystem;
 namespace {
 
-// The run file holds the id, and the suffix that the directory gets when a later run moves it aside.
+constexpr const char* trash = ".rankscope-trash";
+
+// The run file has a line for each of these.
 struct RunName {
     std::string id;
-    std::string suffix;
+    std::string suffix;  // that the directory gets when a later run moves it aside
+    std::string tag;
 };
 
 std::optional<RunName> read_name(const File& file) {
-    const std::string text = file.read_all();
-    const size_t space = text.find(' ');
-    if (space == std::string::npos || !text.ends_with('\n') || text.find('/') != std::string::npos) return {};
-    return RunName{text.substr(0, space), text.substr(space + 1, text.size() - space - 2)};
+    const std::string text = file ? file.read_all() : "";
+    const size_t first = text.find('\n');
+    const size_t second = text.find('\n', first + 1);
+    if (std::count(text.begin(), text.end(), '\n') < 3 || text.find('/') < second) return {};
+    return RunName{text.substr(0, first), text.substr(first + 1, second - first - 1),
+                   text.substr(second + 1, text.size() - second - 2)};
+}
+
+std::vector<fs::path> sorted_files(const fs::path& directory, const char* extension) {
+    std::vector<fs::path> files;
+    std::error_code gone;
+    for (const fs::directory_entry& entry : fs::directory_iterator(directory, gone)) {
+        if (entry.path().extension() == extension) files.push_back(entry);
+    }
+    std::sort(files.begin(), files.end());
+    return files;
 }
 
 std::string date_and_nonce() {
@@ -62,7 +77,7 @@ bool holds_only(const fs::path& directory, const std::set<std::string>& names) {
 // One try at a directory. Other ranks try at the same time, so each step may find its work already done.
 class Attempt {
 public:
-    Attempt(const fs::path& path, const std::string& id) : directory_(path), id_(id) {}
+    Attempt(const fs::path& path, const RunRequest& request) : directory_(path), request_(request) {}
 
     std::optional<RunClaim> claim;
     std::string occupied_by;  // if neither is set, try again
@@ -89,25 +104,32 @@ private:
         if (!file) throw_errno(directory_.path());
         file.lock_shared(RunDirectory::in_use_byte);
         try {
-            file.write_at(0, fmt::format("{} {}\n", id_, date_and_nonce()));
+            file.write_at(0, fmt::format("{}\n{}\n{}\n", request_.id, date_and_nonce(), request_.tag));
         } catch (const std::system_error& failure) {
             unlink(directory_.run().c_str());
             throw std::system_error(failure.code(), directory_.path());
         }
-        claim = {directory_, std::move(file), true, ""};
+        take(std::move(file), true);
+    }
+
+    // The converter inherits one lock and must not have the other, so they need a descriptor each.
+    void take(File in_use, bool first) {
+        in_use.lock_shared(RunDirectory::in_use_byte);
+        File running = File::open(directory_.run(), O_RDONLY);
+        running.lock_shared(RunDirectory::running_byte);
+        claim = {directory_, std::move(running), std::move(in_use), first, ""};
     }
 
     void join_or_displace(File file) {
         const std::optional<RunName> name = read_name(file);
         if (!name) return;  // still being written
         const bool finished = !exists(directory_.journals());
-        if (name->id == id_ && !finished) {
-            file.lock_shared(RunDirectory::in_use_byte);
-            claim = {directory_, std::move(file), false, ""};
-        } else if (!finished && file.is_locked_elsewhere(RunDirectory::in_use_byte)) {
+        if (name->id == request_.id && !finished) {
+            take(std::move(file), false);
+        } else if (!finished && file.lock_state(RunDirectory::in_use_byte) != File::Lock::free) {
             if (still_in_place(file)) occupied_by = "a run that is still going";
-        } else if (!holds_only(directory_.path(),
-                               {RunDirectory::run_file, "journals", "traces", "traces.def", "traces.otf2"}) ||
+        } else if (!holds_only(directory_.path(), {RunDirectory::run_file, trash, "journals", "traces",
+                                                   "traces.def", "traces.otf2"}) ||
                    directory_.path() == fs::current_path()) {
             if (still_in_place(file)) occupied_by = "other files";
         } else {
@@ -128,12 +150,12 @@ private:
     }
 
     RunDirectory directory_;
-    const std::string& id_;
+    const RunRequest& request_;
 };
 
-std::optional<RunClaim> try_claim(const fs::path& path, const std::string& id, std::string& occupied_by) {
+std::optional<RunClaim> try_claim(const fs::path& path, const RunRequest& request, std::string& occupied_by) {
     for (useconds_t pause = 100; pause < 4'000'000; pause *= 2) {
-        Attempt attempt(path, id);
+        Attempt attempt(path, request);
         attempt.make();
         occupied_by = attempt.occupied_by;
         if (attempt.claim || !occupied_by.empty()) return std::move(attempt.claim);
@@ -153,10 +175,10 @@ RunClaim claim_run_directory(const RunRequest& request) {
     // If an earlier rank went elsewhere, follow it, even if the obstacle has gone since.
     std::string obstacle = "something else";
     if (!exists(beside)) {
-        if (auto claim = try_claim(wanted, request.id, obstacle)) return std::move(*claim);
+        if (auto claim = try_claim(wanted, request, obstacle)) return std::move(*claim);
     }
     std::string second_obstacle;
-    auto claim = try_claim(beside, request.id, second_obstacle);
+    auto claim = try_claim(beside, request, second_obstacle);
     if (!claim) throw std::runtime_error(fmt::format("{} holds {}", beside.string(), second_obstacle));
     claim->occupied_by = obstacle;
     return std::move(*claim);
@@ -166,14 +188,42 @@ fs::path RunDirectory::part(uint32_t rank, bool uses_mpi) const {
     return journals() / fmt::format("{}-{}.part", uses_mpi ? "rank" : "process", rank);
 }
 
+std::vector<fs::path> RunDirectory::parts() const {
+    return sorted_files(journals(), ".part");
+}
+
+fs::path RunDirectory::new_journal_stem(uint32_t launcher_rank) const {
+    return journals() / fmt::format("{}-{}", launcher_rank, random_name());
+}
+
 std::vector<fs::path> RunDirectory::journal_stems() const {
-    std::vector<fs::path> stems;
-    std::error_code gone;
-    for (const fs::directory_entry& entry : fs::directory_iterator(journals(), gone)) {
-        if (entry.path().extension() == blocks_suffix) stems.push_back(fs::path(entry).replace_extension());
-    }
-    std::sort(stems.begin(), stems.end());
+    std::vector<fs::path> stems = sorted_files(journals(), blocks_suffix);
+    for (fs::path& stem : stems) stem.replace_extension();
     return stems;
+}
+
+uint32_t RunDirectory::launcher_rank(const fs::path& journal_stem) {
+    return static_cast<uint32_t>(strtoul(journal_stem.filename().c_str(), nullptr, 10));
+}
+
+fs::path RunDirectory::new_draft() const {
+    return journals() / (random_name() + ".draft");
+}
+
+void RunDirectory::remove_leftovers() const {
+    for (const fs::path& draft : sorted_files(journals(), ".draft")) remove_all(draft);
+    remove_all(path_ / trash);
+}
+
+// All at once: were some parts gone and others not, a later seal would take the gone for missing ranks.
+void RunDirectory::remove_journals() const {
+    rename(journals(), path_ / trash);
+    std::error_code still_open;  // on NFS
+    remove_all(path_ / trash, still_open);
+}
+
+std::string RunDirectory::tag() const {
+    return read_name(File::try_open(run(), O_RDONLY)).value_or(RunName{}).tag;
 }
 
 bool RunDirectory::raise_flag(std::string_view name) const {
@@ -185,9 +235,14 @@ bool RunDirectory::has_flag(std::string_view name) const {
     return exists(journals() / fmt::format("{}.flag", name));
 }
 
+bool RunDirectory::is_first_to_say(std::string_view topic, uint32_t rank) const {
+    // On a full disk even the flag may not fit.
+    return raise_flag(fmt::format("said-{:08x}", checksum(topic.data(), topic.size()))) ||
+           (errno != EEXIST && rank == 0);
+}
+
 void RunDirectory::remove_name_link() const {
-    const File file = File::try_open(run(), O_RDONLY);
-    if (const auto name = file ? read_name(file) : std::nullopt)
+    if (const auto name = read_name(File::try_open(run(), O_RDONLY)))
         unlink(name_link(path_ / "..", name->id).c_str());
 }
 

@@ -10,10 +10,11 @@ namespace rankscope::journal {
 // The directory of one run. Its processes never communicate: all that they agree on, they find here.
 class RunDirectory {
 public:
-    // Names the run. Each process of the run holds a shared lock on it until its journal is converted.
+    // Names the run, and carries its locks.
     static constexpr const char* run_file = ".rankscope-run";
-    static constexpr off_t in_use_byte = 0;
-    static constexpr off_t sealing_byte = 1;
+    static constexpr off_t running_byte = 0;  // shared by the application's processes
+    static constexpr off_t in_use_byte = 1;   // shared by them and their converters
+    static constexpr off_t sealing_byte = 2;
 
     explicit RunDirectory(std::filesystem::path path) : path_(std::move(path)) {}
 
@@ -25,13 +26,29 @@ public:
     // What a rank publishes once its events are in place. Processes that never started MPI stand apart.
     std::filesystem::path part(uint32_t rank, bool uses_mpi) const;
 
-    // The journals' paths, without their suffixes.
+    // Sorted, so that those of MPI ranks come last.
+    std::vector<std::filesystem::path> parts() const;
+
+    // A journal's path without its suffix is its stem.
+    std::filesystem::path new_journal_stem(uint32_t launcher_rank) const;
     std::vector<std::filesystem::path> journal_stems() const;
+    static uint32_t launcher_rank(const std::filesystem::path& journal_stem);
+
+    // Directories for work in progress, which a killed process leaves behind.
+    std::filesystem::path new_draft() const;
+    void remove_leftovers() const;
+    void remove_journals() const;
+
+    // The RunRequest's, or "".
+    std::string tag() const;
 
     // True for the first process of the run that raises the flag.
     bool raise_flag(std::string_view name) const;
     bool has_flag(std::string_view name) const;
     static constexpr std::string_view mpi_flag = "mpi";
+
+    // So that the job says each thing once.
+    bool is_first_to_say(std::string_view topic, uint32_t rank) const;
 
     // Removes the link through which the ranks agreed on a fresh name, if there is one.
     void remove_name_link() const;
@@ -46,11 +63,13 @@ struct RunRequest {
     std::filesystem::path start_directory;
     std::string program;
     bool alone;
+    std::string tag;
 };
 
 struct RunClaim {
     RunDirectory directory;
-    File lock;
+    File running_lock;
+    File in_use_lock;
     bool first;  // this process made the directory
     // Set if the run could not have the directory that it wanted.
     std::string occupied_by;

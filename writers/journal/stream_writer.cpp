@@ -5,11 +5,6 @@
 #include "writers/journal/records.hpp"
 
 namespace rankscope::journal {
-namespace {
-
-constexpr size_t page_size = 4096;  // no system has smaller ones
-
-}  // namespace
 
 StreamWriter::StreamWriter(JournalWriter& journal, uint32_t location)
     : window_(journal.map_window(location)), location_(location), journal_(journal) {

@@ -9,6 +9,8 @@ class StreamWriter {
 public:
     // The most that may be written between two checks of `needs_room`.
     static constexpr size_t slack = 512;
+    // The stream needs room once for each. No system has smaller pages.
+    static constexpr size_t page_size = 4096;
 
     StreamWriter(JournalWriter& journal, uint32_t location);
     StreamWriter(const StreamWriter&) = delete;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <numeric>
+#include <set>
 
 #include "writers/otf2/mpi_events.hpp"
 #include "writers/otf2/openmp_events.hpp"
@@ -16,9 +17,11 @@ public:
     LocationConverter(Timeline& timeline, Part& part, Requests& requests, Teams& teams,
                       ClockSampler& clock_sampler, uint32_t location)
         : timeline_(timeline),
+          part_(part),
           end_(part.end),
           mpi_(timeline, part, requests, clock_sampler),
-          openmp_(timeline, teams, part.contents.locations[location]) {}
+          openmp_(timeline, teams, part.contents.locations[location]),
+          is_worker_(part.contents.locations[location].place.number != 0) {}
 
     void run(journal::StreamReader stream) {
         while (!past_the_end_ && stream.next(*this)) {
@@ -31,6 +34,7 @@ public:
         // Threads that are still running when the process exits go on recording.
         if constexpr (requires { record.time; }) past_the_end_ = record.time.ticks > end_;
         if (past_the_end_) return;
+        if constexpr (requires { record.site; }) visit_site(record.site);
         if constexpr (std::is_invocable_v<MpiEvents, Record>) {
             mpi_(record);
         } else if constexpr (std::is_invocable_v<OpenMpEvents, Record>) {
@@ -42,8 +46,45 @@ public:
 
     size_t gaps() const { return gaps_; }
 
+    Activity activity(const journal::Awaited& awaited) const {
+        if (!last_site_) return {};
+        Activity activity{Activity::after, *last_site_, timeline_.now(), {}};
+        const bool is_inside = timeline_.is_in(Timeline::Open::region);
+        if (is_inside) {
+            activity.kind = Activity::inside;
+            activity.site = timeline_.open().back().id;
+        } else if (timeline_.open().empty() && is_worker_) {
+            activity.kind = Activity::idle;
+        }
+        if (is_inside && activity.site == *last_site_ && awaited.since >= last_entered_ &&
+            awaited.since != 0) {
+            activity.awaited.push_back(awaited);
+        }
+        return activity;
+    }
+
 private:
-    void write(const journal::Enter& record) { timeline_.enter(record.time.ticks, record.site); }
+    // A site whose definition was lost gets a stand-in, so that its records are not lost with it.
+    void visit_site(uint32_t site) {
+        last_site_ = site;
+        std::vector<journal::SiteDefinition>& sites = part_.contents.sites;
+        if (site < sites.size() && !sites[site].callers.empty()) [[likely]]
+            return;
+        ++gaps_;
+        for (uint32_t id = site; id < site + most_companions; ++id) {
+            if (id < sites.size() && !sites[id].callers.empty()) break;
+            store_by_id(
+                sites,
+                journal::SiteDefinition{
+                    id, "unknown region", OTF2_PARADIGM_UNKNOWN, OTF2_REGION_ROLE_UNKNOWN, false, {}, {{}}});
+        }
+    }
+    static constexpr uint32_t most_companions = 4;
+
+    void write(const journal::Enter& record) {
+        last_entered_ = record.time.ticks;
+        timeline_.enter(record.time.ticks, record.site);
+    }
     void write(const journal::Leave& record) {
         if (timeline_.is_in(Timeline::Open::region)) timeline_.close(record.time.ticks);
     }
@@ -58,31 +99,35 @@ private:
     }
 
     Timeline& timeline_;
+    Part& part_;
     uint64_t end_;
     MpiEvents mpi_;
     OpenMpEvents openmp_;
+    bool is_worker_;
     bool past_the_end_ = false;
     size_t gaps_ = 0;
+    std::optional<uint32_t> last_site_;
+    uint64_t last_entered_ = 0;
 };
-
-uint64_t end_of_recording(const journal::JournalReader& journal) {
-    const journal::ProcessHeader& header = journal.header();
-    uint64_t end = journal.contents().process.start.ticks;
-    if (header.stop != journal::Stop::none) return std::max(end, header.stop_ticks);
-    if (header.exited != 0) return std::max(end, header.exit.ticks);
-    for (uint32_t location = 0; location < journal.contents().locations.size(); ++location) {
-        end = std::max(end, journal::StreamReader::last_time(journal, location));
-    }
-    return end;
-}
 
 void note_loss(Part& part, const std::string& note) {
     part.whole = false;
     part.contents.notes.push_back(note);
 }
 
-std::string innermost_region(const Timeline& timeline, const Part& part) {
-    return timeline.is_in(Timeline::Open::region) ? part.contents.sites[timeline.open().back().id].name : "";
+// Wait and Test name no peer, so the rank's open requests must speak for them.
+void add_open_requests(Part& part, const std::vector<Request>& requests) {
+    for (LocationSummary& location : part.locations) {
+        Activity& activity = location.activity;
+        if (activity.kind != Activity::inside && activity.kind != Activity::after) continue;
+        const std::string& name = part.contents.sites[activity.site].name;
+        if (!name.starts_with("MPI_Test") &&
+            !(name.starts_with("MPI_Wait") && activity.kind == Activity::inside))
+            continue;
+        std::set<std::pair<uint32_t, int32_t>> peers;
+        for (const Request& request : requests) peers.emplace(request.operation.communicator, request.peer);
+        for (const auto& [communicator, peer] : peers) activity.awaited.push_back({0, communicator, peer});
+    }
 }
 
 void begin_program(Timeline& timeline, const journal::ProcessDefinition& process) {
@@ -93,28 +138,47 @@ void begin_program(Timeline& timeline, const journal::ProcessDefinition& process
 
 }  // namespace
 
-Part convert(const journal::JournalReader& journal, const std::filesystem::path& directory) {
+uint64_t end_of_recording(const journal::JournalReader& journal) {
+    const journal::ProcessHeader& header = journal.header();
+    uint64_t end = journal.contents().process.start.ticks;
+    if (journal.has_stopped()) return std::max(end, header.stop_ticks);
+    if (header.exited != 0) return std::max(end, header.exit.ticks);
+    for (uint32_t location = 0; location < journal.contents().locations.size(); ++location) {
+        end = std::max(end, journal::StreamReader::last_time(journal, location));
+    }
+    return end;
+}
+
+Part convert(const journal::JournalReader& journal, const std::filesystem::path& directory, uint64_t until) {
     const journal::ProcessHeader& header = journal.header();
     Part part;
     part.contents = journal.contents();
-    part.end = end_of_recording(journal);
-    const bool ran_to_its_end = part.contents.uses_mpi() ? part.contents.mpi.finished : header.exited != 0;
-    part.whole = ran_to_its_end;
-    if (header.stop != journal::Stop::none) {
+    const uint64_t recorded_until = end_of_recording(journal);
+    part.end = std::min(recorded_until, until);
+    part.cut_short =
+        part.contents.uses_mpi() && !journal.has_stopped() ? !part.contents.mpi.finished : header.exited == 0;
+    part.whole = !part.cut_short;
+    if (journal.has_stopped()) {
         note_loss(part, fmt::format("Recording stopped early, because {}.", journal::stop_cause(header)));
     }
+    if (part.end < recorded_until)
+        note_loss(part, "The end of the run is left out, because the archive did not fit.");
+    const bool knows_activity = part.cut_short && !journal.has_stopped() && part.end == recorded_until;
     if (part.contents.process.command.empty()) part.contents.process.command.emplace_back("unknown");
     if (part.contents.locations.empty()) part.contents.locations.emplace_back();
 
     ArchiveWriter archive(directory);
     check(OTF2_Archive_OpenEvtFiles(archive.get()));
-    Requests requests(journal, part.end, directory);
-    Teams teams(part, directory);
+    const std::filesystem::path scratch =
+        directory.empty() ? std::filesystem::temp_directory_path() : directory;
+    Requests requests(journal, part.end, scratch);
+    Teams teams(part, scratch);
     ClockSampler clock_sampler(part.contents);
     size_t gaps = 0;
     for (uint32_t location = 0; location < part.contents.locations.size(); ++location) {
         OTF2_EvtWriter* writer = check(OTF2_Archive_GetEvtWriter(archive.get(), part.location(location)));
         Timeline timeline(writer, part.contents);
+        LocationSummary& summary = part.locations.emplace_back();
         if (location == 0) begin_program(timeline, part.contents.process);
         if (location < journal.contents().locations.size()) {
             requests.turn_to(location);
@@ -122,11 +186,10 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
             LocationConverter converter(timeline, part, requests, teams, clock_sampler, location);
             converter.run(journal::StreamReader(journal, location));
             gaps += converter.gaps();
+            if (knows_activity)
+                summary.activity = converter.activity(journal.window_header(location).awaited);
         }
 
-        LocationSummary& summary = part.locations.emplace_back();
-        if (!ran_to_its_end && header.stop == journal::Stop::none)
-            summary.last_call = innermost_region(timeline, part);
         timeline.close_down_to(0, part.end, Timeline::not_read);
         if (location == 0) {
             timeline.emit(OTF2_EvtWriter_ProgramEnd, part.end,
@@ -143,7 +206,9 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
         note_loss(part, fmt::format("The journal of rank {} is damaged. Its damaged parts are left out.",
                                     part.contents.rank()));
     }
-    if (!part.whole || !requests.open().empty()) part.messages_complete = false;
+    const std::vector<Request> open_requests = requests.open();
+    add_open_requests(part, open_requests);
+    if (!part.whole || !open_requests.empty()) part.messages_complete = false;
     return part;
 }
 

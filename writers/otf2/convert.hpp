@@ -4,8 +4,11 @@
 
 namespace rankscope::otf2 {
 
-// Writes a process's events as the files `directory`/traces/LOCATION.evt, one location at a time.
-// Whole and broken journals go the same way.
-Part convert(const journal::JournalReader& journal, const std::filesystem::path& directory);
+// Writes a process's events up to the time `until` as the files `directory`/traces/LOCATION.evt, one
+// location at a time. Whole and broken journals go the same way. With no directory, it writes nothing.
+Part convert(const journal::JournalReader& journal, const std::filesystem::path& directory,
+             uint64_t until = UINT64_MAX);
+
+uint64_t end_of_recording(const journal::JournalReader& journal);
 
 }  // namespace rankscope::otf2

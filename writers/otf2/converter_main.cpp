@@ -2,6 +2,7 @@
 // Standard input is a socket that closes when the process ends. Standard output is the locked run file.
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -44,9 +45,21 @@ int main(int argc, char** argv) try {
 
     char nothing = 0;
     TEMP_FAILURE_RETRY(read(STDIN_FILENO, &nothing, 1));
-    rankscope::otf2::finish_process(argv[1], lock);
-    return 0;
+    const std::filesystem::path stem = argv[1];
+    using rankscope::journal::RunDirectory;
+    const RunDirectory run(stem.parent_path().parent_path());
+    std::string warning;
+    try {
+        warning = rankscope::otf2::finish_process(stem, lock);
+    } catch (const std::exception& error) {
+        warning = fmt::format("{}; the journals are kept for: rankscope recover {}", error.what(),
+                              run.path().string());
+    }
+    if (!warning.empty() && run.is_first_to_say("conversion", RunDirectory::launcher_rank(stem))) {
+        fmt::print(stderr, "rankscope: {}\n", warning);
+    }
+    return warning.empty() ? 0 : 1;
 } catch (const std::exception& error) {
-    std::fprintf(stderr, "rankscope: %s; the journals are kept for 'rankscope recover'\n", error.what());
+    std::fprintf(stderr, "rankscope: %s\n", error.what());
     return 1;
 }

@@ -8,13 +8,15 @@ namespace rankscope::otf2 {
 // so a kill or a full disk never leaves half of one there.
 class Draft {
 public:
-    explicit Draft(const journal::RunDirectory& run)
-        : run_(run), path_(run.journals() / ("draft-" + journal::random_name())) {
+    explicit Draft(const journal::RunDirectory& run) : run_(run), path_(run.new_draft()) {
         create_directory(path_);
     }
     Draft(const Draft&) = delete;
     ~Draft() {
         std::error_code ignored;
+        // A file that the OTF2 library still has open would go on taking its room.
+        for (const auto& file : std::filesystem::directory_iterator(path_ / "traces", ignored))
+            resize_file(file, 0, ignored);
         remove_all(path_, ignored);
     }
 

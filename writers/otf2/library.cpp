@@ -44,8 +44,10 @@ void throw_error(OTF2_ErrorCode code) {
 ArchiveWriter::ArchiveWriter(const std::filesystem::path& directory, uint64_t definition_chunk_size) {
     first_error = OTF2_SUCCESS;
     OTF2_Error_RegisterCallback(remember_error, nullptr);
-    archive_ = check(OTF2_Archive_Open(directory.c_str(), "traces", OTF2_FILEMODE_WRITE, event_chunk_size,
-                                       definition_chunk_size, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
+    archive_ = check(OTF2_Archive_Open(directory.empty() ? "." : directory.c_str(), "traces",
+                                       OTF2_FILEMODE_WRITE, event_chunk_size, definition_chunk_size,
+                                       directory.empty() ? OTF2_SUBSTRATE_NONE : OTF2_SUBSTRATE_POSIX,
+                                       OTF2_COMPRESSION_NONE));
     check(OTF2_Archive_SetFlushCallbacks(archive_, &flush_callbacks, nullptr));
     check(OTF2_Archive_SetMemoryCallbacks(archive_, &memory_callbacks, nullptr));
     check(OTF2_Archive_SetSerialCollectiveCallbacks(archive_));

@@ -20,6 +20,7 @@ Object* check(Object* object) {
 }
 
 // An archive called "traces", written by this process alone. Each writer holds one chunk of memory.
+// With no directory, all that is written is dropped.
 // All such archives have the same event chunk size, so their event files can be put together.
 class ArchiveWriter {
 public:

@@ -6,8 +6,9 @@ namespace rankscope::otf2 {
 
 void Part::save(const std::filesystem::path& path) && {
     const std::string body = journal::encode(std::move(*this));
-    journal::write_atomically(
-        path, journal::encode(journal::format_version, journal::checksum(body.data(), body.size()), body));
+    journal::File::open(path, O_WRONLY | O_CREAT | O_EXCL)
+        .write_at(
+            0, journal::encode(journal::format_version, journal::checksum(body.data(), body.size()), body));
 }
 
 Part Part::load(const std::filesystem::path& path) {

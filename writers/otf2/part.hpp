@@ -11,6 +11,7 @@
 #include <otf2/otf2.h>
 
 #include "writers/journal/journal_reader.hpp"
+#include "writers/otf2/activity.hpp"
 #include "writers/otf2/clock_samples.hpp"
 
 namespace rankscope::otf2 {
@@ -26,8 +27,8 @@ inline OTF2_LocationRef absent_location(uint32_t rank) {
 
 struct LocationSummary {
     uint64_t events = 0;
-    std::string last_call;  // if it was cut short inside a region
-    auto fields() { return std::tie(events, last_call); }
+    Activity activity;  // if it was cut short
+    auto fields() { return std::tie(events, activity); }
 };
 
 struct TeamSummary {
@@ -41,10 +42,11 @@ struct Part {
     std::vector<TeamSummary> teams;
     std::vector<ClockSample> clock_samples;
     uint64_t end = 0;
-    bool whole = true;  // it ran to its end, and no record was lost
+    bool cut_short = false;
+    bool whole = true;  // it was not cut short, and no record was lost
     bool messages_complete = true;
     auto fields() {
-        return std::tie(contents, locations, teams, clock_samples, end, whole, messages_complete);
+        return std::tie(contents, locations, teams, clock_samples, end, cut_short, whole, messages_complete);
     }
 
     uint32_t first_team() const { return static_cast<uint32_t>(contents.mpi.communicators.size()); }

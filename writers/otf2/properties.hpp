@@ -9,6 +9,7 @@ class Properties {
 public:
     void add(const Part& part);
     void add_note(const std::string& note);
+    const std::vector<std::string>& notes() const { return notes_; }
     void write(OTF2_Archive* archive, const std::vector<uint32_t>& missing_ranks,
                const std::string& counters) const;
 

@@ -25,6 +25,7 @@ struct Survey {
                 missing.push_back(rank);
                 continue;
             }
+            cut_short = cut_short || part->cut_short;
             clocks.add(*part);
             properties.add(*part);
             for (uint32_t thread = 0; thread < part->locations.size(); ++thread) {
@@ -34,7 +35,10 @@ struct Survey {
                                      part->first_team() + part->teams.size()});
         }
         if (locations.empty()) throw std::runtime_error("no rank has left anything that can be read");
-        clocks.align();
+        if (!clocks.align()) {
+            properties.add_note(
+                "Some hosts exchanged too few messages to bound the error between their clocks.");
+        }
         // A list must fit one chunk. A larger chunk than needed would be cleared for each location.
         chunk_size =
             std::min<uint64_t>(OTF2_CHUNK_SIZE_MIN + longest_list * 9 / 4096 * 4096, OTF2_CHUNK_SIZE_MAX);
@@ -48,6 +52,7 @@ struct Survey {
     }
 
     std::vector<uint32_t> missing;
+    bool cut_short = false;
     std::vector<uint64_t> locations;
     Clocks clocks;
     Properties properties;
@@ -148,7 +153,7 @@ private:
 
 }  // namespace
 
-std::vector<uint32_t> seal(const journal::RunDirectory& run, Job job) {
+Sealed seal(const journal::RunDirectory& run, Job job) {
     Survey survey(run, job);
     const Draft draft(run);
     Sealer sealer(survey, job.ranks, draft.path());
@@ -162,10 +167,18 @@ std::vector<uint32_t> seal(const journal::RunDirectory& run, Job job) {
     sealer.finish();
 
     remove(run.anchor());
+    const bool was_sealed_before = exists(run.path() / "traces.def");
+    for (uint32_t rank = 0; rank < job.ranks && was_sealed_before; ++rank) {
+        for (const char* kind : {"evt", "def"})
+            remove(run.path() / fmt::format("traces/{}.{}", absent_location(rank), kind));
+    }
     draft.move_location_files();
     rename(draft.path() / "traces.def", run.path() / "traces.def");
     rename(draft.path() / "traces.otf2", run.anchor());
-    return survey.missing;
+    Sealed sealed{survey.missing.empty() && !survey.cut_short, survey.properties.notes()};
+    if (!survey.missing.empty())
+        sealed.notes.push_back(fmt::format("No trace of rank {}.", as_ranges(survey.missing)));
+    return sealed;
 }
 
 }  // namespace rankscope::otf2

@@ -10,8 +10,13 @@ struct Job {
     bool uses_mpi;
 };
 
+struct Sealed {
+    bool all_ran_to_their_ends;
+    std::vector<std::string> notes;
+};
+
 // Writes the definitions for the parts that have been published, and the anchor file last. It reads no
-// events, and can be repeated. Returns the ranks that have no part.
-std::vector<uint32_t> seal(const journal::RunDirectory& run, Job job);
+// events, and can be repeated.
+Sealed seal(const journal::RunDirectory& run, Job job);
 
 }  // namespace rankscope::otf2

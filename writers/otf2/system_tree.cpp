@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 namespace rankscope::otf2 {
-namespace {
 
-// The workers of a nested team are named after the thread that forked it, as in "OMP thread 1.2".
 std::string thread_name(const std::vector<journal::LocationDefinition>& locations, uint32_t id) {
     std::string numbers;
     uint32_t root = id;
@@ -19,8 +17,6 @@ std::string thread_name(const std::vector<journal::LocationDefinition>& location
     if (numbers.empty()) return id == 0 ? "Master thread" : fmt::format("Thread {}", id);
     return root == 0 ? "OMP thread " + numbers : fmt::format("OMP thread {} of thread {}", numbers, root);
 }
-
-}  // namespace
 
 std::string as_ranges(const std::vector<uint32_t>& numbers) {
     std::string text;
@@ -80,7 +76,8 @@ void SystemTree::add(const Part& part) {
                                       id, name, text);
         };
         add_property("affinity", as_ranges(part.contents.locations[thread].cpus));
-        add_property("last call", summary.last_call);
+        if (summary.activity.kind == Activity::inside)
+            add_property("last call", part.contents.sites[summary.activity.site].name);
     }
 }
 

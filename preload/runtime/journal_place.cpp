@@ -1,0 +1,43 @@
+#include "preload/runtime/journal_place.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+#include <wordexp.h>
+
+#include "preload/shim/interface.hpp"
+#include "writers/journal/file.hpp"
+#include "writers/journal/format.hpp"
+
+namespace rankscope {
+namespace fs = std::filesystem;
+namespace {
+
+std::string expand_variables(const std::string& text) {
+    wordexp_t words{};
+    if (wordexp(("\"" + text + "\"").c_str(), &words, WRDE_NOCMD | WRDE_UNDEF) != 0 || words.we_wordc != 1) {
+        throw std::runtime_error("it is malformed, or names a variable that is not set");
+    }
+    std::string expanded = words.we_wordv[0];
+    wordfree(&words);
+    return expanded;
+}
+
+}  // namespace
+
+JournalPlace JournalPlace::choose(const std::string& directory, const fs::path& stem_in_run) try {
+    if (directory.empty()) return {stem_in_run, ""};
+    const fs::path local = fs::path(rankscope_shim.start_directory) / expand_variables(directory);
+    fs::create_directories(local);
+    if (access(local.c_str(), W_OK | X_OK) != 0) journal::throw_errno(local);
+    // The directory may be shared with other users.
+    const fs::path stem = local / ("rankscope-" + journal::random_name());
+    for (const char* suffix : {journal::live_suffix, journal::blocks_suffix}) {
+        fs::create_symlink(fs::path(stem) += suffix, fs::path(stem_in_run) += suffix);
+    }
+    return {stem, ""};
+} catch (const std::runtime_error& failure) {
+    return {stem_in_run, fmt::format("cannot keep journals in {} ({}); they stay in the output directory",
+                                     directory, failure.what())};
+}
+
+}  // namespace rankscope

@@ -1,0 +1,48 @@
+#include "tools/runs/commands.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "tools/runs/recover.hpp"
+#include "tools/runs/run.hpp"
+#include "tools/runs/status.hpp"
+
+namespace rankscope::tools {
+namespace {
+
+void add_directory_command(CLI::App& app, const char* name, const char* description,
+                           void (*act)(const std::string&)) {
+    CLI::App* command = app.add_subcommand(name, description);
+    const CLI::Option* directory = command->add_option("DIR", "The run's directory")->required();
+    command->callback([=] { act(directory->as<std::string>()); });
+}
+
+}  // namespace
+
+void add_run_commands(CLI::App& app) {
+    const auto options = std::make_shared<RunOptions>();
+    CLI::App* command = app.add_subcommand("run", "Trace a command, and print its report");
+    command->add_option("-c,--config", options->config, "The config, instead of ./rankscope.toml")
+        ->type_name("FILE");
+    command->add_option("-o,--output", options->output, "Where the archive goes")->type_name("DIR");
+    const CLI::Option* events =
+        command->add_option("-e,--events", "The counters, separated by commas; '' for none")
+            ->type_name("EVENTS")
+            ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    command->add_option("--set", options->settings, "Override a key of the config")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    command->add_flag("--no-report", options->no_report, "Print no report");
+    // CLI11 would take an argument in square brackets for a list, and a "--" for its own.
+    command->prefix_command();
+    command->footer("The command follows '--', as in: rankscope run -- mpirun -n 4 ./app");
+    command->callback([=, &app] {
+        options->command = command->remaining();
+        if (events->count() > 0) options->events = events->results();
+        if (const int status = run(*options); status != 0) throw CLI::RuntimeError(status);
+    });
+
+    add_directory_command(app, "recover", "Make an archive of what a dead run left", recover);
+    add_directory_command(app, "status", "Show where each rank of a live or dead run is", print_status);
+}
+
+}  // namespace rankscope::tools

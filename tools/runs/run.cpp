@@ -1,0 +1,87 @@
+#include "tools/runs/run.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "config/config.hpp"
+#include "tools/report/commands.hpp"
+#include "tools/runs/child.hpp"
+#include "tools/runs/no_trace.hpp"
+#include "tools/runs/overrides.hpp"
+#include "tools/runs/recover.hpp"
+#include "writers/otf2/finish.hpp"
+
+namespace rankscope::tools {
+namespace fs = std::filesystem;
+namespace {
+
+void preload_the_shim() {
+    const fs::path shim = fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib/librankscope.so";
+    if (!exists(shim)) throw std::runtime_error(shim.string() + " is missing");
+    if (shim.string().find_first_of(" :") != std::string::npos) {
+        throw std::runtime_error("LD_PRELOAD cannot take a path with a space or a colon: " + shim.string());
+    }
+    const char* others = getenv("LD_PRELOAD");
+    setenv("LD_PRELOAD",
+           others != nullptr ? fmt::format("{}:{}", shim.string(), others).c_str() : shim.c_str(), 1);
+}
+
+// The ranks choose the directory, and a script may launch several jobs. The oldest comes first.
+std::vector<journal::RunDirectory> find_runs(const std::string& output, const std::string& tag) {
+    fs::path wanted = fs::weakly_canonical(output.empty() ? fs::absolute("rankscope-") : fs::path(output));
+    if (!wanted.has_filename()) wanted = wanted.parent_path();
+    std::vector<journal::RunDirectory> runs;
+    std::error_code unlisted;
+    for (const fs::directory_entry& entry : fs::directory_iterator(wanted.parent_path(), unlisted)) {
+        const journal::RunDirectory run(entry.path());
+        if (entry.path().string().starts_with(wanted.string()) && run.tag() == tag) runs.push_back(run);
+    }
+    std::sort(runs.begin(), runs.end(), [](const auto& a, const auto& b) {
+        return last_write_time(a.run()) < last_write_time(b.run());
+    });
+    return runs;
+}
+
+void finish(const journal::RunDirectory& run, bool report) {
+    // Ranks may outlive a launcher that was killed.
+    for (int waited = 0; waited < 100 && otf2::is_running(run); ++waited) usleep(50'000);
+    recover_if_needed(run.path());
+    if (report) print_report(run.path());
+}
+
+}  // namespace
+
+int run(const RunOptions& options) {
+    if (options.command.empty())
+        throw std::runtime_error("give a command, as in: rankscope run -- mpirun -n 4 ./app");
+    if (!options.config.empty()) setenv(config_variable, fs::absolute(options.config).c_str(), 1);
+    if (!options.output.empty()) setenv(output_variable, fs::absolute(options.output).c_str(), 1);
+    if (options.events || !options.settings.empty()) {
+        setenv(overrides_variable, overrides(options.events, options.settings).c_str(), 1);
+    }
+    // A mistake costs nothing here, and a place in the queue later.
+    const config::Config config = config::load_for_run(fs::current_path());
+    const std::string tag = journal::random_name();
+    setenv(tag_variable, tag.c_str(), 1);
+    setenv(start_directory_variable, fs::current_path().c_str(), 1);
+    preload_the_shim();
+
+    const int status = run_child(options.command);
+
+    const std::vector<journal::RunDirectory> runs = find_runs(config.output, tag);
+    if (runs.empty())
+        fmt::print(stderr, "rankscope: there is no trace: {}\n", why_no_trace(options.command, status));
+    if (config.recording.convert == config::Recording::Convert::later) return status;
+    for (const journal::RunDirectory& run : runs) {
+        try {
+            finish(run, !options.no_report);
+        } catch (const std::runtime_error& failure) {
+            fmt::print(stderr, "rankscope: {}\n", failure.what());
+        }
+    }
+    return status;
+}
+
+}  // namespace rankscope::tools

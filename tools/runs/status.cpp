@@ -1,0 +1,212 @@
+#include "tools/runs/status.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <set>
+
+#include "tools/runs/recover.hpp"
+#include "tools/runs/waits.hpp"
+#include "writers/otf2/convert.hpp"
+#include "writers/otf2/finish.hpp"
+#include "writers/otf2/system_tree.hpp"
+#include "writers/symbols/symbols.hpp"
+
+namespace rankscope::tools {
+namespace fs = std::filesystem;
+using otf2::Activity;
+namespace {
+
+// A call that has lasted less, in a live run, says nothing about a deadlock.
+constexpr double stuck_after_seconds = 1;
+
+// In seconds since the epoch.
+double wall_time(const journal::Contents& contents, uint64_t ticks) {
+    const auto& first = contents.first_reading;
+    return (static_cast<double>(first.wall_ns) +
+            static_cast<double>(static_cast<int64_t>(ticks - first.ticks)) /
+                journal::ticks_per_ns(first, contents.last_reading)) /
+           1e9;
+}
+
+std::string ranks_text(const std::vector<uint32_t>& ranks) {
+    std::string list = otf2::as_ranges(ranks);
+    if (list.size() > 60)
+        list = fmt::format("{},... ({} in all)", list.substr(0, list.rfind(',', 60)), ranks.size());
+    return (ranks.size() == 1 ? "rank " : "ranks ") + list;
+}
+
+// Names come from the traced program's files, and must not steer the terminal.
+std::string printable(std::string text) {
+    std::replace_if(
+        text.begin(), text.end(),
+        [](char letter) { return std::iscntrl(static_cast<unsigned char>(letter)); }, '?');
+    return text;
+}
+
+class Status {
+public:
+    explicit Status(bool is_live)
+        : is_live_(is_live),
+          now_(std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count()) {}
+
+    void add(const otf2::Part& part) {
+        const uint32_t rank = part.contents.rank();
+        seen_.resize(std::max<size_t>(seen_.size(), part.contents.ranks()));
+        if (seen_[rank]) return;
+        seen_[rank] = true;
+        last_record_ = std::max(last_record_, wall_time(part.contents, part.end));
+        if (!part.cut_short) return rows_.push_back({rank, "", "finished", {}, {}});
+
+        for (uint32_t location = 0; location < part.locations.size(); ++location) {
+            const Activity& activity = part.locations[location].activity;
+            if (activity.kind == Activity::unknown && location > 0) continue;
+            Row row{rank,
+                    location == 0 ? "" : otf2::thread_name(part.contents.locations, location),
+                    describe(part, activity),
+                    {},
+                    {}};
+            if (activity.kind != Activity::unknown) row.since = wall_time(part.contents, activity.since);
+            const bool stuck =
+                activity.kind == Activity::inside && (!is_live_ || now_ - *row.since > stuck_after_seconds);
+            row.waiter = waits_.add(part, activity, stuck);
+            rows_.push_back(std::move(row));
+        }
+    }
+
+    void print() {
+        if (seen_.empty()) throw std::runtime_error("no rank has recorded anything");
+        fmt::print("The run {}.\n\n",
+                   is_live_ ? "is going" : "has ended. Times are up to the last record of any rank");
+        std::stable_sort(rows_.begin(), rows_.end(),
+                         [](const Row& a, const Row& b) { return a.rank < b.rank; });
+        for (const std::vector<const Row*>& group : groups()) print(group);
+
+        std::vector<uint32_t> unseen;
+        for (uint32_t rank = 0; rank < seen_.size(); ++rank) {
+            if (!seen_[rank]) unseen.push_back(rank);
+        }
+        if (!unseen.empty()) fmt::print("{}: no journal here\n", ranks_text(unseen));
+        if (std::vector<uint32_t> cycle = waits_.cycle(); !cycle.empty()) {
+            cycle.push_back(cycle.front());
+            fmt::print("\nThese ranks wait for each other in a cycle: {}\n", fmt::join(cycle, " -> "));
+        }
+    }
+
+private:
+    struct Row {
+        uint32_t rank;
+        std::string thread;
+        std::string doing;
+        std::optional<double> since;
+        std::optional<WaitGraph::Waiter> waiter;
+    };
+
+    std::string describe(const otf2::Part& part, const Activity& activity) {
+        if (activity.kind == Activity::unknown) return "not being recorded";
+        if (activity.kind == Activity::idle) return "idle";
+        const journal::SiteDefinition& site = part.contents.sites[activity.site];
+        return fmt::format("{} {} at {}", activity.kind == Activity::inside ? "in" : "in its own code, after",
+                           site.name, place(part.contents, site.callers.front()));
+    }
+
+    std::string place(const journal::Contents& contents, journal::CodeAddress address) {
+        if (address.module >= contents.modules.size()) return "an unknown place";
+        const journal::ModuleDefinition& module = contents.modules[address.module];
+        const symbols::Frame frame =
+            modules_.try_emplace(module.path + module.build_id, module.path, module.build_id)
+                .first->second.frames_at(address.offset)
+                .front();
+        const std::string where =
+            frame.line != 0
+                ? fmt::format("{}:{}", fs::path(frame.file).filename().string(), frame.line)
+                : fmt::format("{}+{:#x}", fs::path(module.path).filename().string(), address.offset);
+        return frame.function.empty() ? where : fmt::format("{} ({})", where, frame.function);
+    }
+
+    WaitGraph::Targets targets(const Row& row) const {
+        return row.waiter ? waits_.targets(*row.waiter) : WaitGraph::Targets{};
+    }
+
+    // Like rows stay apart if they wait for different ranks, unless that would make too many lines.
+    std::vector<std::vector<const Row*>> groups() const {
+        std::map<std::pair<std::string, std::string>, std::map<WaitGraph::Targets, std::vector<const Row*>>>
+            alike;
+        for (const Row& row : rows_) alike[{row.thread, row.doing}][targets(row)].push_back(&row);
+        std::vector<std::vector<const Row*>> groups;
+        for (const auto& [doing, by_targets] : alike) {
+            for (const auto& [awaited, rows] : by_targets) {
+                if (by_targets.size() <= 4 || &rows == &by_targets.begin()->second) groups.emplace_back();
+                groups.back().insert(groups.back().end(), rows.begin(), rows.end());
+            }
+            std::sort(groups.back().begin(), groups.back().end());
+        }
+        std::sort(groups.begin(), groups.end());
+        return groups;
+    }
+
+    void print(const std::vector<const Row*>& group) const {
+        std::vector<uint32_t> ranks;
+        std::vector<double> seconds;
+        std::set<uint32_t> awaited;
+        bool anyone = false;
+        for (const Row* row : group) {
+            ranks.push_back(row->rank);
+            if (row->since) seconds.push_back(std::max((is_live_ ? now_ : last_record_) - *row->since, 0.0));
+            const WaitGraph::Targets own = targets(*row);
+            awaited.insert(own.ranks.begin(), own.ranks.end());
+            anyone = anyone || own.anyone;
+        }
+        const Row& first = *group.front();
+        std::string line = fmt::format("{}{}{}: {}", ranks_text(ranks), first.thread.empty() ? "" : ", ",
+                                       first.thread, first.doing);
+        if (!seconds.empty()) {
+            const auto [least, most] = std::minmax_element(seconds.begin(), seconds.end());
+            line += *most - *least < 0.1 ? fmt::format(", for {:.1f} s", *most)
+                                         : fmt::format(", for {:.1f} to {:.1f} s", *least, *most);
+        }
+        if (!awaited.empty()) line += ", waiting for " + ranks_text({awaited.begin(), awaited.end()});
+        if (anyone) line += awaited.empty() ? ", waiting for any rank" : " and any rank";
+        fmt::print("{}\n", printable(line));
+    }
+
+    bool is_live_;
+    double now_;
+    double last_record_ = 0;
+    std::vector<bool> seen_;
+    std::vector<Row> rows_;
+    WaitGraph waits_;
+    std::map<std::string, symbols::Module> modules_;
+};
+
+}  // namespace
+
+void print_status(const std::string& directory) {
+    const journal::RunDirectory run = existing_run(directory);
+    if (!exists(run.journals())) return fmt::print("The run has ended, and all ranks finished.\n");
+
+    Status status(otf2::is_running(run));
+    const bool uses_mpi = run.has_flag(journal::RunDirectory::mpi_flag);
+    auto add = [&](const fs::path& source, auto read) {
+        try {
+            const otf2::Part part = read();
+            if (part.contents.uses_mpi() == uses_mpi) status.add(part);
+        } catch (const std::system_error&) {
+            // It has just been converted, or is on another host.
+        } catch (const journal::Damaged& damage) {
+            fmt::print(stderr, "rankscope: {} is left out: {}\n", source.string(), damage.what());
+        }
+    };
+    for (const fs::path& stem : run.journal_stems()) {
+        add(stem, [&] {
+            journal::JournalReader journal(stem);
+            journal.skip_to_the_end();
+            return otf2::convert(journal, {});
+        });
+    }
+    for (const fs::path& path : run.parts()) add(path, [&] { return otf2::Part::load(path); });
+    status.print();
+}
+
+}  // namespace rankscope::tools

@@ -1,0 +1,119 @@
+#include "writers/otf2/publish.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include "writers/otf2/convert.hpp"
+#include "writers/otf2/draft.hpp"
+
+namespace rankscope::otf2 {
+namespace fs = std::filesystem;
+using journal::RunDirectory;
+namespace {
+
+void remove_journal(const fs::path& stem) {
+    for (const char* suffix : {journal::blocks_suffix, journal::live_suffix}) {
+        const fs::path file = fs::path(stem) += suffix;
+        // A link leads to node-local storage, where the name is the tracer's own.
+        if (is_symlink(file) && read_symlink(file).filename().string().starts_with("rankscope-")) {
+            remove(read_symlink(file));
+        }
+        remove(file);
+    }
+}
+
+// Some file systems keep locks to the host that took them, so only there does a free lock prove anything.
+bool has_surely_ended(const journal::JournalReader& journal) {
+    utsname system{};
+    uname(&system);
+    return journal.header().exited != 0 || (journal.contents().process.host == system.nodename &&
+                                            journal.lock() == journal::File::Lock::free);
+}
+
+// The time by which the busiest location had written that share of its records.
+uint64_t time_at_share(const journal::JournalReader& journal, double share) {
+    auto ignore = [](const auto&) {};
+    std::pair<size_t, uint32_t> busiest;
+    for (uint32_t location = 0; location < journal.contents().locations.size(); ++location) {
+        size_t records = 0;
+        for (journal::StreamReader stream(journal, location); stream.next(ignore);) ++records;
+        busiest = std::max(busiest, {records, location});
+    }
+    uint64_t time = journal.contents().process.start.ticks;
+    if (busiest.first == 0) return time;
+    journal::StreamReader stream(journal, busiest.second);
+    for (auto left = static_cast<size_t>(share * static_cast<double>(busiest.first)); left > 0; --left) {
+        stream.next(ignore);
+        time = std::max(time, stream.time());
+    }
+    return time;
+}
+
+void write_part(const RunDirectory& run, const journal::JournalReader& journal, uint64_t until,
+                const fs::path& path) {
+    const Draft draft(run);
+    Part part = convert(journal, draft.path(), until);
+    std::move(part).save(draft.path() / "part");
+    remove(path);
+    remove(run.anchor());
+    draft.move_location_files();
+    rename(draft.path() / "part", path);
+}
+
+std::optional<Part> earlier_part(const fs::path& path) try {
+    return exists(path) ? std::optional(Part::load(path)) : std::nullopt;
+} catch (const journal::Damaged&) {
+    return std::nullopt;
+}
+
+// One launch may run two programs in turn under the same rank.
+std::string move_to_own_run(const RunDirectory& run, const fs::path& stem) {
+    const fs::path wanted = fmt::format("{}-{}", run.path().string(), stem.filename().string());
+    const journal::RunClaim claim =
+        journal::claim_run_directory({journal::random_name(), wanted, {}, "", true, ""});
+    for (const char* suffix : {journal::live_suffix, journal::blocks_suffix}) {
+        rename(fs::path(stem) += suffix, claim.directory.journals() / stem.filename() += suffix);
+    }
+    return fmt::format("a rank ran more than one program; to see the other, run: rankscope report {}",
+                       claim.directory.path().string());
+}
+
+}  // namespace
+
+std::string publish(const RunDirectory& run, const fs::path& stem, bool known_to_have_ended) {
+    const journal::File claim = journal::File::open(fs::path(stem) += journal::live_suffix, O_RDWR);
+    if (!claim.try_lock_alone(journal::converting_byte) || !exists(fs::path(stem) += journal::blocks_suffix))
+        return "";
+    const journal::JournalReader journal(stem);
+    const journal::Contents& contents = journal.contents();
+    const bool has_ended = known_to_have_ended || has_surely_ended(journal);
+
+    // An OpenMP program that a rank runs is not part of the job.
+    if (!contents.uses_mpi() && run.has_flag(RunDirectory::mpi_flag)) {
+        remove_journal(stem);
+        return "";
+    }
+
+    const fs::path path = run.part(contents.rank(), contents.uses_mpi());
+    const std::optional<Part> earlier = earlier_part(path);
+    if (earlier && earlier->contents.process.start.ticks != contents.process.start.ticks)
+        return move_to_own_run(run, stem);
+
+    // If the archive does not fit, its beginning is better than nothing.
+    std::string warning;
+    for (double share = 1; !earlier || earlier->end < end_of_recording(journal); share /= 3) {
+        try {
+            write_part(run, journal, share == 1 ? UINT64_MAX : time_at_share(journal, share), path);
+            break;
+        } catch (const std::runtime_error& failure) {
+            if (share < 1e-3) throw;
+            warning = fmt::format("{}, so it ends early; once there is room, run: rankscope recover {}",
+                                  failure.what(), run.path().string());
+        }
+    }
+    if (has_ended && warning.empty()) remove_journal(stem);
+    return warning;
+}
+
+}  // namespace rankscope::otf2
