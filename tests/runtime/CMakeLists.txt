@@ -1,0 +1,18 @@
+add_traced_program(call_paths call_paths.c MPI::MPI_C)
+add_traced_program(endings endings.c MPI::MPI_C OpenMP::OpenMP_C Threads::Threads)
+add_traced_program(opens_plugin opens_plugin.c ${CMAKE_DL_LIBS})
+add_traced_program(own_mpi other_mpi.c)
+add_traced_program(probes probes.c ${CMAKE_DL_LIBS})
+add_traced_program(traffic traffic.c MPI::MPI_C OpenMP::OpenMP_C)
+
+function(add_test_library name source)
+  add_library(${name} SHARED ${source})
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+  target_link_libraries(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)
+endfunction()
+
+add_test_library(other_mpi other_mpi.c)
+add_test_library(other_tool other_tool.c MPI::MPI_C)
+add_test_library(skewed_clock skewed_clock.c)
+add_test_library(traffic_plugin traffic.c MPI::MPI_C OpenMP::OpenMP_C)

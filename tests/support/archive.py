@@ -85,11 +85,7 @@ class Archive:
         if self.messages_complete:
             self._validate_messages()
             self._validate_requests()
-        # A further judge may be named, as a command that takes the anchor file.
-        if judge := os.environ.get("RANKSCOPE_JUDGE"):
-            flags = [] if self.complete else ["--cut-short"]
-            verdict = subprocess.run([judge, *flags, self.anchor], capture_output=True, text=True)
-            assert verdict.returncode == 0, verdict.stderr
+        judge(self.anchor, cut_short=not self.complete)
         return self
 
     def _validate_nesting(self):
@@ -136,6 +132,16 @@ class Archive:
             elif hasattr(event, "request_id") and kind(event) != "MpiRequestTest":
                 pending.remove((rank, event.request_id))
         assert not pending
+
+
+def judge(anchor, cut_short):
+    """OTF2's own tool must accept the archive, and so must the command in RANKSCOPE_JUDGE, if that is set."""
+    commands = [["otf2-print", "--silent", "-Werror"]]
+    if outside := os.environ.get("RANKSCOPE_JUDGE"):
+        commands.append([outside, *(["--cut-short"] if cut_short else [])])
+    for command in commands:
+        verdict = subprocess.run([*command, anchor], capture_output=True, text=True)
+        assert verdict.returncode == 0, verdict.stderr
 
 
 def attribute(event, name):

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import time
 from pathlib import Path
 
 from .archive import Archive
@@ -74,6 +75,13 @@ class Job:
 
     def tool(self, *arguments, **options):
         return self.run([TOOL, *arguments], preload=False, **options)
+
+    def wait_until_dead(self):
+        """Ranks outlive a launcher that was killed, and a signal takes a moment."""
+        deadline = time.monotonic() + 60
+        while self.tool("status", self.output, status=None).stdout.startswith("The run is going"):
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
 
     def archive(self):
         return Archive(self.output).validate()

@@ -1,0 +1,86 @@
+#!/usr/bin/env bash
+# Installs the packages that are missing on Debian or Ubuntu, builds rankscope in ./build, and then does one thing.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+usage="usage: ./setup.sh demo|test|lint|benchmark
+
+  demo       trace the example and print its report
+  test       run the tests
+  lint       run the formatters and linters
+  benchmark  measure the overhead against EZTrace's"
+
+build_packages=(
+    binutils cmake g++ ninja-build
+    libcli11-dev libdw-dev libfmt-dev libmuparser-dev libopenmpi-dev libotf2-trace-dev libpfm4-dev
+    libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev openmpi-bin robin-map-dev
+)
+test_packages=(
+    libgmock-dev libgtest-dev librapidcheck-dev otf2-tools
+    python3-hypothesis python3-otf2 python3-pytest
+)
+lint_packages=(clang-format clang-tidy flake8 git mypy shellcheck)
+benchmark_packages=(eztrace)
+
+install_missing() {
+    local package missing=() as_root=()
+    if ! command -v apt-get >/dev/null; then
+        echo "setup.sh: this is not Debian or Ubuntu; see docs/building.md" >&2
+        exit 1
+    fi
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    if ((EUID != 0)); then
+        if ! command -v sudo >/dev/null; then
+            echo "setup.sh: these packages are missing, and there is no sudo: ${missing[*]}" >&2
+            echo "setup.sh: to build without root, see docs/building.md" >&2
+            exit 1
+        fi
+        as_root=(sudo)
+    fi
+    "${as_root[@]}" apt-get update
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+configure() {
+    local generator=(-G Ninja)
+    [[ ! -e build/CMakeCache.txt ]] || generator=()
+    cmake -S . -B build "${generator[@]}" "$@"
+}
+
+build() {
+    configure "$@"
+    cmake --build build --parallel "$(nproc)"
+}
+
+case ${1:-} in
+demo)
+    install_missing "${build_packages[@]}"
+    build
+    # Open MPI refuses root, and more ranks than cores, unless it is told otherwise.
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive \
+        build/bin/rankscope run -o build/demo -- mpirun.openmpi --oversubscribe --bind-to none -n 2 build/examples/heat
+    ;;
+test)
+    install_missing "${build_packages[@]}" "${test_packages[@]}"
+    build -DRANKSCOPE_TESTS=ON "${@:2}"
+    ctest --test-dir build --output-on-failure
+    /usr/bin/python3 -m pytest -q
+    ;;
+lint)
+    install_missing "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
+    build -DRANKSCOPE_TESTS=ON
+    tests/lint.sh build
+    ;;
+benchmark)
+    install_missing "${build_packages[@]}" "${test_packages[@]}" "${benchmark_packages[@]}"
+    build -DRANKSCOPE_TESTS=ON
+    /usr/bin/python3 tests/benchmark/overhead.py build "${@:2}"
+    ;;
+*)
+    echo "$usage" >&2
+    exit 2
+    ;;
+esac

@@ -1,0 +1,82 @@
+import json
+import resource
+import subprocess
+
+import pytest
+from support.job import BUILD, NO_COUNTERS, SHIM, mpirun, program, said
+
+MIB = 1 << 20
+
+
+def size_of(directory):
+    return sum(path.stat().st_size for path in directory.rglob("*") if path.is_file())
+
+
+def check_stopped(job, result, cause):
+    assert result.stdout
+    (warning,) = said(result)[1:]
+    assert cause in warning
+    archive = job.archive()
+    assert not archive.complete and cause in archive.properties["RANKSCOPE::NOTES"]
+    tags = [message.tag for message in archive.sends() if message.sender == 0]
+    assert len(tags) > 100 and tags == list(range(len(tags)))
+
+
+@pytest.mark.parametrize("key, ranks, most", [("rank_mib", 1, MIB), ("job_mib", 2, MIB)])
+def test_recording_stops_at_the_size_limit(job, key, ranks, most):
+    job.configure(f"[limits]\n{key} = 1\n")
+    check_stopped(job, job.run(mpirun(ranks, program("traffic"), 30000, 0)), "size limit")
+    assert most / 4 < size_of(job.output) < most
+    assert "size limit" in job.tool("report", job.output).stdout
+
+
+def limit_file_size(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+def test_a_limit_on_file_size_does_not_kill_the_program(job):
+    result = job.run([program("traffic"), 30000, 0], preexec_fn=limit_file_size(MIB),
+                     env={"OMPI_MCA_ess_singleton_isolated": 1, "OMPI_MCA_btl": "self"})
+    check_stopped(job, result, "ulimit -f")
+
+
+def test_an_archive_that_does_not_fit_is_cut_and_can_be_completed_later(job):
+    job.configure(NO_COUNTERS + '[journal]\nconvert = "later"\n')
+    job.run([program("traffic"), 5000, 0])
+    warnings = job.tool("recover", job.output, preexec_fn=limit_file_size(MIB // 4)).stderr
+    assert "ends early" in warnings and 0 < len(job.archive().receives()) < 5000
+    job.tool("recover", job.output)
+    assert job.archive().complete and len(job.archive().receives()) == 5000
+
+
+@pytest.mark.parametrize("filler, cause", [("true", "nearly full"),
+                                           ("(sleep 1; cat /dev/zero >disk/filler 2>/dev/null) &", "disk")])
+def test_a_full_disk_does_not_stop_the_program(job, filler, cause):
+    private = ["unshare", "--map-root-user", "--mount"]
+    if subprocess.run([*private, "true"], capture_output=True).returncode != 0:
+        pytest.skip("needs mount namespaces, for a small file system")
+    (job.directory / "disk").mkdir()
+    pause = 0 if filler == "true" else 10
+    script = f"""mount -t tmpfs -o size=3m none disk
+                 {filler}
+                 RANKSCOPE_OUTPUT=disk/trace LD_PRELOAD={SHIM} mpirun -n 1 {program("traffic")} 30000 {pause} || exit
+                 rm -f disk/filler; {BUILD}/bin/rankscope recover disk/trace >/dev/null 2>&1; cp -r disk/trace trace"""
+    result = job.run([*private, "sh", "-c", script], preload=False)
+    assert result.stdout and 1 <= len(said(result)[1:]) <= (1 if filler == "true" else 2)
+    archive = job.archive()
+    assert len(archive.sends()) > 100 and (archive.complete or cause in archive.properties["RANKSCOPE::NOTES"])
+
+
+def test_memory_is_bounded_whatever_the_length_of_the_run(job):
+    def peak_kib(rounds, threads, **options):
+        return int(job.run(mpirun(1, program("traffic"), rounds, 0), env={"OMP_NUM_THREADS": threads}, **options).stdout)
+
+    job.configure('[journal]\nconvert = "later"\n')
+    untraced = {threads: peak_kib(1000, threads, preload=False) for threads in (1, 16)}
+    assert peak_kib(200_000, 16) - untraced[16] < (8 + 16) * 1024
+    assert peak_kib(1_000_000, 1) - untraced[1] < (8 + 1) * 1024
+    measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=-3, check=True); " \
+              "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    converting = job.run(["/usr/bin/python3", "-c", measure, BUILD / "bin/rankscope", "recover", job.output], preload=False)
+    assert int(converting.stdout) < 64 * 1024 < size_of(job.output) / 1024
+    assert json.loads(job.tool("report", job.output, "--format", "json").stdout)["messages"]["count"] == 1_000_000

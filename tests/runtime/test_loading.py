@@ -1,0 +1,101 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from support.job import BUILD, SHIM, mpirun, program, said
+
+
+def dynamic_entries(library, kind):
+    listing = subprocess.run(["objdump", "-p", library], capture_output=True, text=True, check=True).stdout
+    return {line.split()[1] for line in listing.splitlines() if line.split()[:1] == [kind]}
+
+
+def test_the_shim_needs_libc_only():
+    assert {name for name in dynamic_entries(SHIM, "NEEDED") if not name.startswith("ld")} == {"libc.so.6"}
+
+
+def test_the_shim_exports_nothing_else():
+    listing = subprocess.run(["nm", "-D", "--defined-only", SHIM], capture_output=True, text=True, check=True).stdout
+    names = {line.split()[2] for line in listing.splitlines() if line.split()[1] != "A"}
+    assert {name for name in names if not name.startswith(("MPI_", "PMPI_", "GOMP_", "omp_", "ompt_"))} == {
+        "rankscope_shim", "rankscope_thread"}
+    assert "MPI_Send" in names and not names & {"MPI_Initialized", "MPI_Finalized"}
+
+
+def test_no_library_in_the_application_needs_a_cxx_runtime_or_otf2():
+    libraries = [*BUILD.glob("lib/rankscope/*.so*")]
+    assert len(libraries) >= 2
+    for library in libraries:
+        assert not [name for name in dynamic_entries(library, "NEEDED") if "stdc++" in name or "trace-format" in name]
+
+
+@pytest.mark.parametrize("bind_now", [None, "1"])
+@pytest.mark.parametrize("command", [
+    ["ls", "/", "/no-such-file"],
+    ["bash", "-c", "ls /proc/$$/task /proc/$$/fd | wc -l; exit 3"],
+    [sys.executable, "-c", "print(6 * 7)"],
+    mpirun(2, "echo", "hello"),
+    [program("probes")],
+], ids=["ls", "bash", "python", "mpirun", "probes"])
+def test_other_programs_behave_as_usual_and_create_nothing(job, command, bind_now):
+    plain, preloaded = (job.run(command, status=None, preload=preload, env={"LD_BIND_NOW": bind_now})
+                        for preload in (False, True))
+    assert plain.stdout
+    assert (preloaded.returncode, preloaded.stdout, preloaded.stderr) == (plain.returncode, plain.stdout, plain.stderr)
+    assert not os.listdir(job.directory)
+
+
+def test_a_program_started_without_mpirun_is_one_rank(job):
+    archive = job.trace([program("endings"), "normal"])
+    assert archive.complete and archive.calls()["MPI_Finalize"] == 1
+    assert os.listdir(job.directory) == ["trace"]
+
+
+def test_children_leave_their_parents_journal_alone(job):
+    archive = job.trace(mpirun(2, program("endings"), "children"),
+                        env={"HELPER": f"{program('parallel')} teams_of_changing_size"})
+    assert archive.complete and len(archive.receives()) == 11 and not archive.of("ThreadFork")
+    assert os.listdir(job.directory) == ["trace"]
+
+
+def test_runtimes_that_were_opened_locally_are_traced(job):
+    archive = job.trace(mpirun(2, program("opens_plugin"), program("libtraffic_plugin.so"), 10, 0))
+    assert len(archive.receives()) == 20 and len(archive.of("ThreadFork")) == 2
+
+
+def test_an_mpi_without_a_back_end_runs_untraced(job):
+    result = job.run([program("opens_plugin"), program("libother_mpi.so")])
+    assert result.stdout == "the other MPI\n"
+    (message,) = said(result)
+    assert "no back end fits this MPI (libother_mpi.so)" in message and not job.output.exists()
+
+
+@pytest.mark.parametrize("order", ["{shim}:{other}", "{other}:{shim}"])
+def test_another_tool_with_its_own_libraries_works_too(job, order):
+    job.configure('[counters]\nevents = ["PERF_COUNT_SW_PAGE_FAULTS_MIN"]\n')
+    archive = job.trace(mpirun(2, program("endings"), "normal"),
+                        env={"LD_PRELOAD": order.format(shim=SHIM, other=program("libother_tool.so"))})
+    assert job.result.stdout == "the other tool saw 10 sends\n"
+    assert archive.calls()["MPI_Send"] == len(archive.receives()) == 10
+
+
+def test_ranks_without_the_preload_are_named_as_missing(job):
+    command = [program("endings"), "normal"]
+    archive = job.trace([*mpirun(1, *command), ":", "-n", 1, "env", f"LD_PRELOAD={SHIM}", *command,
+                         ":", "-n", 2, *command], preload=False)
+    assert archive.properties["RANKSCOPE::MISSING_RANKS"] == "0,2-3"
+    assert not archive.complete and not archive.messages_complete and len(archive.receives()) == 10
+
+
+def test_two_programs_in_one_job_share_a_fresh_directory(job):
+    job.run([*mpirun(1, program("traffic"), 5, 0), ":", "-n", 1, program("opens_plugin"),
+             program("libtraffic_plugin.so"), 5, 0], env={"RANKSCOPE_OUTPUT": None})
+    (job.output,) = job.directory.iterdir()
+    assert job.output.name.startswith(("rankscope-traffic-", "rankscope-opens_plugin-"))
+    assert job.archive().complete
+
+
+def test_ranks_that_use_only_openmp_share_an_archive(job):
+    archive = job.trace(mpirun(3, program("parallel"), "teams_of_changing_size"))
+    assert archive.complete and [len(archive.of("ThreadFork", rank=rank)) for rank in range(3)] == [4, 4, 4]

@@ -1,0 +1,55 @@
+import json
+import signal
+
+import pytest
+from support.job import TOOL, mpirun, program
+
+NORMAL = mpirun(2, program("endings"), "normal")
+
+
+def test_run_prints_the_report_of_a_fresh_directory(job):
+    result = job.tool("run", "--", *NORMAL, env={"RANKSCOPE_OUTPUT": None})
+    (job.output,) = job.directory.iterdir()
+    assert result.stdout == job.tool("report", job.output).stdout and "MPI_Send" in result.stdout
+
+
+def test_options_override_the_config(job):
+    (job.directory / "mine.toml").write_text('output = "unused"\n[counters]\nevents = ["task-clock"]\n')
+    job.output = job.directory / "chosen"
+    result = job.tool("run", "-c", "mine.toml", "-o", "chosen", "-e", "page-faults, context-switches", "--set",
+                      "clock=monotonic", "--no-report", "--", *NORMAL)
+    archive = job.archive()
+    assert result.stdout == "" and list(archive.counter_totals(rank=0)) == ["page-faults", "context-switches"]
+    assert archive.definitions.clock_properties.timer_resolution == 10**9
+
+
+@pytest.mark.parametrize("options", [["-e", ""], ["--set", "counters.events=[]"]])
+def test_counters_can_be_switched_off(job, options):
+    job.tool("run", *options, "--", *NORMAL)
+    assert not job.archive().of("Metric")
+
+
+def test_the_commands_arguments_reach_it_unchanged(job):
+    words = ["-o", "[a,b]", "--", "", "a b", "report", "--help", "++"]
+    assert job.tool("run", "--", "printf", "%s|", *words).stdout == "|".join(words) + "|"
+
+
+def test_a_mistyped_setting_launches_nothing(job):
+    result = job.tool("run", "--set", "counters.evnets=[]", "--", "echo", "launched", status=1)
+    assert result.stdout == "" and "did you mean 'events'?" in result.stderr
+
+
+@pytest.mark.parametrize("command, reason", [(mpirun(2, "true"), "no process called MPI_Init"),
+                                             (mpirun(1, program("own_mpi")), "MPI linked into it statically")])
+def test_run_says_why_there_is_no_trace(job, command, reason):
+    assert reason in job.tool("run", "--", *command).stderr
+
+
+def test_a_run_that_is_terminated_is_recovered(job):
+    with job.start([TOOL, "run", "--", *mpirun(3, program("endings"), "deadlock")], preload=False) as run:
+        for _ in range(3):
+            run.stdout.readline()
+        run.send_signal(signal.SIGTERM)
+        assert "MPI_Recv" in run.stdout.read()
+    assert run.returncode != 0 and len(job.archive().receives()) == 10
+    assert not json.loads(job.tool("report", job.output, "--format", "json").stdout)["run"]["complete"]
