@@ -18,7 +18,7 @@ void add_directory_command(CLI::App& app, const char* name, const char* descript
 
 }  // namespace
 
-void add_run_commands(CLI::App& app) {
+void add_run_commands(CLI::App& app, const std::vector<std::string>& verbatim) {
     const auto options = std::make_shared<RunOptions>();
     CLI::App* command = app.add_subcommand("run", "Trace a command, and print its report");
     command->add_option("-c,--config", options->config, "The config, instead of ./rankscope.toml")
@@ -32,11 +32,13 @@ void add_run_commands(CLI::App& app) {
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
     command->add_flag("--no-report", options->no_report, "Print no report");
-    // CLI11 would take an argument in square brackets for a list, and a "--" for its own.
     command->prefix_command();
     command->footer("The command follows '--', as in: rankscope run -- mpirun -n 4 ./app");
-    command->callback([=, &app] {
-        options->command = command->remaining();
+    command->callback([=] {
+        std::vector<std::string>& words = options->command = command->remaining();
+        if (!words.empty() && words[0].starts_with('-')) throw CLI::ExtrasError("run", words);
+        words.insert(words.end(), verbatim.begin() + (words.empty() && !verbatim.empty() ? 1 : 0),
+                     verbatim.end());
         if (events->count() > 0) options->events = events->results();
         if (const int status = run(*options); status != 0) throw CLI::RuntimeError(status);
     });
