@@ -3,6 +3,7 @@ project(rankscope VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 option(RANKSCOPE_TESTS "Build the tests and the benchmark" OFF)
 option(RANKSCOPE_WERROR "Treat compiler warnings as errors" OFF)
+set(RANKSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -14,6 +15,12 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${RANKSCOPE_WERROR}>:-Werror>)
+if(RANKSCOPE_SANITIZE)
+  # The shim is in every process, and the traced programs break rules on purpose.
+  set(sanitized $<NOT:$<BOOL:$<TARGET_PROPERTY:UNSANITIZED>>>)
+  add_compile_options("$<${sanitized}:-fsanitize=${RANKSCOPE_SANITIZE};-fno-sanitize-recover=all;-g1>")
+  add_link_options("$<${sanitized}:-fsanitize=${RANKSCOPE_SANITIZE}>")
+endif()
 add_compile_definitions(RANKSCOPE_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 

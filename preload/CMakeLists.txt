@@ -10,7 +10,7 @@ target_compile_options(rankscope_shim PRIVATE
 target_link_options(rankscope_shim PRIVATE LINKER:--as-needed LINKER:--no-undefined)
 target_link_libraries(rankscope_shim PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(rankscope_shim PROPERTIES
-  OUTPUT_NAME rankscope LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  OUTPUT_NAME rankscope UNSANITIZED ON LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 install(TARGETS rankscope_shim DESTINATION lib)
 
 # Sets up a library that the shim opens inside the application.

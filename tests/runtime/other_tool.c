@@ -21,10 +21,6 @@ void OTF2_Archive_Open(void) {
     abort();
 }
 
-void pfm_initialize(void) {
-    abort();
-}
-
 /* std::filesystem::create_directories */
 void _ZNSt10filesystem18create_directoriesERKNS_7__cxx114pathERSt10error_code(void) {
     abort();

@@ -73,11 +73,16 @@ def test_an_mpi_without_a_back_end_runs_untraced(job):
 
 @pytest.mark.parametrize("order", ["{shim}:{other}", "{other}:{shim}"])
 def test_another_tool_with_its_own_libraries_works_too(job, order):
-    job.configure('[counters]\nevents = ["PERF_COUNT_SW_PAGE_FAULTS_MIN"]\n')
     archive = job.trace(mpirun(2, program("endings"), "normal"),
                         env={"LD_PRELOAD": order.format(shim=SHIM, other=program("libother_tool.so"))})
     assert job.result.stdout == "the other tool saw 10 sends\n"
     assert archive.calls()["MPI_Send"] == len(archive.receives()) == 10
+
+
+def test_a_program_with_its_own_libpfm4_works_too(job):
+    job.configure('[counters]\nevents = ["PERF_COUNT_SW_PAGE_FAULTS_MIN"]\n')
+    archive = job.trace(mpirun(1, program("own_libpfm")))
+    assert archive.counter_totals()["PERF_COUNT_SW_PAGE_FAULTS_MIN"] > 0
 
 
 def test_ranks_without_the_preload_are_named_as_missing(job):
