@@ -1,0 +1,21 @@
+#pragma once
+
+#include "tools/report/scan/plan.hpp"
+#include "tools/report/summary/report.hpp"
+
+namespace rankscope::report {
+
+struct Options {
+    std::optional<double> from;
+    std::optional<double> to;
+    unsigned threads = 0;
+    size_t memory_mib = 96;
+    std::string scratch;
+    bool alone = false;  // even under a launcher
+    Detail detail = Detail::totals;
+};
+
+// Under a launcher the processes share the work, and only the first gets the report.
+std::optional<Report> analyse(const std::string& path, const Options& options);
+
+}  // namespace rankscope::report

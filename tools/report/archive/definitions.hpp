@@ -1,0 +1,146 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace rankscope::report {
+
+using Ticks = uint64_t;
+inline constexpr uint32_t none = UINT32_MAX;
+
+// What a thread's time is spent on. Only computation is useful.
+enum class Activity : uint8_t { computation, mpi, openmp, idle, tracer };
+inline constexpr size_t activities = 5;
+inline constexpr const char* activity_names[activities] = {"computation", "mpi", "openmp", "idle", "tracer"};
+
+enum class Role : uint8_t { other, init, finalize, poll, team_barrier, invented };
+
+struct Place {
+    std::string file;
+    uint32_t line = 0;
+    std::string function;
+    std::string address;  // module+0xoffset, kept only where there is no line
+
+    auto operator<=>(const Place&) const = default;
+};
+
+struct Region {
+    std::string name;
+    Place place;
+    Activity activity = Activity::computation;
+    Role role = Role::other;
+};
+
+struct Site {
+    Place place;
+    uint32_t caller = none;
+    uint32_t region = none;  // the function, if this is a calling context
+};
+
+struct Location {
+    uint64_t id = 0;
+    uint64_t events = 0;
+    uint32_t rank = 0;
+    uint32_t thread = 0;
+    std::string host;
+    std::string last_call;
+};
+
+// Who belongs to a communicator.
+struct Membership {
+    // World ranks, or locations for a team of threads. Empty for MPI_COMM_SELF and its like.
+    std::vector<uint32_t> members;
+    std::vector<uint32_t> other_side;  // of an intercommunicator
+    bool of_threads = false;
+    bool ranks_are_global = false;
+};
+
+struct Counter {
+    std::string name;
+    std::string unit;
+    std::string status = "counted";
+    std::string reason;
+    uint32_t column = none;  // among the counters that the archive has values for
+};
+
+struct MetricMember {
+    uint32_t column = none;
+    bool running_total = true;  // or else the count since the previous reading
+};
+
+// Turns an archive's ids of one kind into indices. Most tracers count from 0, but none has to.
+class IdMap {
+public:
+    explicit IdMap(const char* kind) : kind_(kind) {}
+
+    void add(uint64_t id, size_t index);
+    uint32_t find(uint64_t id) const {
+        if (id < dense_.size()) return dense_[id];
+        const auto found = sparse_.find(id);
+        return found == sparse_.end() ? none : found->second;
+    }
+    uint32_t at(uint64_t id) const {
+        const uint32_t index = find(id);
+        if (index == none) refuse(id);
+        return index;
+    }
+
+private:
+    [[noreturn]] void refuse(uint64_t id) const;
+
+    const char* kind_;
+    std::vector<uint32_t> dense_;
+    tsl::robin_map<uint64_t, uint32_t> sparse_;
+};
+
+// Everything in an archive but its events.
+struct Definitions {
+    std::string anchor;
+    std::string creator;
+    std::map<std::string, std::string> properties;
+    std::vector<std::string> notes;
+    bool complete = true;
+
+    double ticks_per_second = 0;
+    Ticks begin = 0;
+    Ticks end = 0;
+
+    uint32_t ranks = 0;
+    std::vector<Location> locations;  // by rank, then thread
+    std::vector<Region> regions;
+    std::vector<Site> sites;
+    std::vector<std::shared_ptr<const Membership>> communicators;
+    std::vector<Counter> counters;
+    std::vector<std::vector<MetricMember>> metrics;
+    uint32_t counter_columns = 0;
+
+    IdMap region_ids{"region"};
+    IdMap context_ids{"calling context"};
+    IdMap source_ids{"source code location"};
+    IdMap communicator_ids{"communicator"};
+    IdMap metric_ids{"metric"};
+    uint32_t folded_calls_attribute = none;
+
+    // Invented here, for time and operations that no record names.
+    uint32_t idle_region = none;
+    uint32_t fork_join_region = none;
+    uint32_t all_ranks = none;
+
+    double seconds(Ticks ticks) const { return static_cast<double>(ticks) / ticks_per_second; }
+    uint64_t events() const;
+    std::string property(const std::string& name) const;
+};
+
+// `path` is an anchor file, or a directory that holds one.
+Definitions read_definitions(const std::string& path);
+
+// Takes in what rankscope's own archive properties say: completeness, notes and the counters' status.
+void interpret_properties(Definitions& definitions);
+
+}  // namespace rankscope::report

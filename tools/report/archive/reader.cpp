@@ -1,0 +1,89 @@
+#include "tools/report/archive/reader.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdarg>
+#include <cstdio>
+#include <mutex>
+#include <utility>
+
+namespace rankscope::report {
+namespace {
+
+constexpr uint64_t events_per_batch = 1 << 18;
+
+thread_local std::string first_complaint;
+thread_local OTF2_ErrorCode first_error = OTF2_SUCCESS;
+thread_local std::exception_ptr callback_exception;
+
+// The library reports a failure once for each of its layers. The innermost names the cause.
+OTF2_ErrorCode keep_complaint(void*, const char*, uint64_t, const char*, OTF2_ErrorCode code,
+                              const char* format, va_list arguments) {
+    if (first_error == OTF2_SUCCESS && code > OTF2_SUCCESS) {
+        char text[1024] = "";
+        if (format != nullptr) std::vsnprintf(text, sizeof text, format, arguments);
+        first_error = code;
+        first_complaint = fmt::format("{} ({})", OTF2_Error_GetDescription(code), text);
+    }
+    return code;
+}
+
+// Mapping tables and clock offsets. A location that needs neither may have no such file.
+void read_local_definitions(const Reader& reader, uint64_t location) {
+    reader.check(OTF2_Reader_OpenDefFiles(reader.handle()));
+    OTF2_DefReader* definitions = OTF2_Reader_GetDefReader(reader.handle(), location);
+    if (definitions == nullptr && first_error == OTF2_ERROR_ENOENT) {
+        first_error = OTF2_SUCCESS;
+        return;
+    }
+    uint64_t read = 0;
+    reader.check(OTF2_Reader_ReadAllLocalDefinitions(reader.handle(), reader.check(definitions), &read));
+    reader.check(OTF2_Reader_CloseDefReader(reader.handle(), definitions));
+}
+
+}  // namespace
+
+Reader::Reader(const std::string& anchor) {
+    static std::once_flag registered;
+    std::call_once(registered, [] { OTF2_Error_RegisterCallback(keep_complaint, nullptr); });
+    first_error = OTF2_SUCCESS;
+    handle_.reset(check(OTF2_Reader_Open(anchor.c_str())));
+    check(OTF2_Reader_SetSerialCollectiveCallbacks(handle()));
+}
+
+void Reader::keep_exception() {
+    callback_exception = std::current_exception();
+}
+
+void Reader::check(OTF2_ErrorCode code) const {
+    if (callback_exception) std::rethrow_exception(std::exchange(callback_exception, nullptr));
+    if (code == OTF2_SUCCESS) return;
+    throw Damage(first_error != OTF2_SUCCESS ? first_complaint : OTF2_Error_GetDescription(code));
+}
+
+void read_events(const Definitions& definitions, const Location& location, const EventCallbacks& callbacks,
+                 void* visitor, const std::function<void(uint64_t)>& advance) try {
+    const Reader reader(definitions.anchor);
+    reader.check(OTF2_Reader_SelectLocation(reader.handle(), location.id));
+    read_local_definitions(reader, location.id);
+    reader.check(OTF2_Reader_OpenEvtFiles(reader.handle()));
+    OTF2_EvtReader* events = OTF2_Reader_GetEvtReader(reader.handle(), location.id);
+    if (events == nullptr && location.events == 0) return;
+    reader.check(
+        OTF2_Reader_RegisterEvtCallbacks(reader.handle(), reader.check(events), callbacks.get(), visitor));
+
+    uint64_t total = 0;
+    for (uint64_t read = events_per_batch; read == events_per_batch;) {
+        reader.check(OTF2_Reader_ReadLocalEvents(reader.handle(), events, events_per_batch, &read));
+        total += read;
+        advance(read);
+    }
+    if (total < location.events) {
+        throw Damage(fmt::format("they end after {} of {}", total, location.events));
+    }
+} catch (const Damage& damage) {
+    throw std::runtime_error(fmt::format("{} is damaged: cannot read the events of rank {}, thread {}: {}",
+                                         definitions.anchor, location.rank, location.thread, damage.what()));
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <otf2/otf2.h>
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "tools/report/archive/definitions.hpp"
+
+namespace rankscope::report {
+
+// An open OTF2 archive, for one thread. The library's failures become exceptions.
+class Reader {
+public:
+    explicit Reader(const std::string& anchor);
+
+    OTF2_Reader* handle() const { return handle_.get(); }
+    void check(OTF2_ErrorCode code) const;
+    template <typename T>
+    T* check(T* pointer) const {
+        if (pointer == nullptr) check(OTF2_ERROR_INVALID);
+        return pointer;
+    }
+
+    // Runs a callback's body. An exception must not unwind through the library, so check() throws it later.
+    template <typename Body>
+    static OTF2_CallbackCode guarded(Body&& body) noexcept {
+        try {
+            body();
+            return OTF2_CALLBACK_SUCCESS;
+        } catch (...) {
+            keep_exception();
+            return OTF2_CALLBACK_INTERRUPT;
+        }
+    }
+
+private:
+    static void keep_exception();
+
+    std::unique_ptr<OTF2_Reader, decltype(&OTF2_Reader_Close)> handle_{nullptr, OTF2_Reader_Close};
+};
+
+// A fault in the archive itself, as opposed to one of this machine.
+class Damage : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+using EventCallbacks = std::unique_ptr<OTF2_EvtReaderCallbacks, decltype(&OTF2_EvtReaderCallbacks_Delete)>;
+
+// Reads one location's events, with one file open at a time. `advance` is told how many were read.
+void read_events(const Definitions& definitions, const Location& location, const EventCallbacks& callbacks,
+                 void* visitor, const std::function<void(uint64_t)>& advance);
+
+// Makes an OTF2 event callback of a method that takes the time and then the record's own fields.
+// A method that wants the attributes takes them after the time.
+template <auto Method>
+struct OnEvent;
+
+template <typename Visitor, typename... Fields, void (Visitor::*Method)(Ticks, Fields...)>
+struct OnEvent<Method> {
+    static OTF2_CallbackCode call(OTF2_LocationRef, Ticks time, uint64_t, void* visitor, OTF2_AttributeList*,
+                                  Fields... fields) {
+        return Reader::guarded([&] { (static_cast<Visitor*>(visitor)->*Method)(time, fields...); });
+    }
+    static OTF2_CallbackCode call_with_attributes(OTF2_LocationRef, Ticks time, uint64_t, void* visitor,
+                                                  OTF2_AttributeList* attributes, uint32_t id) {
+        return Reader::guarded([&] { (static_cast<Visitor*>(visitor)->*Method)(time, attributes, id); });
+    }
+};
+
+// What the attributes of an Enter record say.
+struct CallDetails {
+    uint32_t site = none;
+    uint64_t calls = 1;
+};
+
+inline CallDetails call_details(const Definitions& definitions, const OTF2_AttributeList* attributes) {
+    CallDetails details;
+    for (uint32_t index = OTF2_AttributeList_GetNumberOfElements(attributes); index-- > 0;) {
+        OTF2_AttributeRef id = 0;
+        OTF2_Type type = OTF2_TYPE_NONE;
+        OTF2_AttributeValue value;
+        OTF2_AttributeList_GetAttributeByIndex(attributes, index, &id, &type, &value);
+        if (type == OTF2_TYPE_CALLING_CONTEXT) {
+            details.site = definitions.context_ids.find(value.callingContextRef);
+        } else if (type == OTF2_TYPE_SOURCE_CODE_LOCATION && details.site == none) {
+            details.site = definitions.source_ids.find(value.sourceCodeLocationRef);
+        } else if (id == definitions.folded_calls_attribute && type == OTF2_TYPE_UINT64) {
+            details.calls = value.uint64;
+        }
+    }
+    return details;
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <otf2/OTF2_Definitions.h>
+
+#include "tools/report/archive/definitions.hpp"
+
+namespace rankscope::report {
+
+// Decides what time in a region means. Names count too, as not every tracer sets roles and paradigms.
+Region classify_region(const std::string& name, OTF2_RegionRole role, OTF2_Paradigm paradigm);
+
+}  // namespace rankscope::report

@@ -1,0 +1,53 @@
+#include "tools/report/exchange/crew.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace rankscope::report {
+namespace {
+
+// A login node has many cores and many users.
+constexpr int most_threads_by_default = 4;
+
+unsigned polite_threads() {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return most_threads_by_default;
+    return std::min(CPU_COUNT(&allowed), most_threads_by_default);
+}
+
+}  // namespace
+
+Crew::Crew(unsigned threads, std::unique_ptr<Meeting> meeting)
+    : threads_(threads != 0 ? threads
+               : meeting    ? 1
+                            : polite_threads()),
+      meeting_(std::move(meeting)) {}
+
+void Crew::share(size_t count, const std::function<void(size_t)>& job) const {
+    const size_t stride = processes();
+    std::atomic<size_t> next = meeting_ ? meeting_->process() : 0;
+    std::mutex mutex;
+    std::exception_ptr failure;
+    const auto work = [&] {
+        try {
+            for (size_t index = 0; (index = next.fetch_add(stride)) < count;) job(index);
+        } catch (...) {
+            next = count;
+            const std::lock_guard lock(mutex);
+            if (!failure) failure = std::current_exception();
+        }
+    };
+    {
+        std::vector<std::jthread> others;
+        while (others.size() + 1 < std::min<size_t>(threads_, count)) others.emplace_back(work);
+        work();
+    }
+    if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,141 @@
+#include "tools/report/exchange/meeting.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <thread>
+
+namespace rankscope::report {
+namespace {
+
+namespace fs = std::filesystem;
+constexpr std::chrono::seconds patience(60);
+
+std::string variable(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+// By rename, so that no reader sees half of it.
+bool publish(const std::string& file, std::string_view content) {
+    std::ofstream stream(file + ".new", std::ios::binary);
+    stream << content;
+    stream.close();
+    return stream && std::rename((file + ".new").c_str(), file.c_str()) == 0;
+}
+
+void publish_or_throw(const std::string& file, std::string_view content) {
+    if (!publish(file, content))
+        throw std::system_error(errno, std::generic_category(), "cannot write " + file);
+}
+
+// Polls ever less often, to spare a shared file system.
+void poll_until(const std::function<bool()>& done) {
+    using std::chrono::microseconds;
+    for (microseconds pause(200); !done(); pause = std::min(pause * 5 / 4, microseconds(200'000))) {
+        std::this_thread::sleep_for(pause);
+    }
+}
+
+}  // namespace
+
+std::unique_ptr<Meeting> Meeting::join(const std::string& parent, const std::string& purpose) {
+    for (const std::string prefix : {"OMPI_COMM_WORLD_", "PMI_"}) {
+        const int process = std::atoi(variable((prefix + "RANK").c_str()).c_str());
+        const int processes = std::atoi(variable((prefix + "SIZE").c_str()).c_str());
+        if (processes < 2 || process < 0 || process >= processes) continue;
+        const size_t job = std::hash<std::string>()(
+            fmt::format("{} {} {} {} {}", purpose, getuid(), variable("PMIX_NAMESPACE"),
+                        variable("OMPI_MCA_orte_precondition_transports"), variable("SLURM_JOB_ID")));
+        auto meeting = std::make_unique<Meeting>(fmt::format("{}/.rankscope-scratch-{:x}", parent, job),
+                                                 process, processes);
+        meeting->greet();
+        return meeting;
+    }
+    return nullptr;
+}
+
+Meeting::Meeting(std::string directory, uint32_t process, uint32_t processes)
+    : directory_(std::move(directory)), process_(process), processes_(processes) {}
+
+Meeting::~Meeting() {
+    std::error_code ignored;
+    if (process_ == 0) {
+        fs::remove_all(directory_, ignored);
+    } else if (!parted_) {
+        publish(path("failed", 0), "");
+    }
+}
+
+std::string Meeting::path(std::string_view name, uint32_t process) const {
+    return fmt::format("{}/{}.{}", directory_, name, process);
+}
+
+// A killed job may have left a directory of this name. So the leader clears it, and each of the others
+// trusts it only once the leader has answered its random word.
+void Meeting::greet() {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    const auto refuse_if_late = [&](uint32_t absent) {
+        if (std::chrono::steady_clock::now() < deadline) return false;
+        throw std::runtime_error(
+            fmt::format("process {} of {} did not come to {} within {} s; give --scratch a directory that "
+                        "all hosts share, "
+                        "or --alone to work without the others",
+                        absent, processes_, directory_, patience.count()));
+    };
+    if (process_ != 0) {
+        const std::string word = fmt::format("welcome-{:x}", std::random_device()());
+        poll_until([&] {
+            if (fs::exists(path(word, process_))) return true;
+            publish(path("hello", process_), word);
+            return refuse_if_late(0);
+        });
+        return;
+    }
+    std::error_code ignored;
+    fs::remove_all(directory_, ignored);
+    if (mkdir(directory_.c_str(), 0700) != 0 && errno != EEXIST) {
+        throw std::runtime_error(
+            fmt::format("cannot create {}: {}; give --scratch a directory that all hosts share", directory_,
+                        std::strerror(errno)));
+    }
+    for (uint32_t other = 1; other < processes_; ++other) {
+        poll_until([&] { return fs::exists(path("hello", other)) || refuse_if_late(other); });
+        publish_or_throw(path(await(path("hello", other)), other), "");
+    }
+}
+
+std::string Meeting::await(const std::string& file) const {
+    poll_until([&] {
+        if (fs::exists(file)) return true;
+        if (fs::exists(path("failed", 0)) || !fs::exists(directory_)) {
+            throw std::runtime_error("another process of this analysis failed");
+        }
+        return false;
+    });
+    std::string content(fs::file_size(file), '\0');
+    if (!std::ifstream(file, std::ios::binary).read(content.data(), std::ssize(content))) {
+        throw std::runtime_error("cannot read " + file);
+    }
+    return content;
+}
+
+void Meeting::all_gather(std::string_view mine, const std::function<void(std::string_view)>& take) {
+    const std::string name = fmt::format("round-{}", round_++);
+    publish_or_throw(path(name, process_), mine);
+    for (uint32_t other = 0; other < processes_; ++other) take(await(path(name, other)));
+}
+
+void Meeting::part() {
+    parted_ = true;
+    if (process_ != 0) return publish_or_throw(path("done", process_), "");
+    for (uint32_t other = 1; other < processes_; ++other) await(path("done", other));
+}
+
+}  // namespace rankscope::report

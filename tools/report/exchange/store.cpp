@@ -1,0 +1,146 @@
+#include "tools/report/exchange/store.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <system_error>
+#include <tuple>
+
+#include "tools/report/exchange/packing.hpp"
+
+namespace rankscope::report {
+namespace {
+
+constexpr uint32_t in_memory = UINT32_MAX;
+
+std::byte* thread_buffer(size_t size) {
+    thread_local std::vector<std::byte> buffer;
+    if (buffer.size() < size) buffer.resize(size);
+    return buffer.data();
+}
+
+[[noreturn]] void refuse(int error, const std::string& directory) {
+    throw std::runtime_error("cannot use a scratch file in " + directory + ": " + std::strerror(error) +
+                             "; name another directory with --scratch");
+}
+
+// Writing past `ulimit -f` would end the process with a signal and no explanation.
+uint64_t largest_file() {
+    rlimit limit{};
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
+}  // namespace
+
+Store::Store(std::string directory, size_t memory_budget, Meeting* meeting)
+    : directory_(std::move(directory)),
+      meeting_(meeting),
+      memory_left_(meeting != nullptr ? 0 : static_cast<int64_t>(memory_budget)) {}
+
+Store::~Store() {
+    if (file_ >= 0) close(file_);
+}
+
+int Store::scratch_file() {
+    std::call_once(opened_, [&] {
+        if (meeting_ != nullptr) {
+            file_ =
+                open(meeting_->path("data", meeting_->process()).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+        } else {
+            std::string name = directory_ + "/rankscope-scratch-XXXXXX";
+            file_ = mkostemp(name.data(), O_CLOEXEC);
+            if (file_ >= 0) unlink(name.c_str());
+        }
+        open_error_ = errno;
+    });
+    if (file_ < 0) refuse(open_error_, directory_);
+    return file_;
+}
+
+void Store::keep(Chunk& chunk, const std::byte* bytes) {
+    if (memory_left_ >= chunk.bytes) {
+        memory_left_ -= chunk.bytes;
+        auto* copy = new std::byte[chunk.bytes + packing::slack];
+        std::memcpy(copy, bytes, chunk.bytes + packing::slack);
+        chunk.keeper = in_memory;
+        chunk.address = reinterpret_cast<uintptr_t>(copy);
+        return;
+    }
+    static const uint64_t limit = largest_file();
+    chunk.keeper = meeting_ != nullptr ? meeting_->process() : 0;
+    chunk.address = file_size_.fetch_add(chunk.bytes);
+    if (chunk.address + chunk.bytes > limit) refuse(EFBIG, directory_);
+    const ssize_t written = pwrite(scratch_file(), bytes, chunk.bytes, static_cast<off_t>(chunk.address));
+    if (written != chunk.bytes) refuse(written < 0 ? errno : ENOSPC, directory_);
+}
+
+const std::byte* Store::fetch(const Chunk& chunk) const {
+    if (chunk.keeper == in_memory) return reinterpret_cast<const std::byte*>(chunk.address);
+    // Another process's file is opened for each read, so that their number costs no descriptors.
+    const bool own = meeting_ == nullptr || chunk.keeper == meeting_->process();
+    const int file = own ? file_ : open(meeting_->path("data", chunk.keeper).c_str(), O_RDONLY | O_CLOEXEC);
+    if (file < 0) refuse(errno, directory_);
+    std::byte* bytes = thread_buffer(chunk.bytes + packing::slack);
+    const ssize_t read = pread(file, bytes, chunk.bytes, static_cast<off_t>(chunk.address));
+    const int error = read < 0 ? errno : EIO;
+    if (!own) close(file);
+    if (read != chunk.bytes) refuse(error, directory_);
+    return bytes;
+}
+
+void Store::release(const Chunk& chunk) {
+    if (chunk.keeper != in_memory) return;
+    delete[] reinterpret_cast<std::byte*>(chunk.address);
+    memory_left_ += chunk.bytes;
+}
+
+void Store::gather(std::vector<Chunk>& chunks) {
+    if (meeting_ == nullptr) return;
+    // A network file system shows other hosts only what has been flushed.
+    if (!chunks.empty() && fdatasync(file_) != 0) refuse(errno, directory_);
+    std::vector<Chunk> all;
+    meeting_->all_gather({reinterpret_cast<const char*>(chunks.data()), chunks.size() * sizeof(Chunk)},
+                         [&](std::string_view theirs) {
+                             const size_t before = all.size();
+                             all.resize(before + theirs.size() / sizeof(Chunk));
+                             theirs.copy(reinterpret_cast<char*>(all.data() + before), theirs.size());
+                         });
+    chunks = std::move(all);
+}
+
+void Shelf::write(uint64_t key, uint32_t origin, const void* records, size_t count) {
+    std::byte* packed = thread_buffer(packing::largest_size(count, words_));
+    Chunk chunk{key, 0, origin, static_cast<uint32_t>(count), 0, 0};
+    chunk.bytes = static_cast<uint32_t>(packing::pack(records, count, words_, packed));
+    store_.keep(chunk, packed);
+    const std::lock_guard lock(mutex_);
+    chunks_.push_back(chunk);
+}
+
+void Shelf::read(const Chunk& chunk, void* records) const {
+    packing::unpack(store_.fetch(chunk), chunk.records, words_, records);
+}
+
+void Shelf::seal() {
+    store_.gather(chunks_);
+    std::stable_sort(chunks_.begin(), chunks_.end(), [](const Chunk& a, const Chunk& b) {
+        return std::tie(a.key, a.origin) < std::tie(b.key, b.origin);
+    });
+}
+
+void Shelf::clear() {
+    for (const Chunk& chunk : chunks_) store_.release(chunk);
+    chunks_ = std::vector<Chunk>();
+}
+
+std::span<const Chunk> Shelf::chunks(uint64_t first_key, uint64_t last_key) const {
+    const auto first = std::partition_point(chunks_.begin(), chunks_.end(),
+                                            [&](const Chunk& chunk) { return chunk.key < first_key; });
+    return {first, std::partition_point(first, chunks_.end(),
+                                        [&](const Chunk& chunk) { return chunk.key <= last_key; })};
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,266 @@
+#include "tools/report/output/document.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "tools/report/output/formats.hpp"
+#include "tools/report/summary/words.hpp"
+
+namespace rankscope::report {
+namespace {
+
+Json text_or_null(const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+}
+
+// Counts are whole numbers, and should look it.
+Json count_or_null(double value) {
+    if (!std::isfinite(value)) return nullptr;
+    return value == std::floor(value) && std::abs(value) < 0x1p63 ? Json(static_cast<int64_t>(value))
+                                                                  : Json(value);
+}
+
+Json describe(const NamedPlace& named) {
+    Json json;
+    json["name"] = named.name;
+    json["file"] = text_or_null(named.place.file);
+    json["line"] = named.place.line == 0 ? Json() : Json(named.place.line);
+    json["function"] = text_or_null(named.place.function);
+    json["address"] = text_or_null(named.place.address);
+    return json;
+}
+
+Json describe(const Amount& amount, Json json = Json::object()) {
+    json["count"] = amount.count;
+    json["bytes"] = amount.bytes;
+    return json;
+}
+
+Json describe(const Factors& factors) {
+    Json json;
+    json["parallel"] = factors.parallel;
+    json["load_balance"] = factors.load_balance;
+    json["communication"] = factors.communication;
+    return json;
+}
+
+// A row's name and place. Those of a stretch are its ends'.
+Json identify(const Row& row) {
+    if (!row.to) return describe(row.at);
+    Json json;
+    json["name"] = words::row(row);
+    json["from"] = describe(row.at);
+    json["to"] = describe(*row.to);
+    return json;
+}
+
+Json describe_location(const Report& report, uint32_t location) {
+    Json json;
+    json["rank"] = report.definitions.locations[location].rank;
+    json["thread"] = report.definitions.locations[location].thread;
+    return json;
+}
+
+Json describe_counts(const Report& report, const Counts& counts) {
+    Json json = Json::object();
+    for (const Counter& counter : report.definitions.counters) {
+        json[counter.name] = count_or_null(value_of(counts, counter.column));
+    }
+    return json;
+}
+
+void add_counts(Json& json, const Report& report, const Counts& counts) {
+    json["counters"] = describe_counts(report, counts);
+}
+
+Json describe_row(const Report& report, const Row& row) {
+    Json json = identify(row);
+    json["activity"] = activity_names[index_of(row.activity)];
+    json["calls"] = row.calls;
+    json["time_s"] = row.time.sum;
+    json["exclusive_s"] = row.exclusive;
+    json["threads"] = row.time.threads;
+    json["min_s"] = row.time.min;
+    json["mean_s"] = row.time.mean();
+    json["max_s"] = row.time.max;
+    json["min_at"] = describe_location(report, row.time.min_location);
+    json["max_at"] = describe_location(report, row.time.max_location);
+    json["bytes"] = row.bytes;
+    add_counts(json, report, row.counts);
+    return json;
+}
+
+// The longest first.
+Listing list_rows(const char* name, const Report& report, const std::vector<Row>& rows, bool stretches) {
+    std::vector<const Row*> chosen;
+    for (const Row& row : rows) {
+        if (row.time.threads > 0 && row.to.has_value() == stretches && row.role != Role::invented)
+            chosen.push_back(&row);
+    }
+    std::stable_sort(chosen.begin(), chosen.end(),
+                     [](const Row* a, const Row* b) { return a->time.sum > b->time.sum; });
+    return {name, chosen.size(),
+            [&report, chosen](size_t index) { return describe_row(report, *chosen[index]); }};
+}
+
+void add_thread(Json& json, const Report& report, const Thread& thread) {
+    json["calls"] = thread.calls;
+    for (size_t activity = 0; activity < activities; ++activity) {
+        json[std::string(activity_names[activity]) + "_s"] =
+            thread.present ? Json(thread.time[activity]) : Json();
+    }
+    json["sent"] = describe(thread.sent);
+    add_counts(json, report, thread.counts);
+    add_counts(json["in_computation"], report, thread.computation_counts);
+}
+
+Json describe_thread(const Report& report, uint32_t location) {
+    Json json = describe_location(report, location);
+    add_thread(json, report, report.threads[location]);
+    Json regions = Json::array();
+    for (const RegionShare& share : report.threads[location].regions) {
+        Json& region = regions.emplace_back();
+        region["name"] = report.regions[share.region].at.name;
+        region["calls"] = share.calls;
+        region["time_s"] = share.time;
+        add_counts(region, report, share.counts);
+    }
+    if (!regions.empty()) json["regions"] = regions;
+    return json;
+}
+
+Json describe_rank(const Report& report, uint32_t rank) {
+    const std::vector<Location>& locations = report.definitions.locations;
+    const auto first = std::partition_point(locations.begin(), locations.end(),
+                                            [&](const Location& location) { return location.rank < rank; });
+    Thread sum;
+    auto next = first;
+    for (; next != locations.end() && next->rank == rank; ++next)
+        sum += report.threads[next - locations.begin()];
+    Json json;
+    json["rank"] = rank;
+    json["host"] = first->host;
+    json["threads"] = next - first;
+    add_thread(json, report, sum);
+    return json;
+}
+
+Json describe_counter(const Report& report, const Counter& counter) {
+    const double total = value_of(report.counts, counter.column);
+    Json json;
+    json["name"] = counter.name;
+    json["status"] = std::isnan(total) ? "unavailable" : counter.status;
+    json["total"] = count_or_null(total);
+    json["in_computation"] = count_or_null(value_of(report.computation_counts, counter.column));
+    json["unit"] = text_or_null(counter.unit);
+    json["reason"] = text_or_null(counter.reason);
+    return json;
+}
+
+Json describe_run(const Report& report) {
+    const Definitions& definitions = report.definitions;
+    Json json;
+    json["ranks"] = definitions.ranks;
+    json["threads"] = definitions.locations.size();
+    json["wall_s"] = report.wall;
+    json["complete"] = report.complete;
+    json["missing_ranks"] = report.missing_ranks;
+    json["events"] = report.events;
+    json["command"] = text_or_null(definitions.property("RANKSCOPE::COMMAND"));
+    json["tracer"] = text_or_null(definitions.creator);
+    json["overhead_s"] = report.overhead;
+    json["stretch_s"] = report.chosen ? Json(*report.chosen) : Json();
+    return json;
+}
+
+Json describe_efficiency(const Efficiency& efficiency) {
+    Json json = describe(efficiency.overall);
+    json["mpi"] = efficiency.mpi ? describe(*efficiency.mpi) : Json();
+    json["openmp"] = efficiency.openmp ? describe(*efficiency.openmp) : Json();
+    json["from_s"] = efficiency.from;
+    json["to_s"] = efficiency.to;
+    json["threads"] = efficiency.threads;
+    return json;
+}
+
+Listing list_sizes(const Report& report) {
+    std::vector<size_t> classes;
+    for (size_t bits = 0; bits < size_classes; ++bits) {
+        if (report.sizes[bits].count > 0) classes.push_back(bits);
+    }
+    return {"message_sizes", classes.size(), [&report, classes](size_t index) {
+                const uint64_t least = classes[index] == 0 ? 0 : uint64_t{1} << (classes[index] - 1);
+                Json json;
+                json["min_bytes"] = least;
+                json["max_bytes"] = least == 0 ? 0 : 2 * least - 1;
+                return describe(report.sizes[classes[index]], json);
+            }};
+}
+
+Json describe_link(const Report&, const Link& link) {
+    Json json;
+    json["sender"] = link.sender;
+    json["receiver"] = link.receiver;
+    return describe(link.amount, json);
+}
+
+Json describe_last_call(const Report&, const LastCall& last) {
+    Json json;
+    json["rank"] = last.rank;
+    json.update(describe(last.at));
+    return json;
+}
+
+template <typename Item>
+Listing list(const char* name, const Report& report, const std::vector<Item>& items,
+             Json (*entry)(const Report&, const Item&)) {
+    return {name, items.size(),
+            [&report, &items, entry](size_t index) { return entry(report, items[index]); }};
+}
+
+}  // namespace
+
+Document::Document(const Report& report) {
+    head["schema"] = 1;
+    head["run"] = describe_run(report);
+    head["notes"] = report.notes;
+    head["efficiency"] = describe_efficiency(report.efficiency);
+    head["messages"] = describe(report.messages);
+    for (size_t kind = 0; kind < volumes; ++kind)
+        head["volume"][volume_names[kind]] = describe(report.volume[kind]);
+    listings = {
+        list("last_calls", report, report.last_calls, describe_last_call),
+        list("counters", report, report.definitions.counters, describe_counter),
+        list_rows("regions", report, report.regions, false),
+        list_rows("call_sites", report, report.rows, false),
+        list_rows("computation", report, report.rows, true),
+        {"ranks", report.definitions.ranks, [&](size_t rank) { return describe_rank(report, rank); }},
+        {"threads", report.threads.size(),
+         [&](size_t location) { return describe_thread(report, location); }},
+        list_sizes(report),
+        list("matrix", report, report.matrix, describe_link),
+    };
+}
+
+std::string to_text(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// One entry to a line, which suits grep and diff.
+void write_json(const Report& report, std::ostream& out) {
+    const Document document(report);
+    const char* separator = "{\n";
+    for (const auto& [key, value] : document.head.items()) {
+        out << std::exchange(separator, ",\n") << to_text(key) << ": " << to_text(value);
+    }
+    for (const Listing& listing : document.listings) {
+        out << ",\n" << to_text(listing.name) << ": [";
+        for (size_t index = 0; index < listing.size; ++index) {
+            out << (index > 0 ? ",\n  " : "\n  ") << to_text(listing.entry(index));
+        }
+        out << ']';
+    }
+    out << "\n}\n";
+}
+
+}  // namespace rankscope::report

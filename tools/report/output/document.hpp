@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <nlohmann/json.hpp>
+
+#include "tools/report/summary/report.hpp"
+
+namespace rankscope::report {
+
+using Json = nlohmann::ordered_json;
+
+// A list in the JSON report. Its entries are made one by one, as there may be millions.
+struct Listing {
+    std::string name;
+    size_t size;
+    std::function<Json(size_t)> entry;
+};
+
+// The JSON report, from which CSV, the page and comparisons are made too.
+struct Document {
+    explicit Document(const Report& report);
+
+    Json head;
+    std::vector<Listing> listings;
+};
+
+// Bytes that are not UTF-8 become replacement characters.
+std::string to_text(const Json& json);
+
+}  // namespace rankscope::report

@@ -1,0 +1,237 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "tools/report/output/formats.hpp"
+#include "tools/report/output/terminal.hpp"
+#include "tools/report/summary/words.hpp"
+
+namespace rankscope::report {
+namespace {
+
+using Cells = Terminal::Cells;
+using words::counted;
+using words::duration;
+using words::percent;
+
+std::string unless_zero(double seconds) {
+    return seconds > 0 ? duration(seconds) : "";
+}
+
+class TextReport {
+public:
+    TextReport(const Report& report, size_t top, std::ostream& out)
+        : report_(report), definitions_(report.definitions), top_(top), terminal_(out) {}
+
+    void write() {
+        write_run();
+        write_efficiency();
+        write_regions();
+        write_rows();
+        write_threads();
+        write_counters();
+        write_communication();
+        write_notes();
+    }
+
+private:
+    // The indices of the largest few, leaving out those that are 0.
+    template <typename Item, typename Size>
+    std::vector<uint32_t> largest(const std::vector<Item>& items, size_t most, Size size) const {
+        std::vector<uint32_t> order(items.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::vector<double> sizes;
+        sizes.reserve(items.size());
+        for (const Item& item : items) sizes.push_back(size(item));
+        return pick(order, sizes, most);
+    }
+
+    static std::vector<uint32_t> pick(std::vector<uint32_t> order, const std::vector<double>& sizes,
+                                      size_t most) {
+        std::erase_if(order, [&](uint32_t index) { return sizes[index] <= 0; });
+        std::stable_sort(order.begin(), order.end(),
+                         [&](uint32_t a, uint32_t b) { return sizes[a] > sizes[b]; });
+        order.resize(std::min(order.size(), most));
+        return order;
+    }
+
+    void write_run() {
+        const std::string command = definitions_.property("RANKSCOPE::COMMAND");
+        terminal_.paragraph("", command.empty() ? definitions_.anchor : command.substr(0, 200));
+        terminal_.paragraph(
+            "", fmt::format("{}, {}, {} of wall time, {}", counted(definitions_.ranks, "rank"),
+                            counted(definitions_.locations.size(), "thread"), duration(report_.wall),
+                            counted(report_.events, "event")));
+        if (report_.chosen) {
+            terminal_.paragraph("", fmt::format("All figures are for the stretch from {:.6g} s to {:.6g} s.",
+                                                report_.chosen->first, report_.chosen->second));
+        }
+        if (report_.complete) return;
+        terminal_.heading("The trace is incomplete");
+        if (!report_.missing_ranks.empty()) {
+            terminal_.paragraph("  ",
+                                fmt::format("Nothing is known of {}.", words::ranks(report_.missing_ranks)));
+        }
+        std::map<std::string, std::vector<uint32_t>> by_call;
+        for (const LastCall& last : report_.last_calls) by_call[words::call(last.at)].push_back(last.rank);
+        const std::vector<std::pair<std::string, std::vector<uint32_t>>> calls(by_call.begin(),
+                                                                               by_call.end());
+        // The few ranks that are elsewhere are the ones to look at.
+        for (const uint32_t index : largest(calls, top_, [](const auto& call) {
+                 return 1.0 / static_cast<double>(call.second.size());
+             })) {
+            terminal_.paragraph("  ", fmt::format("Last call of {}: {}", words::ranks(calls[index].second),
+                                                  calls[index].first));
+        }
+    }
+
+    void write_efficiency() {
+        const Efficiency& efficiency = report_.efficiency;
+        if (std::isnan(efficiency.overall.parallel)) return;
+        terminal_.heading(
+            fmt::format("Efficiency (POP model, over {})", duration(efficiency.to - efficiency.from)));
+        std::vector<Cells> rows;
+        const auto add = [&](const Factors& factors, const char* name) {
+            rows.push_back({percent(factors.parallel), percent(factors.load_balance),
+                            percent(factors.communication), name});
+        };
+        add(efficiency.overall, "overall");
+        if (efficiency.mpi) add(*efficiency.mpi, "MPI");
+        if (efficiency.openmp) add(*efficiency.openmp, "OpenMP");
+        terminal_.table({"parallel", "= load balance", "x communication", ""}, rows);
+    }
+
+    void write_profile(const std::string& title, const std::vector<Row>& rows, const char* name,
+                       bool by_name) {
+        const auto size = [&](const Row& row) {
+            if (by_name) return row.time.sum;
+            const bool start_or_end = row.role == Role::init || row.role == Role::finalize;
+            return start_or_end || (row.activity == Activity::computation && !row.to) ? 0 : row.exclusive;
+        };
+        std::vector<Cells> cells;
+        for (const uint32_t index : largest(rows, top_, size)) {
+            const Row& row = rows[index];
+            cells.push_back({duration(row.time.sum), counted(row.calls, ""), duration(row.time.min),
+                             duration(row.time.mean()), duration(row.time.max),
+                             by_name ? row.at.name : words::row(row)});
+        }
+        if (cells.empty()) return;
+        terminal_.heading(title);
+        terminal_.table({"time", "calls", "min", "mean", "max", name}, cells);
+    }
+
+    void write_regions() {
+        write_profile("Regions (min, mean and max are over threads)", report_.regions, "region", true);
+    }
+    void write_rows() {
+        write_profile("Call sites, and the computation between them (A -> B)", report_.rows, "where", false);
+    }
+
+    // With many threads, those that compute most and least.
+    void write_threads() {
+        std::vector<uint32_t> shown = largest(report_.threads, SIZE_MAX, [](const Thread& thread) {
+            return thread.present ? 1 + thread.time[index_of(Activity::computation)] : 0;
+        });
+        const bool all = shown.size() <= top_;
+        if (all) {
+            std::sort(shown.begin(), shown.end());
+        } else {
+            shown.erase(shown.begin() + static_cast<ptrdiff_t>((top_ + 1) / 2),
+                        shown.end() - static_cast<ptrdiff_t>(top_ / 2));
+        }
+        std::vector<Cells> rows;
+        for (const uint32_t location : shown) {
+            const Thread& thread = report_.threads[location];
+            Cells cells;
+            for (const Activity activity :
+                 {Activity::computation, Activity::mpi, Activity::openmp, Activity::idle}) {
+                cells.push_back(unless_zero(thread.time[index_of(activity)]));
+            }
+            cells.push_back(counted(thread.calls, ""));
+            cells.push_back(thread.sent.count > 0 ? words::bytes(thread.sent.bytes) : "");
+            cells.push_back(words::location(definitions_, location));
+            rows.push_back(cells);
+        }
+        terminal_.heading(all ? "Threads" : "The threads that compute most and least");
+        terminal_.table({"computation", "MPI", "OpenMP", "idle", "calls", "sent", ""}, rows);
+    }
+
+    void write_counters() {
+        std::vector<Cells> rows;
+        for (const Counter& counter : definitions_.counters) {
+            if (counter.column == none) {
+                rows.push_back({"n/a", "", "", "", "",
+                                fmt::format("{} (unavailable{}{})", counter.name,
+                                            counter.reason.empty() ? "" : ": ", counter.reason)});
+                continue;
+            }
+            const auto value = [&](const Counts& counts) { return value_of(counts, counter.column); };
+            const auto put = [&](double number) {
+                return counter.unit == "ns" && std::isfinite(number) ? duration(number / 1e9)
+                                                                     : words::number(number);
+            };
+            Spread spread;
+            for (const Thread& thread : report_.threads) {
+                if (!std::isnan(value(thread.counts))) spread.add(value(thread.counts), 0);
+            }
+            const bool read = spread.threads > 0;
+            rows.push_back({put(value(report_.counts)), put(value(report_.computation_counts)),
+                            put(read ? spread.min : NAN), put(read ? spread.mean() : NAN),
+                            put(read ? spread.max : NAN),
+                            counter.name + (counter.status == "estimated" ? " (estimated)" : "")});
+        }
+        if (rows.empty()) return;
+        terminal_.heading("Counters");
+        terminal_.table({"total", "in computation", "min", "mean", "max", ""}, rows);
+    }
+
+    void write_communication() {
+        std::vector<Cells> rows;
+        const auto add = [&](const Amount& amount, const std::string& name) {
+            if (amount.count > 0)
+                rows.push_back({counted(amount.count, ""), words::bytes(amount.bytes), name});
+        };
+        add(report_.messages, "messages");
+        const auto* commonest =
+            std::max_element(report_.sizes.begin(), report_.sizes.end() - 1,
+                             [](const Amount& a, const Amount& b) { return a.count < b.count; });
+        const uint64_t limit = uint64_t{1} << (commonest - report_.sizes.begin());
+        add(*commonest, limit == 1 ? "  commonest size: empty"
+                                   : fmt::format("  commonest size: {} to under {}", words::bytes(limit / 2),
+                                                 words::bytes(limit)));
+        for (const uint32_t index : largest(report_.matrix, 1, [](const Link& link) {
+                 return static_cast<double>(link.amount.bytes);
+             })) {
+            const Link& link = report_.matrix[index];
+            add(link.amount, fmt::format("  busiest of {}: rank {} to rank {}",
+                                         counted(report_.matrix.size(), "pair"), link.sender, link.receiver));
+        }
+        constexpr const char* names[volumes] = {"collective calls",  "one-sided puts", "one-sided gets",
+                                                "one-sided atomics", "file reads",     "file writes"};
+        for (size_t kind = 0; kind < volumes; ++kind) add(report_.volume[kind], names[kind]);
+        if (rows.empty()) return;
+        terminal_.heading("Communication");
+        terminal_.table({"count", "bytes", ""}, rows);
+    }
+
+    void write_notes() {
+        terminal_.heading("Notes");
+        for (const std::string& note : report_.notes) terminal_.paragraph("  ", note);
+        terminal_.paragraph("  ", fmt::format("Tracing added roughly {} to the thread with most events.",
+                                              duration(report_.overhead)));
+    }
+
+    const Report& report_;
+    const Definitions& definitions_;
+    size_t top_;
+    Terminal terminal_;
+};
+
+}  // namespace
+
+void write_text(const Report& report, size_t top, std::ostream& out) {
+    TextReport(report, top, out).write();
+}
+
+}  // namespace rankscope::report

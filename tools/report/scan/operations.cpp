@@ -1,0 +1,122 @@
+#include "tools/report/scan/operations.hpp"
+
+namespace rankscope::report {
+namespace {
+
+// How far back a record can be corrected by a later one.
+constexpr size_t look_back = 256;
+
+// Requests that another thread completes are never seen again here.
+constexpr size_t most_open_requests = 1 << 18;
+
+}  // namespace
+
+Operations::Operations(const Plan& plan, Tables& tables, uint32_t location)
+    : location_(location),
+      rank_(plan.definitions.locations[location].rank),
+      sends_(tables.sends, location, plan.chunk_records, look_back),
+      receives_(tables.receives, location, plan.chunk_records, look_back),
+      arrivals_(tables.arrivals, location, plan.chunk_records, look_back),
+      locks_(tables.locks, location, plan.chunk_records),
+      waits_(tables, plan.chunk_records) {}
+
+void Operations::send_completed(uint64_t request) {
+    const auto found = open_sends_.find(request);
+    if (found == open_sends_.end()) return;
+    completed_sends_.push_back(found->second);
+    open_sends_.erase(found);
+    pending_ = true;
+}
+
+Ticks Operations::take_post(uint64_t request, Ticks otherwise) {
+    const auto found = posts_.find(request);
+    if (found == posts_.end()) return otherwise;
+    const Ticks time = found->second;
+    posts_.erase(found);
+    return time;
+}
+
+void Operations::cancelled(uint64_t request) {
+    posts_.erase(request);
+    const auto found = open_sends_.find(request);
+    if (found == open_sends_.end()) return;
+    if (Send* send = sends_.find(found->second)) send->channel = cancelled_channel;
+    open_sends_.erase(found);
+}
+
+void Operations::arrive(uint64_t key, Ticks start, Pattern pattern, uint32_t root) {
+    arrived_.push_back({key, {start, pattern, root, {}}});
+    pending_ = true;
+}
+
+void Operations::lock(Ticks time, uint32_t lock, bool releases, const Profiler::Frame* frame) {
+    const bool may_block = !releases && frame != nullptr && frame->activity == Activity::openmp;
+    locks_.add(rank_,
+               {time, releases, lock, may_block ? Call{frame->begin, time, steps_++, frame->row} : Call{}});
+}
+
+void Operations::commit(const Call& call) {
+    // A program that probes or polls does its waiting there, and the call that takes the message is short.
+    const Call& longest = poll_.end - poll_.begin > call.end - call.begin ? poll_ : call;
+    for (const BegunSend& send : begun_sends_) {
+        sends_.add(pair_key(send.receiver, rank_), {send.start, send.channel, call});
+        if (!send.request) continue;
+        // Until its completion is seen, a non-blocking send waits for nothing.
+        sends_.find(sends_.last_added())->call.end = call.begin;
+        if (open_sends_.size() == most_open_requests) open_sends_.clear();
+        open_sends_[*send.request] = sends_.last_added();
+    }
+    for (const auto& ticket : completed_sends_) {
+        if (Send* send = sends_.find(ticket)) send->call = longest;
+    }
+    for (Receive& receive : taken_) {
+        receive.start = call.begin;
+        commit_receive(receive, longest);
+    }
+    for (auto& [key, arrival] : arrived_) {
+        arrival.call = arrival.start < call.begin ? longest : call;
+        commit_arrival(key, arrival);
+    }
+    if (posts_.size() >= most_open_requests) posts_.clear();
+    begun_sends_.clear();
+    completed_sends_.clear();
+    taken_.clear();
+    arrived_.clear();
+    poll_ = {};
+    pending_ = false;
+}
+
+// MPI matches receives in the order of their posting, but the trace has them in that of their completion.
+void Operations::commit_receive(Receive& receive, const Call& call) {
+    receive.call = call;
+    std::vector<Receive>& lane = receives_.lane(rank_);
+    if (receive.posted < latest_post_) {
+        const auto oldest = lane.rbegin() + static_cast<ptrdiff_t>(std::min(lane.size(), look_back));
+        for (auto other = lane.rbegin(); other != oldest && other->start > receive.posted; ++other) {
+            const bool same = other->channel == receive.channel && other->sender == receive.sender;
+            if (same && other->posted > receive.posted) ++other->overtook;
+        }
+    }
+    latest_post_ = std::max(latest_post_, receive.posted);
+    lane.push_back(receive);
+}
+
+// Non-blocking collectives pair up in the order of their start, whichever completes first.
+void Operations::commit_arrival(uint64_t key, const Arrival& arrival) {
+    std::vector<Arrival>& lane = arrivals_.lane(key);
+    lane.push_back(arrival);
+    for (size_t index = lane.size() - 1; index > 0 && lane[index - 1].start > arrival.start; --index) {
+        std::swap(lane[index - 1], lane[index]);
+    }
+}
+
+void Operations::finish() {
+    if (pending_) commit({});
+    sends_.flush();
+    receives_.flush();
+    arrivals_.flush();
+    locks_.flush();
+    waits_.flush();
+}
+
+}  // namespace rankscope::report

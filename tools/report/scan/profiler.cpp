@@ -1,0 +1,183 @@
+#include "tools/report/scan/profiler.hpp"
+
+#include <cmath>
+
+#include "tools/report/archive/reader.hpp"
+
+namespace rankscope::report {
+namespace {
+
+constexpr size_t most_rows = 1 << 20;
+
+double increase(OTF2_Type type, OTF2_MetricValue from, OTF2_MetricValue to) {
+    if (type == OTF2_TYPE_DOUBLE) return to.floating_point - from.floating_point;
+    return static_cast<double>(static_cast<int64_t>(to.unsigned_int - from.unsigned_int));
+}
+
+}  // namespace
+
+Profiler::Profiler(const Plan& plan, Tables& tables, uint32_t location)
+    : plan_(plan),
+      tables_(tables),
+      location_(location),
+      columns_(plan.definitions.counter_columns),
+      runs_(tables.runs, location, plan.chunk_records),
+      milestones_(tables.milestones, location, plan.chunk_records) {
+    idle_row_ = intern({.region = plan.definitions.idle_region}, Activity::idle);
+    fork_join_row_ = intern({.region = plan.definitions.fork_join_region}, Activity::openmp);
+    // Stretches take the idle row's end for the start of the thread, and its beginning for the thread's end.
+    point_ = idle_row_ << 1 | 1;
+    if (plan.in_timeline[location] && plan.intervals_per_lane > 0)
+        lane_.emplace(plan, plan.intervals_per_lane);
+}
+
+void Profiler::begin_at(Ticks time) {
+    if (std::exchange(begun_, true)) return;
+    totals_.first = now_ = read_at_ = time;
+    sample({0, 0, idle_row_});
+}
+
+uint32_t Profiler::intern(const RowTotals& row, Activity activity) {
+    const auto [entry, added] =
+        row_numbers_.try_emplace({row.region, row.site, row.inside, row.in_team, row.from, row.to},
+                                 static_cast<uint32_t>(rows_.size()));
+    if (added) {
+        if (rows_.size() == most_rows) {
+            throw std::runtime_error(
+                "a thread has over a million call sites and stretches, which is the limit");
+        }
+        rows_.push_back(row);
+        hints_.emplace_back();
+        activities_.push_back(activity);
+        counts_.resize(counts_.size() + columns_.size(), {0});
+    }
+    return entry->second;
+}
+
+uint32_t Profiler::row_until(Point to) {
+    if (stack_.empty() && totals_.is_worker != 0) return idle_row_;
+    if (!stack_.empty() && stack_.back().activity != Activity::computation) return stack_.back().row;
+    return intern({.inside = stack_.empty() ? none : stack_.back().row,
+                   .in_team = teams_ > 0 && !stack_.empty(),
+                   .from = point_,
+                   .to = to},
+                  Activity::computation);
+}
+
+Profiler::Successor Profiler::look_up(Successor wanted) {
+    const auto [entry, added] = successors_.try_emplace({point_, wanted.region, wanted.site, wanted.context});
+    if (added) {
+        wanted.to = wanted.site << 1 | 1;
+        if (wanted.region != none) {
+            // Without call paths, the enclosing function of an instrumented program is the best site known.
+            const Region& region = plan_.definitions.regions[wanted.region];
+            const bool by_caller = wanted.site == none && region.activity == Activity::mpi && !stack_.empty();
+            const RowTotals call{wanted.region, wanted.site, by_caller ? stack_.back().row : none,
+                                 teams_ > 0};
+            wanted.to = intern(call, region.activity) << 1;
+        }
+        wanted.row = row_until(wanted.to);
+        entry.value() = wanted;
+    }
+    return hints_[point_ >> 1].after[point_ & 1] = entry->second;
+}
+
+void Profiler::sample(const Interval& interval) {
+    if (lane_) lane_->add(interval);
+    if (now_ <= next_instant_) return;
+    const uint32_t end = plan_.instants.before(now_);
+    next_instant_ = plan_.instants[end];
+    runs_.add(location_, {end, interval.what});
+}
+
+void Profiler::metric(uint32_t metric, uint8_t count, const OTF2_Type* types,
+                      const OTF2_MetricValue* values) {
+    const std::vector<MetricMember>& members = plan_.definitions.metrics[metric];
+    if (count != members.size()) throw Damage("a metric record does not fit its definition");
+    for (size_t index = 0; index < count; ++index) {
+        if (members[index].column == none) continue;
+        Column& column = columns_[members[index].column];
+        if (column.read || !members[index].running_total) {
+            column.pending += increase(types[index], column.previous, values[index]);
+        }
+        if (members[index].running_total) column.previous = values[index];
+        column.read = true;
+    }
+    has_reading_ = true;
+}
+
+// Where boundaries went unread, the count goes to the longest interval between the two readings.
+void Profiler::take_reading() {
+    double share = 1;
+    if (read_at_ < plan_.chosen.begin || now_ > plan_.chosen.end) {
+        share = static_cast<double>(plan_.chosen.clamp(now_) - plan_.chosen.clamp(read_at_)) /
+                static_cast<double>(std::max<Ticks>(now_ - read_at_, 1));
+    }
+    CounterValue* counts = &counts_[unread_row_ * columns_.size()];
+    for (Column& column : columns_) {
+        const double counted = std::exchange(column.pending, 0) * share;
+        counts++->value += counted;
+        column.total += counted;
+    }
+    if (lane_ && share > 0 && now_ >= next_reading_ && plan_.readings_per_lane > 0) {
+        for (size_t column = 0; column < columns_.size(); ++column) {
+            if (columns_[column].read)
+                readings_.push_back({plan_.span.clamp(now_), column, columns_[column].total});
+        }
+        next_reading_ = now_ + plan_.span.length() / plan_.readings_per_lane + 1;
+    }
+    has_reading_ = false;
+    read_at_ = now_;
+    longest_unread_ = 0;
+}
+
+// An untied task may end on another thread, or before a task that was begun after it.
+void Profiler::leave_out_of_order(Ticks time, uint32_t region) {
+    const auto frame = std::find_if(stack_.rbegin(), stack_.rend(),
+                                    [&](const Frame& open) { return open.region == region; });
+    if (frame == stack_.rend()) {
+        ++totals_.stray_leaves;
+        return;
+    }
+    cross(time, none, none, frame->row);
+    close(*frame);
+    stack_.erase(std::next(frame).base());
+}
+
+// The stretch before a fork is named after the parallel region, which the next Enter tells.
+void Profiler::fork(Ticks time) {
+    begin_at(time);
+    forked_at_ = time;
+}
+
+void Profiler::join(Ticks time) {
+    if (begun_) spend(time, fork_join_row_);
+}
+
+void Profiler::team_begin(Ticks time) {
+    if (teams_++ > 0 || forked_at_ != 0 || plan_.definitions.locations[location_].thread == 0) return;
+    begin_at(time);
+    totals_.is_worker = 1;
+    milestones_.add(location_, {time, totals_.time[static_cast<size_t>(Activity::computation)]});
+}
+
+void Profiler::finish(Ticks last_event) {
+    totals_.left_open = stack_.size();
+    if (!stack_.empty()) totals_.last_row = stack_.back().row;
+    while (!stack_.empty()) leave(last_event, stack_.back().region);
+    if (begun_ && last_event > now_) spend(last_event, row_until(idle_row_ << 1));
+    if (has_reading_) take_reading();
+    totals_.last = now_;
+    for (size_t index = 0; index < counts_.size(); ++index) {
+        if (!columns_[index % columns_.size()].read) counts_[index].value = NAN;
+    }
+    runs_.flush();
+    milestones_.flush();
+    tables_.locations.put(location_, location_, {&totals_, 1});
+    tables_.rows.put(location_, location_, rows_);
+    tables_.counters.put(location_, location_, counts_);
+    tables_.readings.put(location_, location_, readings_);
+    if (lane_) tables_.intervals.put(location_, location_, lane_->intervals());
+}
+
+}  // namespace rankscope::report

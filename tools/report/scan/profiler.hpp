@@ -1,0 +1,178 @@
+#pragma once
+
+#include <otf2/OTF2_Events.h>
+
+#include <utility>
+
+#include "tools/report/scan/plan.hpp"
+
+namespace rankscope::report {
+
+// Gives each moment of one location to one row: to the innermost call if that is MPI's or OpenMP's own
+// work, and otherwise to the stretch of computation between the two boundaries around it.
+class Profiler {
+public:
+    struct Frame {
+        Ticks begin;
+        uint32_t region;
+        uint32_t row;
+        Activity activity;
+        Role role;
+    };
+
+    Profiler(const Plan& plan, Tables& tables, uint32_t location);
+
+    void begin_at(Ticks time);
+    void enter(Ticks time, uint32_t region, uint32_t site, uint64_t calls) {
+        begin_at_first(time);
+        const uint32_t row = cross(time, region, site, none);
+        const Region& definition = plan_.definitions.regions[region];
+        stack_.push_back({now_, region, row, definition.activity, definition.role});
+        if (plan_.chosen.holds(now_)) rows_[row].calls += calls;
+        ++hints_[row].depth;
+        totals_.last_row = row;
+        if (definition.role == Role::finalize) [[unlikely]] {
+            totals_.finalize_begin = now_;
+            totals_.time_before_finalize = totals_.time;
+        }
+    }
+    void leave(Ticks time, uint32_t region) {
+        if (stack_.empty() || stack_.back().region != region) [[unlikely]]
+            return leave_out_of_order(time, region);
+        cross(time, none, none, stack_.back().row);
+        close(stack_.back());
+        stack_.pop_back();
+    }
+    void metric(uint32_t metric, uint8_t count, const OTF2_Type* types, const OTF2_MetricValue* values);
+    void fork(Ticks time);
+    void join(Ticks time);
+    void team_begin(Ticks time);
+    void team_end() { teams_ -= teams_ > 0 ? 1 : 0; }
+    void finish(Ticks last_event);
+
+    const Frame* top() const { return stack_.empty() ? nullptr : &stack_.back(); }
+    Ticks now() const { return now_; }
+    uint32_t idle_row() const { return idle_row_; }
+    LocationTotals& totals() { return totals_; }
+    void add_bytes(uint64_t bytes) {
+        if (!stack_.empty()) rows_[stack_.back().row].bytes += bytes;
+    }
+
+private:
+    // What followed a boundary last time, which in a loop is what follows it again.
+    struct Successor {
+        uint32_t region = none;
+        uint32_t site = none;
+        uint32_t context = none;
+        Point to = none;
+        uint32_t row = none;  // of the time in between
+    };
+    struct Hints {
+        Successor after[2];
+        uint32_t depth = 0;  // of recursion
+    };
+    struct Column {
+        OTF2_MetricValue previous{};
+        bool read = false;
+        double pending = 0;
+        double total = 0;
+    };
+
+    void begin_at_first(Ticks time) {
+        if (!begun_) [[unlikely]]
+            begin_at(time);
+    }
+
+    // Moves to the Enter of `region` at `site`, or to the Leave of the row `left`. Returns the call's row.
+    uint32_t cross(Ticks time, uint32_t region, uint32_t site, uint32_t left) {
+        const uint32_t inside = stack_.empty() ? idle_row_ : stack_.back().row;
+        const uint32_t context = inside << 1 | (teams_ > 0 ? 1 : 0);
+        const uint32_t detail = region == none ? left : site;
+        Successor next = hints_[point_ >> 1].after[point_ & 1];
+        if (next.region != region || next.site != detail || next.context != context) [[unlikely]] {
+            next = look_up({region, detail, context, none, none});
+        }
+        if (forked_at_ != 0) [[unlikely]] {
+            spend(std::exchange(forked_at_, 0), next.row);
+            next.row = fork_join_row_;
+        }
+        spend(time, next.row);
+        if (has_reading_) take_reading();
+        point_ = next.to;
+        return next.to >> 1;
+    }
+
+    void spend(Ticks time, uint32_t row) {
+        time = std::max(time, now_);
+        const Ticks begin = plan_.chosen.clamp(now_);
+        const Ticks length = plan_.chosen.clamp(time) - begin;
+        RowTotals& totals = rows_[row];
+        totals.exclusive += length;
+        totals.calls += totals.region == none && plan_.chosen.holds(now_) ? 1 : 0;
+        totals_.time[static_cast<size_t>(activities_[row])] += length;
+        if (length != 0) {
+            ++totals_.boundaries;
+            totals_.shortest_interval = std::min(totals_.shortest_interval, time - now_);
+        }
+        if (time - now_ >= longest_unread_) {
+            longest_unread_ = time - now_;
+            unread_row_ = row;
+        }
+        now_ = time;
+        if (time > next_instant_ || lane_) [[unlikely]]
+            sample({begin, begin + length, row});
+    }
+
+    void close(const Frame& frame) {
+        if (--hints_[frame.row].depth == 0) {
+            rows_[frame.row].inclusive += plan_.chosen.clamp(now_) - plan_.chosen.clamp(frame.begin);
+        }
+        if (frame.role == Role::init && totals_.init_end == 0) [[unlikely]] {
+            totals_.init_end = now_;
+            totals_.time_before_init = totals_.time;
+        }
+    }
+
+    Successor look_up(Successor wanted);
+    uint32_t intern(const RowTotals& row, Activity activity);
+    uint32_t row_until(Point to);
+    void sample(const Interval& interval);
+    void take_reading();
+    void leave_out_of_order(Ticks time, uint32_t region);
+
+    const Plan& plan_;
+    Tables& tables_;
+    uint32_t location_;
+    LocationTotals totals_;
+
+    std::vector<RowTotals> rows_;
+    std::vector<Hints> hints_;
+    std::vector<Activity> activities_;
+    KeyMap<uint32_t, std::array<uint32_t, 6>> row_numbers_;
+    KeyMap<Successor, std::array<uint32_t, 4>> successors_;
+    uint32_t idle_row_;
+    uint32_t fork_join_row_;
+
+    std::vector<Frame> stack_;
+    bool begun_ = false;
+    Ticks now_ = 0;
+    Point point_;
+    uint32_t teams_ = 0;
+    Ticks forked_at_ = 0;
+
+    std::vector<Column> columns_;
+    std::vector<CounterValue> counts_;
+    bool has_reading_ = false;
+    Ticks read_at_ = 0;
+    Ticks longest_unread_ = 0;
+    uint32_t unread_row_ = 0;
+
+    Ticks next_instant_ = 0;
+    Outbox<Run> runs_;
+    Outbox<Milestone> milestones_;
+    std::optional<Lane> lane_;
+    std::vector<Reading> readings_;
+    Ticks next_reading_ = 0;
+};
+
+}  // namespace rankscope::report

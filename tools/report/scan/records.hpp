@@ -1,0 +1,228 @@
+#pragma once
+
+#include <array>
+
+#include "tools/report/archive/definitions.hpp"
+#include "tools/report/exchange/store.hpp"
+
+// What the stages of the analysis hand to each other. A `row` is always a row of the same location.
+namespace rankscope::report {
+
+// A boundary of a call: twice its row, plus 1 for its end.
+using Point = uint32_t;
+
+// Totals of one location, for a call made at one site or for the computation between two boundaries.
+struct RowTotals {
+    uint32_t region = none;  // none for a stretch of computation
+    uint32_t site = none;
+    uint32_t inside = none;  // the row of the call that encloses a stretch
+    uint32_t in_team = 0;
+    Point from = none;
+    Point to = none;
+    uint64_t calls = 0;
+    Ticks inclusive = 0;
+    Ticks exclusive = 0;
+    uint64_t bytes = 0;
+};
+
+enum class Volume : uint8_t { collective, put, get, atomic, file_read, file_write };
+inline constexpr size_t volumes = 6;
+inline constexpr const char* volume_names[volumes] = {"collective", "put",       "get",
+                                                      "atomic",     "file_read", "file_write"};
+
+struct Amount {
+    uint64_t count = 0;
+    uint64_t bytes = 0;
+
+    void operator+=(const Amount& other) {
+        count += other.count;
+        bytes += other.bytes;
+    }
+};
+
+// Class n holds the sizes that need n bits.
+inline constexpr size_t size_classes = 65;
+
+struct LocationTotals {
+    uint64_t events = 0;
+    Ticks first = 0;
+    Ticks last = 0;
+    Ticks init_end = 0;        // 0 if there was none
+    Ticks finalize_begin = 0;  // 0 if there was none
+    std::array<Ticks, activities> time{};
+    std::array<Ticks, activities> time_before_init{};
+    std::array<Ticks, activities> time_before_finalize{};
+    uint64_t boundaries = 0;
+    Ticks shortest_interval = UINT64_MAX;
+    Ticks flushing = 0;
+    uint64_t stray_leaves = 0;
+    uint32_t is_worker = 0;
+    uint32_t last_row = none;  // the call that was entered last
+    uint64_t left_open = 0;
+    std::array<Amount, volumes> volume{};
+    std::array<Amount, size_classes> sizes{};
+};
+
+struct CounterValue {
+    double value;  // NaN where the location never read this counter
+};
+
+struct Traffic {
+    uint64_t receiver;
+    Amount amount;
+};
+
+// A worker's computation so far, noted as it joins a team.
+struct Milestone {
+    Ticks time;
+    Ticks computation;
+};
+
+// The location was in `row` at all instants before `end`, since the previous record's.
+struct Run {
+    uint64_t end;
+    uint64_t row;
+};
+
+// The call in which an operation may block. Steps number a location's calls of that sort.
+struct Call {
+    Ticks begin = 0;
+    Ticks end = 0;
+    uint64_t step = 0;
+    uint64_t row = 0;
+};
+
+struct Send {
+    Ticks start;
+    uint64_t channel;  // communicator and tag
+    Call call;
+};
+
+struct Receive {
+    Ticks start;  // of the call that took the message, so that the threads of a rank can be merged
+    Ticks posted;
+    uint64_t channel;
+    uint32_t sender;
+    uint32_t overtook;  // receives of this sender and channel that were posted earlier and completed later
+    uint64_t bytes;
+    Call call;
+};
+
+enum class Pattern : uint32_t { all_to_all, one_to_all, all_to_one, prefix, team };
+
+// One member's part in a collective operation or a team's barrier.
+struct Arrival {
+    Ticks start;
+    Pattern pattern;
+    uint32_t root;  // a world rank
+    Call call;
+};
+
+struct LockEvent {
+    Ticks start;
+    uint32_t releases;
+    uint32_t lock;
+    Call call;
+};
+
+enum class WaitKind : uint8_t {
+    late_sender,
+    late_receiver,
+    collective,
+    finalize,
+    omp_barrier,
+    omp_lock,
+    idle
+};
+inline constexpr size_t wait_kinds = 7;
+inline constexpr const char* wait_names[wait_kinds] = {
+    "late_sender", "late_receiver", "collective", "finalize", "omp_barrier", "omp_lock", "idle_threads"};
+
+// A call could not go on until `culprit` had reached some point. One call may have several of these.
+struct Wait {
+    uint64_t step_and_kind;
+    Ticks begin;
+    Ticks until;
+    uint32_t culprit;
+    uint32_t row;
+
+    uint64_t step() const { return step_and_kind >> 3; }
+    WaitKind kind() const { return static_cast<WaitKind>(step_and_kind & 7); }
+};
+
+// What a wait ended with: the critical path crosses to `culprit` at `time`.
+struct Hop {
+    Ticks time;
+    uint64_t culprit;
+};
+
+struct WaitTotal {
+    uint32_t row;
+    uint32_t kind;
+    uint64_t culprit;
+    uint64_t count;
+    Ticks ticks;
+};
+
+// A wait in terms of instants: it covers [begin, end), and its cause is sought in [since, end).
+struct SampledWait {
+    uint32_t since;
+    uint32_t begin;
+    uint32_t end;
+    uint32_t culprit;
+    uint32_t row;
+    uint32_t kind;
+};
+
+struct MatchTotals {
+    uint64_t unmatched_sends = 0;
+    uint64_t unmatched_receives = 0;
+    uint64_t received_before_sent = 0;
+};
+
+// For the timeline: a location was in a row, or in a kind of wait.
+struct Interval {
+    Ticks begin;
+    Ticks end;
+    uint64_t what;
+};
+
+struct Reading {
+    Ticks time;
+    uint64_t column;
+    double total;
+};
+
+struct Message {
+    Ticks sent;
+    Ticks received;
+    uint32_t sender;  // a location
+    uint32_t receiver;
+    uint64_t bytes;
+};
+
+// Each is keyed by location unless noted.
+struct Tables {
+    Store& store;
+    Table<LocationTotals> locations{store};
+    Table<RowTotals> rows{store};
+    Table<CounterValue> counters{store};  // for each row, all columns
+    Table<Traffic> traffic{store};        // by sending rank
+    Table<Milestone> milestones{store};
+    Table<Run> runs{store};
+    Table<Send> sends{store};           // by receiving and sending rank
+    Table<Receive> receives{store};     // by rank
+    Table<Arrival> arrivals{store};     // by communicator, and whether non-blocking
+    Table<LockEvent> locks{store};      // by rank
+    Table<Wait> waits{store};           // by location and block of steps
+    Table<MatchTotals> matches{store};  // by rank
+    Table<Hop> hops{store};
+    Table<WaitTotal> wait_totals{store};
+    Table<SampledWait> sampled_waits{store};
+    Table<Interval> intervals{store};
+    Table<Interval> wait_intervals{store};
+    Table<Reading> readings{store};
+    Table<Message> messages{store};  // by receiving rank
+};
+
+}  // namespace rankscope::report

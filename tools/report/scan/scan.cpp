@@ -1,0 +1,316 @@
+#include "tools/report/scan/scan.hpp"
+
+#include <bit>
+
+#include "tools/report/archive/reader.hpp"
+#include "tools/report/exchange/progress.hpp"
+#include "tools/report/scan/operations.hpp"
+
+namespace rankscope::report {
+namespace {
+
+std::optional<Pattern> pattern_of(OTF2_CollectiveOp operation) {
+    switch (operation) {
+        case OTF2_COLLECTIVE_OP_BCAST:
+        case OTF2_COLLECTIVE_OP_SCATTER:
+        case OTF2_COLLECTIVE_OP_SCATTERV:
+            return Pattern::one_to_all;
+        case OTF2_COLLECTIVE_OP_GATHER:
+        case OTF2_COLLECTIVE_OP_GATHERV:
+        case OTF2_COLLECTIVE_OP_REDUCE:
+            return Pattern::all_to_one;
+        case OTF2_COLLECTIVE_OP_SCAN:
+        case OTF2_COLLECTIVE_OP_EXSCAN:
+            return Pattern::prefix;
+        case OTF2_COLLECTIVE_OP_DESTROY_HANDLE:  // collective in name, but no MPI waits in it
+            return std::nullopt;
+        default:
+            return Pattern::all_to_all;
+    }
+}
+
+// Has a method for each kind of OTF2 record that matters, and passes on what it means.
+class LocationScan {
+public:
+    LocationScan(const Plan& plan, Tables& tables, uint32_t location)
+        : plan_(plan),
+          definitions_(plan.definitions),
+          tables_(tables),
+          location_(location),
+          rank_(definitions_.locations[location].rank),
+          profiler_(plan, tables, location),
+          operations_(plan, tables, location),
+          idle_since_(definitions_.begin) {}
+
+    void enter(Ticks time, const OTF2_AttributeList* attributes, uint32_t region) {
+        const CallDetails details = call_details(definitions_, attributes);
+        profiler_.enter(time, definitions_.region_ids.at(region), details.site, details.calls);
+    }
+    void leave(Ticks time, uint32_t region) { leave_region(time, definitions_.region_ids.at(region)); }
+    void context_enter(Ticks time, uint32_t context, uint32_t) {
+        const Site& site = definitions_.sites[definitions_.context_ids.at(context)];
+        profiler_.enter(time, site.region, site.caller, 1);
+    }
+    void context_leave(Ticks time, uint32_t context) {
+        leave_region(time, definitions_.sites[definitions_.context_ids.at(context)].region);
+    }
+    void metric(Ticks, uint32_t metric, uint8_t count, const OTF2_Type* types,
+                const OTF2_MetricValue* values) {
+        profiler_.metric(definitions_.metric_ids.at(metric), count, types, values);
+    }
+    void program_begin(Ticks time, uint32_t, uint32_t, const uint32_t*) { profiler_.begin_at(time); }
+    void program_end(Ticks time, int64_t) { ended_ = time; }
+    void buffer_flush(Ticks time, Ticks stop) {
+        profiler_.totals().flushing += plan_.chosen.clamp(std::max(stop, time)) - plan_.chosen.clamp(time);
+    }
+
+    void send(Ticks time, uint32_t receiver, uint32_t comm, uint32_t tag, uint64_t bytes) {
+        begin_send(time, receiver, comm, tag, bytes, std::nullopt);
+    }
+    void isend(Ticks time, uint32_t receiver, uint32_t comm, uint32_t tag, uint64_t bytes, uint64_t request) {
+        begin_send(time, receiver, comm, tag, bytes, request);
+    }
+    void isend_complete(Ticks, uint64_t request) { operations_.send_completed(request); }
+    void post(Ticks time, uint64_t request) { operations_.posted(request, call_begin(time)); }
+    void receive(Ticks time, uint32_t sender, uint32_t comm, uint32_t tag, uint64_t bytes) {
+        take_message(time, call_begin(time), sender, comm, tag, bytes);
+    }
+    void irecv(Ticks time, uint32_t sender, uint32_t comm, uint32_t tag, uint64_t bytes, uint64_t request) {
+        take_message(time, operations_.take_post(request, call_begin(time)), sender, comm, tag, bytes);
+    }
+    void cancelled(Ticks, uint64_t request) { operations_.cancelled(request); }
+    void collective(Ticks time, OTF2_CollectiveOp operation, uint32_t comm, uint32_t root, uint64_t sent,
+                    uint64_t) {
+        join_collective(time, call_begin(time), operation, comm, root, sent, false);
+    }
+    void icollective(Ticks time, OTF2_CollectiveOp operation, uint32_t comm, uint32_t root, uint64_t sent,
+                     uint64_t, uint64_t request) {
+        join_collective(time, operations_.take_post(request, call_begin(time)), operation, comm, root, sent,
+                        true);
+    }
+
+    void put(Ticks time, uint32_t, uint32_t, uint64_t bytes, uint64_t) { count(time, Volume::put, bytes); }
+    void get(Ticks time, uint32_t, uint32_t, uint64_t bytes, uint64_t) { count(time, Volume::get, bytes); }
+    void atomic(Ticks time, uint32_t, uint32_t, OTF2_RmaAtomicType, uint64_t sent, uint64_t received,
+                uint64_t) {
+        count(time, Volume::atomic, sent + received);
+    }
+    void window_collective(Ticks time, OTF2_CollectiveOp, OTF2_RmaSyncLevel level, uint32_t window, uint32_t,
+                           uint64_t, uint64_t) {
+        if ((level & OTF2_RMA_SYNC_LEVEL_PROCESS) == 0) return;
+        operations_.arrive(pair_key(definitions_.all_ranks, 1) + window, call_begin(time),
+                           Pattern::all_to_all, none);
+    }
+    void io_begin(Ticks, uint32_t handle, OTF2_IoOperationMode mode, OTF2_IoOperationFlag, uint64_t,
+                  uint64_t id) {
+        if (mode == OTF2_IO_OPERATION_MODE_FLUSH) return;
+        transfers_[{handle, id}] =
+            mode == OTF2_IO_OPERATION_MODE_READ ? Volume::file_read : Volume::file_write;
+    }
+    void io_complete(Ticks time, uint32_t handle, uint64_t bytes, uint64_t id) {
+        const auto found = transfers_.find({handle, id});
+        if (found == transfers_.end()) return;
+        count(time, found->second, bytes == OTF2_UNDEFINED_UINT64 ? 0 : bytes);
+        transfers_.erase(found);
+    }
+
+    void fork(Ticks time, OTF2_Paradigm, uint32_t) { profiler_.fork(time); }
+    void join(Ticks time, OTF2_Paradigm) { profiler_.join(time); }
+    void team_begin(Ticks time, uint32_t team) {
+        profiler_.team_begin(time);
+        teams_.push_back(definitions_.communicator_ids.at(team));
+        if (teams_.size() > 1 || profiler_.totals().is_worker == 0) return;
+        master_ = team_member(0);
+        operations_.wait(idle_since_, time, profiler_.idle_row(), WaitKind::idle, master_);
+    }
+    void team_end(Ticks time, uint32_t) {
+        profiler_.team_end();
+        if (!teams_.empty()) teams_.pop_back();
+        idle_since_ = time;
+    }
+    void acquire(Ticks time, OTF2_Paradigm, uint32_t lock, uint32_t) {
+        operations_.lock(time, lock, false, profiler_.top());
+    }
+    void release(Ticks time, OTF2_Paradigm, uint32_t lock, uint32_t) {
+        operations_.lock(time, lock, true, nullptr);
+    }
+    // A thread that takes up a task in a barrier has been waiting for the thread that made it.
+    void task_switch(Ticks time, uint32_t, uint32_t creator, uint32_t generation) {
+        const Profiler::Frame* frame = profiler_.top();
+        if (generation == 0 || frame == nullptr || frame->role != Role::team_barrier) return;
+        operations_.wait(profiler_.now(), time, frame->row, WaitKind::omp_barrier, team_member(creator));
+    }
+
+    void finish(uint64_t events) {
+        if (master_ != none && teams_.empty()) {
+            operations_.wait(idle_since_, definitions_.end, profiler_.idle_row(), WaitKind::idle, master_);
+        }
+        operations_.finish();
+        profiler_.totals().events = events;
+        profiler_.finish(ended_);
+        std::vector<Traffic> traffic;
+        for (const auto& [receiver, amount] : traffic_) traffic.push_back({receiver, amount});
+        tables_.traffic.put(rank_, location_, traffic);
+    }
+
+private:
+    void leave_region(Ticks time, uint32_t region) {
+        if (const Profiler::Frame* frame = profiler_.top()) {
+            Ticks begin = frame->begin;
+            if (frame->role == Role::team_barrier && !teams_.empty()) {
+                begin = profiler_.now();
+                operations_.arrive(pair_key(teams_.back(), 0), begin, Pattern::team, none);
+            } else if (frame->role == Role::finalize) {
+                operations_.arrive(pair_key(definitions_.all_ranks, 0), begin, Pattern::all_to_all, none);
+            }
+            operations_.call_ended(begin, std::max(time, begin), *frame);
+        }
+        profiler_.leave(time, region);
+    }
+
+    Ticks call_begin(Ticks time) const { return profiler_.top() != nullptr ? profiler_.top()->begin : time; }
+
+    uint32_t team_member(uint32_t thread) const {
+        if (teams_.empty()) return location_;
+        const Membership& team = *definitions_.communicators[teams_.back()];
+        const bool known = team.of_threads && thread < team.members.size() && team.members[thread] != none;
+        return known ? team.members[thread] : location_;
+    }
+
+    // The members that ranks in this location's records refer to.
+    const std::vector<uint32_t>& peers(const Membership& comm) {
+        if (comm.other_side.empty()) return comm.members;
+        const auto [entry, added] = on_first_side_.try_emplace(&comm);
+        if (added) entry.value() = std::count(comm.members.begin(), comm.members.end(), rank_) > 0;
+        return entry->second ? comm.other_side : comm.members;
+    }
+
+    // None if the communicator has no such rank.
+    uint32_t world_rank(uint32_t comm, uint32_t rank) {
+        const Membership& membership = *definitions_.communicators[comm];
+        if (membership.ranks_are_global) return rank < definitions_.ranks ? rank : none;
+        const std::vector<uint32_t>& members = peers(membership);
+        if (members.empty() && rank == 0) return rank_;
+        if (rank >= members.size() || members[rank] == none) return none;
+        return membership.of_threads ? definitions_.locations[members[rank]].rank : members[rank];
+    }
+
+    void begin_send(Ticks time, uint32_t receiver, uint32_t comm, uint32_t tag, uint64_t bytes,
+                    std::optional<uint64_t> request) {
+        comm = definitions_.communicator_ids.at(comm);
+        receiver = world_rank(comm, receiver);
+        operations_.send(call_begin(time), receiver, pair_key(comm, tag), request);
+        if (!plan_.chosen.holds(time)) return;
+        traffic_[receiver] += {1, bytes};
+        profiler_.totals().sizes[std::bit_width(bytes)] += {1, bytes};
+        profiler_.add_bytes(bytes);
+    }
+
+    void take_message(Ticks time, Ticks posted, uint32_t sender, uint32_t comm, uint32_t tag,
+                      uint64_t bytes) {
+        comm = definitions_.communicator_ids.at(comm);
+        operations_.receive(posted, world_rank(comm, sender), pair_key(comm, tag), bytes);
+        if (plan_.chosen.holds(time)) profiler_.add_bytes(bytes);
+    }
+
+    void join_collective(Ticks time, Ticks start, OTF2_CollectiveOp operation, uint32_t comm, uint32_t root,
+                         uint64_t sent, bool non_blocking) {
+        if (operation < OTF2_COLLECTIVE_OP_CREATE_HANDLE) count(time, Volume::collective, sent);
+        // Ranks do not start together, which is no fault of the program. MPI_Finalize is noted at its Leave.
+        const Role role = profiler_.top() != nullptr ? profiler_.top()->role : Role::other;
+        const std::optional<Pattern> pattern = pattern_of(operation);
+        if (!pattern || (operation >= OTF2_COLLECTIVE_OP_CREATE_HANDLE &&
+                         (role == Role::init || role == Role::finalize))) {
+            return;
+        }
+        comm = definitions_.communicator_ids.at(comm);
+        if (definitions_.communicators[comm]->members.empty()) return;
+        operations_.arrive(pair_key(comm, non_blocking), start, *pattern,
+                           root == OTF2_COLLECTIVE_ROOT_SELF ? rank_ : world_rank(comm, root));
+    }
+
+    void count(Ticks time, Volume volume, uint64_t bytes) {
+        if (!plan_.chosen.holds(time)) return;
+        profiler_.totals().volume[static_cast<size_t>(volume)] += {1, bytes};
+        profiler_.add_bytes(bytes);
+    }
+
+    const Plan& plan_;
+    const Definitions& definitions_;
+    Tables& tables_;
+    uint32_t location_;
+    uint32_t rank_;
+    Profiler profiler_;
+    Operations operations_;
+    Ticks ended_ = 0;
+    Ticks idle_since_;
+    uint32_t master_ = none;
+    std::vector<uint32_t> teams_;
+    KeyMap<Amount> traffic_;
+    KeyMap<bool, const Membership*> on_first_side_;
+    KeyMap<Volume, std::array<uint64_t, 2>> transfers_;
+};
+
+EventCallbacks make_callbacks() {
+    EventCallbacks on(OTF2_EvtReaderCallbacks_New(), OTF2_EvtReaderCallbacks_Delete);
+    OTF2_EvtReaderCallbacks_SetEnterCallback(on.get(), OnEvent<&LocationScan::enter>::call_with_attributes);
+#define ON(Record, method) \
+    OTF2_EvtReaderCallbacks_Set##Record##Callback(on.get(), OnEvent<&LocationScan::method>::call)
+    ON(Leave, leave);
+    ON(CallingContextEnter, context_enter);
+    ON(CallingContextLeave, context_leave);
+    ON(Metric, metric);
+    ON(ProgramBegin, program_begin);
+    ON(ProgramEnd, program_end);
+    ON(BufferFlush, buffer_flush);
+    ON(MpiSend, send);
+    ON(MpiIsend, isend);
+    ON(MpiIsendComplete, isend_complete);
+    ON(MpiIrecvRequest, post);
+    ON(MpiRecv, receive);
+    ON(MpiIrecv, irecv);
+    ON(MpiRequestCancelled, cancelled);
+    ON(MpiCollectiveEnd, collective);
+    ON(NonBlockingCollectiveRequest, post);
+    ON(NonBlockingCollectiveComplete, icollective);
+    ON(RmaPut, put);
+    ON(RmaGet, get);
+    ON(RmaAtomic, atomic);
+    ON(RmaCollectiveEnd, window_collective);
+    ON(IoOperationBegin, io_begin);
+    ON(IoOperationComplete, io_complete);
+    ON(ThreadFork, fork);
+    ON(ThreadJoin, join);
+    ON(ThreadTeamBegin, team_begin);
+    ON(ThreadTeamEnd, team_end);
+    ON(ThreadAcquireLock, acquire);
+    ON(ThreadReleaseLock, release);
+    ON(ThreadTaskSwitch, task_switch);
+#undef ON
+    return on;
+}
+
+}  // namespace
+
+void scan(const Plan& plan, Tables& tables, const Crew& crew) {
+    const std::vector<Location>& locations = plan.definitions.locations;
+    const EventCallbacks callbacks = make_callbacks();
+    Progress progress("Reading the trace", plan.definitions.events() / crew.processes());
+    crew.share(locations.size(), [&](size_t location) {
+        LocationScan visitor(plan, tables, static_cast<uint32_t>(location));
+        uint64_t events = 0;
+        read_events(plan.definitions, locations[location], callbacks, &visitor, [&](uint64_t read) {
+            events += read;
+            progress.advance(read);
+        });
+        visitor.finish(events);
+    });
+    for (Shelf* written : std::initializer_list<Shelf*>{&tables.locations, &tables.rows, &tables.counters,
+                                                        &tables.traffic, &tables.milestones, &tables.runs,
+                                                        &tables.sends, &tables.receives, &tables.arrivals,
+                                                        &tables.locks, &tables.intervals, &tables.readings}) {
+        written->seal();
+    }
+}
+
+}  // namespace rankscope::report

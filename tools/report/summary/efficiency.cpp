@@ -1,0 +1,102 @@
+#include "tools/report/summary/efficiency.hpp"
+
+#include <numeric>
+
+namespace rankscope::report {
+namespace {
+
+constexpr size_t computation = index_of(Activity::computation);
+
+Stretch own_phase(const Plan& plan, const LocationTotals& master) {
+    const Ticks begin = master.init_end != 0 ? master.init_end : master.first;
+    const Ticks end = master.finalize_begin != 0 ? master.finalize_begin : master.last;
+    return {plan.chosen.clamp(begin), plan.chosen.clamp(std::max(begin, end))};
+}
+
+std::array<Ticks, activities> master_time(const LocationTotals& totals) {
+    std::array<Ticks, activities> time =
+        totals.finalize_begin != 0 ? totals.time_before_finalize : totals.time;
+    for (size_t activity = 0; activity < activities; ++activity) {
+        time[activity] -= std::min(time[activity], totals.time_before_init[activity]);
+    }
+    return time;
+}
+
+// Teams may run before MPI_Init and after MPI_Finalize. Other activities are cut in the same proportion.
+std::array<Ticks, activities> worker_time(const Tables& tables, uint32_t location,
+                                          const LocationTotals& totals, Stretch phase) {
+    std::array<Ticks, activities> time = totals.time;
+    if (time[computation] == 0 || (phase.holds(totals.first) && phase.holds(totals.last))) return time;
+    Ticks before = time[computation];
+    Ticks until = time[computation];
+    tables.milestones.for_each(tables.milestones.chunks(location), [&](const Milestone& milestone) {
+        if (milestone.time >= phase.begin) before = std::min(before, milestone.computation);
+        if (milestone.time > phase.end) until = std::min(until, milestone.computation);
+    });
+    const double share = static_cast<double>(until - before) / static_cast<double>(time[computation]);
+    for (Ticks& ticks : time) ticks = static_cast<Ticks>(static_cast<double>(ticks) * share);
+    return time;
+}
+
+Factors factors(const Spread& useful, double runtime) {
+    return {useful.mean() / runtime, useful.mean() / useful.max, useful.max / runtime};
+}
+
+}  // namespace
+
+Stretch parallel_phase(const Plan& plan, const Tables& tables) {
+    Stretch phase{UINT64_MAX, 0};
+    uint32_t location = 0;
+    tables.locations.for_each(tables.locations.chunks(), [&](const LocationTotals& totals) {
+        if (plan.definitions.locations[location++].thread != 0 || totals.last == 0) return;
+        const Stretch own = own_phase(plan, totals);
+        phase = {std::min(phase.begin, own.begin), std::max(phase.end, own.end)};
+    });
+    return phase.begin < phase.end ? phase : Stretch{plan.span.begin, plan.span.begin};
+}
+
+void summarise_efficiency(const Plan& plan, const Tables& tables, Stretch phase, Report& report) {
+    const Definitions& definitions = plan.definitions;
+    const double runtime = definitions.seconds(phase.length());
+    Spread useful;
+    Spread outside_mpi;
+    Stretch rank_phase = phase;
+    double rank_outside_mpi = 0;
+    bool has_workers = false;
+    for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
+        const LocationTotals totals = tables.locations.all(location)[0];
+        const bool master = definitions.locations[location].thread == 0;
+        if (master) rank_phase = own_phase(plan, totals);
+        Thread& thread = report.threads[location];
+        if (!thread.present) continue;
+        const auto ticks = master                  ? master_time(totals)
+                           : totals.is_worker != 0 ? worker_time(tables, location, totals, rank_phase)
+                                                   : totals.time;
+        for (size_t activity = 0; activity < activities; ++activity) {
+            thread.time[activity] = definitions.seconds(ticks[activity]);
+        }
+        if (!thread.in_model) continue;
+        double& idle = thread.time[index_of(Activity::idle)];
+        idle = 0;
+        const double busy = std::accumulate(thread.time.begin(), thread.time.end(), 0.0);
+        idle = std::max(0.0, runtime - busy);
+        if (master) rank_outside_mpi = busy - thread.time[index_of(Activity::mpi)];
+        has_workers = has_workers || !master;
+        useful.add(thread.time[computation], location);
+        outside_mpi.add(rank_outside_mpi, location);
+    }
+
+    Efficiency& efficiency = report.efficiency;
+    efficiency.from = definitions.seconds(phase.begin - std::min(phase.begin, definitions.begin));
+    efficiency.to = efficiency.from + runtime;
+    efficiency.threads = useful.threads;
+    if (runtime == 0) return;
+    const Factors overall = efficiency.overall = factors(useful, runtime);
+    if (!has_workers) return;
+    const Factors mpi = factors(outside_mpi, runtime);
+    efficiency.mpi = mpi;
+    efficiency.openmp = {overall.parallel / mpi.parallel, overall.load_balance / mpi.load_balance,
+                         overall.communication / mpi.communication};
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,269 @@
+#include "tools/report/summary/profile.hpp"
+
+#include <fmt/core.h>
+
+namespace rankscope::report {
+namespace {
+
+// Beyond this, the table of regions for each thread would outweigh all the rest of a report.
+constexpr size_t most_region_shares = 100'000;
+
+// Where no two boundaries are closer than this, their distance is the program's doing and not the tracer's.
+constexpr double dearest_boundary = 2e-6;
+
+// One location's part of a row.
+struct Part {
+    uint64_t calls = 0;
+    uint64_t bytes = 0;
+    Ticks time = 0;
+    Ticks exclusive = 0;
+    Counts counts;
+};
+
+class Folder {
+public:
+    Folder(const Plan& plan, const Tables& tables, Report& report)
+        : definitions_(plan.definitions),
+          tables_(tables),
+          report_(report),
+          team_sizes_(definitions_.ranks, 0) {
+        for (uint32_t location = 0; location < definitions_.locations.size(); ++location) {
+            team_sizes_[definitions_.locations[location].rank] += tables.locations.all(location)[0].is_worker;
+        }
+    }
+
+    std::vector<uint32_t> fold(uint32_t location, const LocationTotals& totals) {
+        rows_ = tables_.rows.all(location);
+        const std::vector<CounterValue> values = tables_.counters.all(location);
+        const size_t columns = definitions_.counter_columns;
+        const Location& where = definitions_.locations[location];
+        Thread& thread = report_.threads[location];
+        std::vector<uint32_t> map;
+        std::map<uint32_t, Part> by_row;
+        std::map<uint32_t, Part> by_region;
+        Counts counts(columns);
+        for (const RowTotals& row : rows_) {
+            for (size_t column = 0; column < columns; ++column)
+                counts[column] = values[map.size() * columns + column].value;
+            map.push_back(number(row));
+            add_counts(thread.counts, counts);
+            if (row.calls == 0 && row.exclusive == 0 && row.inclusive == 0) continue;
+
+            const Part part{row.calls, row.bytes, std::max(row.inclusive, row.exclusive), row.exclusive,
+                            counts};
+            add(by_row[map.back()], part);
+            if (row.region == none) {
+                add_counts(thread.computation_counts, counts);
+                if (row.inside != none) {
+                    const Part within{0, 0, 0, row.exclusive, counts};
+                    add(by_row[map[row.inside]], within);
+                    add(by_region[region_number(rows_[row.inside].region)], within);
+                }
+                if (row.in_team == 0 && where.thread == 0 && !outside_mpi(row, totals)) {
+                    report_.rows[map.back()].idling +=
+                        definitions_.seconds(row.exclusive) * team_sizes_[where.rank];
+                }
+            } else if (definitions_.regions[row.region].role != Role::invented) {
+                add(by_region[region_number(row.region)], part);
+                thread.calls += row.calls;
+            }
+        }
+        for (const auto& [row, part] : by_row) add(report_.rows[row], part, location);
+        for (const auto& [region, part] : by_region) {
+            add(report_.regions[region], part, location);
+            if (++region_shares_ > most_region_shares) continue;
+            thread.regions.push_back({region, part.calls, definitions_.seconds(part.time), part.counts});
+        }
+        add_counts(report_.counts, thread.counts);
+        add_counts(report_.computation_counts, thread.computation_counts);
+        return map;
+    }
+
+    void finish() {
+        if (region_shares_ <= most_region_shares) return;
+        for (Thread& thread : report_.threads) thread.regions = {};
+    }
+
+private:
+    static void add(Part& sum, const Part& part) {
+        sum.calls += part.calls;
+        sum.bytes += part.bytes;
+        sum.time += part.time;
+        sum.exclusive += part.exclusive;
+        add_counts(sum.counts, part.counts);
+    }
+
+    void add(Row& row, const Part& part, uint32_t location) const {
+        row.calls += part.calls;
+        row.bytes += part.bytes;
+        row.time.add(definitions_.seconds(part.time), location);
+        row.exclusive += definitions_.seconds(part.exclusive);
+        add_counts(row.counts, part.counts);
+    }
+
+    // Whether a stretch leads into MPI_Init or follows MPI_Finalize, and so is no part of the efficiencies.
+    bool outside_mpi(const RowTotals& stretch, const LocationTotals& totals) const {
+        const auto role = [&](Point point) { return definitions_.regions[rows_[point >> 1].region].role; };
+        return totals.init_end != 0 &&
+               (role(stretch.from) == Role::invented || role(stretch.to) == Role::init ||
+                role(stretch.from) == Role::finalize);
+    }
+
+    NamedPlace name_call(const RowTotals& call) const {
+        const Region& region = definitions_.regions[call.region];
+        NamedPlace named{region.name, region.place};
+        // An OpenMP construct has one place for all threads, though only some of them have a call path.
+        const bool placed = region.activity != Activity::mpi && region.name.find(" @") != std::string::npos;
+        if (call.site != none && !placed) named.place = definitions_.sites[call.site].place;
+        if (call.inside != none) named.place.function = definitions_.regions[rows_[call.inside].region].name;
+        return named;
+    }
+
+    NamedPlace name_point(Point point) const {
+        const RowTotals& call = rows_[point >> 1];
+        if (call.region == definitions_.idle_region) return {(point & 1) != 0 ? "start" : "end", {}};
+        return name_call(call);
+    }
+
+    // Naming is slow, so it is done once for all the locations that have the same ids.
+    uint32_t number(const RowTotals& row) {
+        const auto ids = [&](const RowTotals& call, uint32_t side) {
+            return std::array{call.region, call.site, call.inside == none ? none : rows_[call.inside].region,
+                              side};
+        };
+        const bool stretch = row.region == none;
+        const auto [known, added] = by_ids_.try_emplace(
+            stretch ? std::array{ids(rows_[row.from >> 1], row.from & 1), ids(rows_[row.to >> 1], row.to & 1)}
+                    : std::array{ids(row, 2), ids(row, 2)});
+        if (!added) return known->second;
+
+        Row named;
+        if (stretch) {
+            named.at = name_point(row.from);
+            named.to = name_point(row.to);
+            // Tell the body of a construct from what lies between two of its executions.
+            const auto real = [&](Point point) {
+                return rows_[point >> 1].region != definitions_.idle_region;
+            };
+            const auto has_body = [&](Point point) {
+                return real(point) &&
+                       definitions_.regions[rows_[point >> 1].region].activity == Activity::computation;
+            };
+            if (has_body(row.from) && (row.from & 1) != 0) named.at.name.insert(0, "end of ");
+            if (has_body(row.to) && (row.to & 1) != 0) named.to->name.insert(0, "end of ");
+        } else {
+            named = blank(row.region);
+            named.at = name_call(row);
+        }
+        const auto [entry, fresh] = by_names_.try_emplace({named.at, named.to}, report_.rows.size());
+        if (fresh) report_.rows.push_back(named);
+        return known.value() = entry->second;
+    }
+
+    Row blank(uint32_t region) const {
+        const Region& definition = definitions_.regions[region];
+        Row row;
+        row.at = {definition.name, definition.place};
+        row.activity = definition.activity;
+        row.role = definition.role;
+        return row;
+    }
+
+    // By name, as some tracers define a region anew for each process.
+    uint32_t region_number(uint32_t region) {
+        const auto [entry, added] =
+            regions_.try_emplace(definitions_.regions[region].name, report_.regions.size());
+        if (added) report_.regions.push_back(blank(region));
+        return entry->second;
+    }
+
+    const Definitions& definitions_;
+    const Tables& tables_;
+    Report& report_;
+    std::vector<uint32_t> team_sizes_;  // the workers of each rank
+    std::vector<RowTotals> rows_;
+    KeyMap<uint32_t, std::array<std::array<uint32_t, 4>, 2>> by_ids_;
+    std::map<std::pair<NamedPlace, std::optional<NamedPlace>>, uint32_t> by_names_;
+    std::map<std::string, uint32_t> regions_;
+    size_t region_shares_ = 0;
+};
+
+void add_traffic(const Tables& tables, Report& report) {
+    for (uint32_t sender = 0; sender < report.definitions.ranks; ++sender) {
+        std::map<uint64_t, Amount> by_receiver;
+        tables.traffic.for_each(tables.traffic.chunks(sender), [&](const Traffic& traffic) {
+            by_receiver[traffic.receiver] += traffic.amount;
+        });
+        for (const auto& [receiver, amount] : by_receiver) {
+            report.messages += amount;
+            if (receiver != none) report.matrix.push_back({sender, static_cast<uint32_t>(receiver), amount});
+        }
+    }
+}
+
+// The shortest interval anywhere holds little but the tracer's work for one boundary.
+double estimate_overhead(const Definitions& definitions, const Tables& tables) {
+    double cost = dearest_boundary;
+    tables.locations.for_each(tables.locations.chunks(), [&](const LocationTotals& totals) {
+        cost = std::min(cost, definitions.seconds(totals.shortest_interval));
+    });
+    double most = 0;
+    tables.locations.for_each(tables.locations.chunks(), [&](const LocationTotals& totals) {
+        const Ticks recorded = totals.flushing + totals.time[index_of(Activity::tracer)];
+        most = std::max(most, cost * static_cast<double>(totals.boundaries) + definitions.seconds(recorded));
+    });
+    return most;
+}
+
+}  // namespace
+
+RowMaps summarise_profile(const Plan& plan, const Tables& tables, Report& report) {
+    const Definitions& definitions = plan.definitions;
+    report.threads.resize(definitions.locations.size());
+    report.complete = definitions.complete;
+    report.notes = definitions.notes;
+    Folder folder(plan, tables, report);
+    RowMaps maps;
+    Stretch events{UINT64_MAX, 0};
+    uint64_t stray_leaves = 0;
+    for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
+        const LocationTotals totals = tables.locations.all(location)[0];
+        const Location& where = definitions.locations[location];
+        Thread& thread = report.threads[location];
+        maps.push_back(folder.fold(location, totals));
+        thread.present = totals.events > 0;
+        thread.in_model = thread.present && (where.thread == 0 || totals.is_worker != 0);
+        report.events += totals.events;
+        stray_leaves += totals.stray_leaves;
+        if (totals.last != 0)
+            events = {std::min(events.begin, totals.first), std::max(events.end, totals.last)};
+        for (size_t kind = 0; kind < volumes; ++kind) report.volume[kind] += totals.volume[kind];
+        for (size_t size = 0; size < size_classes; ++size) {
+            report.sizes[size] += totals.sizes[size];
+            thread.sent += totals.sizes[size];
+        }
+        if (where.thread != 0) continue;
+        if (!thread.present) report.missing_ranks.push_back(where.rank);
+        // Other tracers do not say that a run was cut short, but it shows.
+        const bool foreign = definitions.property("RANKSCOPE::COMPLETE").empty();
+        const bool unfinished = totals.init_end != 0 && totals.finalize_begin == 0;
+        if (!thread.present || (foreign && unfinished)) report.complete = false;
+        if (totals.last_row == none) continue;
+        report.last_calls.push_back({where.rank, report.rows[maps.back()[totals.last_row]].at});
+        if (!where.last_call.empty() && where.last_call != report.last_calls.back().at.name) {
+            report.last_calls.back().at = {where.last_call, {}};
+        }
+    }
+    folder.finish();
+    if (report.complete) report.last_calls.clear();
+    if (events.begin < events.end) report.wall = definitions.seconds(events.length());
+    if (stray_leaves > 0) {
+        report.notes.push_back(
+            fmt::format("{} Leave records have no Enter on their thread, and are ignored.", stray_leaves));
+    }
+    add_traffic(tables, report);
+    report.overhead = estimate_overhead(definitions, tables);
+    return maps;
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,209 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+
+#include "tools/report/scan/records.hpp"
+
+// The result of an analysis, from which every format is written. Times are in seconds.
+namespace rankscope::report {
+
+// NaN for a counter that was not read, or a formula without a value.
+using Counts = std::vector<double>;
+
+inline void add_counts(Counts& sum, std::span<const double> more) {
+    if (sum.size() < more.size()) sum.resize(more.size(), NAN);
+    for (size_t column = 0; column < more.size(); ++column) {
+        if (!std::isnan(more[column]))
+            sum[column] = (std::isnan(sum[column]) ? 0 : sum[column]) + more[column];
+    }
+}
+
+inline double value_of(const Counts& counts, uint32_t column) {
+    return column < counts.size() ? counts[column] : NAN;
+}
+
+struct Spread {
+    uint32_t threads = 0;
+    double sum = 0;
+    double min = 0;
+    double max = 0;
+    uint32_t min_location = 0;
+    uint32_t max_location = 0;
+
+    double mean() const { return threads == 0 ? 0 : sum / threads; }
+    void add(double value, uint32_t location) {
+        if (threads == 0 || value < min) min = value, min_location = location;
+        if (threads == 0 || value > max) max = value, max_location = location;
+        sum += value;
+        ++threads;
+    }
+};
+
+struct NamedPlace {
+    std::string name;
+    Place place;
+
+    auto operator<=>(const NamedPlace&) const = default;
+};
+
+// A region, a call site, or a stretch of computation from `at` to `to`.
+struct Row {
+    NamedPlace at;
+    std::optional<NamedPlace> to;
+    Activity activity = Activity::computation;
+    Role role = Role::other;
+    uint64_t calls = 0;
+    uint64_t bytes = 0;
+    Spread time;  // over the threads that ran it, with the calls inside it
+    double exclusive = 0;
+    double waiting = 0;
+    double critical = 0;
+    double idling = 0;  // the time that other threads of the rank had no work meanwhile
+    Counts counts;      // exclusive
+};
+
+struct RegionShare {
+    uint32_t region;
+    uint64_t calls;
+    double time;
+    Counts counts;
+};
+
+struct Thread {
+    bool present = false;
+    bool in_model = false;  // a master or an OpenMP worker
+    uint64_t calls = 0;
+    // From MPI_Init to MPI_Finalize.
+    std::array<double, activities> time{};
+    std::array<double, wait_kinds> waits{};
+    double critical = 0;
+    Amount sent;
+    Counts counts;
+    Counts computation_counts;
+    std::vector<RegionShare> regions;
+
+    // Adds up a rank's threads, all but their regions.
+    void operator+=(const Thread& other) {
+        present = present || other.present;
+        calls += other.calls;
+        for (size_t activity = 0; activity < activities; ++activity) time[activity] += other.time[activity];
+        for (size_t kind = 0; kind < wait_kinds; ++kind) waits[kind] += other.waits[kind];
+        critical += other.critical;
+        sent += other.sent;
+        add_counts(counts, other.counts);
+        add_counts(computation_counts, other.computation_counts);
+    }
+};
+
+struct Factors {
+    double parallel = NAN;
+    double load_balance = NAN;
+    double communication = NAN;
+};
+
+struct Efficiency {
+    double from = 0;
+    double to = 0;
+    uint32_t threads = 0;
+    Factors overall;
+    std::optional<Factors> mpi;  // both are there for hybrid runs only
+    std::optional<Factors> openmp;
+};
+
+struct Share {
+    uint32_t who;
+    double time;
+};
+
+struct Cause {
+    uint32_t location;
+    uint32_t row;
+    double time;
+};
+
+struct WaitState {
+    WaitKind kind = WaitKind::late_sender;
+    uint32_t row = 0;
+    uint64_t count = 0;
+    double time = 0;
+    double cost = 0;              // in wall time
+    std::vector<Share> ranks;     // that waited, in their order
+    std::vector<Share> awaited;   // locations, the longest first
+    std::vector<Cause> causes;    // the largest first
+    std::vector<Share> culprits;  // the causes by location, or failing those the awaited
+};
+
+struct Finding {
+    std::string kind;
+    std::string title;
+    std::string text;
+    double cost = 0;
+    uint32_t row = none;
+    uint32_t cause_row = none;
+    uint32_t culprit = none;
+};
+
+struct Link {
+    uint32_t sender;
+    uint32_t receiver;
+    Amount amount;
+};
+
+struct LastCall {
+    uint32_t rank;
+    NamedPlace at;
+};
+
+struct TimelineLane {
+    uint32_t location;
+    std::vector<Interval> intervals;  // of the report's rows
+    std::vector<Interval> waits;
+    std::vector<Reading> readings;
+};
+
+struct Timeline {
+    Ticks begin = 0;
+    Ticks end = 0;
+    std::vector<TimelineLane> lanes;
+    std::vector<Message> messages;
+    std::vector<Interval> critical_path;  // of locations
+};
+
+struct Report {
+    Definitions definitions;
+    double wall = 0;
+    uint64_t events = 0;
+    bool complete = true;
+    std::optional<std::pair<double, double>> chosen;
+    std::vector<uint32_t> missing_ranks;
+    std::vector<LastCall> last_calls;
+    std::vector<std::string> notes;
+    double overhead = 0;  // on the thread that has most
+
+    std::vector<Thread> threads;  // by location
+    std::vector<Row> regions;
+    std::vector<Row> rows;  // call sites and stretches
+    Counts counts;
+    Counts computation_counts;
+
+    Amount messages;
+    MatchTotals matches;
+    std::vector<Link> matrix;
+    std::array<Amount, size_classes> sizes{};
+    std::array<Amount, volumes> volume{};
+
+    Efficiency efficiency;
+    std::array<double, wait_kinds> waits{};
+    std::vector<WaitState> wait_states;  // the costliest first
+    double critical_length = 0;
+    std::vector<Finding> findings;
+    Timeline timeline;
+};
+
+template <typename Enum>
+constexpr size_t index_of(Enum value) {
+    return static_cast<size_t>(value);
+}
+
+}  // namespace rankscope::report

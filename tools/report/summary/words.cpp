@@ -1,0 +1,91 @@
+#include "tools/report/summary/words.hpp"
+
+#include <fmt/core.h>
+
+namespace rankscope::report::words {
+namespace {
+
+std::string three_digits(double value) {
+    return fmt::format("{:.{}f}", value, value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2);
+}
+
+std::string scaled(double value, double base, std::initializer_list<const char*> units) {
+    const auto* unit = units.begin();
+    for (; value >= 999.5 && unit + 1 != units.end(); ++unit) value /= base;
+    return (unit == units.begin() && value == std::floor(value) ? fmt::format("{}", value)
+                                                                : three_digits(value)) +
+           *unit;
+}
+
+}  // namespace
+
+std::string duration(double seconds) {
+    return seconds == 0 ? "0" : scaled(std::round(seconds * 1e9), 1000, {" ns", " us", " ms", " s"});
+}
+
+std::string percent(double fraction) {
+    return std::isfinite(fraction) ? fmt::format("{:.1f}%", fraction * 100) : "n/a";
+}
+
+std::string bytes(uint64_t count) {
+    return scaled(static_cast<double>(count), 1024, {" B", " KiB", " MiB", " GiB", " TiB", " PiB"});
+}
+
+std::string number(double value) {
+    if (!std::isfinite(value)) return "n/a";
+    return value < 1 ? fmt::format("{:.3g}", value) : scaled(value, 1000, {"", "k", "M", "G", "T", "P"});
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+    std::string digits = std::to_string(count);
+    for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+    return noun.empty() ? digits : fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+}
+
+std::string place(const Place& place) {
+    if (place.line != 0)
+        return fmt::format("{}:{}", place.file.substr(place.file.rfind('/') + 1), place.line);
+    // A C++ function's parameters would fill the line.
+    const std::string function = place.function.substr(0, place.function.find('(', 1));
+    if (function.empty() || place.address.empty() || function == place.address) {
+        return function.empty() ? place.address : function;
+    }
+    return fmt::format("{} [{}]", function, place.address.substr(place.address.rfind('+') + 1));
+}
+
+std::string call(const NamedPlace& named) {
+    const std::string where = place(named.place);
+    if (where.empty() || named.name.find(" @") != std::string::npos) return named.name;
+    return named.name + " @" + where;
+}
+
+std::string row(const Row& row) {
+    return row.to ? call(row.at) + " -> " + call(*row.to) : call(row.at);
+}
+
+std::string location(const Definitions& definitions, uint32_t location) {
+    const Location& where = definitions.locations[location];
+    if (definitions.locations.size() == definitions.ranks) return fmt::format("rank {}", where.rank);
+    return fmt::format("rank {} thread {}", where.rank, where.thread);
+}
+
+std::string ranks(const std::vector<uint32_t>& sorted) {
+    constexpr int most_ranges = 4;
+    std::string text = sorted.size() == 1 ? "rank " : "ranks ";
+    size_t next = 0;
+    for (int range = 0; range < most_ranges && next < sorted.size(); ++range) {
+        const size_t first = next++;
+        while (next < sorted.size() && sorted[next] == sorted[next - 1] + 1) ++next;
+        text += fmt::format("{}{}", range > 0 ? ", " : "", sorted[first]);
+        if (next - first > 1) text += fmt::format("-{}", sorted[next - 1]);
+    }
+    return next < sorted.size() ? fmt::format("{} and {} more", text, counted(sorted.size() - next, ""))
+                                : text;
+}
+
+std::string printable(std::string_view text) {
+    const std::string quoted = fmt::format("{:?}", text);
+    return quoted.substr(1, quoted.size() - 2);
+}
+
+}  // namespace rankscope::report::words

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "tools/report/summary/report.hpp"
+
+// How numbers, places and ranks are put for people.
+namespace rankscope::report::words {
+
+std::string duration(double seconds);
+std::string percent(double fraction);
+std::string bytes(uint64_t count);
+std::string number(double value);
+// As in "1 rank" and "4,096 ranks".
+std::string counted(uint64_t count, std::string_view noun);
+
+// File and line, or else the function and address. Empty if nothing is known.
+std::string place(const Place& place);
+std::string call(const NamedPlace& named);
+// A call, or the two ends of a stretch.
+std::string row(const Row& row);
+
+std::string location(const Definitions& definitions, uint32_t location);
+// As in "ranks 0-2, 7 and 90 more". `sorted` is not empty.
+std::string ranks(const std::vector<uint32_t>& sorted);
+
+// With control characters and broken UTF-8 spelt out, so that no name can steer a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace rankscope::report::words
