@@ -20,7 +20,6 @@ constexpr uint32_t locations = 3;
 void define_the_usual(JournalWriter& journal) {
     journal.define(CounterList{{CounterDefinition{}}});
     journal.define(CounterSelection{0, {0}});
-    journal.define(MpiStarted{0, 2, ""});
     journal.define(GroupDefinition{1, {{0, 1, 2}}});
     journal.define(CommunicatorDefinition{1, Origin::world, 0, 0, 1, 0});
     for (uint32_t id = 0; id < locations; ++id) journal.define(LocationDefinition{id, {0, 0, id}, {}});
@@ -54,6 +53,8 @@ void write_journal(const fs::path& stem, std::string_view steps) {
             file.write_at(kind == 14 ? place * 8 : place % 4 * window_size + place / 4, bytes.substr(1));
         }
     }
+    // Last, so that it holds: a job of millions of ranks is no fault, but takes long.
+    journal.define(MpiStarted{0, 2, ""});
 }
 
 }  // namespace

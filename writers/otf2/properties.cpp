@@ -39,7 +39,8 @@ void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missi
         check(OTF2_Archive_SetBoolProperty(archive, name, value, true));
     };
     auto set_text = [&](const char* name, const std::string& text) {
-        if (!text.empty()) check(OTF2_Archive_SetProperty(archive, name, text.c_str(), true));
+        // To the library, an empty text is a request to remove the property.
+        if (text[0] != '\0') check(OTF2_Archive_SetProperty(archive, name, text.c_str(), true));
     };
 
     std::vector<std::string> notes = notes_;
