@@ -5,3 +5,4 @@ install(TARGETS rankscope DESTINATION bin)
 
 add_subdirectory(counters)
 add_subdirectory(report)
+add_subdirectory(runs)
