@@ -152,6 +152,7 @@ static void deadlock(void) {
         MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
     MPI_Barrier(MPI_COMM_WORLD); /* never passed */
+    abort();
 }
 
 static void until_told(void) {

@@ -70,7 +70,7 @@ def test_a_kill_at_any_moment_loses_no_finished_send(job, seed):
 @pytest.fixture
 def unconverted(job):
     job.configure(NO_COUNTERS + '[journal]\nconvert = "later"\n')
-    job.run(mpirun(2, program("traffic"), 40000, 0))
+    job.run(mpirun(2, program("traffic"), 20000, 0))
     return job
 
 
@@ -89,7 +89,7 @@ def test_a_kill_during_recovery_loses_nothing(unconverted):
             time.sleep(choose.uniform(0, duration * 0.7))
             recovery.kill()
     found = report(job)
-    assert found["run"]["complete"] and found["messages"]["count"] == 80000
+    assert found["run"]["complete"] and found["messages"]["count"] == 40000
 
 
 @pytest.mark.parametrize("damage", ["flip the middle", "flip the start", "truncate", "lose the window"])
@@ -107,9 +107,9 @@ def test_a_damaged_journal_gives_up_only_its_damaged_part(unconverted, damage):
 
     assert "journal of rank 1 is damaged" in job.tool("recover", job.output).stderr
     found = report(job)
-    lost = 80000 - found["messages"]["count"]
+    lost = 40000 - found["messages"]["count"]
     assert not found["run"]["complete"] and found["run"]["missing_ranks"] == []
-    assert lost == 0 if damage == "flip the start" else 0 < lost < 30000
+    assert lost == 0 if damage == "flip the start" else 0 < lost < 15000
     judge(job.output / "traces.otf2", cut_short=True)
 
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
+
 #include "preload/shim/launcher_rank.hpp"
 #include "writers/otf2/finish.hpp"
 
@@ -10,6 +12,7 @@ namespace fs = std::filesystem;
 namespace {
 
 void recover_and_tell(const journal::RunDirectory& run) {
+    std::signal(SIGXFSZ, SIG_IGN);  // a write then fails instead
     otf2::Share share;
     if (const LauncherVariables* launcher = launcher_variables()) {
         share = {launcher_rank(), static_cast<uint32_t>(std::max(atoi(getenv(launcher->ranks)), 1))};

@@ -169,6 +169,9 @@ struct Kinds {
     template <typename... Others>
     Kinds<Members..., Others...> operator+(Kinds<Others...>) const;
 
+    template <typename T>
+    static constexpr bool has = (std::is_same_v<T, Members> || ...);
+
     // Reads one struct and hands it to `visit`.
     template <typename Visitor>
     static void read(Decoder& decoder, Visitor& visit) {

@@ -96,12 +96,13 @@ public:
         while (decoder_.at_end()) {
             if (std::exchange(gap_, false)) {
                 visit(Gap{});
+                in_lost_call_ = true;
                 return true;
             }
             if (!load_next_block()) return false;
         }
         try {
-            Records::read(decoder_, visit);
+            in_lost_call_ ? read_after_gap(visit) : Records::read(decoder_, visit);
         } catch (const Damaged&) {
             decoder_ = {};
             gap_ = true;
@@ -116,6 +117,16 @@ public:
     static uint64_t last_time(const JournalReader& journal, uint32_t location);
 
 private:
+    // What an MPI call did means nothing without the call's Enter.
+    template <typename Visitor>
+    [[gnu::noinline]] void read_after_gap(Visitor& visit) {
+        auto filter = [&]<typename Record>(const Record& record) {
+            if constexpr (std::is_same_v<Record, Enter>) in_lost_call_ = false;
+            if constexpr (!MpiRecords::has<Record>) visit(record);
+        };
+        Records::read(decoder_, filter);
+    }
+
     bool load_next_block();
     bool load_window();
 
@@ -125,6 +136,7 @@ private:
     uint32_t next_sequence_ = 0;
     bool window_read_ = false;
     bool gap_ = false;
+    bool in_lost_call_ = false;
     std::string bytes_;
     Decoder decoder_;
 };
