@@ -2,6 +2,8 @@
 
 namespace rankscope::config {
 
-void read(Table, OpenMp&) {}
+void read(Table table, OpenMp& openmp) {
+    assign(openmp.detail, table.choice("detail", {"regions", "full"}));
+}
 
 }  // namespace rankscope::config

@@ -4,7 +4,12 @@
 
 namespace rankscope::config {
 
-struct OpenMp {};
+struct OpenMp {
+    // `regions` leaves out tasks, critical and ordered sections, and locks.
+    enum class Detail { regions, full };
+
+    Detail detail = Detail::full;
+};
 
 void read(Table table, OpenMp& openmp);
 

@@ -4,10 +4,12 @@ add_library(rankscope_clock STATIC clock/clock.cpp)
 add_subdirectory(counters)
 
 # The preloaded object. It is linked as C, so that it needs libc only.
-add_library(rankscope_shim SHARED shim/bind.cpp shim/exports.S shim/launcher.cpp shim/lookup.cpp shim/start.cpp)
+add_library(rankscope_shim SHARED
+  shim/bind.cpp shim/exports.S shim/imports.cpp shim/launcher.cpp shim/lookup.cpp shim/openmp.cpp shim/start.cpp)
 target_compile_options(rankscope_shim PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics -fvisibility=hidden>)
-target_link_options(rankscope_shim PRIVATE LINKER:--as-needed LINKER:--no-undefined)
+target_link_options(rankscope_shim PRIVATE
+  LINKER:--as-needed LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/shim/versions.map)
 target_link_libraries(rankscope_shim PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(rankscope_shim PROPERTIES
   OUTPUT_NAME rankscope UNSANITIZED ON LINKER_LANGUAGE C LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -20,6 +20,7 @@ add_library(rankscope_otf2 STATIC
   otf2/finish.cpp
   otf2/global_definitions.cpp
   otf2/library.cpp
+  otf2/locks.cpp
   otf2/metrics.cpp
   otf2/mpi_events.cpp
   otf2/openmp_events.cpp
@@ -29,6 +30,8 @@ add_library(rankscope_otf2 STATIC
   otf2/requests.cpp
   otf2/seal.cpp
   otf2/system_tree.cpp
+  otf2/tasks.cpp
+  otf2/teams.cpp
   otf2/timeline.cpp)
 target_link_libraries(rankscope_otf2
   PUBLIC rankscope_journal external::otf2 tsl::robin_map

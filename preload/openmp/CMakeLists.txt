@@ -1,1 +1,1 @@
-target_sources(rankscope_runtime PRIVATE gomp.cpp)
+target_sources(rankscope_runtime PRIVATE gomp.cpp ompt.cpp recorder.cpp)

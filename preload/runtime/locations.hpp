@@ -21,6 +21,7 @@ struct Location {
     uint32_t id;
     journal::TeamPlace place;
     uint32_t open_forks = 0;
+    uint32_t tasks_created = 0;
     const Thread* user = nullptr;
 };
 

@@ -7,7 +7,8 @@ namespace rankscope {
 uint32_t PathCache::learn(const Region& region, const void* body, Caller caller, Sites& sites,
                           Modules& modules) {
     const Stack stack = unwind(caller, modules);
-    const uint32_t site = sites.number(region, body, {stack.return_addresses.data(), stack.depth});
+    const auto frames = std::span(stack.return_addresses.data(), stack.depth).subspan(stack.runtime_frames);
+    const uint32_t site = frames.empty() ? frameless : sites.number(region, body, frames);
 
     const std::span slots(stack.slots.data() + 1, stack.depth - 1);
     const size_t size = sizeof(Path) + slots.size() * sizeof(Frame);

@@ -15,6 +15,8 @@ namespace rankscope {
 class PathCache {
 public:
     static constexpr uint32_t unknown = UINT32_MAX;
+    // For a tail call from a function that the OpenMP runtime called: no frame of the application is left.
+    static constexpr uint32_t frameless = unknown - 1;
 
     [[gnu::always_inline]] uint32_t find(const Region& region, const void* body, Caller caller) const {
         const Probe probe = search(region, body, caller);

@@ -19,6 +19,7 @@ struct Region {
 
 // Where an interposed function was called from.
 struct Caller {
+    static constexpr uintptr_t no_stack = 0;  // the address is the whole call path
     uintptr_t return_address;
     uintptr_t stack;  // the stack pointer before the call
 };

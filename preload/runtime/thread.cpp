@@ -79,10 +79,18 @@ void Thread::record_counters(uint64_t now) noexcept {
 }
 
 uint32_t Thread::learn_site(const Region& region, Caller caller, const void* body) noexcept {
-    uint32_t site = PathCache::unknown;
-    off_the_hot_path(
-        [&] { site = paths_.learn(region, body, caller, process_.sites(), process_.modules()); });
-    return site;
+    auto find_or_learn = [&](Caller from, const void* outlined) {
+        uint32_t site = paths_.find(region, outlined, from);
+        if (site != PathCache::unknown) return site;
+        off_the_hot_path(
+            [&] { site = paths_.learn(region, outlined, from, process_.sites(), process_.modules()); });
+        return site;
+    };
+    const uint32_t site = find_or_learn(caller, body);
+    if (site != PathCache::frameless) return site;
+    const openmp::Place place = body != nullptr ? openmp::Place::of_body(body) : openmp.member.place;
+    return find_or_learn({place.address != 0 ? place.address : caller.return_address, Caller::no_stack},
+                         place.body);
 }
 
 void Thread::make_room() noexcept {

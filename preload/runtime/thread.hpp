@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include "preload/counters/thread_counters.hpp"
+#include "preload/openmp/thread_state.hpp"
 #include "preload/runtime/path_cache.hpp"
 #include "preload/runtime/process.hpp"
 #include "preload/shim/interface.hpp"
@@ -46,7 +47,7 @@ public:
     // `body` is the construct's outlined function, if it has one.
     [[gnu::always_inline]] uint32_t site(const Region& region, Caller caller, const void* body = nullptr) {
         const uint32_t site = paths_.find(region, body, caller);
-        return site != PathCache::unknown ? site : learn_site(region, caller, body);
+        return site < PathCache::frameless ? site : learn_site(region, caller, body);
     }
 
     template <typename... Records>
@@ -79,6 +80,7 @@ public:
 
     // Calls in progress, more than one if MPI has called back into the application.
     uint32_t mpi_depth = 0;
+    openmp::ThreadState openmp;
 
 private:
     class OwnWork {

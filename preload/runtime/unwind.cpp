@@ -20,6 +20,11 @@ const uintptr_t* find_slot(uintptr_t low, uintptr_t high, uintptr_t return_addre
     return nullptr;
 }
 
+bool is_openmp_runtime(std::string_view module) {
+    return module.starts_with("libomp.") || module.starts_with("libomp-") || module.starts_with("libiomp") ||
+           module.starts_with("libgomp");
+}
+
 bool ends_the_path(std::string_view module) {
     return module.starts_with("libc.so") || module.starts_with("libpthread.so") ||
            module.starts_with("librankscope") || module.starts_with("for-lib");
@@ -51,11 +56,19 @@ struct Walk {
 
 Stack unwind(Caller caller, Modules& modules) {
     Walk walk{caller, {1, {caller.return_address}, {}}};
+    if (caller.stack == Caller::no_stack) return walk.stack;
     _Unwind_Backtrace(
         [](_Unwind_Context* context, void* data) { return static_cast<Walk*>(data)->step(context); }, &walk);
     Stack& stack = walk.stack;
-    for (size_t frame = 1; frame < stack.depth; ++frame) {
-        if (ends_the_path(modules.name_at(stack.return_addresses[frame]))) stack.depth = frame;
+    for (size_t frame = 0; frame < stack.depth; ++frame) {
+        const std::string_view module = modules.name_at(stack.return_addresses[frame]);
+        if (frame == 0 && module.starts_with("librankscope")) {
+            stack.depth = stack.runtime_frames = 1;  // a tail call from a function that the tracer called
+        } else if (frame == stack.runtime_frames && is_openmp_runtime(module)) {
+            ++stack.runtime_frames;
+        } else if (frame > 0 && (ends_the_path(module) || is_openmp_runtime(module))) {
+            stack.depth = frame;
+        }
     }
     return stack;
 }

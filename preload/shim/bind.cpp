@@ -1,123 +1,92 @@
 // Points the exports at their targets, on the first call to any of them. There is no lock: threads that
 // race here reach the same result, and a lock could deadlock with the dynamic linker's.
 
+#include "preload/shim/bind.hpp"
+
 #include <dlfcn.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <climits>
 #include <cstdio>
 
 #include "preload/shim/interface.hpp"
 #include "preload/shim/launcher_rank.hpp"
 #include "preload/shim/lookup.hpp"
+#include "preload/shim/openmp.hpp"
 #include "preload/shim/start.hpp"
 
 namespace rankscope::shim {
 
-struct Slot {
-    void* target;
-    const char* name;
-};
-
 #pragma GCC visibility push(hidden)
 extern "C" Slot rankscope_mpi_slots[], rankscope_mpi_slots_end[];
-extern "C" Slot rankscope_openmp_slots[], rankscope_openmp_slots_end[];
 extern "C" char rankscope_unbound[];
 #pragma GCC visibility pop
 
 namespace {
 
-// What a program gets that probes for a function by weak symbol, finds ours, and has no such runtime.
+// What a program gets that probes for a function by weak symbol, finds ours, and has no MPI.
 long absent_mpi() {
     return 16;  // an error code; MPI_ERR_OTHER in Open MPI
 }
-long absent_openmp() {
-    return 0;
-}
 
-using Wrap = decltype(&rankscope_wrap_mpi);
-
-struct Family {
-    Slot* first;
-    Slot* last;
-    const char* signature;  // every true runtime has it, and the shim does not
-    const char* wrap_name;
-    long (*absent)();
-    bool has_back_ends;
-    bool bound;
-};
-
-Family mpi = {rankscope_mpi_slots,
-              rankscope_mpi_slots_end,
-              "PMPI_Initialized",
-              "rankscope_wrap_mpi",
-              absent_mpi,
-              true,
-              false};
-Family openmp = {rankscope_openmp_slots,
-                 rankscope_openmp_slots_end,
-                 "omp_get_thread_num",
-                 "rankscope_wrap_openmp",
-                 absent_openmp,
-                 false,
-                 false};
-
-Wrap load_wrappers(const Family& family, void* library) {
+decltype(&rankscope_wrap_mpi) load_back_end(void* library) {
     char path[PATH_MAX];
-    if (family.has_back_ends) {
-        snprintf(path, sizeof path, "%s/for-%s", rankscope_shim.private_directory, soname(library));
-    } else {
-        snprintf(path, sizeof path, "%s/librankscope-runtime.so", rankscope_shim.private_directory);
+    snprintf(path, sizeof path, "%s/for-%s", rankscope_shim.private_directory, soname(library));
+    if (access(path, F_OK) == 0) {
+        return reinterpret_cast<decltype(&rankscope_wrap_mpi)>(load_wrappers(path, "rankscope_wrap_mpi"));
     }
-    if (void* wrappers = dlopen(path, RTLD_NOW | RTLD_LOCAL)) {
-        return reinterpret_cast<Wrap>(dlsym(wrappers, family.wrap_name));
-    }
-    if (launcher_rank() > 0) return nullptr;
-    if (family.has_back_ends && access(path, F_OK) != 0) {
+    if (launcher_rank() == 0) {
         dprintf(STDERR_FILENO,
                 "rankscope: no back end fits this MPI (%s), so the program runs untraced; "
                 "build rankscope with this MPI's mpicc\n",
                 soname(library));
-    } else {
-        dprintf(STDERR_FILENO, "rankscope: %s; the program runs untraced\n", dlerror());
     }
     return nullptr;
 }
 
 // All at once, so that no worker thread has to ask the dynamic linker while its master holds that lock,
 // as it does when a library's constructor runs a parallel region.
-void bind_all(Family& family, void* library) {
-    const Wrap wrap = load_wrappers(family, library);
-    for (Slot* slot = family.first; slot != family.last; ++slot) {
+void bind_all_mpi(void* library) {
+    const auto wrap = load_back_end(library);
+    for (Slot* slot = rankscope_mpi_slots; slot != rankscope_mpi_slots_end; ++slot) {
         void* next = dlsym(RTLD_NEXT, slot->name);
         if (next == nullptr) next = dlsym(library, slot->name);
-        if (next == nullptr) continue;
-        __atomic_store_n(&slot->target, wrap != nullptr ? wrap(slot->name, next, library) : next,
-                         __ATOMIC_RELEASE);
+        if (next != nullptr) slot->point_at(wrap != nullptr ? wrap(slot->name, next, library) : next);
     }
-    __atomic_store_n(&family.bound, true, __ATOMIC_RELEASE);
 }
 
-void* bind(Slot& slot, const void* caller) {
-    Family& family = &slot >= mpi.first && &slot < mpi.last ? mpi : openmp;
-    if (!__atomic_load_n(&family.bound, __ATOMIC_ACQUIRE)) {
-        if (void* library = library_at(find_next(family.signature, caller))) bind_all(family, library);
+void* bind_mpi(Slot& slot, const void* caller) {
+    static bool bound = false;
+    if (!__atomic_load_n(&bound, __ATOMIC_ACQUIRE)) {
+        // Every true MPI has this function, and the shim does not.
+        if (void* library = library_at(find_next("PMPI_Initialized", caller))) {
+            bind_all_mpi(library);
+            __atomic_store_n(&bound, true, __ATOMIC_RELEASE);
+        }
     }
-    void* target = __atomic_load_n(&slot.target, __ATOMIC_ACQUIRE);
-    if (target != rankscope_unbound) return target;
-
-    // There is no true runtime, or not yet, but there may be a library of serial stand-ins.
-    void* next = find_next(slot.name, caller);
-    return next != nullptr ? next : reinterpret_cast<void*>(family.absent);
+    return target_or_stand_in(slot, caller, absent_mpi);
 }
 
 }  // namespace
 
-extern "C" void* rankscope_bind(Slot* slot, const void* caller) {
+void* load_wrappers(const char* path, const char* function) {
+    if (void* wrappers = dlopen(path, RTLD_NOW | RTLD_LOCAL)) return dlsym(wrappers, function);
+    if (launcher_rank() == 0) dprintf(STDERR_FILENO, "rankscope: %s; the program runs untraced\n", dlerror());
+    return nullptr;
+}
+
+void* target_or_stand_in(Slot& slot, const void* caller, long (*absent)()) {
+    void* target = __atomic_load_n(&slot.target, __ATOMIC_ACQUIRE);
+    if (target != rankscope_unbound) return target;
+    void* next = find_next(slot.name, caller);
+    return next != nullptr ? next : reinterpret_cast<void*>(absent);
+}
+
+extern "C" void* rankscope_bind(Slot* slot, const void* caller, const void* first_argument) {
     const int error = errno;
     start();
-    void* target = bind(*slot, caller);
+    const bool is_mpi = slot >= rankscope_mpi_slots && slot < rankscope_mpi_slots_end;
+    void* target = is_mpi ? bind_mpi(*slot, caller) : bind_openmp(*slot, caller, first_argument);
     dlerror();  // our failed look-ups are not the application's
     errno = error;
     return target;

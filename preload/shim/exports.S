@@ -1,6 +1,8 @@
 // The shim's exports. Each jumps through a slot, so it fits any ABI and keeps the caller's return address.
 // A slot is two words, the target and the export's name; bind.cpp fills in the targets.
 
+#include "preload/shim/openmp_copies.h"
+
 #if defined(__x86_64__)
 #include "preload/shim/jumps_x86_64.inc"
 #else
@@ -38,8 +40,31 @@
 #undef FUNCTION
     mark rankscope_mpi_slots_end
 
+// A routed export also has one entrance for each copy of libgomp. All of them lead to its wrapper.
+.macro route name
+    .data 1
+.Lwrapper_\name:
+    .quad 0
+    .text 1
+    .set copy, 0
+    .rept RANKSCOPE_MOST_OPENMP_COPIES
+    .balign RANKSCOPE_ENTRANCE_SIZE
+    enter_copy copy, .Lwrapper_\name
+    .set copy, copy + 1
+    .endr
+.endm
+
+    .globl rankscope_openmp_wrappers, rankscope_openmp_entrances
+    .hidden rankscope_openmp_wrappers, rankscope_openmp_entrances
+    .data 1
+    .balign 8
+rankscope_openmp_wrappers:
+    .text 1
+    .balign RANKSCOPE_ENTRANCE_SIZE
+rankscope_openmp_entrances:
+
     mark rankscope_openmp_slots
-#define FUNCTION(name, ...) export name;
+#define FUNCTION(name, ...) export name; route name;
 #include "preload/openmp/functions.def"
 #undef FUNCTION
     mark rankscope_openmp_slots_end

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/variables.hpp"
+#include "preload/shim/openmp_copies.h"
 
 // What the shim and the libraries that it loads know of each other.
 
@@ -24,9 +25,12 @@ extern rankscope::Shim rankscope_shim;
 // It lives in the shim, because only a preloaded library is sure to get the fast kind of thread storage.
 extern __thread rankscope::Thread* rankscope_thread __attribute__((tls_model("initial-exec")));
 
+// Which of the process's copies of libgomp the latest interposed call on this thread was meant for.
+extern __thread unsigned rankscope_openmp_copy __attribute__((tls_model("initial-exec")));
+
 // These two are the loaded libraries'. Given an export's name, and the function that the application
 // would have called without us, they return the function to call. `library` is the runtime's handle.
 void* rankscope_wrap_mpi(const char* name, void* next, void* library);
-void* rankscope_wrap_openmp(const char* name, void* next, void* library);
+void* rankscope_wrap_openmp(const char* name, void* next, void* library, unsigned copy);
 }
 #pragma GCC visibility pop

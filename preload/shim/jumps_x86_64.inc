@@ -6,6 +6,12 @@
     .cfi_endproc
 .endm
 
+.macro enter_copy copy, wrapper
+    movq rankscope_openmp_copy@gottpoff(%rip), %r11
+    movl $\copy, %fs:(%r11)
+    jmp *\wrapper(%rip)
+.endm
+
 // A slot's first target. No interposed function takes a floating-point argument.
     .text
     .globl rankscope_unbound
@@ -17,6 +23,7 @@ rankscope_unbound:
     pushq %\register
     .cfi_adjust_cfa_offset 8
 .endr
+    movq %rdi, %rdx
     movq %r11, %rdi
     movq 56(%rsp), %rsi
     call rankscope_bind

@@ -1,15 +1,12 @@
 #include "preload/shim/lookup.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
-#include <climits>
 #include <cstdio>
 
 #include "preload/shim/interface.hpp"
 
 namespace rankscope::shim {
-namespace {
 
 bool is_ours(const void* address) {
     Dl_info theirs;
@@ -18,7 +15,6 @@ bool is_ours(const void* address) {
            theirs.dli_fbase == ours.dli_fbase;
 }
 
-// Searches a loaded library and those that it depends on.
 void* find_through(const char* path, const char* name) {
     void* library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
     if (library == nullptr) return nullptr;
@@ -27,24 +23,18 @@ void* find_through(const char* path, const char* name) {
     return found != nullptr && !is_ours(found) ? found : nullptr;
 }
 
-// One path at a time, since dlopen must not be called from inside dl_iterate_phdr.
-struct LoadedLibrary {
-    int skip;
-    char path[PATH_MAX];
-
-    bool fetch(int index) {
-        skip = index;
-        auto visit = [](dl_phdr_info* info, size_t, void* data) {
-            auto& self = *static_cast<LoadedLibrary*>(data);
-            if (self.skip-- > 0) return 0;
-            snprintf(self.path, sizeof self.path, "%s", info->dlpi_name);
-            return 1;
-        };
-        return dl_iterate_phdr(visit, this) != 0;
-    }
-};
-
-}  // namespace
+bool LoadedLibrary::fetch(int index) {
+    skip_ = index;
+    auto visit = [](dl_phdr_info* info, size_t, void* data) {
+        auto& self = *static_cast<LoadedLibrary*>(data);
+        if (self.skip_-- > 0) return 0;
+        snprintf(self.path, sizeof self.path, "%s", info->dlpi_name);
+        self.bias = info->dlpi_addr;
+        self.segments = {info->dlpi_phdr, info->dlpi_phnum};
+        return 1;
+    };
+    return dl_iterate_phdr(visit, this) != 0;
+}
 
 void* find_next(const char* name, const void* caller) {
     if (void* found = dlsym(RTLD_NEXT, name)) return found;

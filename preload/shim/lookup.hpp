@@ -1,6 +1,30 @@
 #pragma once
 
+#include <link.h>
+
+#include <climits>
+#include <span>
+
 namespace rankscope::shim {
+
+// Goes through the loaded libraries one at a time, since dlopen must not be called from inside
+// dl_iterate_phdr. Index 0 is the program.
+class LoadedLibrary {
+public:
+    bool fetch(int index);
+
+    char path[PATH_MAX];
+    ElfW(Addr) bias;
+    std::span<const ElfW(Phdr)> segments;
+
+private:
+    int skip_;
+};
+
+bool is_ours(const void* address);
+
+// Searches a loaded library and those that it depends on, but not the shim.
+void* find_through(const char* path, const char* name);
 
 // The definition of `name` that code at `caller` would get without the shim, or null. It is found even
 // in a library that was opened RTLD_LOCAL.

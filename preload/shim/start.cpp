@@ -13,6 +13,7 @@
 
 #include "preload/shim/interface.hpp"
 #include "preload/shim/launcher.hpp"
+#include "preload/shim/openmp.hpp"
 
 namespace {
 
@@ -57,6 +58,7 @@ __attribute__((constructor)) void start() {
     }
     char own_path[PATH_MAX] = "";
     find_own_path(own_path);
+    look_for_linked_openmp();
     if (launches) prepare_launch(own_path);
     // Unlike atexit, this is not tied to our library's destructors. Being registered before the dynamic
     // linker's own handler, it runs after the destructors of all libraries.

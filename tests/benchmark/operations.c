@@ -50,6 +50,15 @@ static void parallel_region(void) {
     }
 }
 
+/* In a team of one, each task runs at once, so that no contention for the queue hides the tracer's cost. */
+static void task(void) {
+#pragma omp parallel num_threads(1)
+    for (long index = 0; index < count; ++index) {
+#pragma omp task
+        __asm__ volatile("");
+    }
+}
+
 static double nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -57,8 +66,9 @@ static double nanoseconds(void) {
 }
 
 int main(int argc, char** argv) {
-    static const struct Scenario scenarios[] = {SCENARIO(ping_pong), SCENARIO(allreduce), SCENARIO(requests),
-                                                SCENARIO(failed_probe), SCENARIO(parallel_region)};
+    static const struct Scenario scenarios[] = {SCENARIO(ping_pong),       SCENARIO(allreduce),
+                                                SCENARIO(requests),        SCENARIO(failed_probe),
+                                                SCENARIO(parallel_region), SCENARIO(task)};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     count = atol(argv[2]);

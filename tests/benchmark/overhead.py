@@ -32,6 +32,10 @@ CASES = [
     Case("requests", "requests", 2_000_000, 1 / 4, 0.5),
     Case("failed-probe", "failed_probe", 2_000_000, 1 / 5, 0.25),
     Case("parallel-region", "parallel_region", 300_000, 1 / 4, 0.5, eztrace_modules="openmpi openmp"),
+    Case("parallel-region-llvm", "parallel_region", 300_000, 1 / 4, 0.5, program="operations-clang",
+         peer_case="parallel-region"),
+    Case("task", "task", 2_000_000, 1 / 4, 1.5, peer_case="allreduce"),
+    Case("task-llvm", "task", 2_000_000, 1 / 4, 1.5, program="operations-clang", peer_case="allreduce"),
 ]
 
 

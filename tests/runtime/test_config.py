@@ -19,7 +19,7 @@ NORMAL = mpirun(2, program("endings"), "normal")
 ], ids=range(9))
 def test_a_fault_is_named_with_its_line(job, text, place, words):
     (job.directory / "rankscope.toml").write_bytes(text)
-    (message,) = said(job.run([program("parallel"), "teams_of_changing_size"], status=1))
+    (message,) = said(job.run([program("teams-gcc"), "changing_size"], status=1))
     assert message.startswith(f"rankscope: {job.directory}/rankscope.toml:{place}: ") and words in message
 
 

@@ -19,7 +19,7 @@ def test_the_shim_exports_nothing_else():
     listing = subprocess.run(["nm", "-D", "--defined-only", SHIM], capture_output=True, text=True, check=True).stdout
     names = {line.split()[2] for line in listing.splitlines() if line.split()[1] != "A"}
     assert {name for name in names if not name.startswith(("MPI_", "PMPI_", "GOMP_", "omp_", "ompt_"))} == {
-        "rankscope_shim", "rankscope_thread"}
+        "rankscope_shim", "rankscope_thread", "rankscope_openmp_copy"}
     assert "MPI_Send" in names and not names & {"MPI_Initialized", "MPI_Finalized"}
 
 
@@ -54,7 +54,7 @@ def test_a_program_started_without_mpirun_is_one_rank(job):
 
 def test_children_leave_their_parents_journal_alone(job):
     archive = job.trace(mpirun(2, program("endings"), "children"),
-                        env={"HELPER": f"{program('parallel')} teams_of_changing_size"})
+                        env={"HELPER": f"{program('teams-gcc')} changing_size"})
     assert archive.complete and len(archive.receives()) == 11 and not archive.of("ThreadFork")
     assert os.listdir(job.directory) == ["trace"]
 
@@ -102,5 +102,5 @@ def test_two_programs_in_one_job_share_a_fresh_directory(job):
 
 
 def test_ranks_that_use_only_openmp_share_an_archive(job):
-    archive = job.trace(mpirun(3, program("parallel"), "teams_of_changing_size"))
+    archive = job.trace(mpirun(3, program("teams-gcc"), "changing_size"))
     assert archive.complete and [len(archive.of("ThreadFork", rank=rank)) for rank in range(3)] == [4, 4, 4]

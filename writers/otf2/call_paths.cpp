@@ -41,9 +41,10 @@ CallPaths::Region CallPaths::region_of(const journal::SiteDefinition& site, Addr
     const std::string name =
         place.line != 0 ? fmt::format("{} @{}:{}", site.name, file_name(place.file), place.line)
                         : fmt::format("{} @{}", site.name, address.module->address_name(address.offset));
-    return {name,       place.function.empty() ? name : fmt::format("{} in {}", name, place.function),
-            site.role,  site.paradigm,
-            place.file, place.line};
+    const std::string full_name =
+        place.function.empty() ? name : fmt::format("{} in {}", name, place.function);
+    // An address alone tells the reader nothing.
+    return {place.line != 0 ? name : full_name, full_name, site.role, site.paradigm, place.file, place.line};
 }
 
 OTF2_RegionRef CallPaths::define(const Region& region) {

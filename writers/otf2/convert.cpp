@@ -34,6 +34,9 @@ public:
         // Threads that are still running when the process exits go on recording.
         if constexpr (requires { record.time; }) past_the_end_ = record.time.ticks > end_;
         if (past_the_end_) return;
+        if constexpr (requires { record.time; } && !std::is_same_v<Record, journal::LockAcquire>) {
+            openmp_.end_failed_request();
+        }
         if constexpr (requires { record.site; }) visit_site(record.site);
         if constexpr (std::is_invocable_v<MpiEvents, Record>) {
             mpi_(record);
@@ -172,7 +175,7 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
     const std::filesystem::path scratch =
         directory.empty() ? std::filesystem::temp_directory_path() : directory;
     Requests requests(journal, part.end, scratch);
-    Teams teams(part, scratch);
+    Teams teams(journal, part, scratch);
     ClockSampler clock_sampler(part.contents);
     size_t gaps = 0;
     for (uint32_t location = 0; location < part.contents.locations.size(); ++location) {

@@ -26,9 +26,33 @@ void Timeline::enter(uint64_t time, uint32_t site, Counters counters) {
     open_.push_back({Open::region, site});
 }
 
-void Timeline::begin_team(uint64_t time, OTF2_CommRef team) {
+void Timeline::begin_team(uint64_t time, OTF2_CommRef team, uint32_t thread_number) {
     emit(OTF2_EvtWriter_ThreadTeamBegin, time, team);
     open_.push_back({Open::team, team});
+    tasks_.push_back({team, thread_number, 0});
+    ++team_depth_;
+}
+
+void Timeline::switch_to(uint64_t time, Task task) {
+    emit(OTF2_EvtWriter_ThreadTaskSwitch, time, task.team, task.creator, task.generation);
+}
+
+void Timeline::begin_task(uint64_t time, Task task) {
+    switch_to(time, task);
+    open_.push_back({Open::task, task.team});
+    tasks_.push_back(task);
+}
+
+void Timeline::complete_task(uint64_t time) {
+    const Task& task = tasks_.back();
+    emit(OTF2_EvtWriter_ThreadTaskComplete, time, task.team, task.creator, task.generation);
+}
+
+std::optional<size_t> Timeline::innermost(Open::Kind kind) const {
+    for (size_t depth = open_.size(); depth-- > 0;) {
+        if (open_[depth].kind == kind) return depth;
+    }
+    return std::nullopt;
 }
 
 void Timeline::fork(uint64_t time, uint32_t requested_threads) {
@@ -43,7 +67,12 @@ void Timeline::close(uint64_t time, Counters counters) {
         case Open::region:
             if (counters == read && metrics_.is_counting()) metrics_.write(writer_, advance(time));
             return emit(OTF2_EvtWriter_Leave, time, innermost.id);
+        case Open::task:
+            tasks_.pop_back();
+            return switch_to(time, tasks_.empty() ? Task{innermost.id, 0, 0} : tasks_.back());
         case Open::team:
+            tasks_.pop_back();
+            --team_depth_;
             return emit(OTF2_EvtWriter_ThreadTeamEnd, time, innermost.id);
         case Open::fork:
             return emit(OTF2_EvtWriter_ThreadJoin, time, OTF2_PARADIGM_OPENMP);

@@ -10,8 +10,15 @@ class Timeline {
 public:
     // Something that a later event must close.
     struct Open {
-        enum Kind : uint8_t { region, team, fork } kind;
+        enum Kind : uint8_t { region, team, fork, task } kind;
         uint32_t id;  // the site, or the team's communicator
+    };
+
+    // Generation 0 is the implicit task of thread `creator`.
+    struct Task {
+        OTF2_CommRef team;
+        uint32_t creator;
+        uint32_t generation;
     };
 
     enum Counters : bool { not_read, read };
@@ -29,7 +36,10 @@ public:
     // Attributes added to this list go with the next Enter.
     OTF2_AttributeList* attributes() { return attributes_; }
     void enter(uint64_t time, uint32_t site, Counters counters = read);
-    void begin_team(uint64_t time, OTF2_CommRef team);
+    void begin_team(uint64_t time, OTF2_CommRef team, uint32_t thread_number);
+    // Closing a task switches back to the one below it.
+    void begin_task(uint64_t time, Task task);
+    void complete_task(uint64_t time);
     void fork(uint64_t time, uint32_t requested_threads);
 
     // Closes the innermost, or all but the outermost `depth`.
@@ -38,6 +48,10 @@ public:
 
     const std::vector<Open>& open() const { return open_; }
     bool is_in(Open::Kind kind) const { return !open_.empty() && open_.back().kind == kind; }
+    // The depth at which the innermost of that kind stands.
+    std::optional<size_t> innermost(Open::Kind kind) const;
+    size_t team_depth() const { return team_depth_; }
+    OTF2_CommRef team() const { return tasks_.back().team; }
     // The time of the latest event.
     uint64_t now() const { return now_; }
 
@@ -51,6 +65,7 @@ private:
         return now_ = std::max(now_, time);
     }
     void write_spill();
+    void switch_to(uint64_t time, Task task);
 
     static constexpr uint64_t no_spill = UINT64_MAX;
 
@@ -59,6 +74,8 @@ private:
     const journal::Contents& contents_;
     MetricWriter metrics_;
     std::vector<Open> open_;
+    std::vector<Task> tasks_;  // one for each open team or task
+    size_t team_depth_ = 0;
     uint64_t now_;
     uint64_t spill_start_ = no_spill;
     uint64_t spill_end_ = 0;

@@ -1,0 +1,158 @@
+#include "preload/openmp/recorder.hpp"
+
+#include "preload/runtime/settings.hpp"
+
+namespace rankscope::openmp {
+namespace {
+
+std::atomic<bool> started = false;
+
+// OTF2 has 32 bits for a lock. Two locks share a number only if they lie a multiple of 16 GiB apart.
+uint32_t lock_number(uintptr_t address) {
+    return static_cast<uint32_t>(address / sizeof(uint32_t));
+}
+
+// The order must rise for each lock, and may skip numbers. So locks can share counters, however many there
+// are.
+uint32_t next_order(uint32_t lock) {
+    struct alignas(64) Counter {
+        std::atomic<uint32_t> value;
+    };
+    static Counter counters[1021];
+    return counters[lock % std::size(counters)].value.fetch_add(1, std::memory_order_relaxed);
+}
+
+}  // namespace
+
+std::atomic<bool> full_detail = false;
+
+Thread* start_recorder() {
+    if (!started.load(std::memory_order_acquire) && Process::start() != nullptr) {
+        full_detail = settings().openmp.detail == config::OpenMp::Detail::full;
+        started = true;
+    }
+    return recorder();
+}
+
+Thread* task_recorder_otherwise() {
+    Thread* thread = start_recorder();
+    if (thread == nullptr || full_detail) return detail_recorder();
+    static std::atomic<bool> noted = false;
+    if (!noted.load(std::memory_order_relaxed) && !noted.exchange(true)) {
+        thread->off_the_hot_path([&] {
+            thread->process().note(
+                "Tasks are left out, because openmp.detail is \"regions\". "
+                "A barrier's time includes the tasks that ran in it.");
+        });
+    }
+    return nullptr;
+}
+
+const Team* fork(Thread& master, Team team, uint32_t requested_threads) {
+    ThreadState& state = master.openmp;
+    if (state.open_forks == state.forks.size()) {
+        master.off_the_hot_path([&] { state.forks.push_back(std::make_unique<Fork>()); });
+        if (state.open_forks == state.forks.size()) return nullptr;
+    }
+    Fork& fork = *state.forks[state.open_forks++];
+    team.master = master.location().id;
+    team.level = master.location().open_forks++;
+    // If nothing is written, a region that repeats finds the team still in the workers' caches.
+    if (fork.team != team) fork.team = team;
+    fork.outer = std::exchange(state.member, {});
+    master.write(journal::Fork{master.now(), requested_threads});
+    return &fork.team;
+}
+
+Thread* begin(const Team& team, uint32_t number, uint32_t size) {
+    Thread* thread =
+        number == 0 ? Thread::current() : Thread::attach_as_worker({team.master, team.level, number});
+    if (thread == nullptr) return nullptr;
+    Member& member = thread->openmp.member;
+    member = {.place = team.place, .in_team = true, .in_league = team.is_league};
+    if (number != 0) thread->openmp.tasks.clear();
+    const journal::Time time = thread->boundary();
+    thread->write(journal::TeamBegin{time, team.site, size});
+    if (team.shares_work) {
+        member.work_site = team.site + regions::enclosed_offset;
+        member.open_work_regions = 1;
+        thread->write(journal::Enter{time, member.work_site});
+    }
+    return thread;
+}
+
+void arrive(Thread& thread) {
+    Member& member = thread.openmp.member;
+    if (!member.in_team || std::exchange(member.arrived, true)) return;
+    member.open_work_regions = 0;
+    thread.write(journal::TeamArrive{thread.boundary()});
+}
+
+bool ends_recorded_fork(Thread& master) {
+    uint32_t& unrecorded = master.openmp.member.unrecorded_forks;
+    if (unrecorded == 0) return master.openmp.open_forks != 0;
+    --unrecorded;
+    return false;
+}
+
+void join(Thread& master) {
+    ThreadState& state = master.openmp;
+    arrive(master);
+    master.write(journal::Join{master.boundary()});
+    --master.location().open_forks;
+    state.member = state.forks[--state.open_forks]->outer;
+}
+
+journal::Time begin_work(Thread& thread, uint32_t site) {
+    const journal::Time time = thread.boundary();
+    end_work(thread, time);
+    thread.write(journal::Enter{time, site});
+    thread.openmp.member.work_site = site;
+    thread.openmp.member.open_work_regions = 1;
+    return time;
+}
+
+void begin_single_block(Thread& thread, journal::Time time) {
+    Member& member = thread.openmp.member;
+    thread.write(journal::Enter{time, member.work_site + regions::enclosed_offset});
+    ++member.open_work_regions;
+}
+
+void end_work(Thread& thread, journal::Time time) {
+    for (uint8_t& open = thread.openmp.member.open_work_regions; open > 0; --open) {
+        thread.write(journal::Leave{time});
+    }
+}
+
+void enter_barrier(Thread& thread, uint32_t site) {
+    const journal::Time time = thread.boundary();
+    end_work(thread, time);
+    thread.write(journal::Enter{time, site});
+}
+
+void request_lock(Thread& thread, const Region& region, uint32_t site) {
+    if (&region == &regions::ordered) return enter(thread, site);
+    thread.write(journal::LockRequest{thread.boundary(), site});
+}
+
+void acquire_lock(Thread& thread, const Region& region, uint32_t site, uintptr_t lock) {
+    const journal::Time time = thread.boundary();
+    if (&region != &regions::ordered) {
+        thread.write(journal::LockAcquire{time, lock_number(lock), next_order(lock_number(lock))});
+    }
+    if (region.companion != nullptr) return thread.write(journal::Enter{time, site + 1});
+    thread.write(journal::Leave{time});
+}
+
+void release_lock(Thread& thread, const Region& region, Caller caller, uintptr_t lock) {
+    const bool is_function = region.companion == nullptr;
+    const uint32_t site = is_function ? thread.site(region, caller) : 0;
+    const journal::Time time = thread.boundary();
+    const journal::LockRelease release{time, lock_number(lock)};
+    const journal::Leave leave{time};
+    if (is_function) return thread.write(journal::Enter{time, site}, release, leave);
+    if (&region == &regions::ordered) return thread.write(leave, leave);
+    thread.write(leave, release, leave);
+}
+
+}  // namespace rankscope::openmp

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "preload/runtime/region.hpp"
+
+namespace rankscope::openmp {
+
+// Where a construct stands in the code. It names the calls that leave no frame of their own.
+struct Place {
+    uintptr_t address = 0;  // just past an instruction, as a return address is
+    const void* body = nullptr;
+
+    static Place of_body(const void* body) { return {reinterpret_cast<uintptr_t>(body) + 1, body}; }
+    bool operator==(const Place&) const = default;
+};
+
+// All that a worker needs to know of its team. Workers only read it.
+struct Team {
+    void* reductions = nullptr;  // libgomp looks for these in the first word
+    void* data = nullptr;        // the body's argument
+    Place place;
+    uint32_t site = 0;
+    uint32_t master = 0;
+    uint32_t level = 0;
+    uint32_t copy = 0;         // of libgomp
+    bool shares_work = false;  // it is combined with a loop or sections
+    bool is_league = false;
+
+    bool operator==(const Team&) const = default;
+};
+
+// A thread's part in its innermost team.
+struct Member {
+    Place place;
+    uint32_t work_site = 0;
+    uint32_t unrecorded_forks = 0;
+    uint32_t running_tasks = 0;
+    uint8_t open_work_regions = 0;
+    bool in_team = false;
+    bool in_league = false;
+    bool arrived = false;
+};
+
+// What a master keeps from a fork to its join.
+struct Fork {
+    alignas(128) Team team;
+    alignas(128) Member outer;
+    const void* reported_address = nullptr;  // under OMPT
+};
+
+struct ThreadState {
+    Fork& innermost_fork() const { return *forks[open_forks - 1]; }
+
+    Member member;
+    std::vector<std::unique_ptr<Fork>> forks;  // by level
+    uint32_t open_forks = 0;
+    // Under OMPT: the tasks on this thread's stack. The last `member.running_tasks` are of its team.
+    std::vector<uint64_t> tasks;
+    // Under OMPT: the lock or section that the thread has asked for.
+    const Region* requested = nullptr;
+    uint32_t requested_site = 0;
+};
+
+}  // namespace rankscope::openmp
