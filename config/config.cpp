@@ -8,17 +8,6 @@
 namespace rankscope::config {
 namespace {
 
-std::string read_file(const std::string& path) {
-    std::string text(largest_config + 1, '\0');
-    FILE* file = std::fopen(path.c_str(), "rbe");
-    if (file != nullptr) text.resize(std::fread(text.data(), 1, text.size(), file));
-    const int error = file == nullptr || std::ferror(file) != 0 ? errno : 0;
-    if (file != nullptr) std::fclose(file);
-    if (error != 0) throw Error(path, std::string("cannot read the config: ") + std::strerror(error));
-    if (text.size() > largest_config) throw Error(path, "a config may be at most 64 KiB");
-    return text;
-}
-
 void apply(const std::string& text, const std::string& origin, Config& config) {
     Table::parse(text, origin, [&](Table root) {
         if (auto output = root.text("output")) config.output = output->value;
@@ -45,6 +34,17 @@ std::string variable(const char* name) {
 }
 
 }  // namespace
+
+std::string read_file(const std::string& path) {
+    std::string text(largest_config + 1, '\0');
+    FILE* file = std::fopen(path.c_str(), "rbe");
+    if (file != nullptr) text.resize(std::fread(text.data(), 1, text.size(), file));
+    const int error = file == nullptr || std::ferror(file) != 0 ? errno : 0;
+    if (file != nullptr) std::fclose(file);
+    if (error != 0) throw Error(path, std::string("cannot read the config: ") + std::strerror(error));
+    if (text.size() > largest_config) throw Error(path, "a config may be at most 64 KiB");
+    return text;
+}
 
 Config load(const std::string& file, const std::string& overrides) {
     return parse(file, file.empty() ? "" : read_file(file), overrides);

@@ -22,6 +22,9 @@ struct Config {
     OpenMp openmp;
 };
 
+// The text of a TOML file. Throws Error.
+std::string read_file(const std::string& path);
+
 // Reads `file`, unless it is empty, and then `overrides`. Throws Error.
 Config load(const std::string& file, const std::string& overrides);
 

@@ -4,6 +4,17 @@ namespace rankscope::config {
 
 void read(Table table, Counters& counters) {
     assign(counters.events, table.texts("events"));
+    assign(counters.presets, table.texts("presets"));
+    assign(counters.read, table.choice("read", {"cheaper", "user-space", "system-call"}));
+    assign(counters.min_interval_us, table.number("min_interval_us", 0, 1e9));
+
+    Table derived = table.table("derived");
+    for (const std::string& name : derived.keys()) {
+        std::erase_if(counters.derived, [&](const Formula& earlier) { return earlier.name == name; });
+        counters.derived.push_back(parse_formula(name, *derived.text(name)));
+        if (counters.derived.size() > 50)
+            throw Error(derived.place(name), "there may be at most 50 formulas");
+    }
 }
 
 }  // namespace rankscope::config

@@ -1,11 +1,18 @@
 #pragma once
 
+#include "config/formula.hpp"
 #include "config/table.hpp"
 
 namespace rankscope::config {
 
 struct Counters {
+    enum class Read { cheaper, user_space, system_call };
+
     std::optional<std::vector<Text>> events;  // unset: the defaults that this machine has
+    std::vector<Formula> derived;
+    std::vector<Text> presets;  // the user's own preset files
+    Read read = Read::cheaper;
+    double min_interval_us = 0;
 };
 
 void read(Table table, Counters& counters);

@@ -40,6 +40,7 @@ void record_start(Call& call) {
 }
 
 void record_end(Call& call) {
+    call.thread().read_all_counters();
     const uint32_t world = communicators::find(MPI_COMM_WORLD).id;
     call.record(journal::CommunicatorsChanged{call.returned(), false, world, world,
                                               communicators::find(MPI_COMM_SELF).id});

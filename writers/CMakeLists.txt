@@ -21,6 +21,7 @@ add_library(rankscope_otf2 STATIC
   otf2/global_definitions.cpp
   otf2/library.cpp
   otf2/locks.cpp
+  otf2/metric_definitions.cpp
   otf2/metrics.cpp
   otf2/mpi_events.cpp
   otf2/openmp_events.cpp

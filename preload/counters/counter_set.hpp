@@ -2,7 +2,7 @@
 
 #include "config/counters.hpp"
 #include "preload/clock/clock.hpp"
-#include "preload/counters/event.hpp"
+#include "preload/counters/plan.hpp"
 #include "writers/journal/counter_definition.hpp"
 
 namespace rankscope::counters {
@@ -13,16 +13,29 @@ public:
     // Throws config::Error for a malformed or misspelt name. An event that cannot be counted is marked.
     CounterSet(const config::Counters& config, const Clock& clock);
 
-    // All that were asked for, unavailable ones too.
+    // All that were asked for, unavailable ones too. The first ones are those of events(), in order.
     const std::vector<journal::CounterDefinition>& definitions() const { return definitions_; }
+    // One for each cause.
     const std::vector<std::string>& warnings() const { return warnings_; }
+    // Whether one thread of each host should count for the node as well as for itself.
+    bool has_node_events() const;
 
     const std::vector<Event>& events() const { return events_; }
+    const std::vector<PlannedGroup>& groups() const { return groups_; }
+    // For each formula, the indices of its events.
+    const std::vector<std::vector<size_t>>& formula_events() const { return formula_events_; }
     const Clock& clock() const { return clock_; }
+    double min_interval_us() const { return min_interval_us_; }
 
 private:
+    void choose_readings(config::Counters::Read wish);
+    void warn_of_unavailable(size_t optional);
+
     Clock clock_;
+    double min_interval_us_;
     std::vector<Event> events_;
+    std::vector<std::vector<size_t>> formula_events_;
+    std::vector<PlannedGroup> groups_;
     std::vector<journal::CounterDefinition> definitions_;
     std::vector<std::string> warnings_;
 };

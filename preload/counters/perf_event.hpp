@@ -67,7 +67,7 @@ public:
     explicit FaultRing(perf_event_attr attr);
 
     const volatile __u64& head() const { return ring_.head(); }
-    uint64_t count(uint64_t head) const { return (head - disowned_) / sizeof(perf_event_header); }
+    uint64_t count() const { return (head() - disowned_) / sizeof(perf_event_header); }
     void begin_own_work() { head_before_work_ = head(); }
     // Returns how far the head has moved meanwhile.
     uint64_t end_own_work() {

@@ -3,8 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "preload/counters/counter_set.hpp"
-#include "preload/counters/group.hpp"
+#include "preload/counters/polled_counters.hpp"
 #include "preload/counters/switch_log.hpp"
 
 namespace rankscope::counters {
@@ -13,7 +12,8 @@ namespace rankscope::counters {
 // kernel's pages: it may destroy this object, and must call nothing else.
 class ThreadCounters {
 public:
-    explicit ThreadCounters(const CounterSet& set);
+    // One thread of each host also counts the uncore events, `for_node`.
+    explicit ThreadCounters(const CounterSet& set, bool for_node = false);
 
     // The indices of the definitions that this thread counts.
     const std::vector<uint32_t>& members() const { return members_; }
@@ -27,6 +27,8 @@ public:
 
     // One value per member.
     std::span<const uint64_t> read(uint64_t now);
+    // Makes the next read ignore the minimum interval, for the sake of a last one.
+    void skip_interval() { next_poll_ = 0; }
 
     // Page faults between these two are the tracer's, and are not counted.
     void begin_own_work();
@@ -35,17 +37,23 @@ public:
 private:
     static constexpr __u64 never_moves = 0;
 
+    size_t enlist(size_t definition);
+    void follow_switches(uint64_t now);
+
     const volatile __u64* fault_head_ = &never_moves;
     const volatile __u64* switch_head_ = &never_moves;
     uint64_t seen_fault_head_ = 0;
     uint64_t seen_switch_head_ = 0;
-    uint64_t next_poll_ = UINT64_MAX;
+    uint64_t next_poll_ = 0;
 
-    const CounterSet& set_;
+    Clock clock_;
     std::vector<FaultRing> fault_rings_;
+    std::vector<size_t> fault_slots_;
     std::optional<SwitchLog> switch_log_;
+    std::vector<size_t> switch_slots_;
+    std::vector<size_t> time_slots_;
     uint64_t started_ns_ = 0;
-    std::vector<Group> groups_;
+    std::vector<PolledCounters> polled_;
 
     std::vector<uint32_t> members_;
     std::vector<uint64_t> values_;

@@ -104,6 +104,10 @@ uint32_t Process::selection(const std::vector<uint32_t>& members) {
     return entry->second;
 }
 
+bool Process::claim_node_counters() const {
+    return counters_.has_node_events() && directory().raise_flag("node-" + definition_.host);
+}
+
 void Process::warn(const std::string& text) {
     if (directory().is_first_to_say(text, launch_.rank)) say(text);
 }

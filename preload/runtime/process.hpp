@@ -33,6 +33,9 @@ public:
     // The id of the CounterSelection with these members.
     uint32_t selection(const std::vector<uint32_t>& members);
 
+    // True for one thread of each host, if there are events to count for the whole node.
+    bool claim_node_counters() const;
+
     // Tells the user, once per job.
     void warn(const std::string& text);
     // Tells the user, and whoever reads the archive.

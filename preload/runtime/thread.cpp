@@ -14,7 +14,9 @@ Thread::OwnWork::~OwnWork() {
 }
 
 Thread::Thread(Process& process)
-    : clock_(process.clock()), counters_(std::in_place, process.counters()), process_(process) {
+    : clock_(process.clock()),
+      counters_(std::in_place, process.counters(), process.claim_node_counters()),
+      process_(process) {
     if (!counters_->shortfall().empty()) process.note(counters_->shortfall());
 }
 

@@ -41,6 +41,12 @@ public:
         return {now};
     }
 
+    // Reads even those counters whose minimum interval has not passed, so that the totals are whole.
+    void read_all_counters() {
+        counters_->skip_interval();
+        boundary();
+    }
+
     // For a record that needs no counters.
     journal::Time now() const { return {clock_.now()}; }
 

@@ -180,7 +180,7 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
     size_t gaps = 0;
     for (uint32_t location = 0; location < part.contents.locations.size(); ++location) {
         OTF2_EvtWriter* writer = check(OTF2_Archive_GetEvtWriter(archive.get(), part.location(location)));
-        Timeline timeline(writer, part.contents);
+        Timeline timeline(writer, part, location);
         LocationSummary& summary = part.locations.emplace_back();
         if (location == 0) begin_program(timeline, part.contents.process);
         if (location < journal.contents().locations.size()) {
@@ -198,6 +198,7 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
             timeline.emit(OTF2_EvtWriter_ProgramEnd, part.end,
                           header.exited != 0 ? header.exit_status : OTF2_UNDEFINED_INT64);
         }
+        timeline.metrics().finish();
         check(OTF2_EvtWriter_GetNumberOfEvents(writer, &summary.events));
         check(OTF2_Archive_CloseEvtWriter(archive.get(), writer));
     }

@@ -1,93 +1,106 @@
 #include "writers/otf2/metrics.hpp"
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
+#include <map>
 
 namespace rankscope::otf2 {
+namespace {
+
+constexpr size_t most_members = UINT8_MAX;  // OTF2's limit for one record
+
+}  // namespace
+
+MetricWriter::MetricWriter(const journal::Contents& contents, MetricSummary& summary, uint32_t location)
+    : contents_(contents), summary_(summary), location_(location), totals_(contents.counters.size()) {
+    summary_.counters.resize(totals_.size());
+}
 
 void MetricWriter::start(const journal::CountersStart& record) {
     members_.clear();
     if (record.selection >= contents_.selections.size()) throw journal::Damaged("undefined counters");
     for (uint32_t counter : contents_.selections[record.selection].counters) {
-        if (counter >= totals_.size()) throw journal::Damaged("undefined counters");
-        members_.push_back(
-            {counter, contents_.counters[counter].ns_per_tick, static_cast<int64_t>(totals_[counter])});
+        if (counter >= totals_.size() ||
+            contents_.counters[counter].times >= std::max<size_t>(totals_.size() - 1, 1)) {
+            throw journal::Damaged("undefined counters");
+        }
+        members_.push_back({counter, &contents_.counters[counter], static_cast<int64_t>(totals_[counter])});
+        ++summary_.counters[counter].starts;
     }
-    types_.assign(members_.size(), OTF2_TYPE_UINT64);
-    values_.resize(members_.size());
-    selection_ = record.selection;
+    ++summary_.starts;
+    records_outdated_ = node_changed_ = true;
     started_ = record.time.ticks;
 }
 
 void MetricWriter::change(const journal::CounterChange& record) {
     if (record.member >= members_.size()) return;
     Member& member = members_[record.member];
-    member.value += member.ns_per_tick > 0 ? -record.difference : record.difference;
+    records_outdated_ |= member.value == 0 && member.definition->role != Definition::Role::event;
+    node_changed_ |= member.definition->scope != Definition::thread_scope;
+    member.value += member.definition->ns_per_tick > 0 ? -record.difference : record.difference;
+}
+
+// An event that is still waiting for its first turn on the PMU has no value, rather than the value 0.
+void MetricWriter::form_records() {
+    std::vector<int64_t> values(totals_.size());
+    for (const Member& member : members_) values[member.counter] = member.value;
+    // The node's and the sockets' come first, as asynchronous records must.
+    std::map<int32_t, std::vector<uint32_t>, std::greater<>> by_scope;
+    for (uint32_t index = 0; index < members_.size(); ++index) {
+        const Definition& counter = *members_[index].definition;
+        const bool waits = counter.times != 0 && values[counter.times] > 0 && values[counter.times + 1] == 0;
+        if (!waits) by_scope[counter.scope].push_back(index);
+    }
+
+    records_.clear();
+    for (const auto& [scope, indices] : by_scope) {
+        for (size_t first = 0; first < indices.size(); first += most_members) {
+            Record record{0, scope != Definition::thread_scope, {}, {}};
+            MetricSummary::Metric metric{{}, record.node_wide ? location_ : 0};
+            for (size_t index = first; index < std::min(first + most_members, indices.size()); ++index) {
+                const Member& member = members_[indices[index]];
+                record.members.push_back(indices[index]);
+                record.types.push_back(value_type(*member.definition));
+                metric.counters.push_back(member.counter);
+            }
+            std::vector<MetricSummary::Metric>& known = summary_.metrics;
+            record.metric =
+                static_cast<uint32_t>(std::find(known.begin(), known.end(), metric) - known.begin());
+            if (record.metric == known.size()) known.push_back(metric);
+            records_.push_back(record);
+        }
+    }
+    records_outdated_ = false;
 }
 
 void MetricWriter::write(OTF2_EvtWriter* writer, uint64_t time) {
+    if (records_outdated_) [[unlikely]]
+        form_records();
     const auto ticks = static_cast<double>(static_cast<int64_t>(time - started_));
-    for (size_t index = 0; index < members_.size(); ++index) {
-        const Member& member = members_[index];
-        const int64_t value = member.value + static_cast<int64_t>(ticks * member.ns_per_tick);
-        uint64_t& total = totals_[member.counter];
-        total = static_cast<uint64_t>(std::max(static_cast<int64_t>(total), value));
-        values_[index].unsigned_int = total;
-    }
-    check(OTF2_EvtWriter_Metric(writer, nullptr, time, selection_, static_cast<uint8_t>(members_.size()),
-                                types_.data(), values_.data()));
-}
-
-MetricDefinitions::Counter& MetricDefinitions::counter(const journal::CounterDefinition& definition) {
-    for (Counter& known : counters_) {
-        if (known.definition.name == definition.name) return known;
-    }
-    return counters_.emplace_back(Counter{definition});
-}
-
-OTF2_MetricMemberRef MetricDefinitions::member(const journal::CounterDefinition& definition) {
-    Counter& known = counter(definition);
-    if (known.member != OTF2_UNDEFINED_METRIC_MEMBER) return known.member;
-    known.definition = definition;
-    return known.member = definitions_.define(
-               Section::metric_member, OTF2_GlobalDefWriter_WriteMetricMember,
-               definitions_.string(definition.name), definitions_.string(definition.description),
-               OTF2_METRIC_TYPE_OTHER, OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL, 0,
-               definitions_.string(definition.unit));
-}
-
-Mapping MetricDefinitions::add(const Part& part) {
-    const auto& counters = part.contents.counters;
-    for (const journal::CounterDefinition& definition : counters) counter(definition);
-
-    Mapping mapping;
-    for (const journal::CounterSelection& selection : part.contents.selections) {
-        std::vector<OTF2_MetricMemberRef> members;
-        for (uint32_t index : selection.counters) {
-            if (index < counters.size()) members.push_back(member(counters[index]));
+    for (const Record& record : records_) {
+        if (record.node_wide && !node_changed_) continue;
+        OTF2_MetricValue values[most_members];
+        uint8_t count = 0;
+        for (uint32_t index : record.members) {
+            const Member& member = members_[index];
+            const int64_t value = member.value + static_cast<int64_t>(ticks * member.definition->ns_per_tick);
+            uint64_t& total = totals_[member.counter];
+            total = static_cast<uint64_t>(std::max(static_cast<int64_t>(total), value));
+            if (record.types[count] == OTF2_TYPE_DOUBLE) {
+                values[count++].floating_point = static_cast<double>(total) * member.definition->scale;
+            } else {
+                values[count++].unsigned_int = total;
+            }
         }
-        const auto [entry, added] = classes_.try_emplace(members, OTF2_UNDEFINED_METRIC);
-        if (added && !members.empty()) {
-            entry->second = definitions_.define(Section::metric, OTF2_GlobalDefWriter_WriteMetricClass,
-                                                members, OTF2_METRIC_SYNCHRONOUS, OTF2_RECORDER_KIND_CPU);
-        }
-        mapping.push_back(entry->second);
+        check(
+            OTF2_EvtWriter_Metric(writer, nullptr, time, record.metric, count, record.types.data(), values));
     }
-    return mapping;
+    node_changed_ = false;
 }
 
-std::string MetricDefinitions::describe() const {
-    auto list = nlohmann::json::array();
-    for (const auto& [definition, member] : counters_) {
-        const bool counted = member != OTF2_UNDEFINED_METRIC_MEMBER;
-        auto details = nlohmann::json::parse(definition.details, nullptr, false);
-        std::string reason = definition.unavailable_because;
-        if (!counted && reason.empty()) reason = "no thread could open it";
-        list.push_back({{"name", definition.name},
-                        {"status", counted ? "counted" : "unavailable"},
-                        {"reason", reason},
-                        {"details", details.is_object() ? details : nlohmann::json::object()}});
+void MetricWriter::finish() {
+    for (size_t counter = 0; counter < totals_.size(); ++counter) {
+        summary_.counters[counter].total += static_cast<double>(totals_[counter]);
     }
-    return list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace rankscope::otf2

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <map>
-
-#include "writers/otf2/global_definitions.hpp"
+#include "writers/otf2/library.hpp"
 #include "writers/otf2/part.hpp"
 
 namespace rankscope::otf2 {
@@ -10,8 +8,7 @@ namespace rankscope::otf2 {
 // Turns one location's counter records into Metric records of running totals.
 class MetricWriter {
 public:
-    explicit MetricWriter(const journal::Contents& contents)
-        : contents_(contents), totals_(contents.counters.size()) {}
+    MetricWriter(const journal::Contents& contents, MetricSummary& summary, uint32_t location);
 
     void start(const journal::CountersStart& record);
     void change(const journal::CounterChange& record);
@@ -21,45 +18,41 @@ public:
     bool is_counting() const { return !members_.empty(); }
     void write(OTF2_EvtWriter* writer, uint64_t time);
 
+    // Adds the location's totals to the summary.
+    void finish();
+
 private:
+    using Definition = journal::CounterDefinition;
+
     struct Member {
         uint32_t counter;
-        double ns_per_tick;
+        const Definition* definition;
         int64_t value;  // for a counter of CPU time, the part that does not follow the clock
     };
+    // The members of one Metric record.
+    struct Record {
+        uint32_t metric;
+        bool node_wide;
+        std::vector<uint32_t> members;
+        std::vector<OTF2_Type> types;
+    };
+
+    void form_records();
 
     const journal::Contents& contents_;
+    MetricSummary& summary_;
+    uint32_t location_;
     std::vector<uint64_t> totals_;  // by counter, as last written
     std::vector<Member> members_;
-    std::vector<OTF2_Type> types_;
-    std::vector<OTF2_MetricValue> values_;
-    uint32_t selection_ = 0;
+    std::vector<Record> records_;
+    bool records_outdated_ = true;
+    bool node_changed_ = false;
     uint64_t started_ = 0;
 };
 
-// The archive's metric members and classes, from those of all processes.
-class MetricDefinitions {
-public:
-    explicit MetricDefinitions(GlobalDefinitions& definitions) : definitions_(definitions) {}
-
-    // Maps the process's counter selections to metric classes.
-    Mapping add(const Part& part);
-
-    // The value of the property RANKSCOPE::COUNTERS.
-    std::string describe() const;
-
-private:
-    struct Counter {
-        journal::CounterDefinition definition;
-        OTF2_MetricMemberRef member = OTF2_UNDEFINED_METRIC_MEMBER;
-    };
-
-    Counter& counter(const journal::CounterDefinition& definition);
-    OTF2_MetricMemberRef member(const journal::CounterDefinition& definition);
-
-    GlobalDefinitions& definitions_;
-    std::vector<Counter> counters_;
-    std::map<std::vector<OTF2_MetricMemberRef>, OTF2_MetricRef> classes_;
-};
+// A counter with a scale is written in its unit, and any other as the count itself.
+inline OTF2_Type value_type(const journal::CounterDefinition& counter) {
+    return counter.scale != 1 ? OTF2_TYPE_DOUBLE : OTF2_TYPE_UINT64;
+}
 
 }  // namespace rankscope::otf2

@@ -5,7 +5,7 @@
 // The events use the process's own numbers, which the sealer maps to the archive's:
 //   region, calling context   the site's id
 //   communicator              the MPI communicator's id; then the teams, from `first_team()`
-//   metric                    the counter selection's id
+//   metric                    the index in the MetricSummary
 //   string                    the index in the command line
 
 #include <otf2/otf2.h>
@@ -36,17 +36,39 @@ struct TeamSummary {
     auto fields() { return std::tie(locations); }
 };
 
+struct MetricSummary {
+    // Counters that stand in one Metric record.
+    struct Metric {
+        std::vector<uint32_t> counters;
+        uint32_t recorder;  // the location that counts them, if they are the node's or a socket's
+        auto fields() { return std::tie(counters, recorder); }
+        bool operator==(const Metric&) const = default;
+    };
+    struct Tally {
+        uint64_t starts = 0;
+        double total = 0;
+        auto fields() { return std::tie(starts, total); }
+    };
+
+    std::vector<Metric> metrics;
+    uint64_t starts = 0;  // how often a thread began to count
+    std::vector<Tally> counters;
+    auto fields() { return std::tie(metrics, starts, counters); }
+};
+
 struct Part {
     journal::Contents contents;
     std::vector<LocationSummary> locations;
     std::vector<TeamSummary> teams;
     std::vector<ClockSample> clock_samples;
+    MetricSummary metrics;
     uint64_t end = 0;
     bool cut_short = false;
     bool whole = true;  // it was not cut short, and no record was lost
     bool messages_complete = true;
     auto fields() {
-        return std::tie(contents, locations, teams, clock_samples, end, cut_short, whole, messages_complete);
+        return std::tie(contents, locations, teams, clock_samples, metrics, end, cut_short, whole,
+                        messages_complete);
     }
 
     uint32_t first_team() const { return static_cast<uint32_t>(contents.mpi.communicators.size()); }

@@ -33,8 +33,7 @@ void Properties::add_note(const std::string& note) {
     }
 }
 
-void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missing_ranks,
-                       const std::string& counters) const {
+void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missing_ranks) const {
     auto set_flag = [&](const char* name, bool value) {
         check(OTF2_Archive_SetBoolProperty(archive, name, value, true));
     };
@@ -63,7 +62,6 @@ void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missi
         set_text("RANKSCOPE::NOTES",
                  nlohmann::json(notes).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
     }
-    set_text("RANKSCOPE::COUNTERS", counters);
     set_text("RANKSCOPE::COMMAND", fmt::format("{}", fmt::join(first_process_->command, " ")));
     set_text("RANKSCOPE::MPI", mpi_);
     set_text("RANKSCOPE::CONFIG_FILE", first_process_->config_file);

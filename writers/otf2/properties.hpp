@@ -10,8 +10,7 @@ public:
     void add(const Part& part);
     void add_note(const std::string& note);
     const std::vector<std::string>& notes() const { return notes_; }
-    void write(OTF2_Archive* archive, const std::vector<uint32_t>& missing_ranks,
-               const std::string& counters) const;
+    void write(OTF2_Archive* archive, const std::vector<uint32_t>& missing_ranks) const;
 
 private:
     std::optional<journal::ProcessDefinition> first_process_;

@@ -6,7 +6,7 @@
 #include "writers/otf2/clocks.hpp"
 #include "writers/otf2/communicators.hpp"
 #include "writers/otf2/draft.hpp"
-#include "writers/otf2/metrics.hpp"
+#include "writers/otf2/metric_definitions.hpp"
 #include "writers/otf2/properties.hpp"
 #include "writers/otf2/system_tree.hpp"
 
@@ -127,7 +127,8 @@ public:
     void finish() {
         check(OTF2_Archive_CloseEvtFiles(archive_.get()));
         check(OTF2_Archive_CloseDefFiles(archive_.get()));
-        survey_.properties.write(archive_.get(), survey_.missing, metrics_.describe());
+        survey_.properties.write(archive_.get(), survey_.missing);
+        metrics_.describe(archive_.get());
         OTF2_GlobalDefWriter* writer = check(OTF2_Archive_GetGlobalDefWriter(archive_.get()));
         survey_.clocks.write_properties(writer);
         definitions_.write(writer);
@@ -148,7 +149,7 @@ private:
     SystemTree system_tree_{definitions_};
     CallPaths call_paths_{definitions_};
     Communicators communicators_;
-    MetricDefinitions metrics_{definitions_};
+    MetricDefinitions metrics_{definitions_, system_tree_};
 };
 
 }  // namespace

@@ -53,6 +53,19 @@ OTF2_SystemTreeNodeRef SystemTree::host(const journal::ProcessDefinition& proces
     return node;
 }
 
+OTF2_SystemTreeNodeRef SystemTree::socket(const journal::ProcessDefinition& process, int32_t number) {
+    const auto [entry, added] = sockets_.try_emplace({process.host, number});
+    if (added)
+        entry->second =
+            add_node(std::to_string(number), "socket", host(process), OTF2_SYSTEM_TREE_DOMAIN_SOCKET);
+    return entry->second;
+}
+
+void SystemTree::add_machine_property(const std::string& name, const std::string& text) {
+    definitions_.add_property(Section::system_tree, OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty,
+                              machine_, name, text);
+}
+
 void SystemTree::add_rank(uint32_t rank, OTF2_SystemTreeNodeRef host) {
     definitions_.add(Section::location_group, OTF2_GlobalDefWriter_WriteLocationGroup, rank,
                      definitions_.string(fmt::format("MPI Rank {}", rank)), OTF2_LOCATION_GROUP_TYPE_PROCESS,

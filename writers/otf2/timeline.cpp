@@ -2,12 +2,12 @@
 
 namespace rankscope::otf2 {
 
-Timeline::Timeline(OTF2_EvtWriter* writer, const journal::Contents& contents)
+Timeline::Timeline(OTF2_EvtWriter* writer, Part& part, uint32_t location)
     : writer_(writer),
       attributes_(check(OTF2_AttributeList_New())),
-      contents_(contents),
-      metrics_(contents),
-      now_(contents.process.start.ticks) {}
+      contents_(part.contents),
+      metrics_(part.contents, part.metrics, location),
+      now_(part.contents.process.start.ticks) {}
 
 Timeline::~Timeline() {
     OTF2_AttributeList_Delete(attributes_);

@@ -23,7 +23,7 @@ public:
 
     enum Counters : bool { not_read, read };
 
-    Timeline(OTF2_EvtWriter* writer, const journal::Contents& contents);
+    Timeline(OTF2_EvtWriter* writer, Part& part, uint32_t location);
     Timeline(const Timeline&) = delete;
     ~Timeline();
 

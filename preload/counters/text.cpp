@@ -1,0 +1,96 @@
+#include "preload/counters/text.hpp"
+
+#include <dirent.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+
+#include "config/spelling.hpp"
+
+namespace rankscope::counters {
+
+std::string lower_case(std::string text) {
+    for (char& letter : text) {
+        if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';  // whatever the application's locale
+    }
+    return text;
+}
+
+std::string trimmed(const std::string& text) {
+    constexpr const char* blanks = " \t\n";
+    const size_t start = text.find_first_not_of(blanks);
+    return start == std::string::npos ? "" : text.substr(start, text.find_last_not_of(blanks) + 1 - start);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+    std::vector<std::string> parts;
+    for (size_t start = 0; start <= text.size();) {
+        const size_t end = std::min(text.find(separator, start), text.size());
+        parts.emplace_back(text.substr(start, end - start));
+        start = end + 1;
+    }
+    return parts;
+}
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+    std::string text;
+    for (const std::string& part : parts) text.append(&part == parts.data() ? "" : separator).append(part);
+    return text;
+}
+
+std::optional<uint64_t> parse_number(std::string_view text) {
+    const bool hexadecimal = text.starts_with("0x") || text.starts_with("0X");
+    if (hexadecimal) text.remove_prefix(2);
+    uint64_t number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number, hexadecimal ? 16 : 10);
+    if (error != std::errc() || end != text.end()) return std::nullopt;
+    return number;
+}
+
+std::vector<int> parse_ranges(std::string_view text) {
+    std::vector<int> numbers;
+    for (const std::string& range : split(text, ',')) {
+        const std::vector<std::string> ends = split(range, '-');
+        const uint64_t last = parse_number(ends.back()).value_or(0);
+        for (uint64_t number = parse_number(ends[0]).value_or(last + 1); number <= last; ++number) {
+            numbers.push_back(static_cast<int>(number));
+        }
+    }
+    return numbers;
+}
+
+std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates) {
+    const auto intended = config::likely_intended(typed, candidates);
+    return intended ? "; did you mean '" + *intended + "'?" : "";
+}
+
+std::string kernel_setting(const std::string& path, std::string_view prefix) {
+    FILE* file = std::fopen(path.c_str(), "re");
+    if (file == nullptr) return "";
+    std::string rest;
+    char line[4096];
+    while (std::fgets(line, sizeof line, file) != nullptr) {
+        if (!std::string_view(line).starts_with(prefix)) continue;
+        rest = line + prefix.size();
+        break;
+    }
+    std::fclose(file);
+    return trimmed(rest.erase(0, rest.find_first_not_of(" \t:")));
+}
+
+std::vector<std::string> files_in(const std::string& directory) {
+    dirent** entries = nullptr;
+    const int count = scandir(directory.c_str(), &entries, nullptr, versionsort);
+    std::vector<std::string> names;
+    for (int index = 0; index < count; ++index) {
+        if (entries[index]->d_name[0] != '.') names.emplace_back(entries[index]->d_name);
+        std::free(entries[index]);
+    }
+    std::free(entries);
+    return names;
+}
+
+}  // namespace rankscope::counters

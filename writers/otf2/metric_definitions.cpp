@@ -1,0 +1,147 @@
+#include "writers/otf2/metric_definitions.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "writers/otf2/metrics.hpp"
+
+namespace rankscope::otf2 {
+namespace {
+
+using Definition = journal::CounterDefinition;
+
+// The whole anchor file must fit one chunk of 256 KiB.
+constexpr size_t longest_property = 64 * 1024;
+
+std::string member_name(const Definition& counter) {
+    return counter.scope < 0 ? counter.name
+                             : counter.name + " (socket " + std::to_string(counter.scope) + ")";
+}
+
+std::string as_text(const nlohmann::json& value) {
+    return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+}  // namespace
+
+MetricDefinitions::Counter& MetricDefinitions::counter(const Definition& definition) {
+    const auto [entry, added] =
+        by_name_.try_emplace({definition.role, member_name(definition)}, counters_.size());
+    if (added) counters_.push_back({definition});
+    return counters_[entry->second];
+}
+
+OTF2_MetricMemberRef MetricDefinitions::member(const Definition& definition) {
+    Counter& known = counter(definition);
+    if (known.member != OTF2_UNDEFINED_METRIC_MEMBER) return known.member;
+    known.definition = definition;
+    return known.member = definitions_.define(
+               Section::metric_member, OTF2_GlobalDefWriter_WriteMetricMember,
+               definitions_.string(member_name(definition)), definitions_.string(definition.description),
+               OTF2_METRIC_TYPE_OTHER, OTF2_METRIC_ACCUMULATED_START, value_type(definition),
+               OTF2_BASE_DECIMAL, 0, definitions_.string(definition.unit));
+}
+
+OTF2_MetricRef MetricDefinitions::metric(const Part& part, const MetricSummary::Metric& metric) {
+    std::vector<OTF2_MetricMemberRef> members;
+    members.reserve(metric.counters.size());
+    for (uint32_t index : metric.counters) members.push_back(member(part.contents.counters.at(index)));
+    const int32_t scope = part.contents.counters.at(metric.counters.at(0)).scope;
+    const bool of_thread = scope == Definition::thread_scope;
+    const auto [entry, added] = classes_.try_emplace(members);
+    if (added) {
+        entry->second = definitions_.define(Section::metric, OTF2_GlobalDefWriter_WriteMetricClass, members,
+                                            of_thread ? OTF2_METRIC_SYNCHRONOUS : OTF2_METRIC_ASYNCHRONOUS,
+                                            of_thread ? OTF2_RECORDER_KIND_CPU : OTF2_RECORDER_KIND_ABSTRACT);
+    }
+    if (of_thread) return entry->second;
+    const journal::ProcessDefinition& process = part.contents.process;
+    return definitions_.define(Section::metric, OTF2_GlobalDefWriter_WriteMetricInstance, entry->second,
+                               part.location(metric.recorder), OTF2_SCOPE_SYSTEM_TREE_NODE,
+                               scope < 0 ? system_tree_.host(process) : system_tree_.socket(process, scope));
+}
+
+Mapping MetricDefinitions::add(const Part& part) {
+    const std::vector<MetricSummary::Tally>& tallies = part.metrics.counters;
+    hosts_.insert(part.contents.process.host);
+    starts_ += part.metrics.starts;
+    for (size_t index = 0; index < part.contents.counters.size(); ++index) {
+        const Definition& definition = part.contents.counters[index];
+        Counter& known = counter(definition);
+        if (tallies.at(index).starts == 0) continue;
+        known.hosts.insert(part.contents.process.host);
+        known.starts += tallies[index].starts;
+        known.total += tallies[index].total;
+        if (definition.times == 0) continue;
+        known.enabled_ns += tallies.at(definition.times).total;
+        known.running_ns += tallies.at(definition.times + 1).total;
+    }
+    Mapping mapping;
+    for (const MetricSummary::Metric& own : part.metrics.metrics) mapping.push_back(metric(part, own));
+    return mapping;
+}
+
+MetricDefinitions::Verdict MetricDefinitions::judge(const Counter& counter) const {
+    const Definition& definition = counter.definition;
+    if (counter.enabled_ns > 0 && counter.running_ns == 0) return {"unavailable", journal::never_ran};
+    if (counter.member == OTF2_UNDEFINED_METRIC_MEMBER) {
+        const bool known = !definition.unavailable_because.empty();
+        return {"unavailable", known ? definition.unavailable_because : "no thread could open it"};
+    }
+    if (definition.scope == Definition::thread_scope ? counter.starts < starts_ : counter.hosts != hosts_) {
+        return {"estimated", "some threads or hosts could not count it, so the total is too low"};
+    }
+    if (counter.running_ns < counter.enabled_ns) {
+        const auto tenths = static_cast<int>(1000 * counter.running_ns / counter.enabled_ns);
+        return {"estimated", "it was on the PMU for " + std::to_string(tenths / 10) + "." +
+                                 std::to_string(tenths % 10) + "% of the time"};
+    }
+    return {"counted", ""};
+}
+
+std::string MetricDefinitions::entry(const Counter& counter) const {
+    const Definition& definition = counter.definition;
+    const auto [status, reason] = judge(counter);
+    nlohmann::json entry;
+    entry["name"] = member_name(definition);
+    entry["event"] = definition.name;
+    entry["status"] = status;
+    entry["reason"] = reason;
+    entry["description"] = definition.description;
+    entry["scope"] = definition.scope == Definition::thread_scope ? "thread"
+                     : definition.scope < 0                       ? "node"
+                                                                  : "socket";
+    if (counter.starts > 0)
+        entry["coverage"] = counter.enabled_ns > 0 ? counter.running_ns / counter.enabled_ns : 1;
+    auto details = nlohmann::json::parse(definition.details, nullptr, false);
+    if (!details.is_object()) details = nlohmann::json::object();
+    // A PMU takes any raw code, and counts nothing for one that it does not implement.
+    if (counter.running_ns > 0 && counter.total == 0) {
+        details["caveats"].push_back("it stayed at 0, as an event does that the CPU does not implement");
+    }
+    entry["details"] = details;
+    return as_text(entry);
+}
+
+void MetricDefinitions::describe(OTF2_Archive* archive) {
+    std::string entries;
+    bool full = false;
+    nlohmann::json formulas;
+    for (const Counter& counter : counters_) {
+        if (counter.definition.role == Definition::Role::formula) {
+            formulas[counter.definition.name] = counter.definition.description;
+        }
+        if (counter.definition.role != Definition::Role::event) continue;
+        const std::string text = entry(counter);
+        full = full || entries.size() + text.size() > longest_property;
+        if (full) {
+            system_tree_.add_machine_property("counter " + member_name(counter.definition), text);
+        } else {
+            entries.append(entries.empty() ? "" : ",").append(text);
+        }
+    }
+    check(OTF2_Archive_SetProperty(archive, "RANKSCOPE::COUNTERS", ("[" + entries + "]").c_str(), true));
+    if (!formulas.is_null())
+        check(OTF2_Archive_SetProperty(archive, "RANKSCOPE::DERIVED", as_text(formulas).c_str(), true));
+}
+
+}  // namespace rankscope::otf2
