@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "tools/counters/commands.hpp"
 #include "tools/report/commands.hpp"
 #include "tools/runs/commands.hpp"
 #include "tools/runs/recover.hpp"
@@ -14,6 +15,7 @@ int main(int argc, char** argv) try {
     const bool runs_a_command = argc > 1 && argv[1] == std::string_view("run");
     rankscope::tools::add_run_commands(app, {dashes, argv + argc});
     rankscope::tools::add_report_commands(app, rankscope::tools::recover_if_needed);
+    rankscope::tools::add_counter_commands(app);
     CLI11_PARSE(app, runs_a_command ? static_cast<int>(dashes - argv) : argc, argv);
     return 0;
 } catch (const std::exception& error) {

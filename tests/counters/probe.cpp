@@ -1,0 +1,145 @@
+// Runs the tracer's counter code without MPI, so that it also fits into the guest.
+//
+//   counter_probe TOML STEP...
+//
+// The steps are taken in order, with the config that TOML gives:
+//   threads=N rounds=N pieces=N   what `count` will do: each thread runs the loop, read after each piece
+//   plan, count                   make the CounterSet; count with it
+//   hold=N                        take N hardware counters away, as the NMI watchdog takes one
+//   seccomp, ordinary             forbid perf_event_open; give up root's privileges
+//   explain, groups, verify, check   as the commands of these names
+
+#include <linux/capability.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include <barrier>
+#include <cstdio>
+#include <map>
+#include <thread>
+
+#include "preload/counters/text.hpp"
+#include "preload/counters/thread_counters.hpp"
+#include "tools/counters/catalog.hpp"
+#include "tools/counters/known_loops.hpp"
+#include "tools/counters/trial.hpp"
+#include "tools/counters/verify.hpp"
+
+namespace {
+
+using namespace rankscope;
+using Numbers = std::map<std::string, uint64_t>;
+
+void require(bool condition, const std::string& what) {
+    if (!condition) throw std::runtime_error("failed: " + what);
+}
+
+void forbid_perf_event_open() {
+    sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                           BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+                           BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+                           BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    const sock_fprog filter{std::size(rules), rules};
+    require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+                prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0,
+            "seccomp");
+}
+
+// To perf that is an ordinary user, who can still read a build in root's home.
+void drop_capabilities() {
+    __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+    __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {};
+    require(syscall(SYS_capset, &header, none) == 0, "capset");
+}
+
+void hold_counters(uint64_t count, std::vector<counters::Descriptor>& held) {
+    perf_event_attr attr{};
+    attr.config = PERF_COUNT_HW_CPU_CYCLES;
+    attr.pinned = 1;
+    for (uint64_t counter = 0; counter < count; ++counter) held.emplace_back(attr, nullptr, sched_getcpu());
+}
+
+void print_plan(const counters::CounterSet& set) {
+    for (const std::string& warning : set.warnings()) std::printf("warning\t%s\n", warning.c_str());
+    for (const journal::CounterDefinition& own : set.definitions()) {
+        std::printf("definition\t%s\t%s\t%s\n", own.name.c_str(),
+                    own.times != 0 ? set.definitions()[own.times].name.c_str() : "", own.details.c_str());
+    }
+}
+
+// Thread t runs t + 1 times the rounds, so that a count on the wrong thread shows.
+void count_on_thread(const counters::CounterSet& set, const Numbers& numbers, uint64_t thread, auto meet) {
+    counters::ThreadCounters counters(set);
+    meet();
+    const auto first = counters.read(set.clock().now());
+    const std::vector<uint64_t> start(first.begin(), first.end());
+    std::vector<uint64_t> latest = start;
+    const uint64_t pieces = numbers.at("pieces");
+    const uint64_t rounds = numbers.at("rounds") * (thread + 1) / pieces;
+    uint64_t drops = 0;
+    uint64_t changes = 0;
+    for (uint64_t piece = 1; piece <= pieces; ++piece) {
+        if (rounds > 0) tools::counted_loop(rounds);
+        if (piece == pieces) counters.skip_interval();
+        const uint64_t now = set.clock().now();
+        if (!counters.may_have_changed(now)) continue;
+        const std::span<const uint64_t> values = counters.read(now);
+        changes += !values.empty() && values[0] != latest[0] ? 1 : 0;
+        for (size_t slot = 0; slot < values.size(); ++slot)
+            drops += values[slot] < std::exchange(latest[slot], values[slot]) ? 1 : 0;
+    }
+    for (size_t slot = 0; slot < latest.size(); ++slot) {
+        std::printf("count\t%lu\t%s\t%lu\n", thread, set.definitions()[counters.members()[slot]].name.c_str(),
+                    latest[slot] - start[slot]);
+    }
+    std::printf("count\t%lu\tdrops\t%lu\ncount\t%lu\tchanges\t%lu\n", thread, drops, thread, changes);
+    if (!counters.shortfall().empty()) std::printf("warning\t%s\n", counters.shortfall().c_str());
+    meet();
+}
+
+// While every thread holds its counters, the application sees how many files it can still open.
+void count(const counters::CounterSet& set, const Numbers& numbers) {
+    std::barrier meeting(static_cast<ptrdiff_t>(numbers.at("threads") + 1));
+    const auto meet = [&] { meeting.arrive_and_wait(); };
+    std::vector<std::jthread> threads;
+    for (uint64_t thread = 0; thread < numbers.at("threads"); ++thread) {
+        threads.emplace_back([&, thread] { count_on_thread(set, numbers, thread, meet); });
+    }
+    meet();
+    std::vector<int> files;
+    for (int file = 0; files.size() < 256 && (file = dup(STDOUT_FILENO)) >= 0;) files.push_back(file);
+    for (int file : files) close(file);
+    std::printf("files\t%zu\n", files.size());
+    meet();
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+    require(argc > 2, "usage: counter_probe TOML STEP...");
+    const config::Config config = config::load("", argv[1]);
+    Numbers numbers = {{"threads", 1}, {"rounds", 1000}, {"pieces", 1}};
+    std::optional<counters::CounterSet> set;
+    std::vector<counters::Descriptor> held;
+    bool good = true;
+    for (int index = 2; index < argc; ++index) {
+        const std::vector<std::string> sides = counters::split(argv[index], '=');
+        const std::string& step = sides[0];
+        if (sides.size() == 2) numbers[step] = counters::parse_number(sides[1]).value();
+        if (step == "hold") hold_counters(numbers[step], held);
+        if (step == "seccomp") forbid_perf_event_open();
+        if (step == "ordinary") drop_capabilities();
+        if (step == "plan" || (step == "count" && !set)) print_plan(set.emplace(config.counters, Clock()));
+        if (step == "count") count(*set, numbers);
+        if (step == "explain") tools::explain_events(config.counters, "");
+        if (step == "groups") tools::show_groups(config.counters);
+        if (step == "verify") good &= tools::verify_counters(config.counters);
+        if (step == "check") good &= tools::check_config(config);
+    }
+    return good ? 0 : 1;
+} catch (const std::exception& error) {
+    std::printf("error\t%s\n", error.what());
+    return 2;
+}

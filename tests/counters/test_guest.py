@@ -1,0 +1,194 @@
+"""The counter code under a real arm64 kernel, on the PMU that QEMU emulates: six counters and one for cycles."""
+import re
+import shlex
+
+import pytest
+
+import guest
+from counter_support import BUILD, Probed, toml
+
+ROUNDS = 10_000_000
+INSTRUCTIONS = [
+    "instructions",
+    "instructions:u",
+    "r8",
+    "r8:u",
+    "INST_RETIRED:u",
+    "armv8_pmuv3/inst_retired/u",
+]
+CYCLES = ["cycles", "cycles:u", "r11", "r11:u", "CPU_CYCLES:u", "armv8_pmuv3/event=0x11/u"]
+CYCLES_PER_INSTRUCTION = 4  # set by -icount
+READS = {"user-space": "mrs", "system-call": "read()"}
+
+
+def command(events: list[str], steps: str, *more: str, before: str = "") -> str:
+    return f"{before} counter_probe {shlex.quote(toml(events, *more))} {steps}"
+
+
+def paranoid(level: int) -> str:
+    return f"sysctl -q -w kernel.perf_event_paranoid={level};"
+
+
+COMMANDS = {
+    **{
+        f"loop {read}": command(
+            ["instructions:u", "cycles:u"], f"threads=3 rounds={ROUNDS} count", f'read = "{read}"'
+        )
+        for read in READS
+    },
+    **{
+        f"twelve {read}": command(
+            INSTRUCTIONS + CYCLES, f"rounds={3 * ROUNDS} pieces=40 count", f'read = "{read}"'
+        )
+        for read in READS
+    },
+    "levels": command(["instructions", "instructions:u", "instructions:k"], f"rounds={ROUNDS} count"),
+    "watchdog": command(INSTRUCTIONS + CYCLES[:1], f"hold=2 rounds={3 * ROUNDS} count"),
+    "never runs": command(["instructions"], "hold=7 check"),
+    "no user access": command(
+        ["instructions:u"],
+        f"rounds={ROUNDS} count",
+        'read = "user-space"',
+        before="sysctl -q -w kernel.perf_user_access=0;",
+    ),
+    "descriptors": command(INSTRUCTIONS + CYCLES[:2], "threads=64 count", before="ulimit -n 256;"),
+    "locked memory": command(
+        ["page-faults", "task-clock", "instructions:u"], "ordinary threads=64 count", before="ulimit -l 0;"
+    ),
+    "paranoid 2": command(["instructions", "cycles:k", "cpu-migrations"], f"ordinary rounds={ROUNDS} count"),
+    "paranoid 3": command(["instructions", "page-faults"], "ordinary count", before=paranoid(3)),
+    "paranoid 4": command(["instructions", "page-faults"], "ordinary count", before=paranoid(4)),
+    "verify": command([], "verify"),
+}
+
+
+def boot(commands: list[str], cpu: str = "neoverse-n1", pmu: bool = True) -> list[Probed]:
+    try:
+        return [Probed(text) for text in guest.run(BUILD, commands, cpu, pmu)]
+    except guest.Lacking as lack:
+        pytest.skip(f"needs {lack}")
+
+
+@pytest.fixture(scope="module")
+def ran() -> dict[str, Probed]:
+    return dict(zip(COMMANDS, boot(list(COMMANDS.values()))))
+
+
+@pytest.mark.parametrize("read", READS)
+def test_a_loop_of_known_length_on_several_threads(ran: dict[str, Probed], read: str) -> None:
+    probed = ran[f"loop {read}"]
+    assert probed.details["instructions:u"]["read"] == READS[read] and probed.coverage("instructions:u") == 1
+    for thread in range(3):
+        instructions = 3 * ROUNDS * (thread + 1)
+        assert probed.counts[thread]["instructions:u"] == pytest.approx(instructions, rel=0.001)
+        assert probed.counts[thread]["cycles:u"] == pytest.approx(
+            instructions * CYCLES_PER_INSTRUCTION, rel=0.001
+        )
+
+
+def test_user_and_kernel_add_up_to_the_whole(ran: dict[str, Probed]) -> None:
+    counts = ran["levels"].counts[0]
+    assert counts["instructions:k"] > 0.002 * counts["instructions"]
+    assert counts["instructions:u"] + counts["instructions:k"] == pytest.approx(
+        counts["instructions"], rel=0.0002
+    )
+
+
+def test_the_cheaper_way_of_reading_is_the_default(ran: dict[str, Probed]) -> None:
+    details = ran["levels"].details["instructions"]
+    assert details["read"] == ("mrs" if details["user_space_ns"] < details["system_call_ns"] else "read()")
+
+
+@pytest.mark.parametrize("read", READS)
+def test_twelve_events_take_turns(ran: dict[str, Probed], read: str) -> None:
+    probed = ran[f"twelve {read}"]
+    assert probed.counts[0]["drops"] == 0
+    for event in INSTRUCTIONS + CYCLES:
+        expected = 9 * ROUNDS * (CYCLES_PER_INSTRUCTION if event in CYCLES else 1)
+        assert probed.counts[0][event] == pytest.approx(expected, rel=0.02), event
+        assert probed.coverage(event) == pytest.approx(0.5, abs=0.05)
+
+
+def test_groups_leave_room_for_pinned_events(ran: dict[str, Probed]) -> None:
+    probed = ran["watchdog"]
+    assert {group for event in INSTRUCTIONS for group in probed.groups(event)} == {1, 2}
+    for event in INSTRUCTIONS:
+        assert probed.counts[0][event] == pytest.approx(9 * ROUNDS, rel=0.02)
+
+
+def test_check_names_a_group_that_never_runs(ran: dict[str, Probed]) -> None:
+    assert "problem: instructions: its group never had a turn" in ran["never runs"].text
+
+
+def test_read_is_used_where_user_space_may_not_read(ran: dict[str, Probed]) -> None:
+    probed = ran["no user access"]
+    assert (
+        probed.details["instructions:u"]["read"] == "read()"
+        and "kernel.perf_user_access" in probed.warnings[0]
+    )
+    assert probed.counts[0]["instructions:u"] == pytest.approx(3 * ROUNDS, rel=0.001)
+
+
+def test_the_application_keeps_its_descriptors(ran: dict[str, Probed]) -> None:
+    probed = ran["descriptors"]
+    assert probed.free_files >= 256 * 3 // 4 - 3
+    assert sum("cycles:u" in counts for counts in probed.counts.values()) >= 24
+    assert probed.warnings and all("ulimit -n" in warning for warning in probed.warnings)
+
+
+def test_little_locked_memory_costs_only_the_mapped_counters(ran: dict[str, Probed]) -> None:
+    probed = ran["locked memory"]
+    assert 0 < sum("page-faults" in counts for counts in probed.counts.values()) < 64
+    assert all(counts["instructions:u"] > 0 for counts in probed.counts.values())
+    assert (
+        probed.free_files == 256
+        and probed.warnings
+        and all("ulimit -l" in warning for warning in probed.warnings)
+    )
+
+
+def test_paranoid_2_gives_the_user_level_and_says_so(ran: dict[str, Probed]) -> None:
+    probed = ran["paranoid 2"]
+    assert (
+        probed.details["instructions"]["levels"] == "user"
+        and "user level only" in probed.details["instructions"]["caveats"][0]
+    )
+    assert probed.counts[0]["instructions"] == pytest.approx(3 * ROUNDS, rel=0.001)
+    (warning,) = probed.warnings
+    assert re.match("cannot count cycles:k, cpu-migrations: .*paranoid is 2, .* needs 1 or less", warning)
+
+
+@pytest.mark.parametrize("level", [3, 4])
+def test_higher_paranoid_levels_are_named(ran: dict[str, Probed], level: int) -> None:
+    (warning,) = ran[f"paranoid {level}"].warnings
+    assert re.match(
+        f"cannot count instructions, page-faults: .*paranoid is {level}, .* needs 2 or less", warning
+    )
+
+
+def test_verify_passes_good_counters_and_catches_one_that_qemu_lacks(ran: dict[str, Probed]) -> None:
+    verdicts = {
+        (line.split()[0], line.split()[1]): line.split()[-1] for line in ran["verify"].text.splitlines()
+    }
+    assert verdicts["instructions:u", "mrs"] == verdicts["instructions:u", "read()"] == "ok"
+    assert verdicts["retired-branches:u", "read()"] == "WRONG"
+
+
+def test_a_cpu_that_libpfm4_does_not_know() -> None:
+    (probed,) = boot(
+        [command(["INST_RETIRED", "armv8_pmuv3/inst_retired/u"], f"rounds={ROUNDS} count")], cpu="cortex-a35"
+    )
+    (warning,) = probed.warnings
+    assert warning.startswith("cannot count INST_RETIRED: libpfm4 does not know this CPU (0x41-0xd04)")
+    assert probed.counts[0]["armv8_pmuv3/inst_retired/u"] == pytest.approx(3 * ROUNDS, rel=0.001)
+
+
+def test_a_machine_without_a_pmu() -> None:
+    asked, defaults = boot(
+        [command(["cycles", "INST_RETIRED", "loads", "page-faults"], "count"), "counter_probe '' count"],
+        pmu=False,
+    )
+    (warning,) = asked.warnings
+    assert warning.startswith("cannot count cycles, INST_RETIRED, loads: this machine has no PMU")
+    assert "page-faults" in asked.counts[0] and "cycles" not in asked.counts[0]
+    assert defaults.warnings == [] and "task-clock" in defaults.counts[0]

@@ -1,0 +1,12 @@
+#pragma once
+
+namespace CLI {
+class App;
+}
+
+namespace rankscope::tools {
+
+// Adds `events` and `check`.
+void add_counter_commands(CLI::App& app);
+
+}  // namespace rankscope::tools
