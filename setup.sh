@@ -16,6 +16,7 @@ build_packages=(
     libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev openmpi-bin robin-map-dev
 )
 test_packages=(
+    cpio g++-aarch64-linux-gnu qemu-system-arm
     clang gfortran libgmock-dev libgtest-dev libomp-dev librapidcheck-dev otf2-tools
     python3-hypothesis python3-otf2 python3-pytest
 )

@@ -105,7 +105,7 @@ uint32_t Process::selection(const std::vector<uint32_t>& members) {
 }
 
 bool Process::claim_node_counters() const {
-    return counters_.has_node_events() && directory().raise_flag("node-" + definition_.host);
+    return counters_.has_node_events() && directory().raise_flag("node-" + describe_process(clock_).host);
 }
 
 void Process::warn(const std::string& text) {
