@@ -8,8 +8,9 @@ from typing import Any
 
 import pytest
 
-from support.job import BUILD
+from support.job import BUILD, SHIM, mpirun, program
 
+PLANTED = program("planted")
 CORE_FORMAT = {
     "format/event": "config:0-7,32-35",
     "format/umask": "config:8-15",
@@ -68,6 +69,13 @@ def simulate(directory: Path, pmus: dict[str, dict[str, str]], sockets: int = 2)
     }
 
 
+def trace_on(job, pmus, config, scenario, ranks=1, before=(), sockets=2):
+    machine = simulate(job.directory / "machine", pmus, sockets)
+    job.configure(config)
+    variables = [f"LD_PRELOAD={SHIM} {machine.pop('LD_PRELOAD')}", *map("=".join, machine.items())]
+    return job.trace(mpirun(ranks, *before, "env", *variables, PLANTED, scenario))
+
+
 def toml(events: list[str], *more: str) -> str:
     return "\n".join(["[counters]", f"events = {json.dumps(events)}", *more])
 
@@ -106,7 +114,7 @@ class Probed:
 
 
 def execute(
-    program: str,
+    name: str,
     *arguments: str,
     env: dict[str, str] | None = None,
     cwd: Path = BUILD / "bin",
@@ -114,7 +122,7 @@ def execute(
 ) -> subprocess.CompletedProcess[str]:
     prefix = ["prlimit", *limits] if limits else []
     return subprocess.run(
-        [*prefix, str(BUILD / "bin" / program), *arguments],
+        [*prefix, str(BUILD / "bin" / name), *arguments],
         env={**os.environ, **(env or {})},
         cwd=cwd,
         stdout=subprocess.PIPE,

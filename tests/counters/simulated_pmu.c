@@ -3,7 +3,8 @@
 //
 // An event counts (its lowest four bits + 1) per nanosecond, times (CPU + 1) on an uncore PMU. A PMU has
 // four counters, shared evenly between its groups. Events 0x?c0 to 0x?cf all need the same counter, and
-// event 0xdead never runs. On a hybrid CPU, a thread spends half of its time on each core type.
+// event 0xdead never runs. Event 0x1a7e waits for 20 ms. On a hybrid CPU, a thread spends half of its time on
+// each core type.
 
 #define _GNU_SOURCE
 #include <dirent.h>
@@ -23,7 +24,7 @@
 
 #define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
-enum { counters = 4, descriptors = 1024, types = 64, second_core_type = 10 };
+enum { counters = 4, descriptors = 1024, types = 64, second_core_type = 10, wait_ns = 20000000 };
 
 static struct Group {
     unsigned members;  // 0 unless the descriptor leads a group
@@ -96,6 +97,7 @@ static long read_group(const struct Group* group, uint64_t* values) {
     values[2] = (values[1] + turns - 1) / turns;
     for (unsigned member = 0; member < group->members; ++member) {
         if (group->configs[member] == 0xdead) values[2] = 0;
+        if (group->configs[member] == 0x1a7e) values[2] = values[1] > wait_ns ? values[1] - wait_ns : 0;
     }
     for (unsigned member = 0; member < group->members; ++member) {
         values[3 + member] =

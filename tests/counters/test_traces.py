@@ -5,11 +5,9 @@ import subprocess
 
 import pytest
 
-from counter_support import SERVER, need, simulate, toml
+from counter_support import PLANTED, SERVER, need, toml, trace_on
 from support.archive import kind
-from support.job import SHIM, mpirun, program, said
-
-PLANTED = program("planted")
+from support.job import mpirun, said
 
 
 def values(metric):
@@ -39,13 +37,6 @@ def inside_parallel_regions(archive, **where):
         elif event.region.name.startswith("!$omp implicit barrier"):
             regions.append({name: latest[name] - start[name] for name in latest})
     return regions
-
-
-def trace_on(job, pmus, config, scenario, ranks=1, before=(), sockets=2):
-    machine = simulate(job.directory / "machine", pmus, sockets)
-    job.configure(config)
-    variables = [f"LD_PRELOAD={SHIM} {machine.pop('LD_PRELOAD')}", *map("=".join, machine.items())]
-    return job.trace(mpirun(ranks, *before, "env", *variables, PLANTED, scenario))
 
 
 @pytest.mark.parametrize("user", [[], ["ordinary"]], ids=["as started", "ordinary user"])
@@ -104,7 +95,10 @@ def test_more_events_than_one_metric_record_or_the_anchor_file_can_hold(job):
     events = [f"r{number:x}01" for number in range(1, 301)]
     archive = trace_on(job, SERVER, toml(events), "three_regions")
     assert list(described(archive)) == events
-    assert all(totals(archive, thread=0)[event] > 0 for event in events)
+    last = totals(archive, thread=0)
+    assert all(last[event] > 0 for event in events)
+    reported = json.loads(job.tool("report", job.output, "--format", "json").stdout)["counters"]
+    assert [(own["name"], own["status"]) for own in reported] == [(event, "estimated") for event in events]
 
 
 @pytest.mark.parametrize("sockets", [1, 2])

@@ -36,6 +36,11 @@ public:
         if (strings_[name] == "Folded calls") out_.folded_calls_attribute = id;
     }
     void node(uint32_t id, uint32_t name, uint32_t, uint32_t) { hosts_[id] = strings_[name]; }
+    void node_property(uint32_t, uint32_t name, OTF2_Type type, OTF2_AttributeValue value) {
+        if (type == OTF2_TYPE_STRING && strings_[name].starts_with("counter ")) {
+            out_.further_counter_entries.push_back(strings_[value.stringRef]);
+        }
+    }
     void process(uint32_t id, uint32_t, OTF2_LocationGroupType, uint32_t node, uint32_t) {
         process_nodes_[id] = node;
     }
@@ -230,6 +235,7 @@ void read_global_definitions(const Reader& reader, Definitions& definitions) {
     ON(String, string);
     ON(Attribute, attribute);
     ON(SystemTreeNode, node);
+    ON(SystemTreeNodeProperty, node_property);
     ON(LocationGroup, process);
     ON(Location, location);
     ON(LocationProperty, location_property);

@@ -67,11 +67,17 @@ struct Counter {
     std::string status = "counted";
     std::string reason;
     uint32_t column = none;  // among the counters that the archive has values for
+    // Only rankscope's own archives tell these.
+    std::string event{};  // its name in the config, which the parts of several sockets share
+    bool node_wide = false;
+    std::string explanation{};
+    std::string entry{};  // its whole definition, as JSON
 };
 
 struct MetricMember {
     uint32_t column = none;
-    bool running_total = true;  // or else the count since the previous reading
+    bool running_total = true;    // or else the count since the previous reading
+    bool starts_at_zero = false;  // its first value may come late, and then is no baseline
 };
 
 // Turns an archive's ids of one kind into indices. Most tracers count from 0, but none has to.
@@ -119,6 +125,8 @@ struct Definitions {
     std::vector<Counter> counters;
     std::vector<std::vector<MetricMember>> metrics;
     uint32_t counter_columns = 0;
+    std::vector<std::string> further_counter_entries;  // those that did not fit the anchor file
+    std::map<std::string, std::string> formulas;
 
     IdMap region_ids{"region"};
     IdMap context_ids{"calling context"};

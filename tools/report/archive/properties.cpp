@@ -1,7 +1,6 @@
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "tools/report/archive/definitions.hpp"
+#include "tools/report/archive/counter_entries.hpp"
 #include "tools/report/archive/reader.hpp"
 
 namespace rankscope::report {
@@ -12,23 +11,12 @@ nlohmann::json list_property(const Definitions& definitions, const std::string& 
     return text.empty() ? nlohmann::json::array() : nlohmann::json::parse(text);
 }
 
-void describe_counter(const nlohmann::json& entry, std::vector<Counter>& counters) {
-    const std::string name = entry.at("name");
-    auto counter = std::find_if(counters.begin(), counters.end(),
-                                [&](const Counter& known) { return known.name == name; });
-    if (counter == counters.end()) counter = counters.insert(counter, {name, "", "", "", none});
-    counter->status = counter->column == none ? "unavailable" : entry.at("status");
-    if (entry.contains("reason") && entry["reason"].is_string()) counter->reason = entry["reason"];
-}
-
 }  // namespace
 
 void interpret_properties(Definitions& definitions) try {
     definitions.complete = definitions.property("RANKSCOPE::COMPLETE") != "false";
     for (const auto& note : list_property(definitions, "RANKSCOPE::NOTES")) definitions.notes.push_back(note);
-    for (const auto& entry : list_property(definitions, "RANKSCOPE::COUNTERS")) {
-        describe_counter(entry, definitions.counters);
-    }
+    interpret_counter_entries(definitions);
     if (definitions.property("OTF2::MPI_COMMUNICATION_COMPLETE") == "false") {
         definitions.notes.emplace_back(
             "The trace may lack messages, so messages and waits are lower bounds.");

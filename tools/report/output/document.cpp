@@ -71,6 +71,7 @@ Json describe_counts(const Report& report, const Counts& counts) {
 
 void add_counts(Json& json, const Report& report, const Counts& counts) {
     json["counters"] = describe_counts(report, counts);
+    for (const DerivedMetric& metric : report.derived) json["derived"][metric.name] = metric.of_part(counts);
 }
 
 Json describe_row(const Report& report, const Row& row) {
@@ -154,6 +155,20 @@ Json describe_counter(const Report& report, const Counter& counter) {
     json["in_computation"] = count_or_null(value_of(report.computation_counts, counter.column));
     json["unit"] = text_or_null(counter.unit);
     json["reason"] = text_or_null(counter.reason);
+    const Json entry = counter.entry.empty() ? Json::object() : Json::parse(counter.entry);
+    for (const char* key : {"coverage", "scope", "description", "details"})
+        json[key] = entry.value(key, Json());
+    return json;
+}
+
+Json describe_derived(const Report& report, const DerivedMetric& metric) {
+    Json json;
+    json["name"] = metric.name;
+    json["formula"] = metric.formula;
+    json["status"] = metric.status;
+    json["total"] = metric.of_run(report.counts);
+    json["in_computation"] = metric.of_part(report.computation_counts);
+    json["reason"] = text_or_null(metric.reason);
     return json;
 }
 
@@ -231,6 +246,7 @@ Document::Document(const Report& report) {
     listings = {
         list("last_calls", report, report.last_calls, describe_last_call),
         list("counters", report, report.definitions.counters, describe_counter),
+        list("derived", report, report.derived, describe_derived),
         list_rows("regions", report, report.regions, false),
         list_rows("call_sites", report, report.rows, false),
         list_rows("computation", report, report.rows, true),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "tools/report/output/counter_text.hpp"
 #include "tools/report/output/formats.hpp"
 #include "tools/report/output/terminal.hpp"
 #include "tools/report/summary/words.hpp"
@@ -184,6 +185,8 @@ private:
         if (rows.empty()) return;
         terminal_.heading("Counters");
         terminal_.table({"total", "in computation", "min", "mean", "max", ""}, rows);
+        write_derived_metrics(report_, top_, terminal_);
+        write_counter_definitions(definitions_, terminal_);
     }
 
     void write_communication() {

@@ -97,7 +97,7 @@ void Profiler::metric(uint32_t metric, uint8_t count, const OTF2_Type* types,
     for (size_t index = 0; index < count; ++index) {
         if (members[index].column == none) continue;
         Column& column = columns_[members[index].column];
-        if (column.read || !members[index].running_total) {
+        if (column.read || !members[index].running_total || members[index].starts_at_zero) {
             column.pending += increase(types[index], column.previous, values[index]);
         }
         if (members[index].running_total) column.previous = values[index];

@@ -222,6 +222,7 @@ RowMaps summarise_profile(const Plan& plan, const Tables& tables, Report& report
     report.threads.resize(definitions.locations.size());
     report.complete = definitions.complete;
     report.notes = definitions.notes;
+    report.derived = derive_metrics(definitions);
     Folder folder(plan, tables, report);
     RowMaps maps;
     Stretch events{UINT64_MAX, 0};

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "tools/report/scan/records.hpp"
+#include "tools/report/summary/derived.hpp"
 
 // The result of an analysis, from which every format is written. Times are in seconds.
 namespace rankscope::report {
@@ -172,6 +173,7 @@ struct Timeline {
 
 struct Report {
     Definitions definitions;
+    std::vector<DerivedMetric> derived;
     double wall = 0;
     uint64_t events = 0;
     bool complete = true;
