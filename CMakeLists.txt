@@ -43,6 +43,7 @@ find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS C CXX)
 
 add_subdirectory(examples)
+add_subdirectory(packaging)
 if(RANKSCOPE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -3,12 +3,13 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-usage="usage: ./setup.sh demo|test|lint|benchmark
+usage="usage: ./setup.sh demo|test|lint|benchmark|packages
 
   demo       trace the example and print its report
   test       run the tests
   lint       run the formatters and linters
-  benchmark  measure the overhead against EZTrace's"
+  benchmark  measure the overhead against EZTrace's
+  packages   only install what the build needs"
 
 build_packages=(
     binutils cmake g++ ninja-build
@@ -18,9 +19,10 @@ build_packages=(
 test_packages=(
     cpio g++-aarch64-linux-gnu qemu-system-arm
     clang gfortran libgmock-dev libgtest-dev libomp-dev librapidcheck-dev otf2-tools
+    dpkg-dev environment-modules file g++-powerpc64le-linux-gnu git man-db qemu-user
     python3-hypothesis python3-otf2 python3-pytest
 )
-lint_packages=(clang-format clang-tidy flake8 git mypy shellcheck)
+lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
 benchmark_packages=(eztrace)
 
 install_missing() {
@@ -79,6 +81,9 @@ benchmark)
     install_missing "${build_packages[@]}" "${test_packages[@]}" "${benchmark_packages[@]}"
     build -DRANKSCOPE_TESTS=ON
     /usr/bin/python3 tests/benchmark/overhead.py build "${@:2}"
+    ;;
+packages)
+    install_missing "${build_packages[@]}" "${@:2}"
     ;;
 *)
     echo "$usage" >&2

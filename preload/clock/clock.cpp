@@ -8,7 +8,6 @@ namespace {
 
 // The kernel keeps the counter as its clock source only while it is steady and equal on all CPUs.
 bool kernel_trusts_cycle_counter() {
-    if (cycle_counter::clock_source == nullptr) return false;
     FILE* file = std::fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
     if (file == nullptr) return false;
     char source[32] = {};

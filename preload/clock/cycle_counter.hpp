@@ -12,7 +12,7 @@ inline uint64_t read() {
 }
 #else
 // Elsewhere the counter may tick too slowly to order messages, and the vDSO's clock serves.
-inline constexpr const char* clock_source = nullptr;
+inline constexpr const char* clock_source = "";
 inline uint64_t read() {
     return 0;
 }

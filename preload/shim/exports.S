@@ -3,11 +3,7 @@
 
 #include "preload/shim/openmp_copies.h"
 
-#if defined(__x86_64__)
-#include "preload/shim/jumps_x86_64.inc"
-#else
-#error "The shim has no jumps for this CPU"
-#endif
+#include RANKSCOPE_JUMPS
 
 .macro export name
     .section .rodata

@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "preload/shim/cpu/cpu.h"
+
 namespace rankscope::shim {
 
 Imports::Imports(const LoadedLibrary& library) : library_(library) {
@@ -28,7 +30,7 @@ Imports::Imports(const LoadedLibrary& library) : library_(library) {
 
 Imports::Import Imports::import(const ElfW(Rela) & relocation) const {
     const auto type = ELF64_R_TYPE(relocation.r_info);
-    if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) return {};
+    if (type != RANKSCOPE_CALL_RELOCATION && type != RANKSCOPE_ADDRESS_RELOCATION) return {};
     return {names_ + symbols_[ELF64_R_SYM(relocation.r_info)].st_name,
             reinterpret_cast<void**>(library_.bias + relocation.r_offset)};
 }

@@ -1,0 +1,20 @@
+configure_file(rankscope.1.in rankscope.1 @ONLY)
+configure_file(modulefile.in modulefile @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/rankscope.1 DESTINATION share/man/man1)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/modulefile
+        DESTINATION share/modulefiles/rankscope RENAME ${PROJECT_VERSION})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/rankscope)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/rankscope)
+install(FILES ${PROJECT_SOURCE_DIR}/examples/heat.c DESTINATION share/doc/rankscope/examples)
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Tracer for MPI and OpenMP programs that needs no recompiling")
+set(CPACK_PACKAGE_DESCRIPTION
+    "rankscope records MPI calls and OpenMP constructs with their call paths and\nperf counters, writes an OTF2 archive, and reports why the program is slow.")
+set(CPACK_PACKAGE_CONTACT "The rankscope maintainers")
+set(CPACK_PACKAGE_FILE_NAME rankscope-${PROJECT_VERSION}-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)
