@@ -20,6 +20,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rankscope" / "arm64"
 COMPILER = "aarch64-linux-gnu-g++"
 TOOLS = {COMPILER: "g++-aarch64-linux-gnu", "qemu-system-aarch64": "qemu-system-arm", "cpio": "cpio"}
+HOST_ONLY = ["commands", "evaluator"]  # these need CLI11 and muParser
 MARK = "@@ rankscope guest @@"
 
 
@@ -76,9 +77,8 @@ def build_probe(build: Path, packages: Path) -> Path:
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
     probe = build / "tests" / "counters" / f"arm64-probe-{digest[:12]}"
     if not probe.exists():
-        unit = "".join(
-            f'#include "{file}"\n' for file in files if file.suffix == ".cpp" and file.stem != "commands"
-        )
+        sources = [file for file in files if file.suffix == ".cpp" and file.stem not in HOST_ONLY]
+        unit = "".join(f'#include "{file}"\n' for file in sources)
         subprocess.run(
             [
                 COMPILER,
