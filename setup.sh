@@ -18,9 +18,9 @@ build_packages=(
 )
 test_packages=(
     cpio g++-aarch64-linux-gnu qemu-system-arm
-    clang gfortran libgmock-dev libgtest-dev libomp-dev librapidcheck-dev otf2-tools
+    clang gfortran libgmock-dev libgtest-dev libmpich-dev libomp-dev librapidcheck-dev mpich otf2-tools
     dpkg-dev environment-modules file g++-powerpc64le-linux-gnu git man-db qemu-user
-    python3-hypothesis python3-otf2 python3-pytest
+    python3-hypothesis python3-mpi4py python3-otf2 python3-pytest
 )
 lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
 benchmark_packages=(eztrace)

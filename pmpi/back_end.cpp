@@ -3,20 +3,44 @@
 #include <dlfcn.h>
 
 #include "pmpi/admission.hpp"
-#include "pmpi/collectives.hpp"
-#include "pmpi/completion.hpp"
-#include "pmpi/constructors.hpp"
+#include "pmpi/files.hpp"
 #include "pmpi/lifetime.hpp"
-#include "pmpi/point_to_point.hpp"
+#include "pmpi/neighbours.hpp"
+#include "pmpi/one_sided.hpp"
+#include "pmpi/persistent.hpp"
+#include "pmpi/probes.hpp"
+
+// A qualified name is looked for here only if the header has not declared it.
+namespace rankscope::mpi::absent {
+struct Undeclared;
+#define FUNCTION(name, ...) extern Undeclared PMPI_##name;
+#include "pmpi/functions.def"
+#undef FUNCTION
+}  // namespace rankscope::mpi::absent
+using namespace rankscope::mpi::absent;
 
 namespace rankscope::mpi {
 namespace {
 
-struct Function {
-    Region region;
-    // By Name. MPI_X goes on to the next MPI_X, so that another preloaded tool still sees it.
-    void* next[2];
-};
+template <const auto& body>
+[[gnu::flatten]] int run_poll(Thread& thread, const Function& function, Caller caller, auto... arguments) {
+    Poll poll(thread, function, caller);
+    return body(poll, arguments...);
+}
+
+// The entries that the shim jumps to are many, so they only add what tells them apart.
+template <const auto& body, typename Result, typename... Arguments>
+[[gnu::noinline]] Result run(Arguments... arguments, const Function& function, Name name, Caller caller) {
+    const auto real = reinterpret_cast<Result (*)(Arguments...)>(function.next[name]);
+    Thread* thread = admit(function, name, caller);
+    if (thread == nullptr) return real(arguments...);
+    if constexpr (std::is_invocable_v<decltype(body), Poll&, decltype(real), Arguments...>) {
+        return run_poll<body>(*thread, function, caller, real, arguments...);
+    } else {
+        Call call(*thread, function, caller);
+        return body(call, real, arguments...);
+    }
+}
 
 template <Function& function, const auto& body, typename Signature>
 struct Wrapper;
@@ -25,37 +49,84 @@ template <Function& function, const auto& body, typename Result, typename... Arg
 struct Wrapper<function, body, Result(Arguments...)> {
     template <Name name>
     static Result entry(Arguments... arguments) {
-        const auto real = reinterpret_cast<Result (*)(Arguments...)>(function.next[name]);
-        const Caller caller = RANKSCOPE_CALLER;
-        Thread* thread = admit(function.region, name, caller);
-        if (thread == nullptr) return real(arguments...);
-        Call call(*thread, function.region, caller);
-        return body(call, real, arguments...);
-    }
-
-    static void* wrap(Name name, void* next) {
-        function.next[name] = next;
-        return reinterpret_cast<void*>(name == standard_name ? &entry<standard_name>
-                                                             : &entry<profiling_name>);
+        return run<body, Result, Arguments...>(arguments..., function, name, RANKSCOPE_CALLER);
     }
 };
 
-#define FUNCTION(name, role, ...) \
-    constinit Function function_##name{{"MPI_" #name, OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_##role}, {}};
+// The library may be newer than the header that this was built with. All of MPI's arguments are integers
+// or pointers, so its new functions can still be timed, by passing on as many words as the longest has.
+constexpr auto with_unknown_arguments = [](Call& call, auto real, auto... arguments) {
+    static std::atomic<bool> noted = false;
+    if (!noted.exchange(true)) {
+        call.thread().off_the_hot_path([&] {
+            call.thread().process().note(
+                "The program calls MPI functions that are newer than the MPI that rankscope was built with. "
+                "They are timed, but their messages are left out; rebuild rankscope with this MPI's mpicc.");
+        });
+    }
+    call.record(journal::MessageOmitted{});
+    return real(arguments...);
+};
+
+using Word = uintptr_t;
+
+template <Function& function, const auto& body>
+struct Wrapper<function, body, Undeclared>
+    : Wrapper<function,
+              std::get<std::is_same_v<decltype(body), decltype((timed))> ? 0 : 1>(
+                  std::tie(timed, with_unknown_arguments)),
+              Word(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word)> {};
+
+// MPI_Pcontrol. Other tools take further arguments, such as a region's name, so a few are passed on.
+template <Function& function, const auto& body>
+struct Wrapper<function, body, int(int, ...)> {
+    template <Name name>
+    static int entry(int level, Word first, Word second, Word third, Word fourth) {
+        const auto real = reinterpret_cast<int (*)(int, ...)>(function.next[name]);
+        const Caller caller = RANKSCOPE_CALLER;
+        Thread* thread = admit(function, name, caller);
+        if (level == 1) scope::set_paused(thread, false);
+        std::optional<Call> call;
+        if (thread != nullptr) call.emplace(*thread, function, caller);
+        const int result = real(level, first, second, third, fourth);
+        call.reset();
+        if (level == 0) scope::set_paused(thread, true);
+        return result;
+    }
+};
+
+#define FUNCTION(name, group, role, ...)                                                           \
+    constinit Function function_##name{{"MPI_" #name, OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_##role}, \
+                                       Group::group};
 #include "pmpi/functions.def"
 #undef FUNCTION
 
 struct Row {
-    std::string_view name;
-    void* (*wrap)(Name, void* next);
+    Function* function;
+    void* entries[2];  // by Name
 };
 
-constexpr Row table[] = {
-#define FUNCTION(name, role, ...) \
-    {"MPI_" #name, Wrapper<function_##name, __VA_ARGS__, decltype(::PMPI_##name)>::wrap},
+template <Function& function, const auto& body, typename Signature>
+Row row() {
+    using Entries = Wrapper<function, body, Signature>;
+    return {&function,
+            {reinterpret_cast<void*>(&Entries::template entry<standard_name>),
+             reinterpret_cast<void*>(&Entries::template entry<profiling_name>)}};
+}
+
+tsl::robin_map<std::string_view, Row> make_table() {
+    const Row rows[] = {
+#define FUNCTION(name, group, role, ...) row<function_##name, __VA_ARGS__, decltype(::PMPI_##name)>(),
 #include "pmpi/functions.def"
 #undef FUNCTION
-};
+    };
+    tsl::robin_map<std::string_view, Row> table;
+    for (const Row& each : rows) {
+        each.function->treatment = scope::configured_treatment(*each.function);
+        table.emplace(each.function->region.name, each);
+    }
+    return table;
+}
 
 Library find_queries(void* handle) {
     Library found{};
@@ -71,10 +142,11 @@ Library find_queries(void* handle) {
 void* rankscope_wrap_mpi(const char* export_name, void* next, void* handle) {
     using namespace rankscope::mpi;
     if (library.Type_size_x == nullptr) library = find_queries(handle);
+    static const auto& table = *new auto(make_table());
     const Name name = *export_name == 'P' ? profiling_name : standard_name;
-    const std::string_view function = name == profiling_name ? export_name + 1 : export_name;
-    for (const Row& row : table) {
-        if (row.name == function) return row.wrap(name, next);
-    }
-    return next;
+    const Row& row = table.at(name == profiling_name ? export_name + 1 : export_name);
+    Function& function = *row.function;
+    if (function.group == Group::query && function.treatment != Treatment::shown) return next;
+    function.next[name] = next;
+    return row.entries[name];
 }

@@ -2,16 +2,36 @@
 
 namespace rankscope::mpi {
 
-Call::Call(Thread& thread, const Region& region, Caller caller) : thread_(thread) {
-    const uint32_t site = thread.site(region, caller);
-    entered_ = thread.boundary();
-    thread.write(journal::Enter{entered_, site});
+[[gnu::flatten]] Call::Call(Thread& thread, const Function& function, Caller caller)
+    : thread_(thread), beginning_(prepare(thread, function, caller)) {
     ++thread.mpi_depth;
+    if (beginning_.treatment == Treatment::shown) [[likely]] {
+        beginning_.time = thread.boundary();
+        enter();
+    } else {
+        beginning_.time = thread.now();
+    }
+}
+
+Call::Call(Thread& thread, const Beginning& beginning) : thread_(thread), beginning_(beginning) {
+    ++thread.mpi_depth;
+    if (beginning.treatment == Treatment::shown) enter();
 }
 
 Call::~Call() {
-    thread_.write(journal::Leave{returned()});
+    if (has_entered_) thread_.write(journal::Leave{returned()});
     --thread_.mpi_depth;
+}
+
+void Call::enter() {
+    thread_.write(journal::Enter{beginning_.time, beginning_.site});
+    has_entered_ = true;
+}
+
+void Call::note_omission() {
+    static std::atomic<bool> noted = false;
+    if (!noted.load(std::memory_order_relaxed) && !noted.exchange(true))
+        thread_.write(journal::MessageOmitted{});
 }
 
 }  // namespace rankscope::mpi

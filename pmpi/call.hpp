@@ -1,60 +1,113 @@
 #pragma once
 
 #include "pmpi/communicators.hpp"
-#include "preload/runtime/thread.hpp"
+#include "pmpi/scope.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace rankscope::mpi {
 
-// One recorded call, from its Enter to its Leave.
+// One call of the application's, from its Enter to its Leave.
 //
 // A function's *body* is a callable (Call&, real function, its arguments...) that makes the real call and
 // records what it did. Bodies look at types and arrays only after success, when MPI has vouched for them.
+// They run alike for a call that is excluded: only what becomes of their records differs.
 class Call {
 public:
-    Call(Thread& thread, const Region& region, Caller caller);
+    struct Beginning {
+        journal::Time time;
+        uint32_t site;
+        Treatment treatment;
+    };
+
+    // All but the time.
+    [[gnu::always_inline]] static Beginning prepare(Thread& thread, const Function& function, Caller caller) {
+        const Treatment treatment = scope::treatment(thread, function);
+        if (treatment > Treatment::under_stand_in) [[unlikely]]
+            return {{}, 0, treatment};
+        return {
+            {}, thread.site(treatment == Treatment::shown ? function.region : stand_in, caller), treatment};
+    }
+
+    Call(Thread& thread, const Function& function, Caller caller);
+    // For a call whose real function has already run.
+    Call(Thread& thread, const Beginning& beginning);
     Call(const Call&) = delete;
     ~Call();
 
     // When the real call returned. The clock is read once, at the first use.
     [[gnu::always_inline]] journal::Time returned() {
-        if (returned_.ticks == 0) returned_ = thread_.boundary();
+        if (returned_.ticks == 0) returned_ = has_entered_ ? thread_.boundary() : thread_.now();
         return returned_;
     }
 
     template <typename Record>
     [[gnu::always_inline]] void record(Record record) {
-        thread_.write(record);
+        if (has_entered_) [[likely]]
+            return thread_.write(record);
+        record_without_enter(record);
     }
 
     // For a record that begins or ends a request. The converter follows requests from thread to thread.
     template <typename Record>
-    [[gnu::always_inline]] void record_request(Record record) {
+    [[gnu::always_inline]] void record_request(Record request_record) {
         thread_.location().stream.header().uses_requests = 1;
-        thread_.write(record);
+        record(request_record);
     }
 
     // Before a call that may block, so that a run that hangs shows whom each rank is waiting for.
     void awaits(const Communicator& communicator, int32_t peer) {
-        thread_.location().stream.header().awaited = {entered_.ticks, communicator.id, peer};
+        thread_.location().stream.header().awaited = {beginning_.time.ticks, communicator.id, peer};
     }
 
     Thread& thread() { return thread_; }
 
+    // Runs `work(journal)`, which defines something and returns its id.
+    uint32_t define(auto work) {
+        returned();
+        uint32_t id = 0;
+        thread_.off_the_hot_path([&] { id = work(thread_.process().journal()); });
+        return id;
+    }
+
 private:
+    static constexpr Region stand_in{"MPI (excluded call)", OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_FUNCTION};
+
+    void enter();
+    void note_omission();
+
+    template <typename Record>
+    [[gnu::noinline, gnu::cold]] void record_without_enter(Record record) {
+        if (beginning_.treatment == Treatment::under_stand_in) {
+            enter();
+            thread_.write(record);
+        } else if (beginning_.treatment == Treatment::unseen && journal::is_needed_for_matching<Record>) {
+            thread_.write(journal::Unseen{beginning_.time}, record);
+        } else if (journal::is_communication<Record>) {
+            note_omission();
+        }
+    }
+
     Thread& thread_;
-    journal::Time entered_{};
+    Beginning beginning_;
     journal::Time returned_{};
+    bool has_entered_ = false;
 };
 
 // The body of a function that moves no data.
 inline constexpr auto timed = [](Call&, auto real, auto... arguments) { return real(arguments...); };
+
+inline void record_nothing_posted(Call& call, MPI_Request request) {
+    call.record_request(journal::NothingPosted{call.returned(), handle(request)});
+}
 
 // The argument that stands `distance` places before the last.
 template <size_t distance, typename... Arguments>
 auto from_end(Arguments... arguments) {
     return std::get<sizeof...(Arguments) - 1 - distance>(std::tuple(arguments...));
 }
+
+template <typename Type, typename... Arguments>
+inline constexpr bool ends_with = std::is_same_v<decltype(from_end<0>(Arguments()...)), Type>;
 
 }  // namespace rankscope::mpi
 #pragma GCC visibility pop

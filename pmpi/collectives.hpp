@@ -39,5 +39,17 @@ inline constexpr auto nonblocking = [](Call& call, auto real, auto... arguments)
     return result;
 };
 
+template <OTF2_CollectiveOp operation, const auto& measure>
+inline constexpr auto persistent = [](Call& call, auto real, auto... arguments) {
+    const int result = real(arguments...);
+    if (result == MPI_SUCCESS) {
+        call.record_request(journal::RequestPrepared{
+            call.returned(), handle(*from_end<0>(arguments...)), journal::RequestPrepared::collective,
+            collective<measure>(operation, communicators::find(from_end<2>(arguments...)), arguments...),
+            journal::Awaited::everyone, 0});
+    }
+    return result;
+};
+
 }  // namespace rankscope::mpi
 #pragma GCC visibility pop

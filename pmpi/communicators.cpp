@@ -24,6 +24,7 @@ struct Registry {
     tsl::robin_map<uint64_t, Entry*, HandleHash> by_handle;
     tsl::robin_map<uint64_t, uint32_t> groups_by_hash;
     uint32_t defined = 0;
+    uint32_t resources = 0;
 };
 
 Registry& registry() {
@@ -31,7 +32,7 @@ Registry& registry() {
     return *instance;
 }
 
-// Empty if a member is not in MPI_COMM_WORLD. Frees the group.
+// Empty if a member is not in MPI_COMM_WORLD.
 std::vector<int> world_ranks(MPI_Group group) {
     int size = 0;
     library.Group_size(group, &size);
@@ -47,7 +48,6 @@ std::vector<int> world_ranks(MPI_Group group) {
         library.Group_translate_ranks(group, size, ranks.data(), world, members.data());
     }
     library.Group_free(&world);
-    library.Group_free(&group);
     if (std::find(members.begin(), members.end(), MPI_UNDEFINED) != members.end()) members.clear();
     return members;
 }
@@ -74,14 +74,9 @@ uint32_t define_group(journal::JournalWriter& journal, const std::vector<int>& m
     return entry->second;
 }
 
-uint32_t define(journal::JournalWriter& journal, MPI_Comm handle, Communicator communicator,
-                journal::Origin origin, uint32_t parent, int tag) {
+void enter(uint64_t handle, const Communicator& communicator) {
     Registry& all = registry();
-    if (all.defined == most_communicators) return journal::no_communicator;
-    communicator.id = ++all.defined;
-    journal.define(journal::CommunicatorDefinition{communicator.id, origin, parent, tag, communicator.group,
-                                                   communicator.remote_group});
-    Entry*& entry = all.by_handle[bits(handle)];
+    Entry*& entry = all.by_handle[handle];
     if (entry == nullptr && all.retired.empty()) {
         entry = &all.entries.emplace_back();
     } else if (entry == nullptr) {
@@ -89,7 +84,17 @@ uint32_t define(journal::JournalWriter& journal, MPI_Comm handle, Communicator c
         all.retired.pop_back();
     }
     entry->communicator = communicator;
-    entry->handle.store(bits(handle), std::memory_order_release);
+    entry->handle.store(handle, std::memory_order_release);
+}
+
+uint32_t define(journal::JournalWriter& journal, MPI_Comm handle, Communicator communicator,
+                journal::Origin origin, uint32_t parent, int tag) {
+    Registry& all = registry();
+    if (all.defined == most_communicators) return journal::no_communicator;
+    communicator.id = ++all.defined;
+    journal.define(journal::CommunicatorDefinition{communicator.id, origin, parent, tag, communicator.group,
+                                                   communicator.remote_group});
+    enter(bits(handle), communicator);
     return communicator.id;
 }
 
@@ -109,8 +114,12 @@ uint32_t add(journal::JournalWriter& journal, MPI_Comm handle, journal::Origin o
     auto members_by = [&](auto query) {
         MPI_Group group = MPI_GROUP_NULL;
         query(handle, &group);
-        return world_ranks(group);
+        std::vector<int> members = world_ranks(group);
+        library.Group_free(&group);
+        return members;
     };
+    // With MPI 4's sessions, there may be communicators while there is no world to name their members by.
+    if (origin != journal::Origin::world && !find(MPI_COMM_WORLD).is_known()) return journal::no_communicator;
     int is_inter = 0;
     library.Comm_test_inter(handle, &is_inter);
     const std::vector<int> local = members_by(library.Comm_group);
@@ -133,10 +142,36 @@ uint32_t add_duplicate(journal::JournalWriter& journal, MPI_Comm handle, const C
     return define(journal, handle, original, journal::Origin::collective_on_parent, original.id, 0);
 }
 
-void remove(MPI_Comm handle, uint32_t id) {
+uint32_t add_resource(journal::JournalWriter& journal, uint64_t handle, const Communicator& over,
+                      journal::ResourceDefinition definition) {
+    const std::lock_guard lock(registry().mutex);
+    if (!over.is_known() || registry().resources == most_communicators) return 0;
+    Communicator resource = over;
+    resource.id = definition.id = ++registry().resources;
+    journal.define(std::move(definition));
+    enter(handle, resource);
+    return resource.id;
+}
+
+uint32_t add_deleted_file(journal::JournalWriter& journal, const std::string& path) {
+    const std::lock_guard lock(registry().mutex);
+    if (registry().resources == most_communicators) return 0;
+    journal.define(journal::ResourceDefinition{++registry().resources,
+                                               journal::ResourceDefinition::deleted_file,
+                                               journal::no_communicator, path, false});
+    return registry().resources;
+}
+
+uint32_t add_group(journal::JournalWriter& journal, MPI_Group group) {
+    const std::vector<int> members = world_ranks(group);
+    const std::lock_guard lock(registry().mutex);
+    return members.empty() ? 0 : define_group(journal, members);
+}
+
+void remove(uint64_t handle, uint32_t id) {
     Registry& all = registry();
     const std::lock_guard lock(all.mutex);
-    const auto found = all.by_handle.find(bits(handle));
+    const auto found = all.by_handle.find(handle);
     if (found == all.by_handle.end() || found->second->communicator.id != id) return;
     found->second->handle.store(UINT64_MAX, std::memory_order_relaxed);
     all.retired.push_back(found->second);

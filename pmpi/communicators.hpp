@@ -24,7 +24,8 @@ struct Communicator {
     bool is_inter() const { return remote_group != 0; }
 };
 
-// The process's live communicators, by handle.
+// The process's live communicators, by handle. A window or file is kept as a copy of its communicator with
+// an id of its own; no library gives it a handle that a communicator has.
 namespace communicators {
 
 // Entries are reused and never freed, so a thread may look at one that another is retiring.
@@ -42,7 +43,8 @@ inline std::atomic<const Entry*>& recent_slot(uint64_t handle) {
 const Communicator& find_under_lock(uint64_t handle) noexcept;
 
 // Safe for any value of `handle`. The result holds until the communicator is freed.
-inline const Communicator& find(MPI_Comm handle) {
+template <typename Object>
+const Communicator& find(Object handle) {
     const Entry* entry = recent_slot(bits(handle)).load(std::memory_order_acquire);
     if (entry != nullptr && entry->handle.load(std::memory_order_acquire) == bits(handle)) [[likely]] {
         return entry->communicator;
@@ -56,8 +58,14 @@ uint32_t add(journal::JournalWriter& journal, MPI_Comm handle, journal::Origin o
 // It asks MPI nothing, since the handle from MPI_Comm_idup may not be used yet.
 uint32_t add_duplicate(journal::JournalWriter& journal, MPI_Comm handle, const Communicator& original);
 
+// These return the new id, or 0 if there is none.
+uint32_t add_resource(journal::JournalWriter& journal, uint64_t handle, const Communicator& over,
+                      journal::ResourceDefinition definition);
+uint32_t add_deleted_file(journal::JournalWriter& journal, const std::string& path);
+uint32_t add_group(journal::JournalWriter& journal, MPI_Group group);
+
 // Does nothing if another thread has already been given the handle for a new communicator.
-void remove(MPI_Comm handle, uint32_t id);
+void remove(uint64_t handle, uint32_t id);
 
 }  // namespace communicators
 }  // namespace rankscope::mpi

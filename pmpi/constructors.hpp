@@ -9,20 +9,16 @@ namespace rankscope::mpi {
 
 // Returns the new communicator's id.
 inline uint32_t define(Call& call, MPI_Comm made, journal::Origin origin, uint32_t parent, int tag = 0) {
-    call.returned();
-    uint32_t id = journal::no_communicator;
-    if (made == MPI_COMM_NULL) return id;
-    call.thread().off_the_hot_path(
-        [&] { id = communicators::add(call.thread().process().journal(), made, origin, parent, tag); });
-    return id;
+    if (made == MPI_COMM_NULL) return journal::no_communicator;
+    return call.define([&](journal::JournalWriter& journal) {
+        return communicators::add(journal, made, origin, parent, tag);
+    });
 }
 
 inline uint32_t define_duplicate(Call& call, MPI_Comm made, const Communicator& original) {
-    call.returned();
-    uint32_t id = journal::no_communicator;
-    call.thread().off_the_hot_path(
-        [&] { id = communicators::add_duplicate(call.thread().process().journal(), made, original); });
-    return id;
+    return call.define([&](journal::JournalWriter& journal) {
+        return communicators::add_duplicate(journal, made, original);
+    });
 }
 
 inline void record_creation(Call& call, uint32_t over, uint32_t made) {
@@ -75,8 +71,8 @@ inline constexpr auto create_from_group = [](Call& call, auto real, MPI_Comm com
     return result;
 };
 
-// Its two sides have no parent in common, and only their leaders' tags need agree.
-inline constexpr auto create_intercommunicator = [](Call& call, auto real, auto... arguments) {
+// Its members have no parent in common, and not all of them need give the same tag.
+inline constexpr auto create_without_parent = [](Call& call, auto real, auto... arguments) {
     const int result = real(arguments...);
     if (result != MPI_SUCCESS) return result;
     const uint32_t id = define(call, *from_end<0>(arguments...), journal::Origin::collective_on_members,
@@ -85,13 +81,35 @@ inline constexpr auto create_intercommunicator = [](Call& call, auto real, auto.
     return result;
 };
 
-inline constexpr auto free_communicator = [](Call& call, auto real, MPI_Comm* comm) {
-    MPI_Comm freed = comm != nullptr ? *comm : MPI_COMM_NULL;
+// Frees a communicator, window or file, and calls `record` with its id.
+template <typename Object>
+int release(Call& call, auto real, Object* object, auto record) {
+    const Object freed = object != nullptr ? *object : Object();
     const uint32_t id = communicators::find(freed).id;
-    const int result = real(comm);
+    const int result = real(object);
     if (result != MPI_SUCCESS) return result;
-    call.record(journal::CommunicatorsChanged{call.returned(), false, id, id, journal::no_communicator});
-    call.thread().off_the_hot_path([&] { communicators::remove(freed, id); });
+    record(id);
+    call.thread().off_the_hot_path([&] { communicators::remove(bits(freed), id); });
+    return result;
+}
+
+inline constexpr auto free_communicator = [](Call& call, auto real, MPI_Comm* comm) {
+    return release(call, real, comm, [&](uint32_t id) {
+        call.record(journal::CommunicatorsChanged{call.returned(), false, id, id, journal::no_communicator});
+    });
+};
+
+inline void define_name(Call& call, bool is_window, uint32_t id, const char* name) {
+    call.thread().off_the_hot_path([&] {
+        call.thread().process().journal().define(journal::NameDefinition{is_window, id, name});
+    });
+}
+
+template <bool is_window>
+inline constexpr auto set_name = [](Call& call, auto real, auto object, const char* name) {
+    const int result = real(object, name);
+    if (result != MPI_SUCCESS) return result;
+    define_name(call, is_window, communicators::find(object).id, name);
     return result;
 };
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "pmpi/constructors.hpp"
+#include "pmpi/poll.hpp"
 
 namespace rankscope::mpi {
 namespace {
@@ -33,7 +34,12 @@ void record_attempt(Call& call) {
 
 void record_start(Call& call) {
     call.returned();
-    call.thread().off_the_hot_path([&] { call.thread().process().journal().define(describe_world()); });
+    call.thread().off_the_hot_path([&] {
+        const journal::MpiStarted started = describe_world();
+        call.thread().process().journal().define(started);
+        PollRun::set_clock_rate(call.thread().process().clock().ns_per_tick());
+        scope::start(call.thread(), started.rank, started.ranks);
+    });
     const uint32_t world = define(call, MPI_COMM_WORLD, journal::Origin::world, journal::no_communicator);
     const uint32_t self = define(call, MPI_COMM_SELF, journal::Origin::self, journal::no_communicator);
     call.record(journal::CommunicatorsChanged{call.returned(), true, world, world, self});
@@ -46,6 +52,7 @@ void record_end(Call& call) {
                                               communicators::find(MPI_COMM_SELF).id});
     call.thread().off_the_hot_path([&] {
         Process& process = call.thread().process();
+        communicators::remove(bits(MPI_COMM_WORLD), world);
         process.journal().define(journal::MpiFinished{});
         try {
             process.prepare_for_exit();

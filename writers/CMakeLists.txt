@@ -17,7 +17,9 @@ add_library(rankscope_otf2 STATIC
   otf2/clocks.cpp
   otf2/communicators.cpp
   otf2/convert.cpp
+  otf2/file_events.cpp
   otf2/finish.cpp
+  otf2/folded_polls.cpp
   otf2/global_definitions.cpp
   otf2/library.cpp
   otf2/locks.cpp
@@ -25,15 +27,18 @@ add_library(rankscope_otf2 STATIC
   otf2/metrics.cpp
   otf2/mpi_events.cpp
   otf2/openmp_events.cpp
+  otf2/pairing.cpp
   otf2/part.cpp
   otf2/properties.cpp
   otf2/publish.cpp
   otf2/requests.cpp
+  otf2/resources.cpp
   otf2/seal.cpp
   otf2/system_tree.cpp
   otf2/tasks.cpp
   otf2/teams.cpp
-  otf2/timeline.cpp)
+  otf2/timeline.cpp
+  otf2/window_events.cpp)
 target_link_libraries(rankscope_otf2
   PUBLIC rankscope_journal external::otf2 tsl::robin_map
   PRIVATE rankscope_symbols nlohmann_json::nlohmann_json)

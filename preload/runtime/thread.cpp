@@ -69,15 +69,17 @@ void Thread::release_location() {
     if (std::exchange(borrowed_location_, false)) process_.locations().give_back(*location_);
 }
 
-void Thread::record_counters(uint64_t now) noexcept {
+std::span<const uint64_t> Thread::read_counters(uint64_t now) noexcept {
     const int error = errno;
     const std::span<const uint64_t> values = counters_->read(now);
     errno = error;
-    for (uint32_t member = 0; member < values.size(); ++member) {
-        const auto difference = static_cast<int64_t>(values[member] - counted_[member]);
-        counted_[member] = values[member];
-        if (difference != 0) write(journal::CounterChange{member, difference});
-    }
+    return values;
+}
+
+void Thread::record_counters(uint64_t now) noexcept {
+    take_counter_changes(now, [&](uint32_t member, int64_t difference) {
+        write(journal::CounterChange{member, difference});
+    });
 }
 
 uint32_t Thread::learn_site(const Region& region, Caller caller, const void* body) noexcept {

@@ -47,6 +47,18 @@ public:
         boundary();
     }
 
+    // The two halves of reading the counters, for a caller that records their changes in its own way.
+    bool counters_may_have_changed(uint64_t now) const { return counters_->may_have_changed(now); }
+    template <typename Take>
+    void take_counter_changes(uint64_t now, Take take) {
+        const std::span<const uint64_t> values = read_counters(now);
+        for (uint32_t member = 0; member < values.size(); ++member) {
+            const auto difference = static_cast<int64_t>(values[member] - counted_[member]);
+            counted_[member] = values[member];
+            if (difference != 0) take(member, difference);
+        }
+    }
+
     // For a record that needs no counters.
     journal::Time now() const { return {clock_.now()}; }
 
@@ -106,6 +118,7 @@ private:
     static Thread* attach_at(journal::TeamPlace place) noexcept;
     void move_to(journal::TeamPlace place);
     void release_location();
+    std::span<const uint64_t> read_counters(uint64_t now) noexcept;
     void record_counters(uint64_t now) noexcept;
     uint32_t learn_site(const Region& region, Caller caller, const void* body) noexcept;
     void make_room() noexcept;

@@ -2,6 +2,8 @@
 
 #include <unwind.h>
 
+#include <algorithm>
+
 namespace rankscope {
 namespace {
 
@@ -20,6 +22,11 @@ const uintptr_t* find_slot(uintptr_t low, uintptr_t high, uintptr_t return_addre
     return nullptr;
 }
 
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
+    return std::any_of(starts.begin(), starts.end(),
+                       [&](std::string_view start) { return text.starts_with(start); });
+}
+
 bool is_openmp_runtime(std::string_view module) {
     return module.starts_with("libomp.") || module.starts_with("libomp-") || module.starts_with("libiomp") ||
            module.starts_with("libgomp");
@@ -28,6 +35,17 @@ bool is_openmp_runtime(std::string_view module) {
 bool ends_the_path(std::string_view module) {
     return module.starts_with("libc.so") || module.starts_with("libpthread.so") ||
            module.starts_with("librankscope") || module.starts_with("for-lib");
+}
+
+// The innermost frames may be a binding's. After a callback's tail call they are MPI's own, and lead back
+// through the tracer to the call that set the callback off.
+size_t count_mpi_frames(const Stack& stack, Modules& modules) {
+    for (size_t frame = 0; frame < stack.depth; ++frame) {
+        const std::string_view module = modules.name_at(stack.return_addresses[frame]);
+        if (!is_mpi_binding(module) && !is_mpi_itself(module) && !module.starts_with("for-lib"))
+            return ends_the_path(module) ? 0 : frame;
+    }
+    return 0;
 }
 
 struct Walk {
@@ -60,17 +78,28 @@ Stack unwind(Caller caller, Modules& modules) {
     _Unwind_Backtrace(
         [](_Unwind_Context* context, void* data) { return static_cast<Walk*>(data)->step(context); }, &walk);
     Stack& stack = walk.stack;
-    for (size_t frame = 0; frame < stack.depth; ++frame) {
+    stack.runtime_frames = count_mpi_frames(stack, modules);
+    for (size_t frame = stack.runtime_frames; frame < stack.depth; ++frame) {
         const std::string_view module = modules.name_at(stack.return_addresses[frame]);
         if (frame == 0 && module.starts_with("librankscope")) {
             stack.depth = stack.runtime_frames = 1;  // a tail call from a function that the tracer called
         } else if (frame == stack.runtime_frames && is_openmp_runtime(module)) {
             ++stack.runtime_frames;
-        } else if (frame > 0 && (ends_the_path(module) || is_openmp_runtime(module))) {
+        } else if (frame > 0 &&
+                   (ends_the_path(module) || is_openmp_runtime(module) || is_mpi_itself(module))) {
             stack.depth = frame;
         }
     }
     return stack;
+}
+
+bool is_mpi_binding(std::string_view module) {
+    return starts_with_any(module, {"libmpi_mpifh", "libmpi_usempi", "libmpichfort", "libmpifort",
+                                    "libmpi_cxx", "libmpichcxx", "libmpicxx"});
+}
+
+bool is_mpi_itself(std::string_view module) {
+    return starts_with_any(module, {"libmpi.so", "libmpich.so", "mca_", "libmca_", "libopen-"});
 }
 
 }  // namespace rankscope

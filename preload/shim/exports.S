@@ -30,7 +30,6 @@
 .endm
 
     mark rankscope_mpi_slots
-#define RANKSCOPE_ALL_MPI_FUNCTIONS
 #define FUNCTION(name, ...) export MPI_##name; export PMPI_##name;
 #include "pmpi/functions.def"
 #undef FUNCTION

@@ -37,6 +37,40 @@ static void requests(void) {
     }
 }
 
+/* Messages to oneself match in order, so MPI's own cost for each does not grow with their number. */
+static void keep_open(int open) {
+    MPI_Request* all = malloc(open * sizeof(MPI_Request));
+    int* in = malloc(open * sizeof(int));
+    int out = 0;
+    for (long done = 0; done < count; done += open) {
+        for (int index = 0; index < open; index += 2)
+            MPI_Irecv(&in[index], 1, MPI_INT, rank, 0, MPI_COMM_WORLD, &all[index]);
+        for (int index = 1; index < open; index += 2)
+            MPI_Isend(&out, 1, MPI_INT, rank, 0, MPI_COMM_WORLD, &all[index]);
+        MPI_Waitall(open, all, MPI_STATUSES_IGNORE);
+    }
+    free(in);
+    free(all);
+}
+
+static void few_open(void) {
+    keep_open(10);
+}
+
+static void many_open(void) {
+    keep_open(100000);
+}
+
+static void failed_test(void) {
+    int in = 0;
+    int done = 0;
+    MPI_Request request;
+    MPI_Irecv(&in, 1, MPI_INT, rank, 0, MPI_COMM_WORLD, &request);
+    for (long call = 0; call < count; ++call) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    MPI_Cancel(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 static void failed_probe(void) {
     int found = 0;
     for (long call = 0; call < count; ++call)
@@ -66,9 +100,10 @@ static double nanoseconds(void) {
 }
 
 int main(int argc, char** argv) {
-    static const struct Scenario scenarios[] = {SCENARIO(ping_pong),       SCENARIO(allreduce),
-                                                SCENARIO(requests),        SCENARIO(failed_probe),
-                                                SCENARIO(parallel_region), SCENARIO(task)};
+    static const struct Scenario scenarios[] = {
+        SCENARIO(ping_pong),    SCENARIO(allreduce),       SCENARIO(requests),
+        SCENARIO(few_open),     SCENARIO(many_open),       SCENARIO(failed_test),
+        SCENARIO(failed_probe), SCENARIO(parallel_region), SCENARIO(task)};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     count = atol(argv[2]);

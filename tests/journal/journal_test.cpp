@@ -18,7 +18,7 @@ TEST(Codec, GivesBackAnyValues) {
     EXPECT_TRUE(rc::check(
         [](uint64_t time, uint64_t earlier, uint64_t handle, int32_t source, const std::string& text) {
             const std::string bytes = journal::encode(
-                journal::Time{earlier}, journal::ReceivePosted{{time}, {handle}, 7, source}, text);
+                journal::Time{earlier}, journal::ReceivePosted{{time}, {handle}, 7, source, 0}, text);
             journal::Decoder decoder(bytes);
             decoder.read<journal::Time>();
             const auto record = decoder.read<journal::ReceivePosted>();

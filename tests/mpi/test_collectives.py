@@ -1,5 +1,4 @@
 import pytest
-from support.job import mpirun, program
 
 # (sent, received) on each of three ranks. The root is rank 1.
 SEPARATE_BUFFERS = {
@@ -43,8 +42,8 @@ IN_PLACE = {
 @pytest.mark.parametrize("form, record", [("blocking", "MpiCollectiveEnd"),
                                           ("nonblocking", "NonBlockingCollectiveComplete")])
 @pytest.mark.parametrize("scenario, expected", [("separate_buffers", SEPARATE_BUFFERS), ("in_place", IN_PLACE)])
-def test_operations_roots_and_bytes(job, scenario, expected, form, record):
-    archive = job.trace(mpirun(3, program("collectives"), scenario, form))
+def test_operations_roots_and_bytes(mpi, scenario, expected, form, record):
+    archive = mpi.trace("collectives", scenario, form, ranks=3)
     found = {}
     for rank in range(3):
         for event in archive.of(record, rank=rank):
@@ -56,8 +55,8 @@ def test_operations_roots_and_bytes(job, scenario, expected, form, record):
     assert found == expected
 
 
-def test_all_members_agree_on_each_new_communicator(job):
-    archive = job.trace(mpirun(3, program("collectives"), "constructors"))
+def test_all_members_agree_on_each_new_communicator(mpi):
+    archive = mpi.trace("collectives", "constructors", ranks=3)
     assert archive.messages_complete
     assert {message.tag: (message.sender, message.receiver) for message in archive.receives()} == {
         1: (0, 2), 2: (2, 1), 3: (0, 2), 4: (0, 1), 5: (2, 0), 6: (0, 2), 7: (1, 0)}

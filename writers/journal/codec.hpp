@@ -3,8 +3,10 @@
 // Turns a struct into bytes and back. A struct takes part by listing its members in `fields()`.
 // Numbers take seven bits a byte, so that the small ones that fill a journal take one byte.
 
+#include <array>
 #include <bit>
 #include <cstdint>
+#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -19,6 +21,11 @@ struct Time {
     uint64_t ticks;
 };
 struct Handle {
+    uint64_t value;
+};
+
+// Always takes eight bytes, in the CPU's own order, so that it can be changed where it stands.
+struct Fixed {
     uint64_t value;
 };
 
@@ -52,6 +59,8 @@ struct Encoder {
             auto step = static_cast<int64_t>(value.value - previous.handle);
             previous.handle = value.value;
             (*this)(step);
+        } else if constexpr (std::is_same_v<T, Fixed>) {
+            for (char byte : std::bit_cast<std::array<char, sizeof value>>(value)) *output++ = byte;
         } else if constexpr (std::is_same_v<T, double>) {
             number(std::bit_cast<uint64_t>(value));
         } else if constexpr (std::is_signed_v<T>) {
@@ -108,6 +117,10 @@ public:
             value.ticks = previous_.time += number();
         } else if constexpr (std::is_same_v<T, Handle>) {
             value.value = previous_.handle += static_cast<uint64_t>(read<int64_t>());
+        } else if constexpr (std::is_same_v<T, Fixed>) {
+            if (static_cast<size_t>(end_ - next_) < sizeof value) refuse();
+            std::memcpy(&value, next_, sizeof value);
+            next_ += sizeof value;
         } else if constexpr (std::is_same_v<T, double>) {
             value = std::bit_cast<double>(number());
         } else if constexpr (std::is_signed_v<T>) {

@@ -47,7 +47,34 @@ struct CommunicatorDefinition {
     auto fields() { return std::tie(id, origin, parent, tag, group, remote_group); }
 };
 
-using MpiDefinitions = Kinds<MpiStarted, MpiFinished, GroupDefinition, CommunicatorDefinition>;
+// A window or a file. They are numbered together, from 1.
+struct ResourceDefinition {
+    static constexpr uint8_t kind = 36;
+    enum Type : uint8_t { window, open_file, deleted_file };
+    uint32_t id;
+    Type type;
+    uint32_t communicator;  // none for a deleted file
+    std::string name;       // a file's path
+    bool allocates;         // MPI provides the window's memory
+    auto fields() { return std::tie(id, type, communicator, name, allocates); }
+};
+
+struct NameDefinition {
+    static constexpr uint8_t kind = 37;
+    bool is_window;  // else a communicator
+    uint32_t id;
+    std::string name;
+    auto fields() { return std::tie(is_window, id, name); }
+};
+
+// Recording was off for a time, so some halves of messages may be missing.
+struct RecordingPaused {
+    static constexpr uint8_t kind = 38;
+    auto fields() { return std::tie(); }
+};
+
+using MpiDefinitions = Kinds<MpiStarted, MpiFinished, GroupDefinition, CommunicatorDefinition,
+                             ResourceDefinition, NameDefinition, RecordingPaused>;
 
 // A process's MPI definitions, gathered. Lists are indexed by id, and an entry that is absent has id 0.
 struct MpiContents {
@@ -55,10 +82,33 @@ struct MpiContents {
     bool finished = false;
     std::vector<GroupDefinition> groups;
     std::vector<CommunicatorDefinition> communicators;
-    auto fields() { return std::tie(started, finished, groups, communicators); }
+    std::vector<ResourceDefinition> resources;
+    std::vector<NameDefinition> names;  // in the order in which they were given
+    bool paused = false;
+    auto fields() { return std::tie(started, finished, groups, communicators, resources, names, paused); }
+
+    bool has_communicator(uint32_t id) const {
+        return id < communicators.size() && communicators[id].id != 0;
+    }
+    bool has_resource(uint32_t id) const { return id < resources.size() && resources[id].id != 0; }
+    bool has_resource(uint32_t id, ResourceDefinition::Type type) const {
+        return has_resource(id) && resources[id].type == type;
+    }
 
     void add(MpiStarted definition) { started = std::move(definition); }
     void add(MpiFinished) { finished = true; }
+    void add(RecordingPaused) { paused = true; }
+    void add(NameDefinition definition) {
+        if (definition.is_window ? has_resource(definition.id, ResourceDefinition::window)
+                                 : has_communicator(definition.id)) {
+            names.push_back(std::move(definition));
+        }
+    }
+    void add(ResourceDefinition definition) {
+        if (definition.type != ResourceDefinition::deleted_file && !has_communicator(definition.communicator))
+            throw Damaged("a window or file refers to what is not defined");
+        store_by_id(resources, std::move(definition));
+    }
     void add(GroupDefinition definition) { store_by_id(groups, std::move(definition)); }
     void add(CommunicatorDefinition definition) {
         auto has_group = [&](uint32_t id) { return id < groups.size() && groups[id].id == id; };

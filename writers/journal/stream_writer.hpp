@@ -28,6 +28,9 @@ public:
         commit(encoder.output);
     }
 
+    // Where the next record will stand.
+    char* end() const { return next_; }
+
     bool needs_room() const { return next_ > limit_; }
     // Touches the next page, or spills the window.
     void make_room() noexcept;

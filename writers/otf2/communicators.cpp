@@ -11,6 +11,11 @@ uint64_t hash(T... values) {
     return XXH3_64bits(bytes.data(), bytes.size());
 }
 
+const char* predefined_name(journal::Origin origin) {
+    if (origin == journal::Origin::world) return "MPI_COMM_WORLD";
+    return origin == journal::Origin::self ? "MPI_COMM_SELF" : "";
+}
+
 }  // namespace
 
 std::vector<uint64_t> communicator_keys(const journal::MpiContents& mpi) {
@@ -64,22 +69,19 @@ OTF2_GroupRef Communicators::mpi_group(const journal::GroupDefinition& group) {
 }
 
 OTF2_CommRef Communicators::define(const journal::CommunicatorDefinition& communicator, const Part& part,
-                                   const Mapping& earlier) {
+                                   const Mapping& earlier, const std::string& name) {
     const auto& groups = part.contents.mpi.groups;
     const OTF2_CommFlag flags = OTF2_COMM_FLAG_CREATE_DESTROY_EVENTS;
     const bool is_self = communicator.origin == journal::Origin::self;
-    const OTF2_StringRef name =
-        definitions_.string(is_self                                         ? "MPI_COMM_SELF"
-                            : communicator.origin == journal::Origin::world ? "MPI_COMM_WORLD"
-                                                                            : "");
-    const OTF2_GroupRef group = is_self ? define_group(OTF2_GROUP_TYPE_COMM_SELF, OTF2_PARADIGM_MPI, {})
-                                        : mpi_group(groups[communicator.group]);
+    if (is_self && self_group_ == OTF2_UNDEFINED_GROUP)
+        self_group_ = define_group(OTF2_GROUP_TYPE_COMM_SELF, OTF2_PARADIGM_MPI, {});
+    const OTF2_GroupRef group = is_self ? self_group_ : mpi_group(groups[communicator.group]);
     if (communicator.remote_group != 0) {
-        return definitions_.define(Section::communicator, OTF2_GlobalDefWriter_WriteInterComm, name, group,
-                                   mpi_group(groups[communicator.remote_group]), OTF2_UNDEFINED_COMM, flags);
+        return names_.define(Section::communicator, OTF2_GlobalDefWriter_WriteInterComm, name, group,
+                             mpi_group(groups[communicator.remote_group]), OTF2_UNDEFINED_COMM, flags);
     }
-    return definitions_.define(Section::communicator, OTF2_GlobalDefWriter_WriteComm, name, group,
-                               earlier[communicator.parent], flags);
+    return names_.define(Section::communicator, OTF2_GlobalDefWriter_WriteComm, name, group,
+                         earlier[communicator.parent], flags);
 }
 
 OTF2_CommRef Communicators::define(const TeamSummary& team) {
@@ -104,12 +106,58 @@ Mapping Communicators::add(const Part& part) {
         // One definition serves every rank's MPI_COMM_SELF.
         const uint64_t key = communicator.origin == journal::Origin::self ? 0 : keys[communicator.id];
         auto [entry, added] = communicators_.try_emplace(key);
-        if (added) entry.value() = define(communicator, part, mapping);
+        if (added) entry.value() = define(communicator, part, mapping, predefined_name(communicator.origin));
         mapping[communicator.id] = entry->second;
+    }
+    for (const auto& [is_window, id, name] : part.contents.mpi.names) {
+        // Tools know the predefined ones by their names.
+        if (!is_window && *predefined_name(part.contents.mpi.communicators[id].origin) == '\0')
+            names_.set(mapping[id], name);
     }
     for (const TeamSummary& team : part.teams) mapping.push_back(define(team));
     locations_before_ += part.locations.size();
     return mapping;
+}
+
+Mapping Communicators::add_message_runs(const Part& part, const Mapping& communicators,
+                                        const Pairing& pairing) {
+    Mapping mapping;
+    for (const MessageRun& run : part.message_runs) {
+        const OTF2_CommRef original = communicators.at(run.channel.communicator);
+        if (pairing.is_paired(part.contents.rank(), mapping.size())) {
+            mapping.push_back(original);
+            continue;
+        }
+        const auto [entry, added] = for_unpaired_halves_.try_emplace({original, run.channel.is_receive});
+        if (added) {
+            entry->second =
+                define(part.contents.mpi.communicators[run.channel.communicator], part, communicators,
+                       run.channel.is_receive ? "Unpaired receives" : "Unpaired sends");
+        }
+        mapping.push_back(entry->second);
+    }
+    return mapping;
+}
+
+Mapping Communicators::groups_for_windows(const Part& part) {
+    Mapping mapping;
+    if (part.contents.mpi.resources.empty()) return mapping;
+    for (const journal::GroupDefinition& group : part.contents.mpi.groups)
+        mapping.push_back(group.id != 0 ? mpi_group(group) : OTF2_UNDEFINED_GROUP);
+    return mapping;
+}
+
+void write_communicator_mapping(OTF2_DefWriter* writer, const Mapping& communicators, const Mapping& runs) {
+    if (communicators.empty()) return;
+    const std::unique_ptr<OTF2_IdMap, decltype(&OTF2_IdMap_Free)> map(
+        check(OTF2_IdMap_Create(runs.empty() ? OTF2_ID_MAP_DENSE : OTF2_ID_MAP_SPARSE,
+                                communicators.size() + runs.size())),
+        OTF2_IdMap_Free);
+    for (size_t id = 0; id < communicators.size(); ++id)
+        check(OTF2_IdMap_AddIdPair(map.get(), id, communicators[id]));
+    for (size_t run = 0; run < runs.size(); ++run)
+        check(OTF2_IdMap_AddIdPair(map.get(), MessageRun::first_id + run, runs[run]));
+    check(OTF2_DefWriter_WriteMappingTable(writer, OTF2_MAPPING_COMM, map.get()));
 }
 
 }  // namespace rankscope::otf2

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "writers/otf2/folded_polls.hpp"
 #include "writers/otf2/mpi_events.hpp"
 #include "writers/otf2/openmp_events.hpp"
 
@@ -20,12 +21,14 @@ public:
           part_(part),
           end_(part.end),
           mpi_(timeline, part, requests, clock_sampler),
+          polls_(timeline, part),
           openmp_(timeline, teams, part.contents.locations[location]),
           is_worker_(part.contents.locations[location].place.number != 0) {}
 
     void run(journal::StreamReader stream) {
         while (!past_the_end_ && stream.next(*this)) {
         }
+        polls_.end_stretch();
         openmp_.close_joined_team(end_);
     }
 
@@ -38,7 +41,10 @@ public:
             openmp_.end_failed_request();
         }
         if constexpr (requires { record.site; }) visit_site(record.site);
-        if constexpr (std::is_invocable_v<MpiEvents, Record>) {
+        if constexpr (!FoldedPollEvents::continues_run<Record>) polls_.end_run();
+        if constexpr (std::is_invocable_v<FoldedPollEvents, Record>) {
+            polls_(record);
+        } else if constexpr (std::is_invocable_v<MpiEvents, Record>) {
             mpi_(record);
         } else if constexpr (std::is_invocable_v<OpenMpEvents, Record>) {
             openmp_(record);
@@ -51,6 +57,11 @@ public:
 
     Activity activity(const journal::Awaited& awaited) const {
         if (!last_site_) return {};
+        if (const auto spin = polls_.spinning_at_the_end()) {
+            Activity activity{Activity::inside, spin->site, spin->since, {}};
+            if (awaited.since >= spin->since) activity.awaited.push_back(awaited);
+            return activity;
+        }
         Activity activity{Activity::after, *last_site_, timeline_.now(), {}};
         const bool is_inside = timeline_.is_in(Timeline::Open::region);
         if (is_inside) {
@@ -92,7 +103,6 @@ private:
         if (timeline_.is_in(Timeline::Open::region)) timeline_.close(record.time.ticks);
     }
     void write(const journal::CountersStart& record) { timeline_.metrics().start(record); }
-    void write(const journal::CounterChange& record) { timeline_.metrics().change(record); }
     void write(const journal::Spill& record) { timeline_.add_spill(record); }
     void write(journal::Gap) {
         ++gaps_;
@@ -105,6 +115,7 @@ private:
     Part& part_;
     uint64_t end_;
     MpiEvents mpi_;
+    FoldedPollEvents polls_;
     OpenMpEvents openmp_;
     bool is_worker_;
     bool past_the_end_ = false;

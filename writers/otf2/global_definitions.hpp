@@ -14,6 +14,7 @@ namespace rankscope::otf2 {
 // In the order of the archive. Each kind with ids has its own.
 enum class Section : uint8_t {
     paradigm,
+    io_paradigm,
     system_tree,
     location_group,
     location,
@@ -21,11 +22,14 @@ enum class Section : uint8_t {
     region,
     group,
     communicator,
+    window,
     metric_member,
     metric,
     attribute,
     source_location,
     calling_context,
+    file,
+    file_handle,
     count
 };
 

@@ -1,38 +1,79 @@
 #include "writers/otf2/mpi_events.hpp"
 
 namespace rankscope::otf2 {
+namespace {
+
+using enum journal::Outcome;
+
+Channel channel_of(const Request& request) {
+    return {request.operation.communicator, request.peer, request.tag, request.kind != Request::send};
+}
+
+journal::Message message_of(const Request& request) {
+    return {request.operation.communicator, static_cast<uint32_t>(request.peer),
+            static_cast<uint32_t>(request.tag), request.operation.sent};
+}
+
+}  // namespace
 
 void MpiEvents::omit_message() {
     part_.messages_complete = false;
     clock_sampler_.records_omitted();
 }
 
-bool MpiEvents::is_defined(uint32_t communicator) const {
-    const auto& defined = part_.contents.mpi.communicators;
-    return communicator < defined.size() && defined[communicator].id != journal::no_communicator;
-}
-
 bool MpiEvents::can_write(uint32_t communicator) {
-    if (is_defined(communicator) && timeline_.is_in(Timeline::Open::region)) return true;
+    if (is_defined(communicator) && is_in_call()) return true;
     omit_message();
     return false;
 }
 
-void MpiEvents::operator()(const journal::Sent& record) {
-    const auto& [communicator, peer, tag, bytes] = record.message;
-    if (!can_write(communicator)) return;
-    clock_sampler_.sent(communicator, peer, timeline_.now());
-    timeline_.emit(OTF2_EvtWriter_MpiSend, timeline_.now(), peer, communicator, tag, bytes);
+inline std::optional<uint32_t> MpiEvents::admit(const journal::Message& message, bool is_receive,
+                                                bool unseen) {
+    const Channel channel{message.communicator, static_cast<int32_t>(message.peer),
+                          static_cast<int32_t>(message.tag), is_receive};
+    std::optional<uint32_t> communicator;
+    if (unseen) {
+        requests_.channels.add_unseen(channel);
+    } else if (can_write(message.communicator)) {
+        communicator = requests_.channels.add(channel, part_.contents, part_.message_runs);
+    }
+    if (!communicator) omit_message();
+    return communicator;
 }
 
-void MpiEvents::operator()(const journal::Received& record) {
-    const auto& [communicator, peer, tag, bytes] = record.message;
-    if (!can_write(communicator)) return;
-    clock_sampler_.received(communicator, peer, record.time.ticks);
-    timeline_.emit(OTF2_EvtWriter_MpiRecv, record.time.ticks, peer, communicator, tag, bytes);
+std::optional<uint32_t> MpiEvents::admit_send(const journal::Message& message) {
+    const auto communicator = admit(message, false, unseen_);
+    if (communicator) clock_sampler_.sent(message.communicator, message.peer, timeline_.now());
+    return communicator;
 }
 
-void MpiEvents::operator()(const journal::CollectiveDone& record) {
+std::optional<uint32_t> MpiEvents::admit_receive(const journal::Message& message, uint64_t time,
+                                                 bool posted_unseen) {
+    const auto communicator = admit(message, true, unseen_ || posted_unseen);
+    if (communicator) clock_sampler_.received(message.communicator, message.peer, time);
+    return communicator;
+}
+
+void MpiEvents::write(const journal::Sent& record) {
+    const journal::Message& message = record.message;
+    if (const auto communicator = admit_send(message))
+        timeline_.emit(OTF2_EvtWriter_MpiSend, timeline_.now(), message.peer, *communicator, message.tag,
+                       message.bytes);
+}
+
+void MpiEvents::write(const journal::Received& record) {
+    const auto& [time, message] = record;
+    if (const auto communicator = admit_receive(message, time.ticks, false))
+        timeline_.emit(OTF2_EvtWriter_MpiRecv, time.ticks, message.peer, *communicator, message.tag,
+                       message.bytes);
+}
+
+void MpiEvents::write(const journal::MatchReceived& record, const Request& match) {
+    write(journal::Received{record.time,
+                            {match.operation.communicator, record.source, record.tag, record.bytes}});
+}
+
+void MpiEvents::write(const journal::CollectiveDone& record) {
     const auto& [operation, communicator, root, sent, received] = record.collective;
     if (!can_write(communicator)) return;
     clock_sampler_.collective(record.collective, timeline_.now(), record.time.ticks);
@@ -41,8 +82,8 @@ void MpiEvents::operator()(const journal::CollectiveDone& record) {
                    received);
 }
 
-void MpiEvents::operator()(const journal::CommunicatorsChanged& record) {
-    if (!timeline_.is_in(Timeline::Open::region)) return;
+void MpiEvents::write(const journal::CommunicatorsChanged& record) {
+    if (!is_in_call()) return;
     if (record.created && record.second != journal::no_communicator)
         clock_sampler_.init(timeline_.now(), record.time.ticks);
     const bool is_collective = is_defined(record.over);
@@ -58,49 +99,113 @@ void MpiEvents::operator()(const journal::CommunicatorsChanged& record) {
                    record.over, OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
 }
 
-void MpiEvents::operator()(const journal::SendPosted& record) {
-    const uint64_t id = requests_.resolve(record).id;
-    const auto& [communicator, peer, tag, bytes] = record.message;
-    if (can_write(communicator)) {
-        clock_sampler_.sent(communicator, peer, timeline_.now());
-        timeline_.emit(OTF2_EvtWriter_MpiIsend, timeline_.now(), peer, communicator, tag, bytes, id);
+// One call may start several.
+void MpiEvents::write(const journal::NeighboursExchanged& record) {
+    if (!is_in_call()) return;
+    OTF2_AttributeList* attributes = timeline_.attributes();
+    for (const auto& [attribute, bytes] : {std::pair(bytes_sent_attribute, record.sent),
+                                           std::pair(bytes_received_attribute, record.received)}) {
+        uint64_t earlier = 0;
+        if (OTF2_AttributeList_TestAttributeByID(attributes, attribute)) {
+            check(OTF2_AttributeList_GetUint64(attributes, attribute, &earlier));
+            check(OTF2_AttributeList_RemoveAttribute(attributes, attribute));
+        }
+        check(OTF2_AttributeList_AddUint64(attributes, attribute, earlier + bytes));
     }
 }
 
-void MpiEvents::operator()(const journal::ReceivePosted& record) {
-    const uint64_t id = requests_.resolve(record).id;
-    if (can_write(record.communicator)) timeline_.emit(OTF2_EvtWriter_MpiIrecvRequest, record.time.ticks, id);
+void MpiEvents::write(const journal::RecordingSwitched& record) {
+    timeline_.emit(OTF2_EvtWriter_MeasurementOnOff, record.time.ticks,
+                   record.on ? OTF2_MEASUREMENT_ON : OTF2_MEASUREMENT_OFF);
 }
 
-void MpiEvents::operator()(const journal::CollectivePosted& record) {
-    const uint64_t id = requests_.resolve(record).id;
-    if (can_write(record.collective.communicator)) {
-        timeline_.emit(OTF2_EvtWriter_NonBlockingCollectiveRequest, timeline_.now(), id);
+void MpiEvents::begin(const Request& request, uint64_t returned) {
+    switch (request.kind) {
+        case Request::send:
+            if (const auto communicator = admit_send(message_of(request))) {
+                timeline_.emit(OTF2_EvtWriter_MpiIsend, timeline_.now(), request.peer, *communicator,
+                               request.tag, request.operation.sent, request.id);
+            } else if (!unseen_ && is_defined(request.operation.communicator)) {
+                requests_.omitted.insert(request.id);
+            }
+            return;
+        case Request::receive:
+        case Request::partitioned_receive:
+            if (can_write(request.operation.communicator))
+                timeline_.emit(OTF2_EvtWriter_MpiIrecvRequest, returned, request.id);
+            return;
+        case Request::collective:
+            if (can_write(request.operation.communicator))
+                timeline_.emit(OTF2_EvtWriter_NonBlockingCollectiveRequest, timeline_.now(), request.id);
+            return;
+        case Request::neighbourhood:
+            return write(journal::NeighboursExchanged{request.operation.sent, request.operation.received});
+        case Request::window_access:
+        case Request::file_access:
+            posted_ = unseen_ ? 0 : request.id;
+            return;
+        case Request::unknown:
+            return omit_message();
+        case Request::nothing:
+            return;
     }
 }
 
-void MpiEvents::operator()(const journal::RequestEnded& record) {
-    const Request request = requests_.resolve(record);
-    const auto& [operation, communicator, root, sent, received] = request.operation;
-    if (request.kind == Request::nothing || !can_write(communicator)) return;
+void MpiEvents::write(const journal::RequestEnded& record, const Request& request) {
+    if (request.kind == Request::send) return end_send(record, request);
+    if (request.kind == Request::receive || request.kind == Request::partitioned_receive)
+        return end_receive(record, request);
+    if (request.kind == Request::collective) return end_collective(record, request);
+    if (request.unseen || !is_in_call()) return;
+    if (request.kind == Request::window_access)
+        windows_.end_request(record.time.ticks, request.object, request.id);
+    if (request.kind == Request::file_access) files_.end_request(record, request.object, request.id);
+}
 
+void MpiEvents::end_send(const journal::RequestEnded& record, const Request& request) {
+    const bool was_omitted =
+        request.unseen || (!requests_.omitted.empty() && requests_.omitted.erase(request.id) != 0);
+    const bool is_miscounted = record.outcome == cancelled && part_.contents.mpi.paused;
+    if (record.outcome == failed || is_miscounted) {
+        requests_.channels.add_uncertain(channel_of(request));
+        omit_message();
+    }
+    if (was_omitted || record.outcome == failed || !can_write(request.operation.communicator)) return;
+    timeline_.emit(
+        record.outcome == cancelled ? OTF2_EvtWriter_MpiRequestCancelled : OTF2_EvtWriter_MpiIsendComplete,
+        record.time.ticks, request.id);
+}
+
+void MpiEvents::end_receive(const journal::RequestEnded& record, const Request& request) {
     const uint64_t time = record.time.ticks;
-    using enum journal::Outcome;
     if (record.outcome == cancelled) {
-        timeline_.emit(OTF2_EvtWriter_MpiRequestCancelled, time, request.id);
-    } else if (request.kind == Request::send && record.outcome != failed) {
-        timeline_.emit(OTF2_EvtWriter_MpiIsendComplete, time, request.id);
-    } else if (record.outcome != completed) {
-        omit_message();  // whether a message moved is not known
-    } else if (request.kind == Request::receive) {
-        clock_sampler_.received(communicator, record.source, time);
-        timeline_.emit(OTF2_EvtWriter_MpiIrecv, time, record.source, communicator, record.tag, record.bytes,
-                       request.id);
-    } else {
-        if (is_defined(request.creates)) timeline_.emit(OTF2_EvtWriter_CommCreate, time, request.creates);
-        timeline_.emit(OTF2_EvtWriter_NonBlockingCollectiveComplete, time, operation, communicator, root,
-                       sent, received, request.id);
+        if (!request.unseen && can_write(request.operation.communicator))
+            timeline_.emit(OTF2_EvtWriter_MpiRequestCancelled, time, request.id);
+        return;
     }
+    if (record.outcome != completed) omit_message();
+    if (record.outcome == failed || record.outcome == freed)
+        return requests_.channels.add_uncertain(channel_of(request));
+
+    const journal::Message message =
+        request.kind == Request::partitioned_receive
+            ? message_of(request)
+            : journal::Message{request.operation.communicator, record.source, record.tag, record.bytes};
+    if (const auto communicator = admit_receive(message, time, request.unseen)) {
+        timeline_.emit(OTF2_EvtWriter_MpiIrecv, time, message.peer, *communicator, message.tag, message.bytes,
+                       request.id);
+    }
+}
+
+void MpiEvents::end_collective(const journal::RequestEnded& record, const Request& request) {
+    const auto& [operation, communicator, root, sent, received] = request.operation;
+    // A collective cannot be cancelled, and need not fill in its status.
+    if (request.unseen || (record.outcome != completed && record.outcome != cancelled)) return omit_message();
+    if (!can_write(communicator)) return;
+    if (is_defined(request.object))
+        timeline_.emit(OTF2_EvtWriter_CommCreate, record.time.ticks, request.object);
+    timeline_.emit(OTF2_EvtWriter_NonBlockingCollectiveComplete, record.time.ticks, operation, communicator,
+                   root, sent, received, request.id);
 }
 
 }  // namespace rankscope::otf2

@@ -5,6 +5,9 @@
 // The events use the process's own numbers, which the sealer maps to the archive's:
 //   region, calling context   the site's id
 //   communicator              the MPI communicator's id; then the teams, from `first_team()`
+//                             or a message run's index, from `MessageRun::first_id`
+//   window, file, file handle the resource's id
+//   group                     the group's id
 //   metric                    the index in the MetricSummary
 //   string                    the index in the command line
 
@@ -13,11 +16,18 @@
 #include "writers/journal/journal_reader.hpp"
 #include "writers/otf2/activity.hpp"
 #include "writers/otf2/clock_samples.hpp"
+#include "writers/otf2/pairing.hpp"
 
 namespace rankscope::otf2 {
 
 // These have the same numbers in all archives.
-enum Attribute : OTF2_AttributeRef { call_path_attribute, folded_calls_attribute };
+enum Attribute : OTF2_AttributeRef {
+    call_path_attribute,
+    folded_calls_attribute,
+    bytes_sent_attribute,
+    bytes_received_attribute,
+    offset_attribute
+};
 
 // The location without events that stands in for a rank that left nothing. It has an id of its own, so that
 // its files cannot overwrite the real ones when directories from several hosts are copied together.
@@ -61,14 +71,15 @@ struct Part {
     std::vector<LocationSummary> locations;
     std::vector<TeamSummary> teams;
     std::vector<ClockSample> clock_samples;
+    std::vector<MessageRun> message_runs;
     MetricSummary metrics;
     uint64_t end = 0;
     bool cut_short = false;
     bool whole = true;  // it was not cut short, and no record was lost
     bool messages_complete = true;
     auto fields() {
-        return std::tie(contents, locations, teams, clock_samples, metrics, end, cut_short, whole,
-                        messages_complete);
+        return std::tie(contents, locations, teams, clock_samples, message_runs, metrics, end, cut_short,
+                        whole, messages_complete);
     }
 
     uint32_t first_team() const { return static_cast<uint32_t>(contents.mpi.communicators.size()); }

@@ -7,6 +7,7 @@ namespace rankscope::otf2 {
 
 Request RequestTracker::begin(journal::Handle handle, Request request) {
     request.id = next_id_++;
+    request.unseen = unseen_;
     if (unused_nodes_.empty()) {
         unused_nodes_.push_back(static_cast<uint32_t>(nodes_.size()));
         nodes_.emplace_back();
@@ -20,26 +21,82 @@ Request RequestTracker::begin(journal::Handle handle, Request request) {
 }
 
 Request RequestTracker::track(const journal::SendPosted& record) {
-    return begin(record.request, {Request::send,
-                                  0,
-                                  {0, record.message.communicator, 0, 0, 0},
-                                  journal::no_communicator,
-                                  static_cast<int32_t>(record.message.peer)});
+    const auto& [communicator, peer, tag, bytes] = record.message;
+    return begin(record.request, {.kind = Request::send,
+                                  .operation = {0, communicator, 0, bytes, 0},
+                                  .peer = static_cast<int32_t>(peer),
+                                  .tag = static_cast<int32_t>(tag)});
 }
 
 Request RequestTracker::track(const journal::ReceivePosted& record) {
-    return begin(
-        record.request,
-        {Request::receive, 0, {0, record.communicator, 0, 0, 0}, journal::no_communicator, record.source});
+    return begin(record.request, {.kind = Request::receive,
+                                  .operation = {0, record.communicator, 0, 0, 0},
+                                  .peer = record.source,
+                                  .tag = record.tag});
 }
 
 Request RequestTracker::track(const journal::CollectivePosted& record) {
-    return begin(record.request,
-                 {Request::collective, 0, record.collective, record.creates, journal::Awaited::everyone});
+    return begin(record.request, {.kind = Request::collective,
+                                  .operation = record.collective,
+                                  .object = record.creates,
+                                  .peer = journal::Awaited::everyone});
 }
 
 Request RequestTracker::track(const journal::NothingPosted& record) {
     return begin(record.request, {});
+}
+
+Request RequestTracker::track(const journal::TransferPosted& record) {
+    return begin(record.request, {.kind = record.is_on_file ? Request::file_access : Request::window_access,
+                                  .object = record.resource});
+}
+
+Request RequestTracker::track(const journal::RequestPrepared& record) {
+    static_assert(int{journal::RequestPrepared::neighbourhood} == int{Request::neighbourhood});
+    if (record.action > journal::RequestPrepared::neighbourhood) return {};
+    return persistent_[record.request.value] = {.kind = static_cast<Request::Kind>(record.action),
+                                                .operation = record.operation,
+                                                .peer = record.peer,
+                                                .tag = record.tag};
+}
+
+Request RequestTracker::track(const journal::RequestStarted& record) {
+    const auto found = persistent_.find(record.before.value);
+    if (found == persistent_.end()) return {.kind = Request::unknown};
+    const Request request = found->second;
+    if (record.request.value != record.before.value) {
+        persistent_.erase(found);
+        persistent_[record.request.value] = request;
+    }
+    return begin(record.request, request);
+}
+
+Request RequestTracker::track(const journal::RequestFreed& record) {
+    persistent_.erase(record.request.value);
+    return {};
+}
+
+Request RequestTracker::track(const journal::MessageMatched& record) {
+    communicators_of_matches_.emplace(record.message.value, record.communicator);
+    return {};
+}
+
+Request RequestTracker::take_match(journal::Handle message) {
+    Request request{.kind = Request::receive, .peer = journal::Awaited::anyone, .tag = -1};
+    if (const auto found = communicators_of_matches_.lower_bound(message.value);
+        found != communicators_of_matches_.end() && found->first == message.value) {
+        request.operation.communicator = found->second;
+        communicators_of_matches_.erase(found);
+    }
+    return request;
+}
+
+Request RequestTracker::track(const journal::MatchReceived& record) {
+    return take_match(record.message);
+}
+
+Request RequestTracker::track(const journal::MatchPosted& record) {
+    return begin(record.request, take_match(record.message));
 }
 
 Request RequestTracker::track(const journal::RequestEnded& record) {
@@ -59,13 +116,24 @@ std::vector<Request> RequestTracker::open() const {
         uint32_t node = newest;
         do {
             node = nodes_[node].next;
-            if (nodes_[node].request.kind != Request::nothing) requests.push_back(nodes_[node].request);
+            const Request& request = nodes_[node].request;
+            if (request.operation.communicator != journal::no_communicator) requests.push_back(request);
         } while (node != newest);
+    }
+    for (const auto& [handle, communicator] : communicators_of_matches_) {
+        requests.push_back({.kind = Request::receive,
+                            .operation = {0, communicator, 0, 0, 0},
+                            .peer = journal::Awaited::anyone});
     }
     return requests;
 }
 
 namespace {
+
+template <typename Record>
+constexpr bool frees_a_handle =
+    std::is_same_v<Record, journal::RequestEnded> || std::is_same_v<Record, journal::RequestFreed> ||
+    std::is_same_v<Record, journal::MatchReceived>;
 
 // Stops at each record of one location that concerns a request.
 class RequestCursor {
@@ -82,15 +150,22 @@ public:
     }
 
     void operator()(const journal::Enter& record) { entered_ = record.time.ticks; }
+    void operator()(const journal::Unseen& record) {
+        entered_ = record.time.ticks;
+        unseen_ = true;
+    }
 
     // Another thread may be given a handle again as soon as it is freed, which is well before the call
     // that freed it returns. So a request ends at the Enter of its call, and begins at the Leave.
     template <typename Record>
     void operator()(const Record& record) {
         if constexpr (ConcernsRequest<Record>) {
-            time = std::is_same_v<Record, journal::RequestEnded> ? entered_ : record.time.ticks;
-            track = [record](RequestTracker& tracker) { return tracker.track(record); };
+            time = frees_a_handle<Record> ? entered_ : record.time.ticks;
+            track = [record, unseen = unseen_](RequestTracker& tracker) {
+                return tracker.track(record, unseen);
+            };
         }
+        unseen_ = false;
     }
 
     uint32_t location;
@@ -101,6 +176,7 @@ private:
     journal::StreamReader stream_;
     uint64_t end_;
     uint64_t entered_ = 0;
+    bool unseen_ = false;
 };
 
 }  // namespace

@@ -3,39 +3,73 @@
 #include <tsl/robin_map.h>
 
 #include <deque>
+#include <map>
 
 #include "writers/journal/journal_reader.hpp"
+#include "writers/otf2/pairing.hpp"
 #include "writers/otf2/spool.hpp"
 
 namespace rankscope::otf2 {
 
 // What a request handle stood for.
 struct Request {
-    enum Kind : uint8_t { nothing, send, receive, collective } kind = nothing;
+    enum Kind : uint8_t {
+        nothing,
+        send,
+        receive,
+        partitioned_receive,
+        collective,
+        neighbourhood,
+        window_access,
+        file_access,
+        unknown  // it was started, but not seen being made
+    };
+    Kind kind = nothing;
+    bool unseen = false;  // it began while recording was off
     uint64_t id = 0;
-    journal::Collective operation{};  // for messages, only its communicator is set
-    uint32_t creates = journal::no_communicator;
+    journal::Collective operation{};  // for a message, its communicator and its bytes as `sent`
+    uint32_t object = 0;              // the communicator that it creates, or its window or file
     int32_t peer = 0;
+    int32_t tag = 0;
 };
 
-// Follows the requests of a process from their beginnings to their ends.
+// Follows the requests and matched messages of a process from their beginnings to their ends.
 class RequestTracker {
 public:
     Request track(const journal::SendPosted& record);
     Request track(const journal::ReceivePosted& record);
     Request track(const journal::CollectivePosted& record);
     Request track(const journal::NothingPosted& record);
+    Request track(const journal::TransferPosted& record);
+    Request track(const journal::RequestPrepared& record);
+    Request track(const journal::RequestStarted& record);
     Request track(const journal::RequestEnded& record);
+    Request track(const journal::RequestFreed& record);
+    Request track(const journal::MessageMatched& record);
+    Request track(const journal::MatchReceived& record);
+    Request track(const journal::MatchPosted& record);
 
-    // The requests that have begun and not ended.
+    template <typename Record>
+    Request track(const Record& record, bool unseen) {
+        unseen_ = unseen;
+        return track(record);
+    }
+
+    // The messages and collectives that have begun and not ended.
     std::vector<Request> open() const;
 
 private:
     Request begin(journal::Handle handle, Request request);
+    Request take_match(journal::Handle message);
 
     struct HandleHash {
         size_t operator()(uint64_t handle) const { return (handle * 0x9e3779b97f4a7c15) >> 32; }
     };
+
+    tsl::robin_map<uint64_t, Request, HandleHash> persistent_;
+    // Another thread may be given a message's handle before the call that freed it has returned.
+    std::multimap<uint64_t, uint32_t> communicators_of_matches_;
+    bool unseen_ = false;
 
     // Open MPI gives one handle to all operations that complete at once. They end in the order they began.
     tsl::robin_map<uint64_t, uint32_t, HandleHash> newest_by_handle_;
@@ -63,11 +97,16 @@ public:
 
     // To be called for each such record of the location, in order.
     template <ConcernsRequest Record>
-    Request resolve(const Record& record) {
-        return answers_ ? answers_->next().value_or(Request{}) : tracker_.track(record);
+    Request resolve(const Record& record, bool unseen = false) {
+        return answers_ ? answers_->next().value_or(Request{}) : tracker_.track(record, unseen);
     }
 
     std::vector<Request> open() const { return tracker_.open(); }
+
+    // Requests whose beginning was left out of the archive while their end would not be.
+    std::set<uint64_t> omitted;
+    // Channels, too, are shared by all locations.
+    ChannelLog channels;
 
 private:
     RequestTracker tracker_;

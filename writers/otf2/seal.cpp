@@ -8,6 +8,7 @@
 #include "writers/otf2/draft.hpp"
 #include "writers/otf2/metric_definitions.hpp"
 #include "writers/otf2/properties.hpp"
+#include "writers/otf2/resources.hpp"
 #include "writers/otf2/system_tree.hpp"
 
 namespace rankscope::otf2 {
@@ -28,17 +29,21 @@ struct Survey {
             cut_short = cut_short || part->cut_short;
             clocks.add(*part);
             properties.add(*part);
+            pairing.add(part->contents, part->message_runs);
             for (uint32_t thread = 0; thread < part->locations.size(); ++thread) {
                 locations.push_back(part->location(thread));
             }
-            longest_list = std::max({longest_list, locations.size(), part->contents.sites.size(),
-                                     part->first_team() + part->teams.size()});
+            longest_list =
+                std::max({longest_list, locations.size(), part->contents.sites.size(),
+                          part->contents.mpi.resources.size(),
+                          part->first_team() + part->teams.size() + 2 * part->message_runs.size()});
         }
         if (locations.empty()) throw std::runtime_error("no rank has left anything that can be read");
         if (!clocks.align()) {
             properties.add_note(
                 "Some hosts exchanged too few messages to bound the error between their clocks.");
         }
+        pairing.decide();
         // A list must fit one chunk. A larger chunk than needed would be cleared for each location.
         chunk_size =
             std::min<uint64_t>(OTF2_CHUNK_SIZE_MIN + longest_list * 9 / 4096 * 4096, OTF2_CHUNK_SIZE_MAX);
@@ -56,6 +61,7 @@ struct Survey {
     std::vector<uint64_t> locations;
     Clocks clocks;
     Properties properties;
+    Pairing pairing;
     uint64_t chunk_size;
 };
 
@@ -69,6 +75,9 @@ void define_paradigms(GlobalDefinitions& definitions) {
                         OTF2_AttributeValue{.stringRef = definitions.string(communicator)});
     };
     define(OTF2_PARADIGM_MPI, "MPI", OTF2_PARADIGM_CLASS_PROCESS, "Comm ${id}");
+    definitions.add(Section::paradigm, OTF2_GlobalDefWriter_WriteParadigmProperty, OTF2_PARADIGM_MPI,
+                    OTF2_PARADIGM_PROPERTY_RMA_WIN_NAME_TEMPLATE, OTF2_TYPE_STRING,
+                    OTF2_AttributeValue{.stringRef = definitions.string("Win ${id}")});
     define(OTF2_PARADIGM_OPENMP, "OpenMP", OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN, "Thread team ${id}");
 }
 
@@ -80,6 +89,9 @@ void define_attributes(GlobalDefinitions& definitions) {
     };
     define("Call path", "Where the application made the call", OTF2_TYPE_CALLING_CONTEXT);
     define("Folded calls", "The number of failed polls that this call stands for", OTF2_TYPE_UINT64);
+    define("Bytes sent", "What a neighbourhood collective sent", OTF2_TYPE_UINT64);
+    define("Bytes received", "What a neighbourhood collective received", OTF2_TYPE_UINT64);
+    define("Offset", "The explicit offset of a file access, in the units of its view", OTF2_TYPE_UINT64);
 }
 
 class Sealer {
@@ -100,16 +112,23 @@ public:
         for (const std::string& word : part.contents.process.command)
             strings.push_back(definitions_.string(word));
         CallPaths::Mappings paths = call_paths_.add(part);
+        const Mapping communicators = communicators_.add(part);
+        const Mapping runs = communicators_.add_message_runs(part, communicators, survey_.pairing);
+        Resources::Mappings resources = resources_.add(part, communicators);
         const std::pair<OTF2_MappingType, Mapping> mappings[] = {
             {OTF2_MAPPING_STRING, std::move(strings)},
             {OTF2_MAPPING_REGION, std::move(paths.regions)},
             {OTF2_MAPPING_CALLING_CONTEXT, std::move(paths.contexts)},
-            {OTF2_MAPPING_COMM, communicators_.add(part)},
+            {OTF2_MAPPING_GROUP, communicators_.groups_for_windows(part)},
+            {OTF2_MAPPING_RMA_WIN, std::move(resources.windows)},
+            {OTF2_MAPPING_IO_FILE, std::move(resources.files)},
+            {OTF2_MAPPING_IO_HANDLE, std::move(resources.file_handles)},
             {OTF2_MAPPING_METRIC, metrics_.add(part)},
         };
         for (uint32_t thread = 0; thread < part.locations.size(); ++thread) {
             OTF2_DefWriter* writer = check(OTF2_Archive_GetDefWriter(archive_.get(), part.location(thread)));
             for (const auto& [type, mapping] : mappings) write_mapping(writer, type, mapping);
+            write_communicator_mapping(writer, communicators, runs);
             survey_.clocks.write_offsets(writer, part);
             check(OTF2_Archive_CloseDefWriter(archive_.get(), writer));
         }
@@ -149,6 +168,7 @@ private:
     SystemTree system_tree_{definitions_};
     CallPaths call_paths_{definitions_};
     Communicators communicators_;
+    Resources resources_{definitions_};
     MetricDefinitions metrics_{definitions_, system_tree_};
 };
 

@@ -66,7 +66,7 @@ void Timeline::close(uint64_t time, Counters counters) {
     switch (innermost.kind) {
         case Open::region:
             if (counters == read && metrics_.is_counting()) metrics_.write(writer_, advance(time));
-            return emit(OTF2_EvtWriter_Leave, time, innermost.id);
+            return emit_with_attributes(OTF2_EvtWriter_Leave, time, innermost.id);
         case Open::task:
             tasks_.pop_back();
             return switch_to(time, tasks_.empty() ? Task{innermost.id, 0, 0} : tasks_.back());

@@ -33,7 +33,12 @@ public:
         check(write(writer_, nullptr, advance(time), arguments...));
     }
 
-    // Attributes added to this list go with the next Enter.
+    template <typename Function, typename... Arguments>
+    void emit_with_attributes(Function write, uint64_t time, Arguments... arguments) {
+        check(write(writer_, attributes_, advance(time), arguments...));
+    }
+
+    // Attributes added to this list go with the next Enter, Leave or `emit_with_attributes`.
     OTF2_AttributeList* attributes() { return attributes_; }
     void enter(uint64_t time, uint32_t site, Counters counters = read);
     void begin_team(uint64_t time, OTF2_CommRef team, uint32_t thread_number);

@@ -1,0 +1,52 @@
+#pragma once
+
+// Which calls are recorded: by function, by time and by rank.
+
+#include <atomic>
+
+#include "config/mpi.hpp"
+#include "preload/runtime/thread.hpp"
+
+#pragma GCC visibility push(hidden)
+namespace rankscope::mpi {
+
+using Group = config::Mpi::Group;
+
+enum class Treatment : uint8_t {
+    shown,
+    under_stand_in,  // excluded, but other calls' records need its own: it shows, renamed, if it has any
+    unseen,          // recording is off, and will come on again: its messages are counted
+    dropped
+};
+
+// One row of the table.
+struct Function {
+    Region region;
+    Group group;
+    Treatment treatment = Treatment::shown;
+    // By Name. MPI_X goes on to the next MPI_X, so that another preloaded tool still sees it.
+    void* next[2] = {};
+};
+
+namespace scope {
+
+// Whether recording is or may go off. If not, a call need not ask.
+inline std::atomic<bool> is_restricted = false;
+
+Treatment configured_treatment(const Function& function);
+Treatment restricted_treatment(Thread& thread, const Function& function) noexcept;
+
+[[gnu::always_inline]] inline Treatment treatment(Thread& thread, const Function& function) {
+    if (is_restricted.load(std::memory_order_relaxed)) [[unlikely]]
+        return restricted_treatment(thread, function);
+    return function.treatment;
+}
+
+// When MPI_Init returns.
+void start(Thread& thread, uint32_t rank, uint32_t ranks);
+void set_paused(Thread* thread, bool paused) noexcept;
+
+}  // namespace scope
+
+}  // namespace rankscope::mpi
+#pragma GCC visibility pop

@@ -1,0 +1,45 @@
+"""Runs each test under each MPI that has a back end."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from support.job import BUILD, program
+
+
+class Mpi:
+    def __init__(self, job, soname, mpicc, library):
+        self.job, self.soname, self.mpicc, self.library = job, soname, Path(mpicc), library
+        self.is_open_mpi = soname.startswith("libmpi.so.4")
+
+    def tool(self, name):
+        """A program of this MPI's, such as mpirun."""
+        path = self.mpicc.with_name(self.mpicc.name.replace("mpicc", name))
+        if not shutil.which(path):
+            pytest.skip(f"there is no {path}")
+        return path
+
+    def command(self, name, *arguments, ranks=2):
+        return [self.tool("mpirun"), "-n", ranks, program(f"{name}-{self.soname}"), *arguments]
+
+    def trace(self, name, *arguments, ranks=2):
+        archive = self.job.trace(self.command(name, *arguments, ranks=ranks), timeout=60)
+        if "lacks:" in self.job.result.stdout:
+            pytest.skip(f"this MPI {self.job.result.stdout.splitlines()[0]}")
+        return archive
+
+
+MPIS = [line.split("\t") for line in (BUILD / "tests/mpis").read_text().splitlines()]
+
+
+@pytest.fixture(params=MPIS, ids=[soname for soname, _, _ in MPIS])
+def mpi(request, job):
+    # Looking for networks and devices takes MPICH longer than most tests do.
+    job.environment.update(UCX_TLS="self,sm", HWLOC_COMPONENTS="-pci,-opencl,-gl,-linuxio")
+    return Mpi(job, *request.param)
+
+
+@pytest.fixture
+def one_mpi(job):
+    """For what does not depend on the library."""
+    return Mpi(job, *MPIS[0])

@@ -1,0 +1,60 @@
+import importlib.util
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+from support.archive import call_path
+from support.job import ROOT, SHIM, line_of, mpirun
+
+SOURCE = "tests/mpi/languages.F90"
+
+
+@pytest.mark.parametrize("binding", ["HEADER", "MODULE", "F08"])
+def test_fortran_calls_are_recorded_once_at_the_users_line(mpi, job, binding):
+    if not shutil.which("gfortran"):
+        pytest.skip("there is no gfortran")
+    job.run([mpi.mpicc, "-c", ROOT / "tests/mpi/barrier_from_c.c"], preload=False)
+    job.run([mpi.tool("mpifort"), "-g", "-O2", f"-D{binding}", ROOT / SOURCE, "barrier_from_c.o"], preload=False)
+    archive = job.trace([mpi.tool("mpirun"), "-n", 2, "./a.out"])
+    assert archive.messages_complete and sorted(archive.receives()) == [(0, 1, 5, 12), (1, 0, 5, 12)]
+    assert [event.size_sent for event in archive.of("MpiCollectiveEnd", rank=0)] == [0, 12, 0, 0]
+    enters = archive.of("Enter", rank=0)
+    assert [enter.region.name[4:] for enter in enters] == [
+        "Init", "Irecv", "Send", "Wait", "Allreduce", "Barrier", "Finalize"]
+    for enter in enters:
+        name, (_, file, line) = enter.region.name, call_path(enter)[0]
+        assert file == "languages.F90" or name == "MPI_Barrier"
+        # In its debug information, gfortran 12 gives some calls through generic interfaces an earlier line.
+        if name in ("MPI_Send", "MPI_Allreduce") or (binding == "HEADER" and name != "MPI_Barrier"):
+            assert line == line_of(SOURCE, f"call {name}(")
+
+
+def test_mpi4py(job):
+    if not importlib.util.find_spec("mpi4py"):
+        pytest.skip("there is no mpi4py")
+    script = """if True:
+        from mpi4py import MPI
+        world = MPI.COMM_WORLD
+        if world.rank == 0:
+            world.send("hello", 1, tag=3)
+            print(len(MPI.pickle.dumps("hello")))
+        else:
+            assert world.recv() == "hello"
+        """
+    archive = job.trace(mpirun(2, sys.executable, "-c", script))
+    assert archive.messages_complete and archive.receives() == [(0, 1, 3, int(job.result.stdout))]
+    assert [archive.calls()[name] for name in ("MPI_Send", "MPI_Mprobe", "MPI_Mrecv")] == [1, 1, 1]
+
+
+def functions_of(library):
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
+    return set(re.findall(r" [TWi] (P?MPI_(?:T_)?[A-Za-z][a-z_0-9]*)$", symbols, re.MULTILINE))
+
+
+def test_every_function_of_the_library_is_interposed(mpi):
+    theirs = functions_of(mpi.library)
+    assert len(theirs) > 800
+    # Programs without MPI probe for these by weak symbol.
+    assert theirs - functions_of(SHIM) == {"MPI_Initialized", "PMPI_Initialized", "MPI_Finalized", "PMPI_Finalized"}

@@ -1,0 +1,120 @@
+#include "writers/otf2/pairing.hpp"
+
+#include "writers/otf2/communicators.hpp"
+
+namespace rankscope::otf2 {
+namespace {
+
+// After a gap, this many halves are runs of their own: so many messages may have been on their way.
+constexpr uint64_t single_halves = 16;
+constexpr size_t most_channels = 100'000;
+constexpr int32_t any = -1;
+
+// The sealer holds the runs of all ranks at once.
+size_t most_runs(uint32_t ranks) {
+    return std::clamp<size_t>((size_t{1} << 20) / std::max(ranks, 1U), 4096, 100'000);
+}
+
+}  // namespace
+
+ChannelLog::Progress* ChannelLog::progress_of(const Channel& channel) {
+    if (channels_.size() < most_channels) return &channels_[channel];
+    const auto found = channels_.find(channel);
+    return found != channels_.end() ? &found->second : nullptr;
+}
+
+void ChannelLog::add_unseen(const Channel& channel) {
+    if (Progress* progress = progress_of(channel)) *progress = {progress->count + 1, 0, 0};
+}
+
+void ChannelLog::add_uncertain(const Channel& channel) {
+    uncertain_.insert(
+        {channel.communicator, std::max(channel.peer, any), std::max(channel.tag, any), channel.is_receive});
+}
+
+std::optional<uint32_t> ChannelLog::add_among_gaps(const Channel& channel, const journal::Contents& contents,
+                                                   std::vector<MessageRun>& runs) {
+    for (int32_t peer : {channel.peer, any}) {
+        for (int32_t tag : {channel.tag, any}) {
+            if (uncertain_.contains({channel.communicator, peer, tag, channel.is_receive}))
+                return std::nullopt;
+        }
+    }
+    if (!contents.mpi.paused) return channel.communicator;
+
+    Progress* progress = progress_of(channel);
+    if (progress == nullptr) return std::nullopt;
+    if (progress->since_gap <= single_halves) {
+        if (runs.size() >= most_runs(contents.ranks())) {
+            add_unseen(channel);
+            return std::nullopt;
+        }
+        progress->run = runs.size();
+        runs.push_back({channel, progress->count, 0});
+    }
+    ++progress->count;
+    ++progress->since_gap;
+    ++runs[progress->run].count;
+    return MessageRun::first_id + progress->run;
+}
+
+void Pairing::add(const journal::Contents& contents, const std::vector<MessageRun>& runs) {
+    if (!contents.mpi.paused) return;
+    paused_ranks_.insert(contents.rank());
+    const std::vector<uint64_t> keys = communicator_keys(contents.mpi);
+    std::map<uint32_t, std::vector<uint64_t>> members_by_group;
+    for (uint32_t index = 0; index < runs.size(); ++index) {
+        const auto& [channel, first, count] = runs[index];
+        const journal::CommunicatorDefinition& communicator =
+            contents.mpi.communicators.at(channel.communicator);
+        const uint32_t group =
+            communicator.remote_group != 0 ? communicator.remote_group : communicator.group;
+        std::vector<uint64_t>& members = members_by_group[group];
+        if (members.empty()) members = world_ranks(contents.mpi.groups[group], contents.ranks());
+        if (static_cast<size_t>(channel.peer) >= members.size()) continue;
+
+        Key key{keys[channel.communicator],
+                {contents.rank(), static_cast<uint32_t>(members[channel.peer])},
+                channel.tag};
+        if (channel.is_receive) std::swap(key.ranks[0], key.ranks[1]);
+        channels_[key][channel.is_receive ? 1 : 0].push_back({first, first + count, index});
+    }
+}
+
+void Pairing::decide() {
+    for (auto& [key, sides] : channels_) decide(key, sides);
+    channels_.clear();
+}
+
+// Goes along both sides, and keeps a run only if a reader would pair its first half rightly.
+void Pairing::decide(const Key& key, std::array<std::vector<Run>, 2>& sides) {
+    struct Cursor {
+        size_t run = 0;
+        uint64_t used = 0;
+    };
+    std::array<Cursor, 2> at;
+    auto next_half = [&](size_t side) { return sides[side][at[side].run].first + at[side].used; };
+    auto drop = [&](size_t side) { unpaired_.emplace(key.ranks[side], sides[side][at[side].run++].index); };
+    auto has_more = [&](size_t side) { return at[side].run < sides[side].size(); };
+
+    // A rank that never paused has written every half, and none of them can be moved.
+    for (size_t side : {0, 1}) {
+        if (!paused_ranks_.contains(key.ranks[side])) sides[side] = {{0, UINT64_MAX, UINT32_MAX}};
+    }
+    while (has_more(0) && has_more(1)) {
+        if (next_half(0) != next_half(1)) {
+            const size_t behind = next_half(0) < next_half(1) ? 0 : 1;
+            // The rest of a run that is partly paired stays, so nothing on the other side may follow.
+            drop(at[behind].used == 0 && sides[behind][at[behind].run].end != UINT64_MAX ? behind
+                                                                                         : 1 - behind);
+            continue;
+        }
+        const uint64_t common = std::min(sides[0][at[0].run].end, sides[1][at[1].run].end) - next_half(0);
+        for (size_t side : {0, 1}) {
+            at[side].used += common;
+            if (next_half(side) == sides[side][at[side].run].end) at[side] = {at[side].run + 1, 0};
+        }
+    }
+}
+
+}  // namespace rankscope::otf2
