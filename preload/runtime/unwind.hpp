@@ -13,7 +13,7 @@ struct Stack {
     size_t depth = 0;
     std::array<uintptr_t, most_frames> return_addresses;
     std::array<const uintptr_t*, most_frames> slots;  // where each stands on the stack; not for the first
-    size_t runtime_frames = 0;  // the innermost, which are the OpenMP runtime's; they may be all
+    size_t runtime_frames = 0;  // the innermost, which are MPI's or OpenMP's; they may be all
 };
 
 // Takes about 100 ns a frame. It stops where the tracer or the C library called the application.
