@@ -38,7 +38,7 @@ COMMANDS = {
     },
     **{
         f"twelve {read}": command(
-            INSTRUCTIONS + CYCLES, f"rounds={3 * ROUNDS} pieces=40 count", f'read = "{read}"'
+            INSTRUCTIONS + CYCLES, f"rounds={3 * ROUNDS} pieces=20 count", f'read = "{read}"'
         )
         for read in READS
     },
