@@ -20,6 +20,9 @@ class Mpi:
         return path
 
     def command(self, name, *arguments, ranks=2):
+        if ranks == 1:
+            # On a busy machine, each poll would give away a whole time slice.
+            self.job.environment["OMPI_MCA_mpi_yield_when_idle"] = "0"
         return [self.tool("mpirun"), "-n", ranks, program(f"{name}-{self.soname}"), *arguments]
 
     def trace(self, name, *arguments, ranks=2):
