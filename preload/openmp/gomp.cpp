@@ -203,7 +203,7 @@ constexpr auto taskloop = [](const Call& call, Word body, Word data, Word constr
                              Word alignment, Word flags, auto... rest) {
     Thread* thread = task_recorder();
     if (thread == nullptr) return call(body, data, construct, size, alignment, flags, rest...);
-    const Task pattern{creation_site(*thread, call, body, flags), {}};
+    const Task pattern = uncreated_task(creation_site(*thread, call, body, flags));
     enter(*thread, thread->site(regions::taskloop, call.caller, code(body)));
     with_header({body, data, construct, size, alignment}, flags, true, pattern,
                 [&](auto... first) { return call(first..., flags, rest...); });

@@ -28,7 +28,7 @@ struct TaskHeader {
     // loop's reductions from the third word.
     Word shared[3];
     Body body;
-    Task task;  // without a generation, it is yet to be recorded as created
+    Task task;
     uint32_t block_offset;
     uint32_t words_written;
 };
@@ -48,9 +48,7 @@ inline void run_task(void* start) {
     Thread* thread = Thread::current();
     if (thread == nullptr) return header.body(block);
 
-    const journal::Time time = thread->boundary();
-    begin_task(*thread, time,
-               header.task.id.generation != 0 ? header.task : create_task(*thread, time, header.task.site));
+    begin_task(*thread, header.task);
     const Place outer = std::exchange(thread->openmp.member.place,
                                       Place::of_body(reinterpret_cast<const void*>(header.body)));
     header.body(block);

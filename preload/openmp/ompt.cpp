@@ -11,6 +11,7 @@ namespace rankscope::openmp::ompt {
 namespace {
 
 // A task is packed into its Data. That of an implicit task, or of one that is not recorded, is 0.
+constexpr int generation_bits = journal::TaskId::generation_bits;
 constexpr int site_bits = 21;
 constexpr int creator_bits = 64 - generation_bits - site_bits;
 
@@ -31,7 +32,7 @@ uint64_t innermost_task(const Thread& thread) {
     return thread.openmp.member.running_tasks != 0 ? thread.openmp.tasks.back() : 0;
 }
 
-void pop_task(Thread& thread, bool completed) {
+[[gnu::always_inline]] inline void pop_task(Thread& thread, bool completed) {
     end_task(thread, completed);
     thread.openmp.tasks.pop_back();
 }
@@ -42,20 +43,22 @@ void return_to(Thread& thread, const Data* task) {
     while (innermost_task(thread) != 0 && innermost_task(thread) != task->value) pop_task(thread, false);
 }
 
-bool is_running(const Thread& thread, uint64_t task) {
-    const auto top = thread.openmp.tasks.rbegin();
-    const auto bottom = top + thread.openmp.member.running_tasks;
-    return std::find(top, bottom, task) != bottom;
+[[gnu::always_inline]] inline bool is_running(const Thread& thread, uint64_t task) {
+    const uint64_t* above = thread.openmp.tasks.data() + thread.openmp.tasks.size();
+    for (uint32_t left = thread.openmp.member.running_tasks; left > 0; --left) {
+        if (*--above == task) return true;
+    }
+    return false;
 }
 
-void push_task(Thread& thread, uint64_t task) {
+[[gnu::always_inline]] inline void push_task(Thread& thread, Data& task) {
     std::vector<uint64_t>& tasks = thread.openmp.tasks;
     if (tasks.size() == tasks.capacity()) [[unlikely]] {
         thread.off_the_hot_path([&] { tasks.reserve(2 * tasks.size() + 256); });
         if (tasks.size() == tasks.capacity()) return;
     }
-    tasks.push_back(task);
-    begin_task(thread, thread.boundary(), unpack(task));
+    task.value = pack(begin_task(thread, unpack(task.value)));
+    tasks.push_back(task.value);
 }
 
 void on_parallel_begin(Data*, const void*, Data* parallel, unsigned requested, unsigned flags,
@@ -74,11 +77,7 @@ void on_parallel_begin(Data*, const void*, Data* parallel, unsigned requested, u
         parallel->pointer = fork(*master, team, requested);
     }
     Thread* thread = Thread::current();
-    if (parallel->pointer != nullptr) {
-        thread->openmp.innermost_fork().reported_address = address;
-    } else if (thread != nullptr) {
-        ++thread->openmp.member.unrecorded_forks;
-    }
+    if (parallel->pointer == nullptr && thread != nullptr) ++thread->openmp.member.unrecorded_forks;
 }
 
 // The region's Data is not used: by now it may belong to another master's team.
@@ -100,15 +99,27 @@ void on_implicit_task(Endpoint endpoint, Data* parallel, Data* task, unsigned si
     }
 }
 
-// Before OpenMP 5.1 all implicit barriers were of one kind. The closing one has its region's address on the
-// master, and none on a worker.
-bool closes_team(const Thread& thread, Sync kind, const void* address) {
-    if (kind != Sync::implicit_barrier) return kind == Sync::parallel_barrier || kind == Sync::teams_barrier;
-    return address == nullptr ||
-           (thread.openmp.open_forks != 0 && address == thread.openmp.innermost_fork().reported_address);
+// One for each copy of the runtime.
+std::atomic<GetTaskInfo> task_queries[RANKSCOPE_MOST_OPENMP_COPIES];
+
+bool has_returned(const Data* implicit_task) {
+    for (const GetTaskInfo query : task_queries) {
+        if (query == nullptr) break;
+        Data* task = nullptr;
+        Frame* frame = nullptr;
+        query(0, nullptr, &task, &frame, nullptr, nullptr);
+        if (task == implicit_task && frame != nullptr) return frame->exit.pointer == nullptr;
+    }
+    return false;
 }
 
-void on_wait(Sync kind, Endpoint endpoint, Data*, Data* task, const void* address) {
+// Before OpenMP 5.1 all implicit barriers were of one kind.
+bool closes_team(const Thread& thread, Sync kind, const Data* task) {
+    return kind == Sync::parallel_barrier || kind == Sync::teams_barrier ||
+           (kind == Sync::implicit_barrier && thread.openmp.member.in_team && has_returned(task));
+}
+
+void on_wait(Sync kind, Endpoint endpoint, Data*, Data* task, const void*) {
     const bool awaits_tasks = kind == Sync::taskwait || kind == Sync::taskgroup;
     Thread* thread = awaits_tasks ? detail_recorder() : recorder();
     if (thread == nullptr || kind == Sync::reduction || (!awaits_tasks && thread->openmp.member.arrived))
@@ -119,7 +130,7 @@ void on_wait(Sync kind, Endpoint endpoint, Data*, Data* task, const void* addres
     } else if (awaits_tasks) {
         enter(*thread, thread->site(kind == Sync::taskwait ? regions::taskwait : regions::taskgroup,
                                     RANKSCOPE_CALLER));
-    } else if (closes_team(*thread, kind, address)) {
+    } else if (closes_team(*thread, kind, task)) {
         arrive(*thread);
     } else {
         const bool is_explicit = kind == Sync::barrier || kind == Sync::explicit_barrier;
@@ -154,7 +165,7 @@ void on_masked(Endpoint endpoint, Data*, Data*, const void*) {
                                 : leave(*thread);
 }
 
-void on_task_create(Data*, const void*, Data* task, unsigned flags, int, const void*) {
+void on_task_create(Data*, const void*, Data* task, unsigned flags, int has_dependences, const void*) {
     task->value = 0;
     Thread* thread = task_recorder();
     if (thread == nullptr) return;
@@ -164,7 +175,9 @@ void on_task_create(Data*, const void*, Data* task, unsigned flags, int, const v
     const uint32_t site = thread->site(
         (flags & untied_task) != 0 ? regions::create_untied_task : regions::create_task, RANKSCOPE_CALLER);
     if (site + 1 >= 1U << site_bits || thread->location().id >= 1U << creator_bits) return;
-    task->value = pack(create_task(*thread, thread->now(), site));
+    // A task that starts at once needs no reading of the clock for its creation.
+    const bool starts_now = (flags & undeferred_task) != 0 && has_dependences == 0;
+    task->value = pack(starts_now ? uncreated_task(site) : create_task(*thread, thread->now(), site));
 }
 
 void on_task_schedule(Data* prior, TaskStatus status, Data* next) {
@@ -176,7 +189,7 @@ void on_task_schedule(Data* prior, TaskStatus status, Data* next) {
             // An untied task is suspended by a switch to the task below it, or to itself.
             if (next->value != 0 && !is_running(*thread, next->value)) {
                 if (prior->value != next->value) return_to(*thread, prior);
-                push_task(*thread, next->value);
+                push_task(*thread, *next);
             } else if (prior->value != 0 && prior->value == innermost_task(*thread)) {
                 pop_task(*thread, false);
             }
@@ -186,7 +199,9 @@ void on_task_schedule(Data* prior, TaskStatus status, Data* next) {
         case TaskStatus::detach:
             if (prior->value == 0) return;
             if (!is_running(*thread, prior->value)) {
-                return thread->write(journal::TaskDiscard{thread->now(), unpack(prior->value).id});
+                const journal::Time time = thread->now();
+                return thread->write(
+                    journal::TaskDiscard{time, created(*thread, time, unpack(prior->value)).id});
             }
             return_to(*thread, prior);
             return pop_task(*thread, true);
@@ -262,7 +277,15 @@ void on_nest_lock(Endpoint endpoint, uint64_t lock, const void* address) {
 
 int initialize(Lookup lookup, int, Data*) {
     const auto set_callback = reinterpret_cast<int (*)(Event, void*)>(lookup("ompt_set_callback"));
-    if (set_callback == nullptr) return 0;
+    const auto task_query = reinterpret_cast<GetTaskInfo>(lookup("ompt_get_task_info"));
+    auto keep = [&](std::atomic<GetTaskInfo>& entry) {
+        GetTaskInfo known = nullptr;
+        return entry.compare_exchange_strong(known, task_query) || known == task_query;
+    };
+    if (set_callback == nullptr || task_query == nullptr ||
+        std::none_of(std::begin(task_queries), std::end(task_queries), keep)) {
+        return 0;
+    }
     auto set = [&](Event event, auto* callback) { set_callback(event, reinterpret_cast<void*>(callback)); };
     set(Event::parallel_begin, on_parallel_begin);
     set(Event::parallel_end, on_parallel_end);

@@ -75,10 +75,20 @@ enum Flag : unsigned {
     explicit_task = 0x4,
     target_task = 0x8,
     taskwait_task = 0x10,
+    undeferred_task = 0x08000000,
     untied_task = 0x10000000,
     league = 0x40000000,
 };
 
+struct Frame {
+    Data exit;  // null once the task's own code has returned
+    Data enter;
+    int exit_flags;
+    int enter_flags;
+};
+
+using GetTaskInfo = int (*)(int ancestor, int* flags, Data** task, Frame** frame, Data** parallel,
+                            int* thread);
 using Lookup = void* (*)(const char* name);
 
 struct Tool {

@@ -59,20 +59,29 @@ struct Task {
     journal::TaskId id;
 };
 
-// OMPT leaves a tool 64 bits for a task, and these are the generation's.
-inline constexpr int generation_bits = 26;
-
 [[gnu::always_inline]] inline Task create_task(Thread& thread, journal::Time time, uint32_t creation_site,
                                                bool may_vanish = false) {
     uint32_t& generation = thread.location().tasks_created;
-    if (++generation == 1U << generation_bits) generation = 1;
+    if (++generation == 1U << journal::TaskId::generation_bits) generation = 1;
     thread.write(journal::TaskCreate{time, creation_site, generation, may_vanish});
     return {creation_site + 1, {thread.location().id, generation}};
 }
 
-[[gnu::always_inline]] inline void begin_task(Thread& thread, journal::Time time, Task task) {
+// For a task that is to be recorded as created when it starts.
+inline Task uncreated_task(uint32_t creation_site) {
+    return {creation_site + 1, {}};
+}
+
+[[gnu::always_inline]] inline Task created(Thread& thread, journal::Time time, Task task) {
+    return task.id.generation != 0 ? task : create_task(thread, time, task.site - 1);
+}
+
+[[gnu::always_inline]] inline Task begin_task(Thread& thread, Task task) {
+    const journal::Time time = thread.boundary();
+    task = created(thread, time, task);
     thread.write(journal::TaskBegin{time, task.site, task.id});
     ++thread.openmp.member.running_tasks;
+    return task;
 }
 
 [[gnu::always_inline]] inline void end_task(Thread& thread, bool completed) {

@@ -48,12 +48,9 @@ struct Member {
 struct Fork {
     alignas(128) Team team;
     alignas(128) Member outer;
-    const void* reported_address = nullptr;  // under OMPT
 };
 
 struct ThreadState {
-    Fork& innermost_fork() const { return *forks[open_forks - 1]; }
-
     Member member;
     std::vector<std::unique_ptr<Fork>> forks;  // by level
     uint32_t open_forks = 0;

@@ -51,9 +51,9 @@ decltype(&rankscope_wrap_openmp) wrapper_maker() {
     return reinterpret_cast<decltype(&rankscope_wrap_openmp)>(load_wrappers(path, "rankscope_wrap_openmp"));
 }
 
-// LLVM's runtime stands in for libgomp too, and reports those calls through OMPT.
+// LLVM's runtime serves GCC's calls too, and reports them through OMPT. Serial stand-ins are not traced.
 bool needs_wrappers(void* library) {
-    return dlsym(library, "__kmpc_fork_call") == nullptr;
+    return dlsym(library, signature) != nullptr && dlsym(library, "__kmpc_fork_call") == nullptr;
 }
 
 void bind_exports(void* library) {
@@ -133,7 +133,7 @@ public:
 
     // The runtime to which its other OpenMP calls are bound, or else the one that the dynamic linker would
     // take. A library's own dependency is not always that: the library that loaded it may have another.
-    void* runtime() const {
+    void* runtime(const Slot& called) const {
         void* bound = nullptr;
         imports_.each([&](Imports::Import import) {
             if (bound != nullptr || !is_openmp_name(import.name)) return;
@@ -141,7 +141,9 @@ public:
             if (target == nullptr || holds(target) || is_ours(target)) return;
             if (void* library = library_at(target)) bound = dlsym(library, signature);
         });
-        return library_at(bound != nullptr ? bound : find_next(signature, library_.segments.data()));
+        const char* name = called.name;
+        each_unrouted([&](void**, size_t slot) { name = rankscope_openmp_slots[slot].name; });
+        return library_at(bound != nullptr ? bound : find_next(name, library_.segments.data()));
     }
 
     void route(const Routes& routes) const {
@@ -208,7 +210,7 @@ void* route_all_libraries(Slot& slot, const void* caller, const void* first_argu
             const bool has_body = takes_a_body && importer.holds(first_argument);
             const int claim =
                 importer.imports(slot) ? 1 + importer.holds(caller) + 2 * is_new + 4 * has_body : 0;
-            void* runtime = is_new || claim > best_claim ? importer.runtime() : nullptr;
+            void* runtime = is_new || claim > best_claim ? importer.runtime(slot) : nullptr;
             if (runtime != nullptr) {
                 const Routes routes(runtime);
                 importer.route(routes);

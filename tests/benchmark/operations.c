@@ -93,6 +93,18 @@ static void task(void) {
     }
 }
 
+/* Each of two threads queues tasks, and soon runs them itself or has them stolen. */
+static void deferred_task(void) {
+#pragma omp parallel num_threads(2)
+    for (long index = 0; index < count; ++index) {
+#pragma omp task
+        __asm__ volatile("");
+        if (index % 32 == 31) {
+#pragma omp taskwait
+        }
+    }
+}
+
 static double nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -101,9 +113,9 @@ static double nanoseconds(void) {
 
 int main(int argc, char** argv) {
     static const struct Scenario scenarios[] = {
-        SCENARIO(ping_pong),    SCENARIO(allreduce),       SCENARIO(requests),
-        SCENARIO(few_open),     SCENARIO(many_open),       SCENARIO(failed_test),
-        SCENARIO(failed_probe), SCENARIO(parallel_region), SCENARIO(task)};
+        SCENARIO(ping_pong), SCENARIO(allreduce),    SCENARIO(requests),     SCENARIO(few_open),
+        SCENARIO(many_open), SCENARIO(failed_test),  SCENARIO(failed_probe), SCENARIO(parallel_region),
+        SCENARIO(task),      SCENARIO(deferred_task)};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     count = atol(argv[2]);

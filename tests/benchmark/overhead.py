@@ -38,6 +38,8 @@ CASES = [
     Case("parallel-region-llvm", "parallel_region", 300_000, 1 / 4, 0.5, program="operations-clang",
          peer_case="parallel-region"),
     Case("task", "task", 2_000_000, 1 / 4, 1.5, peer_case="allreduce"),
+    Case("deferred-task", "deferred_task", 500_000, 1 / 4, 3, peer_case="allreduce"),
+    Case("deferred-task-llvm", "deferred_task", 500_000, 1 / 4, 3, program="operations-clang", peer_case="allreduce"),
     Case("task-llvm", "task", 2_000_000, 1 / 4, 1.5, program="operations-clang", peer_case="allreduce"),
 ]
 

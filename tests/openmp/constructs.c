@@ -129,6 +129,19 @@ static void tail_call(void) {
     }
 }
 
+/* libomp follows this with barriers of its own, none of which closes the team. */
+static void cancelled_loop(void) {
+#pragma omp parallel num_threads(2)
+    {
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < count; ++i) {
+#pragma omp cancel for
+        }
+#pragma omp critical
+        usleep(1);
+    }
+}
+
 static void no_construct(void) {
     omp_lock_t lock;
     omp_init_lock(&lock);
@@ -138,10 +151,11 @@ static void no_construct(void) {
 }
 
 int main(int argc, char** argv) {
-    static const struct Scenario scenarios[] = {
-        SCENARIO(loops),       SCENARIO(static_loop), SCENARIO(combined),    SCENARIO(singles_and_sections),
-        SCENARIO(ordered),     SCENARIO(locks),       SCENARIO(failed_test), SCENARIO(tail_call),
-        SCENARIO(no_construct)};
+    static const struct Scenario scenarios[] = {SCENARIO(loops),          SCENARIO(static_loop),
+                                                SCENARIO(combined),       SCENARIO(singles_and_sections),
+                                                SCENARIO(ordered),        SCENARIO(locks),
+                                                SCENARIO(failed_test),    SCENARIO(tail_call),
+                                                SCENARIO(cancelled_loop), SCENARIO(no_construct)};
     RUN_SCENARIO(scenarios, argv[argc - 1]);
     return 0;
 }

@@ -26,6 +26,18 @@ static void nested(void) {
     }
 }
 
+static void nested_but_serial(void) {
+    omp_set_max_active_levels(1);
+#pragma omp parallel num_threads(2)
+#pragma omp parallel if (0)
+#pragma omp parallel
+    {
+#pragma omp for schedule(dynamic)
+        for (int i = 0; i < 2; ++i) usleep(1);
+        run_team(1);
+    }
+}
+
 static void* run_pair(void* unused) {
     run_team(2);
     return unused;
@@ -94,9 +106,10 @@ static void killed_in_a_task(void) {
 
 int main(int argc, char** argv) {
     static const struct Scenario scenarios[] = {
-        SCENARIO(changing_size),         SCENARIO(nested), SCENARIO(short_lived_threads),
-        SCENARIO(imbalance_then_serial), SCENARIO(league), SCENARIO(forked_child),
-        SCENARIO(killed_in_a_task)};
+        SCENARIO(changing_size),         SCENARIO(nested),
+        SCENARIO(nested_but_serial),     SCENARIO(short_lived_threads),
+        SCENARIO(imbalance_then_serial), SCENARIO(league),
+        SCENARIO(forked_child),          SCENARIO(killed_in_a_task)};
     RUN_SCENARIO(scenarios, argv[argc - 1]);
     return 0;
 }

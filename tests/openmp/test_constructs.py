@@ -25,6 +25,12 @@ def test_counts(job, compiler, scenario):
 
 
 @both_compilers
+def test_a_team_goes_on_after_a_cancelled_loop(job, compiler):
+    counts = constructs(trace(job, "constructs", compiler, "cancelled_loop", env={"OMP_CANCELLATION": "true"}))
+    assert (counts["for"], counts["critical"]) == (2, 2)
+
+
+@both_compilers
 def test_only_libomp_shows_a_static_loop(job, compiler):
     assert constructs(trace(job, "constructs", compiler, "static_loop")) == {
         "gcc": {"parallel": 2, "barrier": 2, "implicit barrier": 2},

@@ -67,6 +67,12 @@ def test_each_plugin_reaches_its_own_libgomp(job, when):
     assert counts == {"parallel": 2 * teams, "for": 2 * teams, "implicit barrier": 2 * teams, "barrier": 4}
 
 
+def test_serial_stand_ins_keep_their_callers(job):
+    command = [program("opens-openmp"), "first", built("plugin.so", "gcc"), program("stand-ins.so")]
+    assert constructs(check_openmp(job.trace(command, timeout=30))) == {"parallel": 4, "for": 4, "implicit barrier": 4,
+                                                                        "barrier": 1}
+
+
 def test_libgomp_and_libomp_in_one_process(job):
     command = [program("opens-openmp"), "in-turn", built("plugin.so", "gcc"), built("plugin.so", "clang")]
     assert constructs(check_openmp(job.trace(command, timeout=30)))["parallel"] == 8

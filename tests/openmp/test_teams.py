@@ -35,6 +35,11 @@ def test_nested_teams_reuse_their_locations(job, compiler):
     assert len(archive.of("ThreadFork")) == 60 and len(archive.definitions.locations) == 6
 
 
+def test_nested_teams_of_one(job, compiler):
+    assert constructs(trace(job, "teams", compiler, "nested_but_serial")) == {
+        "parallel": 8, "for": 2, "implicit barrier": 10}
+
+
 def test_short_lived_threads_do_not_pile_up(job, compiler):
     archive = trace(job, "teams", compiler, "short_lived_threads")
     assert constructs(archive) == {"parallel": 4002, "implicit barrier": 4002}

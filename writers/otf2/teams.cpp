@@ -54,7 +54,9 @@ void Teams::find_vanished_tasks() {
          [&](uint32_t location, const journal::TaskCreate& record) {
              std::vector<bool>& bits = vanished_[location];
              // Generations are given out in order, so one that lies far ahead is damage.
-             if (record.generation > bits.size() + journal::window_size) return;
+             if (record.generation > bits.size() + journal::window_size ||
+                 record.generation >> journal::TaskId::generation_bits != 0)
+                 return;
              if (record.generation >= bits.size()) bits.resize(record.generation + 1);
              bits[record.generation] = record.may_vanish;
          });
