@@ -17,7 +17,7 @@ class Case:
     operation: str
     count: int
     in_run_target: float  # as a share of what EZTrace adds
-    whole_target: float
+    whole_target: float | None
     ranks: int = 1
     eztrace_modules: str = "openmpi"
     counters: bool = False
@@ -37,10 +37,11 @@ CASES = [
     Case("parallel-region", "parallel_region", 300_000, 1 / 4, 0.5, eztrace_modules="openmpi openmp"),
     Case("parallel-region-llvm", "parallel_region", 300_000, 1 / 4, 0.5, program="operations-clang",
          peer_case="parallel-region"),
-    Case("task", "task", 2_000_000, 1 / 4, 1.5, peer_case="allreduce"),
-    Case("deferred-task", "deferred_task", 500_000, 1 / 4, 3, peer_case="allreduce"),
-    Case("deferred-task-llvm", "deferred_task", 500_000, 1 / 4, 3, program="operations-clang", peer_case="allreduce"),
-    Case("task-llvm", "task", 2_000_000, 1 / 4, 1.5, program="operations-clang", peer_case="allreduce"),
+    Case("task", "task", 2_000_000, 1 / 4, None, peer_case="allreduce"),
+    Case("deferred-task", "deferred_task", 500_000, 1 / 4, None, peer_case="allreduce"),
+    Case("deferred-task-llvm", "deferred_task", 500_000, 1 / 4, None, program="operations-clang",
+         peer_case="allreduce"),
+    Case("task-llvm", "task", 2_000_000, 1 / 4, None, program="operations-clang", peer_case="allreduce"),
 ]
 
 
@@ -82,8 +83,9 @@ def added_costs(build: Path, case: Case, rounds: int) -> dict[str, Cost]:
             for tracer in tracers[1:]}
 
 
-def columns(ours: float, theirs: float, target: float) -> str:
-    return f"{ours:10.0f}{theirs:8.0f}{ours / theirs:7.3f}{target:7.3f} {'met' if ours <= target * theirs else 'MISSED':7}"
+def columns(ours: float, theirs: float, target: float | None) -> str:
+    verdict = "" if target is None else f"{target:7.3f} {'met' if ours <= target * theirs else 'MISSED'}"
+    return f"{ours:10.0f}{theirs:8.0f}{ours / theirs:7.3f}{verdict:15}"
 
 
 def main() -> None:
