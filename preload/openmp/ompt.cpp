@@ -11,7 +11,6 @@ namespace rankscope::openmp::ompt {
 namespace {
 
 // A task is packed into its Data. That of an implicit task, or of one that is not recorded, is 0.
-constexpr int generation_bits = journal::TaskId::generation_bits;
 constexpr int site_bits = 21;
 constexpr int creator_bits = 64 - generation_bits - site_bits;
 

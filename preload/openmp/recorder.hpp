@@ -54,6 +54,9 @@ void begin_single_block(Thread& thread, journal::Time time);
 void end_work(Thread& thread, journal::Time time);
 void enter_barrier(Thread& thread, uint32_t site);
 
+// OMPT leaves a tool 64 bits for a task, and these are the generation's.
+inline constexpr int generation_bits = 26;
+
 struct Task {
     uint32_t site;
     journal::TaskId id;
@@ -62,7 +65,7 @@ struct Task {
 [[gnu::always_inline]] inline Task create_task(Thread& thread, journal::Time time, uint32_t creation_site,
                                                bool may_vanish = false) {
     uint32_t& generation = thread.location().tasks_created;
-    if (++generation == 1U << journal::TaskId::generation_bits) generation = 1;
+    if (++generation == 1U << generation_bits) generation = 1;
     thread.write(journal::TaskCreate{time, creation_site, generation, may_vanish});
     return {creation_site + 1, {thread.location().id, generation}};
 }

@@ -37,8 +37,7 @@ struct Join {
 
 // Each location numbers the tasks that it creates, from 1.
 struct TaskId {
-    static constexpr int generation_bits = 26;  // OMPT leaves a tool 64 bits for all of a task
-    uint32_t creator;                           // a location
+    uint32_t creator;  // a location
     uint32_t generation;
     auto fields() { return std::tie(creator, generation); }
 };

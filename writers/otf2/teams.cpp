@@ -40,6 +40,7 @@ std::optional<uint32_t> Teams::thread_number(OTF2_CommRef team, uint32_t locatio
 }
 
 void Teams::find_vanished_tasks() {
+    constexpr uint32_t most_bits = 8 * (8 << 20);  // 8 MiB for a location
     vanished_.resize(journal_.contents().locations.size());
     auto each = [&]<typename Wanted>(std::type_identity<Wanted>, auto act) {
         for (uint32_t location = 0; location < vanished_.size(); ++location) {
@@ -54,8 +55,7 @@ void Teams::find_vanished_tasks() {
          [&](uint32_t location, const journal::TaskCreate& record) {
              std::vector<bool>& bits = vanished_[location];
              // Generations are given out in order, so one that lies far ahead is damage.
-             if (record.generation > bits.size() + journal::window_size ||
-                 record.generation >> journal::TaskId::generation_bits != 0)
+             if (record.generation > bits.size() + journal::window_size || record.generation >= most_bits)
                  return;
              if (record.generation >= bits.size()) bits.resize(record.generation + 1);
              bits[record.generation] = record.may_vanish;
