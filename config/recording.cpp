@@ -3,6 +3,9 @@
 namespace rankscope::config {
 
 void read(Table root, Recording& recording) {
+    assign(recording.mode, root.choice("mode", {"trace", "profile"}));
+    assign(recording.callers_as_regions, root.boolean("callers_as_regions"));
+    assign(recording.samples_per_second, root.integer("samples_per_second", 0, 10'000));
     assign(recording.clock, root.choice("clock", {"auto", "monotonic"}));
 
     constexpr int64_t one_pebibyte = int64_t{1} << 30;

@@ -5,7 +5,8 @@ add_subdirectory(counters)
 
 # The preloaded object. It is linked as C, so that it needs libc only.
 add_library(rankscope_shim SHARED
-  shim/bind.cpp shim/exports.S shim/imports.cpp shim/launcher.cpp shim/lookup.cpp shim/openmp.cpp shim/start.cpp)
+  shim/bind.cpp shim/exports.S shim/imports.cpp shim/launcher.cpp shim/lookup.cpp shim/openmp.cpp shim/start.cpp
+  shim/unloading.cpp)
 target_compile_options(rankscope_shim PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics -fvisibility=hidden>)
 target_link_options(rankscope_shim PRIVATE
@@ -37,7 +38,9 @@ add_library(rankscope_runtime SHARED
   runtime/locations.cpp
   runtime/modules.cpp
   runtime/path_cache.cpp
+  runtime/placement.cpp
   runtime/process.cpp
+  runtime/sampler.cpp
   runtime/say.cpp
   runtime/settings.cpp
   runtime/sites.cpp

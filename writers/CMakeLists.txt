@@ -4,14 +4,18 @@ add_library(rankscope_journal STATIC
   journal/journal_reader.cpp
   journal/journal_writer.cpp
   journal/run_directory.cpp
-  journal/stream_writer.cpp)
-target_link_libraries(rankscope_journal PUBLIC fmt::fmt-header-only external::xxhash)
+  journal/stream_writer.cpp
+  totals/folder.cpp
+  totals/tally.cpp
+  totals/totals_file.cpp)
+target_link_libraries(rankscope_journal PUBLIC fmt::fmt-header-only external::xxhash external::otf2_constants tsl::robin_map)
 
 add_library(rankscope_symbols STATIC symbols/symbols.cpp)
-target_link_libraries(rankscope_symbols PRIVATE external::dw)
+target_link_libraries(rankscope_symbols PRIVATE external::dw fmt::fmt-header-only)
 
 add_library(rankscope_otf2 STATIC
   otf2/call_paths.cpp
+  otf2/caller_regions.cpp
   otf2/clock_fit.cpp
   otf2/clock_samples.cpp
   otf2/clocks.cpp
@@ -38,6 +42,7 @@ add_library(rankscope_otf2 STATIC
   otf2/tasks.cpp
   otf2/teams.cpp
   otf2/timeline.cpp
+  otf2/totals_writer.cpp
   otf2/window_events.cpp)
 target_link_libraries(rankscope_otf2
   PUBLIC rankscope_journal external::otf2 tsl::robin_map

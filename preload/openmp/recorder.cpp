@@ -60,7 +60,7 @@ const Team* fork(Thread& master, Team team, uint32_t requested_threads) {
     // If nothing is written, a region that repeats finds the team still in the workers' caches.
     if (fork.team != team) fork.team = team;
     fork.outer = std::exchange(state.member, {});
-    master.write(journal::Fork{master.now(), requested_threads});
+    master.write(journal::Fork{master.now(), team.site, requested_threads});
     return &fork.team;
 }
 

@@ -11,7 +11,7 @@ std::vector<std::string> first_pieces(const std::string& path, char separator, s
 // The facts about this process and its host that the system can give.
 journal::ProcessDefinition describe_process(const Clock& clock);
 
-// The CPUs that the calling thread may run on.
-std::vector<uint32_t> allowed_cpus();
+// The CPUs that a thread may run on; by default, the calling one.
+std::vector<uint32_t> allowed_cpus(pid_t thread = 0);
 
 }  // namespace rankscope

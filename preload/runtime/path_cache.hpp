@@ -6,6 +6,7 @@
 
 #include "preload/runtime/sites.hpp"
 #include "preload/runtime/unwind.hpp"
+#include "preload/shim/interface.hpp"
 
 namespace rankscope {
 
@@ -60,7 +61,9 @@ private:
     // Paths that share their inner frames are told apart by the first return address that differs, so
     // a wrapper with many callers costs one more step, not one for each.
     [[gnu::always_inline]] Probe search(const Region& region, const void* body, Caller caller) const {
-        Probe probe{mix(mix(caller.return_address, caller.stack),
+        // After a dlclose, the same addresses may be another library's.
+        const uint64_t libraries_closed = __atomic_load_n(&rankscope_shim.libraries_closed, __ATOMIC_RELAXED);
+        Probe probe{mix(mix(caller.return_address, caller.stack + (libraries_closed << 48)),
                         reinterpret_cast<uintptr_t>(&region) + (reinterpret_cast<uintptr_t>(body) << 16))};
         for (auto found = paths_.find(probe.key); found != paths_.end(); found = paths_.find(probe.key)) {
             Path* path = found->second;

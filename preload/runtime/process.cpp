@@ -23,6 +23,8 @@ journal::ProcessDefinition define_process(const Clock& clock, const Launch& laun
     process.rank = launch.rank;
     process.ranks = launch.ranks;
     process.all_on_this_host = launch.all_on_this_host;
+    process.callers_as_regions = settings().recording.callers_as_regions;
+    process.sample_period_ns = settings().recording.sample_period_ns();
     return process;
 }
 
@@ -55,6 +57,8 @@ Process::Process()
                 },
                 [this](const journal::ProcessHeader& header) { on_journal_stop(header); }}) {
     journal_.define(journal::CounterList{counters_.definitions()});
+    if (settings().recording.mode == config::Recording::Mode::profile)
+        journal_.stop(journal::Stop::profile_mode, 0);
     announce();
 }
 
@@ -65,6 +69,7 @@ Process* Process::start() noexcept {
             running_process = new Process();
             static Process* const self = running_process;
             rankscope_shim.at_exit = [](int status) { self->at_exit(status); };
+            __atomic_store_n(&rankscope_shim.before_unloading, &Thread::name_samples_now, __ATOMIC_RELEASE);
             pthread_atfork([] { self->locations_.lock(); }, [] { self->locations_.unlock(); },
                            [] { self->in_forked_child(); });
         } catch (const config::Error& fault) {
@@ -112,27 +117,31 @@ void Process::warn(const std::string& text) {
     if (directory().is_first_to_say(text, launch_.rank)) say(text);
 }
 
-void Process::note(const std::string& text) {
-    if (const std::lock_guard lock(mutex_); !notes_.insert(text).second) return;
+bool Process::note_quietly(const std::string& text) {
+    if (const std::lock_guard lock(mutex_); !notes_.insert(text).second) return false;
     journal_.define(journal::Note{text});
-    warn(text);
+    return true;
 }
 
 void Process::on_journal_stop(const journal::ProcessHeader& header) noexcept try {
-    warn(fmt::format("recording stopped, because {}; the program runs on, and what was recorded is kept",
-                     journal::stop_cause(header)));
+    if (header.stop == journal::Stop::profile_mode) return;
+    warn(fmt::format("the trace ends here, because {}; the program runs on{}", journal::stop_cause(header),
+                     journal::keeps_totals(header.stop) ? ", and its totals are still counted" : ""));
 } catch (const std::exception&) {
     say("recording stopped; the program runs on");
 }
 
 void Process::prepare_for_exit() {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(converter_mutex_);
     if (!converter_ && converts_at_exit()) converter_.emplace(stem_, run_.in_use_lock);
 }
 
 void Process::at_exit(int status) noexcept try {
     // A child made by vfork or clone has not been through the fork handlers.
     if (getpid() != pid_) return;
+    Thread::name_samples_now();
+    // A signal handler may call exit while this thread holds a lock.
+    if (Thread::current() == nullptr || !Thread::current()->is_in_own_work()) placement_.update_all();
     running_process = nullptr;
     journal_.record_exit(status);
     prepare_for_exit();

@@ -7,6 +7,7 @@
 #include "preload/runtime/journal_place.hpp"
 #include "preload/runtime/launch.hpp"
 #include "preload/runtime/locations.hpp"
+#include "preload/runtime/placement.hpp"
 #include "preload/runtime/sites.hpp"
 #include "writers/journal/run_directory.hpp"
 
@@ -26,6 +27,7 @@ public:
     const journal::RunDirectory& directory() const { return run_.directory; }
     journal::JournalWriter& journal() { return journal_; }
     Budget& budget() { return budget_; }
+    Placement& placement() { return placement_; }
     Modules& modules() { return modules_; }
     Sites& sites() { return sites_; }
     Locations& locations() { return locations_; }
@@ -38,8 +40,12 @@ public:
 
     // Tells the user, once per job.
     void warn(const std::string& text);
-    // Tells the user, and whoever reads the archive.
-    void note(const std::string& text);
+    // Tells whoever reads the archive. False if that has been done.
+    bool note_quietly(const std::string& text);
+    // Tells both.
+    void note(const std::string& text) {
+        if (note_quietly(text)) warn(text);
+    }
 
     // From here on the archive gets written even if the process ends without running its exit handlers.
     void prepare_for_exit();
@@ -63,10 +69,12 @@ private:
     Modules modules_{journal_};
     Sites sites_{journal_, modules_};
     Locations locations_{journal_};
+    Placement placement_{journal_};
 
     std::mutex mutex_;
     std::map<std::vector<uint32_t>, uint32_t> selections_;
     std::set<std::string> notes_;
+    std::mutex converter_mutex_;
     std::optional<ConverterProcess> converter_;
 };
 

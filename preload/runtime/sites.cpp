@@ -5,21 +5,18 @@
 namespace rankscope {
 
 uint32_t Sites::number(const Region& region, const void* body, std::span<const uintptr_t> return_addresses) {
-    const void* const what[] = {&region, body};
-    auto hash = [&] {
-        return XXH3_64bits_withSeed(return_addresses.data(), return_addresses.size_bytes(),
-                                    XXH3_64bits(what, sizeof what));
-    };
-
-    const std::lock_guard lock(mutex_);
-    if (count_ >= most_with_full_paths && !by_hash_.contains(hash()))
-        return_addresses = return_addresses.first(1);
-    if (const auto known = by_hash_.find(hash()); known != by_hash_.end()) return known->second;
-
     journal::SiteDefinition site{};
     if (body != nullptr) site.body = modules_.locate(reinterpret_cast<uintptr_t>(body));
     // A return address may already belong to the next line, or the next function.
     for (uintptr_t address : return_addresses) site.callers.push_back(modules_.locate(address - 1));
+    auto hash = [&] {
+        const std::string bytes = journal::encode(site.body, site.callers);
+        return XXH3_64bits_withSeed(bytes.data(), bytes.size(), reinterpret_cast<uintptr_t>(&region));
+    };
+
+    const std::lock_guard lock(mutex_);
+    if (count_ >= most_with_full_paths && !by_hash_.contains(hash())) site.callers.resize(1);
+    if (const auto known = by_hash_.find(hash()); known != by_hash_.end()) return known->second;
 
     const uint32_t first = count_;
     for (const Region* each = &region; each != nullptr; each = each->companion) {

@@ -1,6 +1,9 @@
 #include "preload/runtime/thread.hpp"
 
+#include <fmt/format.h>
 #include <pthread.h>
+
+#include "preload/runtime/settings.hpp"
 
 namespace rankscope {
 
@@ -18,6 +21,45 @@ Thread::Thread(Process& process)
       counters_(std::in_place, process.counters(), process.claim_node_counters()),
       process_(process) {
     if (!counters_->shortfall().empty()) process.note(counters_->shortfall());
+    start_sampling();
+}
+
+void Thread::start_sampling() try {
+    if (const uint64_t period = settings().recording.sample_period_ns(); period != 0) sampler_.start(period);
+} catch (const counters::Refusal& refusal) {
+    process_.note_quietly(
+        fmt::format("Some threads were not sampled, because the kernel refused {}: {}.",
+                    refusal.step == counters::Refusal::Step::open ? "a perf event" : "to lock memory",
+                    std::generic_category().message(refusal.error)));
+}
+
+void Thread::record_samples(Since since) noexcept {
+    off_the_hot_path([&] {
+        Modules& modules = process_.modules();
+        const uint64_t lost = sampler_.drain([&](uintptr_t address) {
+            const bool is_own_code = since == application && !is_a_runtime(modules.name_at(address));
+            write(journal::Sample{is_own_code ? modules.locate(address) : journal::Sample::in_a_runtime});
+        });
+        if (lost != 0) write(journal::SamplesLost{lost});
+        update_placement();
+    });
+}
+
+void Thread::name_samples_now() {
+    // Within an MPI call they belong to that call. A worker's location may be another thread's by now.
+    Thread* thread = current();
+    if (thread != nullptr && thread->mpi_depth == 0 && !thread->is_in_own_work() &&
+        thread->borrowed_location_) {
+        thread->take_samples();
+    }
+}
+
+// For a run that is killed. One that exits gets a last update.
+void Thread::update_placement() {
+    const uint64_t now = clock_.now();
+    if (static_cast<double>(now - placed_at_) * clock_.ns_per_tick() < 250e6) return;
+    placed_at_ = now;
+    process_.placement().update_own(*location_);
 }
 
 Thread::~Thread() {
@@ -57,6 +99,8 @@ void Thread::move_to(journal::TeamPlace place) {
     location_->user = this;
     borrowed_location_ = !is_worker;
 
+    process_.placement().bind(*location_);
+    sampler_.discard();
     const uint32_t selection = process_.selection(counters_->members());
     counted_.resize(counters_->members().size());
     const journal::Time start = now();
@@ -66,6 +110,7 @@ void Thread::move_to(journal::TeamPlace place) {
 }
 
 void Thread::release_location() {
+    if (location_ != nullptr) off_the_hot_path([&] { process_.placement().update_own(*location_); });
     if (std::exchange(borrowed_location_, false)) process_.locations().give_back(*location_);
 }
 
@@ -99,9 +144,11 @@ uint32_t Thread::learn_site(const Region& region, Caller caller, const void* bod
 
 void Thread::make_room() noexcept {
     const OwnWork own(*this);
-    const journal::Stop stop = process_.budget().spend(journal::StreamWriter::page_size,
-                                                       std::exchange(boundaries_, 0), counted_.size());
-    if (stop != journal::Stop::none) process_.journal().stop(stop, 0);
+    if (process_.journal().stopped() == journal::Stop::none) {
+        const journal::Stop stop = process_.budget().spend(journal::StreamWriter::page_size,
+                                                           std::exchange(boundaries_, 0), counted_.size());
+        if (stop != journal::Stop::none) process_.journal().stop(stop, 0);
+    }
     location_->stream.make_room();
 }
 
@@ -110,6 +157,7 @@ void Thread::in_forked_child() noexcept {
     // counters' pages are not inherited, and reading them would crash.
     Thread* thread = std::exchange(rankscope_thread, nullptr);
     if (thread == nullptr) return;
+    thread->sampler_.stop();
     config::Counters none;
     none.events.emplace();
     thread->counters_.emplace(*new counters::CounterSet(none, thread->clock_));

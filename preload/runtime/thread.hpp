@@ -6,6 +6,7 @@
 #include "preload/openmp/thread_state.hpp"
 #include "preload/runtime/path_cache.hpp"
 #include "preload/runtime/process.hpp"
+#include "preload/runtime/sampler.hpp"
 #include "preload/shim/interface.hpp"
 #include "writers/journal/records.hpp"
 
@@ -32,14 +33,28 @@ public:
         return in_place ? thread : attach_at(place);
     }
 
-    // Reads the clock and the counters.
-    [[gnu::always_inline]] journal::Time boundary() {
+    // Whose code has been running since the last boundary.
+    enum Since : bool { application, mpi };
+
+    // Reads the clock, the counters and the samples.
+    [[gnu::always_inline]] journal::Time boundary(Since since = application) {
         const uint64_t now = clock_.now();
         ++boundaries_;
         if (counters_->may_have_changed(now)) [[unlikely]]
             record_counters(now);
+        take_samples(since);
         return {now};
     }
+
+    // True if there were any.
+    [[gnu::always_inline]] bool take_samples(Since since = application) {
+        if (!sampler_.has_samples()) [[likely]]
+            return false;
+        record_samples(since);
+        return true;
+    }
+    // For the calling thread, while the code that it has run is still loaded.
+    static void name_samples_now();
 
     // Reads even those counters whose minimum interval has not passed, so that the totals are whole.
     void read_all_counters() {
@@ -122,14 +137,19 @@ private:
     void record_counters(uint64_t now) noexcept;
     uint32_t learn_site(const Region& region, Caller caller, const void* body) noexcept;
     void make_room() noexcept;
+    void start_sampling();
+    void record_samples(Since since) noexcept;
+    void update_placement();
 
     uint32_t own_work_depth_ = 0;
     uint32_t boundaries_ = 0;  // since the budget was last charged
     Location* location_ = nullptr;
     const Clock clock_;
+    Sampler sampler_;
     PathCache paths_;
     std::optional<counters::ThreadCounters> counters_;
     std::vector<uint64_t> counted_;
+    uint64_t placed_at_ = 0;
     bool borrowed_location_ = false;
     Process& process_;
 };

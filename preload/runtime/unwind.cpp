@@ -98,6 +98,11 @@ bool is_mpi_binding(std::string_view module) {
                                     "libmpi_cxx", "libmpichcxx", "libmpicxx"});
 }
 
+bool is_a_runtime(std::string_view module) {
+    return is_mpi_itself(module) || is_mpi_binding(module) || is_openmp_runtime(module) ||
+           starts_with_any(module, {"librankscope", "for-lib"});
+}
+
 bool is_mpi_itself(std::string_view module) {
     return starts_with_any(module, {"libmpi.so", "libmpich.so", "mca_", "libmca_", "libopen-"});
 }

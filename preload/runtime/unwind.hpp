@@ -22,5 +22,7 @@ Stack unwind(Caller caller, Modules& modules);
 // These two take a module's file name. A binding is an MPI's library for Fortran or C++.
 bool is_mpi_binding(std::string_view module);
 bool is_mpi_itself(std::string_view module);
+// MPI, OpenMP or the tracer.
+bool is_a_runtime(std::string_view module);
 
 }  // namespace rankscope

@@ -13,6 +13,8 @@ struct Shim {
     const char* start_directory;    // where the job was launched
     const char* private_directory;  // where the shim's libraries and the converter are
     void (*at_exit)(int status);    // called after all of the application's exit handlers
+    void (*before_unloading)();     // called at each dlclose
+    unsigned long libraries_closed;
 };
 
 }  // namespace rankscope

@@ -22,7 +22,7 @@ char private_directory[PATH_MAX];
 
 }  // namespace
 
-rankscope::Shim rankscope_shim = {start_directory, private_directory, nullptr};
+rankscope::Shim rankscope_shim = {start_directory, private_directory, nullptr, nullptr, 0};
 __thread rankscope::Thread* rankscope_thread;
 
 namespace rankscope::shim {

@@ -17,7 +17,7 @@ def test_earlier_runs_are_moved_beside_the_newest(job):
     for rounds in (1, 2, 3):
         assert len(job.trace(traffic(rounds)).receives()) == 2 * rounds
     assert sorted(len(Archive(path).receives()) for path in other_directories(job)) == [2, 4]
-    assert sorted(os.listdir(job.output)) == [".rankscope-run", "traces", "traces.def", "traces.otf2"]
+    assert sorted(os.listdir(job.output)) == [".rankscope-run", "traces", "traces.def", "traces.otf2", "traces.totals"]
 
 
 def test_other_files_are_left_alone(job):

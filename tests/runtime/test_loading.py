@@ -19,7 +19,7 @@ def test_the_shim_exports_nothing_else():
     listing = subprocess.run(["nm", "-D", "--defined-only", SHIM], capture_output=True, text=True, check=True).stdout
     names = {line.split()[2] for line in listing.splitlines() if line.split()[1] != "A"}
     assert {name for name in names if not name.startswith(("MPI_", "PMPI_", "GOMP_", "omp_", "ompt_"))} == {
-        "rankscope_shim", "rankscope_thread", "rankscope_openmp_copy"}
+        "dlclose", "rankscope_shim", "rankscope_thread", "rankscope_openmp_copy"}
     assert "MPI_Send" in names and not names & {"MPI_Initialized", "MPI_Finalized"}
 
 
@@ -33,7 +33,7 @@ def test_no_library_in_the_application_needs_a_cxx_runtime_or_otf2():
 @pytest.mark.parametrize("bind_now", [None, "1"])
 @pytest.mark.parametrize("command", [
     ["ls", "/", "/no-such-file"],
-    ["bash", "-c", "ls /proc/$$/task /proc/$$/fd | wc -l; exit 3"],
+    ["bash", "-c", "cd /proc/$$; set -- task/* fd/*; echo $#; exit 3"],
     [sys.executable, "-c", "print(6 * 7)"],
     mpirun(2, "echo", "hello"),
     [program("probes")],

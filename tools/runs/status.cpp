@@ -56,7 +56,7 @@ public:
         seen_.resize(std::max<size_t>(seen_.size(), part.contents.ranks()));
         if (seen_[rank]) return;
         seen_[rank] = true;
-        last_record_ = std::max(last_record_, wall_time(part.contents, part.end));
+        last_record_ = std::max(last_record_, wall_time(part.contents, part.end_of_totals));
         if (!part.cut_short) return rows_.push_back({rank, "", "finished", {}, {}});
 
         for (uint32_t location = 0; location < part.locations.size(); ++location) {
@@ -119,9 +119,8 @@ private:
                 .first->second.frames_at(address.offset)
                 .front();
         const std::string where =
-            frame.line != 0
-                ? fmt::format("{}:{}", fs::path(frame.file).filename().string(), frame.line)
-                : fmt::format("{}+{:#x}", fs::path(module.path).filename().string(), address.offset);
+            frame.line != 0 ? fmt::format("{}:{}", fs::path(frame.file).filename().string(), frame.line)
+                            : symbols::address_name(module.path, address.offset);
         return frame.function.empty() ? where : fmt::format("{} ({})", where, frame.function);
     }
 
@@ -199,11 +198,7 @@ void print_status(const std::string& directory) {
         }
     };
     for (const fs::path& stem : run.journal_stems()) {
-        add(stem, [&] {
-            journal::JournalReader journal(stem);
-            journal.skip_to_the_end();
-            return otf2::convert(journal, {});
-        });
+        add(stem, [&] { return otf2::convert_tail(stem); });
     }
     for (const fs::path& path : run.parts()) add(path, [&] { return otf2::Part::load(path); });
     status.print();

@@ -15,9 +15,8 @@ WaitGraph::Waiter WaitGraph::add(const otf2::Part& part, const otf2::Activity& a
             mpi.communicators[awaited.communicator].id == 0)
             continue;
         const journal::CommunicatorDefinition& communicator = mpi.communicators[awaited.communicator];
-        const std::vector<uint64_t> peers = otf2::world_ranks(
-            mpi.groups[communicator.remote_group != 0 ? communicator.remote_group : communicator.group],
-            part.contents.ranks());
+        const std::vector<uint64_t> peers =
+            otf2::world_ranks(mpi.groups[communicator.peer_group()], part.contents.ranks());
         if (awaited.peer == journal::Awaited::everyone) {
             // Ranks in different collectives on one communicator wait for each other for ever.
             const std::string function = awaited.since != 0 ? part.contents.sites[activity.site].name : "";

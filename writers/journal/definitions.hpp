@@ -5,6 +5,7 @@
 
 #include "writers/journal/codec.hpp"
 #include "writers/journal/counter_definition.hpp"
+#include "writers/journal/records.hpp"
 
 namespace rankscope::journal {
 
@@ -24,9 +25,12 @@ struct ProcessDefinition {
     uint32_t rank;
     uint32_t ranks;
     bool all_on_this_host;
+    bool callers_as_regions;
+    uint64_t sample_period_ns;
     auto fields() {
         return std::tie(start, pid, command, host, clock, kernel, cpu, config_file, config_text,
-                        config_overrides, rank, ranks, all_on_this_host);
+                        config_overrides, rank, ranks, all_on_this_host, callers_as_regions,
+                        sample_period_ns);
     }
 };
 
@@ -57,13 +61,7 @@ struct ModuleDefinition {
     auto fields() { return std::tie(id, path, build_id); }
 };
 
-// An address as the module's ELF file has it.
-struct CodeAddress {
-    uint32_t module;
-    uint64_t offset;
-    auto fields() { return std::tie(module, offset); }
-    auto operator<=>(const CodeAddress&) const = default;
-};
+inline constexpr uint32_t most_sites = 1U << 20;
 
 // A region, together with the call path that led to it.
 struct SiteDefinition {

@@ -45,6 +45,8 @@ struct CommunicatorDefinition {
     uint32_t group;
     uint32_t remote_group;  // 0 unless it is an intercommunicator
     auto fields() { return std::tie(id, origin, parent, tag, group, remote_group); }
+
+    uint32_t peer_group() const { return remote_group != 0 ? remote_group : group; }
 };
 
 // A window or a file. They are numbered together, from 1.

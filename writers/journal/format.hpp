@@ -31,15 +31,21 @@ struct ClockReading {
 
 double ticks_per_ns(const ClockReading& first, const ClockReading& last);
 
-// Why recording stopped before the process did.
+// Why the trace ends before the process does. After the first two, nothing more is recorded. After the
+// others, records are still folded into totals.
 enum class Stop : uint32_t {
     none,
     write_failed,
     out_of_memory,
     size_limit,
     file_size_limit,
-    disk_nearly_full
+    disk_nearly_full,
+    profile_mode
 };
+
+constexpr bool keeps_totals(Stop stop) {
+    return stop >= Stop::size_limit;
+}
 
 struct ProcessHeader {
     static constexpr uint32_t expected_magic = 0x504b5352;
@@ -52,11 +58,13 @@ struct ProcessHeader {
     Stop stop;
     int32_t stop_errno;
     uint64_t stop_ticks;
+    uint64_t failure_ticks;  // when all recording ended, or 0
+    uint64_t peak_memory;
     ClockReading exit;
     int32_t exit_status;
     uint32_t exited;  // stored last
 };
-static_assert(sizeof(ProcessHeader) == 72);
+static_assert(sizeof(ProcessHeader) == 88);
 
 // Completes the sentence "Recording stopped, because ...".
 std::string stop_cause(const ProcessHeader& header);
@@ -71,6 +79,15 @@ struct Awaited {
     auto fields() { return std::tie(since, communicator, peer); }
 };
 
+// Summed over the system threads that a location has stood for.
+struct Usage {
+    uint64_t observed_ns;
+    uint64_t on_cpu_ns;
+    uint64_t waiting_for_cpu_ns;
+    uint64_t numa_nodes;  // a bit for each that it was seen on
+    auto fields() { return std::tie(observed_ns, on_cpu_ns, waiting_for_cpu_ns, numa_nodes); }
+};
+
 inline constexpr size_t window_size = 256 * 1024;
 
 struct WindowHeader {
@@ -81,8 +98,9 @@ struct WindowHeader {
     // so that it is right at whatever instruction the process dies.
     uint64_t progress;
     Awaited awaited;
+    Usage usage;
 };
-static_assert(sizeof(WindowHeader) == 32);
+static_assert(sizeof(WindowHeader) == 64);
 
 inline constexpr size_t window_capacity = window_size - sizeof(WindowHeader);
 
@@ -94,6 +112,8 @@ constexpr size_t window_offset(uint32_t location) {
 struct BlockHeader {
     static constexpr uint32_t expected_magic = 0x424b5352;
     static constexpr uint32_t definitions = UINT32_MAX;
+    // With the location, for a block that holds a totals::TallyState of the first `sequence` blocks.
+    static constexpr uint32_t totals_flag = 1U << 31;
     uint32_t magic;
     uint32_t location;  // or `definitions`
     uint32_t sequence;

@@ -69,6 +69,8 @@ void JournalReader::scan_blocks() {
         note_reading(header.written);
         if (header.location == BlockHeader::definitions) {
             add_definition(block);
+        } else if ((header.location & BlockHeader::totals_flag) != 0) {
+            totals_by_location_.emplace(header.location & ~BlockHeader::totals_flag, block);
         } else if (window_offset(header.location) < live_.size() ||
                    header.location < contents_.locations.size()) {
             blocks_by_location_.resize(std::max<size_t>(blocks_by_location_.size(), header.location + 1));
@@ -85,7 +87,20 @@ void JournalReader::scan_blocks() {
     blocks_by_location_.resize(locations);
 }
 
+JournalReader::Folded JournalReader::folded(uint32_t location) const {
+    Folded newest;
+    std::string bytes;
+    // The process may have died while it overwrote one of them.
+    for (auto [entry, end] = totals_by_location_.equal_range(location); entry != end; ++entry) {
+        if (entry->second.sequence > newest.blocks && read_block(entry->second, bytes))
+            newest = {entry->second.sequence, bytes};
+    }
+    return newest;
+}
+
 void JournalReader::skip_to_the_end() {
+    if (header_.failure_ticks == 0) header_.stop = Stop::none;
+    totals_by_location_.clear();
     // A call's first record may be in the block before its last.
     for (std::vector<Block>& blocks : blocks_by_location_) {
         if (blocks.size() > 1) blocks.erase(blocks.begin(), blocks.end() - 1);
@@ -134,7 +149,13 @@ WindowHeader JournalReader::window_header(uint32_t location) const {
 }
 
 StreamReader::StreamReader(const JournalReader& journal, uint32_t location)
-    : journal_(journal), location_(location) {}
+    : journal_(journal), location_(location), window_read_(journal.totals_by_location_.contains(location)) {}
+
+StreamReader::StreamReader(const JournalReader& journal, uint32_t location, uint32_t blocks)
+    : journal_(journal), location_(location), next_sequence_(blocks) {
+    const auto& kept = journal.blocks_by_location_[location];
+    while (next_block_ < kept.size() && kept[next_block_].sequence < blocks) ++next_block_;
+}
 
 bool StreamReader::load_next_block() {
     const auto& blocks = journal_.blocks_by_location_[location_];
@@ -173,7 +194,7 @@ bool StreamReader::load_window() {
 }
 
 uint64_t StreamReader::last_time(const JournalReader& journal, uint32_t location) {
-    StreamReader reader(journal, location);
+    StreamReader reader(journal, location, 0);
     reader.next_block_ = std::max<size_t>(journal.blocks_by_location_[location].size(), 1) - 1;
     uint64_t last = 0;
     auto look = [&](const auto& record) {

@@ -1,18 +1,15 @@
 #pragma once
 
+#include <map>
 #include <optional>
 
+#include "writers/journal/all_records.hpp"
 #include "writers/journal/definitions.hpp"
 #include "writers/journal/definitions_mpi.hpp"
 #include "writers/journal/file.hpp"
 #include "writers/journal/format.hpp"
-#include "writers/journal/records.hpp"
-#include "writers/journal/records_mpi.hpp"
-#include "writers/journal/records_openmp.hpp"
 
 namespace rankscope::journal {
-
-using Records = decltype(GeneralRecords() + MpiRecords() + OpenMpRecords());
 
 // Throws unless this rankscope reads that version of the format.
 void require_version(uint32_t version, const std::filesystem::path& file);
@@ -54,7 +51,15 @@ public:
     WindowHeader window_header(uint32_t location) const;
     bool lost_definitions() const { return lost_definitions_; }
 
-    // Makes each stream start with a Gap, in place of all but its newest records.
+    // What the process had folded into totals: the number of blocks, and the encoded state.
+    struct Folded {
+        uint32_t blocks = 0;
+        std::string state;
+    };
+    Folded folded(uint32_t location) const;
+
+    // Makes each stream start with a Gap, in place of all but its newest records. These are read even if
+    // the trace has ended.
     void skip_to_the_end();
 
 private:
@@ -78,16 +83,17 @@ private:
     ProcessHeader header_{};
     Contents contents_;
     std::vector<std::vector<Block>> blocks_by_location_;
+    std::multimap<uint32_t, Block> totals_by_location_;
     bool lost_definitions_ = false;
 };
-
-// Handed to a visitor in place of records that were damaged or are missing.
-struct Gap {};
 
 // Goes through one location's records.
 class StreamReader {
 public:
+    // The records that belong to the trace.
     StreamReader(const JournalReader& journal, uint32_t location);
+    // All that follow the first `blocks`.
+    StreamReader(const JournalReader& journal, uint32_t location, uint32_t blocks);
 
     // Hands the next record, or a Gap, to `visit`. False at the end of the stream. A visitor that finds a
     // record senseless throws Damaged, and gets a Gap for the rest of the block.

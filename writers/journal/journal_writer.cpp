@@ -41,14 +41,32 @@ char* JournalWriter::map(size_t offset, size_t size) {
 }
 
 char* JournalWriter::map_window(uint32_t location) noexcept try {
-    return stopped() ? nullptr : map(window_offset(location), window_size);
+    return closed_ ? nullptr : map(window_offset(location), window_size);
 } catch (const std::exception&) {
     stop(Stop::write_failed, errno);
     return nullptr;
 }
 
-bool JournalWriter::append(uint32_t location, uint32_t sequence, std::string_view contents) noexcept try {
-    if (stopped()) return false;
+void JournalWriter::remember(const CommunicatorDefinition& communicator) {
+    const std::lock_guard lock(peer_groups_mutex_);
+    peer_groups_.resize(std::max<size_t>(peer_groups_.size(), communicator.id + 1));
+    peer_groups_[communicator.id] = communicator.peer_group();
+}
+
+uint32_t JournalWriter::peer_group(uint32_t communicator) {
+    const std::lock_guard lock(peer_groups_mutex_);
+    return communicator < peer_groups_.size() ? peer_groups_[communicator] : 0;
+}
+
+std::string JournalWriter::read_back(BlockPlace place) const {
+    std::string contents(place.size, '\0');
+    contents.resize(blocks_.read_at(place.offset + sizeof(BlockHeader), contents.data(), contents.size()));
+    return contents;
+}
+
+bool JournalWriter::write(BlockPlace place, uint32_t location, uint32_t sequence,
+                          std::string_view contents) noexcept try {
+    if (closed_) return false;
     BlockHeader header{BlockHeader::expected_magic,
                        location,
                        sequence,
@@ -57,10 +75,9 @@ bool JournalWriter::append(uint32_t location, uint32_t sequence, std::string_vie
                        checksum(contents.data(), contents.size()),
                        0};
     header.header_checksum = checksum(header);
-    const uint64_t offset = blocks_size_.fetch_add(sizeof header + contents.size());
     // The header goes last, so that a block is found only once it is whole.
-    blocks_.write_at(offset + sizeof header, contents);
-    blocks_.write_at(offset, {reinterpret_cast<const char*>(&header), sizeof header});
+    blocks_.write_at(place.offset + sizeof header, contents);
+    blocks_.write_at(place.offset, {reinterpret_cast<const char*>(&header), sizeof header});
     return true;
 } catch (const std::exception&) {
     stop(Stop::write_failed, errno);
@@ -68,7 +85,9 @@ bool JournalWriter::append(uint32_t location, uint32_t sequence, std::string_vie
 }
 
 void JournalWriter::stop(Stop reason, int error) noexcept {
-    if (stopped_.exchange(true)) return;
+    if (keeps_totals(reason) ? closed_.load() : closed_.exchange(true)) return;
+    if (!keeps_totals(reason)) header_->failure_ticks = read_clock().ticks;
+    if (Stop none = Stop::none; !stop_.compare_exchange_strong(none, reason)) return;
     header_->stop_ticks = read_clock().ticks;
     header_->stop_errno = error;
     header_->stop = reason;
@@ -76,14 +95,15 @@ void JournalWriter::stop(Stop reason, int error) noexcept {
 }
 
 void JournalWriter::record_exit(int status) noexcept {
-    stopped_ = true;
+    closed_ = true;
     header_->exit = read_clock();
     header_->exit_status = status;
     std::atomic_ref(header_->exited).store(1, std::memory_order_release);
 }
 
 void JournalWriter::abandon() noexcept {
-    stopped_ = true;
+    closed_ = true;
+    stop_ = Stop::write_failed;
     make_private(header_, sizeof(ProcessHeader));
     live_ = File();
     blocks_ = File();

@@ -2,12 +2,19 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
 
 #include "writers/journal/definitions.hpp"
+#include "writers/journal/definitions_mpi.hpp"
 #include "writers/journal/file.hpp"
 #include "writers/journal/format.hpp"
 
 namespace rankscope::journal {
+
+struct BlockPlace {
+    uint64_t offset;
+    size_t size;  // of the contents
+};
 
 // A process's two journal files, shared by all its threads. After the constructor nothing here throws:
 // a failure stops the journal, which keeps what it has and drops the rest.
@@ -25,16 +32,27 @@ public:
 
     template <typename Definition>
     void define(Definition definition) {
+        if constexpr (std::is_same_v<Definition, CommunicatorDefinition>) remember(definition);
         append(BlockHeader::definitions, 0, encode(Definition::kind, std::move(definition)));
     }
+    // For folding: the group that a communicator's peers are ranks of, or 0.
+    uint32_t peer_group(uint32_t communicator);
 
-    // False if the journal has stopped.
-    bool append(uint32_t location, uint32_t sequence, std::string_view contents) noexcept;
-    // The location's window in the file, or null if the journal has stopped.
+    // These give false, or null, if the journal has failed.
+    bool append(uint32_t location, uint32_t sequence, std::string_view contents) noexcept {
+        return write(reserve(contents.size()), location, sequence, contents);
+    }
+    BlockPlace reserve(size_t size) { return {blocks_size_.fetch_add(sizeof(BlockHeader) + size), size}; }
+    bool write(BlockPlace place, uint32_t location, uint32_t sequence, std::string_view contents) noexcept;
     char* map_window(uint32_t location) noexcept;
 
+    // Throws if it cannot.
+    std::string read_back(BlockPlace place) const;
+
     void stop(Stop reason, int error) noexcept;
-    bool stopped() const { return stopped_.load(std::memory_order_relaxed); }
+    // The first reason.
+    Stop stopped() const { return stop_.load(std::memory_order_relaxed); }
+    void record_peak_memory(uint64_t bytes) { header_->peak_memory = bytes; }
     void record_exit(int status) noexcept;
     // For a forked child, which must not touch its parent's files.
     void abandon() noexcept;
@@ -43,13 +61,17 @@ public:
 
 private:
     char* map(size_t offset, size_t size);
+    void remember(const CommunicatorDefinition& communicator);
 
     Owner owner_;
     File live_;
     File blocks_;
     ProcessHeader* header_;
     std::atomic<uint64_t> blocks_size_ = 0;
-    std::atomic<bool> stopped_ = false;
+    std::atomic<Stop> stop_ = Stop::none;
+    std::atomic<bool> closed_ = false;
+    std::mutex peer_groups_mutex_;
+    std::vector<uint32_t> peer_groups_;
 };
 
 // Replaces a shared mapping by private memory at the same address, so that its users need not know.

@@ -7,6 +7,14 @@
 
 namespace rankscope::journal {
 
+// An address as the module's ELF file has it.
+struct CodeAddress {
+    uint32_t module;
+    uint64_t offset;
+    auto fields() { return std::tie(module, offset); }
+    auto operator<=>(const CodeAddress&) const = default;
+};
+
 struct Enter {
     static constexpr uint8_t kind = 1;
     Time time;
@@ -44,6 +52,20 @@ struct Spill {
     auto fields() { return std::tie(start, duration); }
 };
 
-using GeneralRecords = Kinds<Enter, Leave, CountersStart, CounterChange, Spill>;
+// Where the thread was found at some moment since the last boundary.
+struct Sample {
+    static constexpr uint8_t kind = 6;
+    static constexpr CodeAddress in_a_runtime{0, 0};  // MPI's, OpenMP's or the tracer's
+    CodeAddress address;
+    auto fields() { return std::tie(address); }
+};
+
+struct SamplesLost {
+    static constexpr uint8_t kind = 7;
+    uint64_t count;
+    auto fields() { return std::tie(count); }
+};
+
+using GeneralRecords = Kinds<Enter, Leave, CountersStart, CounterChange, Spill, Sample, SamplesLost>;
 
 }  // namespace rankscope::journal

@@ -10,8 +10,9 @@ namespace rankscope::journal {
 struct Fork {
     static constexpr uint8_t kind = 80;
     Time time;
+    uint32_t site;
     uint32_t requested_threads;
-    auto fields() { return std::tie(time, requested_threads); }
+    auto fields() { return std::tie(time, site, requested_threads); }
 };
 
 struct TeamBegin {

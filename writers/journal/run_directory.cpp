@@ -10,6 +10,7 @@
 #include <set>
 
 #include "writers/journal/format.hpp"
+#include "writers/totals/totals_file.hpp"
 
 namespace rankscope::journal {
 namespace fs = std::filesystem;
@@ -129,7 +130,7 @@ private:
         } else if (!finished && file.lock_state(RunDirectory::in_use_byte) != File::Lock::free) {
             if (still_in_place(file)) occupied_by = "a run that is still going";
         } else if (!holds_only(directory_.path(), {RunDirectory::run_file, trash, "journals", "traces",
-                                                   "traces.def", "traces.otf2"}) ||
+                                                   "traces.def", "traces.otf2", totals::file_name}) ||
                    directory_.path() == fs::current_path()) {
             if (still_in_place(file)) occupied_by = "other files";
         } else {

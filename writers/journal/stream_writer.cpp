@@ -2,7 +2,10 @@
 
 #include <sys/mman.h>
 
+#include <utility>
+
 #include "writers/journal/records.hpp"
+#include "writers/totals/folder.hpp"
 
 namespace rankscope::journal {
 
@@ -37,13 +40,35 @@ void StreamWriter::touch_ahead() {
     limit_ = window_ + page + page_size - slack;
 }
 
+bool StreamWriter::keep(std::string_view records) noexcept try {
+    if (!folder_) {
+        const Stop stop = journal_.stopped();
+        // The block in which the trace ends is still part of it.
+        if (stop != Stop::profile_mode) {
+            spilled_.push_back(journal_.reserve(records.size()));
+            if (!journal_.write(spilled_.back(), location_, blocks_spilled_, records)) return false;
+            if (!keeps_totals(stop)) return true;
+            spilled_.pop_back();
+        }
+        // Totals cover the whole run, and a run that stays within its limits pays nothing for them.
+        folder_ = std::make_unique<totals::Folder>(journal_, location_);
+        for (const BlockPlace& earlier : std::exchange(spilled_, {}))
+            folder_->add(journal_.read_back(earlier));
+    }
+    folder_->add(records);
+    return folder_->store(blocks_spilled_ + 1);
+} catch (const std::exception&) {
+    journal_.stop(Stop::out_of_memory, 0);
+    return false;
+}
+
 void StreamWriter::make_room() noexcept {
     if (next_ + slack < window_ + window_size) return touch_ahead();
 
     const uint64_t start = journal_.read_clock().ticks;
     const char* first = window_ + sizeof(WindowHeader);
     // If the block cannot be written, the window in the file stays as it is, and is the last block.
-    if (!journal_.append(location_, blocks_spilled_, {first, static_cast<size_t>(next_ - first)})) discard();
+    if (header().magic == 0 || !keep({first, static_cast<size_t>(next_ - first)})) discard();
     ++blocks_spilled_;
     begin_block();
     write(Spill{start, journal_.read_clock().ticks - start});

@@ -1,6 +1,12 @@
 #pragma once
 
+#include <memory>
+
 #include "writers/journal/journal_writer.hpp"
+
+namespace rankscope::totals {
+class Folder;
+}
 
 namespace rankscope::journal {
 
@@ -47,6 +53,8 @@ private:
             .store(progress_base_ + reinterpret_cast<uintptr_t>(end), std::memory_order_release);
     }
 
+    // False if the records are lost.
+    bool keep(std::string_view records) noexcept;
     void begin_block();
     void touch_ahead();
 
@@ -58,6 +66,8 @@ private:
     uint32_t blocks_spilled_ = 0;
     uint32_t location_;
     JournalWriter& journal_;
+    std::vector<BlockPlace> spilled_;
+    std::unique_ptr<totals::Folder> folder_;
 };
 
 }  // namespace rankscope::journal

@@ -15,10 +15,6 @@ std::string hexadecimal(const std::string& bytes) {
 
 }  // namespace
 
-std::string CallPaths::Module::address_name(uint64_t offset) const {
-    return fmt::format("{}{}{:#x}", file_name(definition.path), definition.path.empty() ? "" : "+", offset);
-}
-
 const std::vector<symbols::Frame>& CallPaths::frames_at(Address address) {
     std::vector<symbols::Frame>& frames = address.module->frames[address.offset];
     if (frames.empty()) frames = address.module->symbols.frames_at(address.offset);
@@ -92,16 +88,29 @@ OTF2_CallingContextRef CallPaths::context(OTF2_CallingContextRef parent, Address
     return context;
 }
 
+CallPaths::Module* CallPaths::open(const journal::ModuleDefinition& module) {
+    return &modules_.try_emplace({module.path, module.build_id}, module).first->second;
+}
+
+CallPaths::Address CallPaths::address(journal::CodeAddress code) {
+    if (code.module >= opened_.size()) return {open({}), code.offset};
+    Module*& module = opened_[code.module];
+    if (module == nullptr) module = open((*process_modules_)[code.module]);
+    return {module, code.offset};
+}
+
+OTF2_CallingContextRef CallPaths::sampled_context(journal::CodeAddress code) {
+    Address sampled = address(code);
+    // Without a line, the address is kept for a debug file that may turn up later.
+    if (const auto& frames = frames_at(sampled); frames.front().line != 0) {
+        sampled = sampled_lines_.try_emplace(frames, sampled).first->second;
+    }
+    return context(OTF2_UNDEFINED_CALLING_CONTEXT, sampled);
+}
+
 CallPaths::Mappings CallPaths::add(const Part& part) {
-    auto open = [&](const journal::ModuleDefinition& module) {
-        return &modules_.try_emplace({module.path, module.build_id}, module).first->second;
-    };
-    std::vector<Module*> modules;
-    modules.reserve(part.contents.modules.size());
-    for (const journal::ModuleDefinition& module : part.contents.modules) modules.push_back(open(module));
-    auto address = [&](journal::CodeAddress code) {
-        return Address{code.module < modules.size() ? modules[code.module] : open({}), code.offset};
-    };
+    process_modules_ = &part.contents.modules;
+    opened_.assign(process_modules_->size(), nullptr);
 
     Mappings mappings;
     for (const journal::SiteDefinition& site : part.contents.sites) {

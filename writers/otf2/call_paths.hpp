@@ -21,11 +21,16 @@ public:
     // Maps the process's sites.
     Mappings add(const Part& part);
 
+    // For the process that was added last. Addresses on one line share a context.
+    OTF2_CallingContextRef sampled_context(journal::CodeAddress code);
+
 private:
     struct Module {
         explicit Module(const journal::ModuleDefinition& definition)
             : definition(definition), symbols(definition.path, definition.build_id) {}
-        std::string address_name(uint64_t offset) const;
+        std::string address_name(uint64_t offset) const {
+            return symbols::address_name(definition.path, offset);
+        }
 
         journal::ModuleDefinition definition;
         symbols::Module symbols;
@@ -49,6 +54,8 @@ private:
         auto operator<=>(const Region&) const = default;
     };
 
+    Module* open(const journal::ModuleDefinition& module);
+    Address address(journal::CodeAddress code);
     static const std::vector<symbols::Frame>& frames_at(Address address);
     static Region region_of(const journal::SiteDefinition& site, Address caller, std::optional<Address> body);
     OTF2_RegionRef define(const Region& region);
@@ -57,6 +64,9 @@ private:
 
     GlobalDefinitions& definitions_;
     std::map<std::pair<std::string, std::string>, Module> modules_;
+    const std::vector<journal::ModuleDefinition>* process_modules_ = nullptr;
+    std::vector<Module*> opened_;  // of those
+    std::map<std::vector<symbols::Frame>, Address> sampled_lines_;
     std::map<Region, OTF2_RegionRef> regions_;
     std::map<std::pair<OTF2_StringRef, uint32_t>, OTF2_SourceCodeLocationRef> source_locations_;
     std::map<std::pair<OTF2_CallingContextRef, Address>, OTF2_CallingContextRef> contexts_;

@@ -43,18 +43,11 @@ void ClockSampler::turn_to_next_location() {
 // Once k messages from a rank have been received, k have been sent, whatever their tags and communicators.
 // So the k-th send precedes the k-th receive even if they are different messages.
 void ClockSampler::add_message(uint32_t communicator, uint32_t peer, uint64_t time, bool is_receive) {
-    const journal::CommunicatorDefinition& definition = contents_.mpi.communicators[communicator];
-    const uint32_t group = definition.remote_group != 0 ? definition.remote_group : definition.group;
-    for (const journal::RankRun& run : contents_.mpi.groups[group].members) {
-        if (peer >= run.count) {
-            peer -= run.count;
-            continue;
-        }
-        const auto other = static_cast<uint64_t>(run.first + int64_t{peer} * run.step);
-        const uint64_t own = contents_.rank();
-        if (other != own) add(is_receive ? hash(other, own) : hash(own, other), {{0, time, is_receive}});
-        return;
-    }
+    const journal::MpiContents& mpi = contents_.mpi;
+    const uint32_t own = contents_.rank();
+    const uint32_t other =
+        world_rank(mpi.groups[mpi.communicators[communicator].peer_group()], peer).value_or(own);
+    if (other != own) add(is_receive ? hash(other, own) : hash(own, other), {{0, time, is_receive}});
 }
 
 void ClockSampler::add_collective(const journal::Collective& collective, uint64_t begin, uint64_t end) {

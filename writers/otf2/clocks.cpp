@@ -42,10 +42,16 @@ uint64_t Clocks::common_ticks(const Clock& clock, uint64_t ticks) const {
     return reference.begin + std::llround(corrected_time(clock, ticks) * reference.ticks_per_ns());
 }
 
+uint64_t Clocks::common_duration(const Part& part, uint64_t ticks) const {
+    if (clocks_.size() == 1) return ticks;
+    return std::llround(static_cast<double>(ticks) * clocks_.front().ticks_per_ns() /
+                        clock_of(part).ticks_per_ns());
+}
+
 void Clocks::add(const Part& part) {
     const journal::Contents& contents = part.contents;
     const Clock own{contents.first_reading, contents.last_reading, contents.process.start.ticks,
-                    part.end + 1};
+                    part.end_of_totals + 1};
     const auto [entry, added] = by_name_.try_emplace(contents.process.clock, clocks_.size());
     if (added) clocks_.push_back(own);
     Clock& clock = clocks_[entry->second];
@@ -147,7 +153,7 @@ bool Clocks::align() {
 
 void Clocks::write_offsets(OTF2_DefWriter* writer, const Part& part) const {
     if (clocks_.size() == 1) return;
-    const Clock& clock = clocks_[by_name_.at(part.contents.process.clock)];
+    const Clock& clock = clock_of(part);
     for (const Knot& knot : clock.correction) {
         const uint64_t ticks = &knot == &clock.correction.back()
                                    ? clock.end

@@ -15,6 +15,12 @@ public:
     // After all parts have been added. False if some clock's error has no bound.
     bool align();
 
+    // A process's moment, and its length of time, in the archive's ticks.
+    uint64_t common_ticks(const Part& part, uint64_t ticks) const {
+        return common_ticks(clock_of(part), ticks);
+    }
+    uint64_t common_duration(const Part& part, uint64_t ticks) const;
+
     void write_offsets(OTF2_DefWriter* writer, const Part& part) const;
     void write_properties(OTF2_GlobalDefWriter* writer) const;
 
@@ -44,6 +50,9 @@ private:
         uint32_t clock;
     };
 
+    const Clock& clock_of(const Part& part) const {
+        return clocks_[by_name_.at(part.contents.process.clock)];
+    }
     void find_orders();
     void correct(uint32_t index);
     // Nanoseconds since the first clock's beginning, by that clock's wall time alone.

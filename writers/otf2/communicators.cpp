@@ -34,6 +34,14 @@ std::vector<uint64_t> communicator_keys(const journal::MpiContents& mpi) {
     return keys;
 }
 
+std::optional<uint32_t> world_rank(const journal::GroupDefinition& group, uint32_t member) {
+    for (const journal::RankRun& run : group.members) {
+        if (member < run.count) return static_cast<uint32_t>(run.first + int64_t{member} * run.step);
+        member -= run.count;
+    }
+    return std::nullopt;
+}
+
 std::vector<uint64_t> world_ranks(const journal::GroupDefinition& group, uint32_t ranks) {
     std::vector<uint64_t> members;
     for (const journal::RankRun& run : group.members) {

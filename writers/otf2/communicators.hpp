@@ -11,6 +11,7 @@ namespace rankscope::otf2 {
 // a hash of its parent's key, its members, and how many like it came before. An absent one has key 0.
 std::vector<uint64_t> communicator_keys(const journal::MpiContents& mpi);
 
+std::optional<uint32_t> world_rank(const journal::GroupDefinition& group, uint32_t member);
 std::vector<uint64_t> world_ranks(const journal::GroupDefinition& group, uint32_t ranks);
 
 // `runs` are for the ids from `MessageRun::first_id`.

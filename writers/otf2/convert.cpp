@@ -8,6 +8,8 @@
 #include "writers/otf2/folded_polls.hpp"
 #include "writers/otf2/mpi_events.hpp"
 #include "writers/otf2/openmp_events.hpp"
+#include "writers/otf2/totals_writer.hpp"
+#include "writers/totals/tally.hpp"
 
 namespace rankscope::otf2 {
 namespace {
@@ -41,6 +43,7 @@ public:
             openmp_.end_failed_request();
         }
         if constexpr (requires { record.site; }) visit_site(record.site);
+        samples_(record);
         if constexpr (!FoldedPollEvents::continues_run<Record>) polls_.end_run();
         if constexpr (std::is_invocable_v<FoldedPollEvents, Record>) {
             polls_(record);
@@ -54,6 +57,11 @@ public:
     }
 
     size_t gaps() const { return gaps_; }
+
+    totals::TallyState samples() {
+        samples_.finish(end_);
+        return samples_.state();
+    }
 
     Activity activity(const journal::Awaited& awaited) const {
         if (!last_site_) return {};
@@ -103,6 +111,8 @@ private:
         if (timeline_.is_in(Timeline::Open::region)) timeline_.close(record.time.ticks);
     }
     void write(const journal::CountersStart& record) { timeline_.metrics().start(record); }
+    void write(const journal::Sample&) {}
+    void write(const journal::SamplesLost&) {}
     void write(const journal::Spill& record) { timeline_.add_spill(record); }
     void write(journal::Gap) {
         ++gaps_;
@@ -117,6 +127,7 @@ private:
     MpiEvents mpi_;
     FoldedPollEvents polls_;
     OpenMpEvents openmp_;
+    totals::Tally samples_{totals::Tally::samples_only, nullptr};
     bool is_worker_;
     bool past_the_end_ = false;
     size_t gaps_ = 0;
@@ -144,6 +155,46 @@ void add_open_requests(Part& part, const std::vector<Request>& requests) {
     }
 }
 
+uint64_t last_record(const journal::JournalReader& journal) {
+    const journal::ProcessHeader& header = journal.header();
+    uint64_t end = std::max(journal.contents().process.start.ticks, header.stop_ticks);
+    if (header.failure_ticks != 0) return std::max(end, header.failure_ticks);
+    if (header.exited != 0) return std::max(end, header.exit.ticks);
+    for (uint32_t location = 0; location < journal.contents().locations.size(); ++location) {
+        end = std::max(end, journal::StreamReader::last_time(journal, location));
+    }
+    return end;
+}
+
+// All of a part that is known without reading the records.
+Part describe(const journal::JournalReader& journal, uint64_t until) {
+    const journal::ProcessHeader& header = journal.header();
+    const bool has_failed = header.failure_ticks != 0;
+    const uint64_t recorded_until = end_of_recording(journal);
+    Part part;
+    part.contents = journal.contents();
+    part.end = std::min(recorded_until, until);
+    part.peak_memory = header.peak_memory;
+    part.has_trace = header.stop != journal::Stop::profile_mode;
+    part.has_totals = journal::keeps_totals(header.stop) || part.end < recorded_until;
+    part.end_of_totals = part.has_totals ? last_record(journal) : part.end;
+    part.cut_short =
+        part.contents.uses_mpi() && !has_failed ? !part.contents.mpi.finished : header.exited == 0;
+    part.whole = !part.cut_short;
+    part.messages_complete = part.has_trace;
+
+    if (journal.has_stopped() && part.has_trace) {
+        note_loss(part, fmt::format("The trace ends early, because {}.", journal::stop_cause(header)));
+    }
+    if (journal::keeps_totals(header.stop) && has_failed) {
+        note_loss(part, "The totals end early, because the journal could not be written.");
+    }
+    if (part.end < recorded_until) note_loss(part, "The trace ends early, because the archive did not fit.");
+    if (part.contents.process.command.empty()) part.contents.process.command.emplace_back("unknown");
+    if (part.contents.locations.empty()) part.contents.locations.emplace_back();
+    return part;
+}
+
 void begin_program(Timeline& timeline, const journal::ProcessDefinition& process) {
     std::vector<OTF2_StringRef> arguments(process.command.size() - 1);
     std::iota(arguments.begin(), arguments.end(), 1);
@@ -153,33 +204,18 @@ void begin_program(Timeline& timeline, const journal::ProcessDefinition& process
 }  // namespace
 
 uint64_t end_of_recording(const journal::JournalReader& journal) {
-    const journal::ProcessHeader& header = journal.header();
-    uint64_t end = journal.contents().process.start.ticks;
-    if (journal.has_stopped()) return std::max(end, header.stop_ticks);
-    if (header.exited != 0) return std::max(end, header.exit.ticks);
-    for (uint32_t location = 0; location < journal.contents().locations.size(); ++location) {
-        end = std::max(end, journal::StreamReader::last_time(journal, location));
-    }
-    return end;
+    return journal.has_stopped()
+               ? std::max(journal.contents().process.start.ticks, journal.header().stop_ticks)
+               : last_record(journal);
 }
 
 Part convert(const journal::JournalReader& journal, const std::filesystem::path& directory, uint64_t until) {
     const journal::ProcessHeader& header = journal.header();
-    Part part;
-    part.contents = journal.contents();
-    const uint64_t recorded_until = end_of_recording(journal);
-    part.end = std::min(recorded_until, until);
-    part.cut_short =
-        part.contents.uses_mpi() && !journal.has_stopped() ? !part.contents.mpi.finished : header.exited == 0;
-    part.whole = !part.cut_short;
-    if (journal.has_stopped()) {
-        note_loss(part, fmt::format("Recording stopped early, because {}.", journal::stop_cause(header)));
-    }
-    if (part.end < recorded_until)
-        note_loss(part, "The end of the run is left out, because the archive did not fit.");
-    const bool knows_activity = part.cut_short && !journal.has_stopped() && part.end == recorded_until;
-    if (part.contents.process.command.empty()) part.contents.process.command.emplace_back("unknown");
-    if (part.contents.locations.empty()) part.contents.locations.emplace_back();
+    Part part = describe(journal, until);
+    const bool knows_activity = part.cut_short && !journal.has_stopped() && until == UINT64_MAX;
+    const CallerRegions callers = part.contents.process.callers_as_regions && !directory.empty()
+                                      ? define_caller_regions(part.contents)
+                                      : CallerRegions();
 
     ArchiveWriter archive(directory);
     check(OTF2_Archive_OpenEvtFiles(archive.get()));
@@ -191,7 +227,7 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
     size_t gaps = 0;
     for (uint32_t location = 0; location < part.contents.locations.size(); ++location) {
         OTF2_EvtWriter* writer = check(OTF2_Archive_GetEvtWriter(archive.get(), part.location(location)));
-        Timeline timeline(writer, part, location);
+        Timeline timeline(writer, part, location, callers);
         LocationSummary& summary = part.locations.emplace_back();
         if (location == 0) begin_program(timeline, part.contents.process);
         if (location < journal.contents().locations.size()) {
@@ -200,11 +236,14 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
             LocationConverter converter(timeline, part, requests, teams, clock_sampler, location);
             converter.run(journal::StreamReader(journal, location));
             gaps += converter.gaps();
+            summary.usage = journal.window_header(location).usage;
+            summary.tally =
+                part.has_totals ? total_up(journal, location, part.end_of_totals) : converter.samples();
             if (knows_activity)
                 summary.activity = converter.activity(journal.window_header(location).awaited);
         }
 
-        timeline.close_down_to(0, part.end, Timeline::not_read);
+        timeline.close_all(part.end);
         if (location == 0) {
             timeline.emit(OTF2_EvtWriter_ProgramEnd, part.end,
                           header.exited != 0 ? header.exit_status : OTF2_UNDEFINED_INT64);
@@ -216,6 +255,7 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
     check(OTF2_Archive_CloseEvtFiles(archive.get()));
     archive.close();
     part.clock_samples = clock_sampler.finish();
+    if (part.has_totals) complete_from_totals(part);
 
     if (gaps > 0 || journal.lost_definitions()) {
         note_loss(part, fmt::format("The journal of rank {} is damaged. Its damaged parts are left out.",
@@ -225,6 +265,12 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
     add_open_requests(part, open_requests);
     if (!part.whole || !open_requests.empty()) part.messages_complete = false;
     return part;
+}
+
+Part convert_tail(const std::filesystem::path& journal_stem) {
+    journal::JournalReader journal(journal_stem);
+    journal.skip_to_the_end();
+    return convert(journal, {});
 }
 
 }  // namespace rankscope::otf2

@@ -9,6 +9,9 @@ namespace rankscope::otf2 {
 Part convert(const journal::JournalReader& journal, const std::filesystem::path& directory,
              uint64_t until = UINT64_MAX);
 
+// Reads only the newest records and writes nothing, to learn what each location was doing.
+Part convert_tail(const std::filesystem::path& journal_stem);
+
 uint64_t end_of_recording(const journal::JournalReader& journal);
 
 }  // namespace rankscope::otf2

@@ -13,6 +13,7 @@ public:
     template <typename Record>
     static constexpr bool continues_run =
         std::is_same_v<Record, journal::FoldedPolls> || std::is_same_v<Record, journal::FoldedCounter> ||
+        std::is_same_v<Record, journal::Sample> || std::is_same_v<Record, journal::SamplesLost> ||
         std::is_same_v<Record, journal::Spill> || std::is_same_v<Record, journal::CounterChange>;
 
     void operator()(const journal::FoldedPolls& record);

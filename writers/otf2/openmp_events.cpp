@@ -22,7 +22,7 @@ uint32_t OpenMpEvents::open_forks() const {
 }
 
 void OpenMpEvents::operator()(const journal::Fork& record) {
-    timeline_.fork(record.time.ticks, record.requested_threads);
+    timeline_.fork(record.time.ticks, record.site, record.requested_threads);
 }
 
 void OpenMpEvents::operator()(const journal::TeamBegin& record) {

@@ -17,6 +17,7 @@
 #include "writers/otf2/activity.hpp"
 #include "writers/otf2/clock_samples.hpp"
 #include "writers/otf2/pairing.hpp"
+#include "writers/totals/tally_state.hpp"
 
 namespace rankscope::otf2 {
 
@@ -38,7 +39,9 @@ inline OTF2_LocationRef absent_location(uint32_t rank) {
 struct LocationSummary {
     uint64_t events = 0;
     Activity activity;  // if it was cut short
-    auto fields() { return std::tie(events, activity); }
+    journal::Usage usage = {};
+    totals::TallyState tally;
+    auto fields() { return std::tie(events, activity, usage, tally); }
 };
 
 struct TeamSummary {
@@ -74,12 +77,16 @@ struct Part {
     std::vector<MessageRun> message_runs;
     MetricSummary metrics;
     uint64_t end = 0;
+    uint64_t end_of_totals = 0;  // never before the end of the trace
+    uint64_t peak_memory = 0;
+    bool has_trace = true;
+    bool has_totals = false;  // else the tallies hold samples only
     bool cut_short = false;
     bool whole = true;  // it was not cut short, and no record was lost
     bool messages_complete = true;
     auto fields() {
-        return std::tie(contents, locations, teams, clock_samples, message_runs, metrics, end, cut_short,
-                        whole, messages_complete);
+        return std::tie(contents, locations, teams, clock_samples, message_runs, metrics, end, end_of_totals,
+                        peak_memory, has_trace, has_totals, cut_short, whole, messages_complete);
     }
 
     uint32_t first_team() const { return static_cast<uint32_t>(contents.mpi.communicators.size()); }

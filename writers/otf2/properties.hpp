@@ -17,6 +17,7 @@ private:
     std::string mpi_;
     std::vector<std::string> notes_;
     size_t further_notes_ = 0;
+    bool has_trace_ = false;
     bool whole_ = true;
     bool messages_complete_ = true;
 };

@@ -50,10 +50,20 @@ uint64_t time_at_share(const journal::JournalReader& journal, double share) {
     return time;
 }
 
-void write_part(const RunDirectory& run, const journal::JournalReader& journal, uint64_t until,
-                const fs::path& path) {
+// For a process whose last records are not in its trace.
+void add_activities(Part& part, const fs::path& stem) {
+    const Part tail = convert_tail(stem);
+    for (size_t location = 0; location < std::min(part.locations.size(), tail.locations.size()); ++location) {
+        const Activity& activity = tail.locations[location].activity;
+        if (activity.site < part.contents.sites.size()) part.locations[location].activity = activity;
+    }
+}
+
+void write_part(const RunDirectory& run, const fs::path& stem, const journal::JournalReader& journal,
+                uint64_t until, const fs::path& path) {
     const Draft draft(run);
     Part part = convert(journal, draft.path(), until);
+    if (part.cut_short && part.has_totals) add_activities(part, stem);
     std::move(part).save(draft.path() / "part");
     remove(path);
     remove(run.anchor());
@@ -104,7 +114,7 @@ std::string publish(const RunDirectory& run, const fs::path& stem, bool known_to
     std::string warning;
     for (double share = 1; !earlier || earlier->end < end_of_recording(journal); share /= 3) {
         try {
-            write_part(run, journal, share == 1 ? UINT64_MAX : time_at_share(journal, share), path);
+            write_part(run, stem, journal, share == 1 ? UINT64_MAX : time_at_share(journal, share), path);
             break;
         } catch (const std::runtime_error& failure) {
             if (share < 1e-3) throw;

@@ -10,6 +10,7 @@
 #include "writers/otf2/properties.hpp"
 #include "writers/otf2/resources.hpp"
 #include "writers/otf2/system_tree.hpp"
+#include "writers/otf2/totals_writer.hpp"
 
 namespace rankscope::otf2 {
 namespace fs = std::filesystem;
@@ -99,7 +100,8 @@ public:
     Sealer(Survey& survey, uint32_t ranks, const fs::path& draft)
         : survey_(survey),
           archive_(draft, survey.chunk_size),
-          communicators_(definitions_, ranks, survey.locations) {
+          communicators_(definitions_, ranks, survey.locations),
+          totals_(draft / totals::file_name, call_paths_, survey.clocks) {
         define_paradigms(definitions_);
         define_attributes(definitions_);
         check(OTF2_Archive_OpenEvtFiles(archive_.get()));
@@ -112,6 +114,7 @@ public:
         for (const std::string& word : part.contents.process.command)
             strings.push_back(definitions_.string(word));
         CallPaths::Mappings paths = call_paths_.add(part);
+        totals_.add(part, paths);
         const Mapping communicators = communicators_.add(part);
         const Mapping runs = communicators_.add_message_runs(part, communicators, survey_.pairing);
         Resources::Mappings resources = resources_.add(part, communicators);
@@ -144,6 +147,7 @@ public:
     }
 
     void finish() {
+        totals_.finish();
         check(OTF2_Archive_CloseEvtFiles(archive_.get()));
         check(OTF2_Archive_CloseDefFiles(archive_.get()));
         survey_.properties.write(archive_.get(), survey_.missing);
@@ -170,6 +174,7 @@ private:
     Communicators communicators_;
     Resources resources_{definitions_};
     MetricDefinitions metrics_{definitions_, system_tree_};
+    TotalsWriter totals_;
 };
 
 }  // namespace
@@ -194,7 +199,7 @@ Sealed seal(const journal::RunDirectory& run, Job job) {
             remove(run.path() / fmt::format("traces/{}.{}", absent_location(rank), kind));
     }
     draft.move_location_files();
-    rename(draft.path() / "traces.def", run.path() / "traces.def");
+    for (const char* file : {totals::file_name, "traces.def"}) rename(draft.path() / file, run.path() / file);
     rename(draft.path() / "traces.otf2", run.anchor());
     Sealed sealed{survey.missing.empty() && !survey.cut_short, survey.properties.notes()};
     if (!survey.missing.empty())

@@ -77,8 +77,32 @@ void SystemTree::add_location(OTF2_LocationRef id, const std::string& name, uint
                      OTF2_LOCATION_TYPE_CPU_THREAD, events, static_cast<OTF2_LocationGroupRef>(id));
 }
 
+void SystemTree::add_usage(OTF2_LocationRef id, const journal::Usage& usage) {
+    const auto property = OTF2_GlobalDefWriter_WriteLocationProperty;
+    std::vector<uint32_t> nodes;
+    for (uint32_t node = 0; node < 64; ++node) {
+        if ((usage.numa_nodes >> node & 1) != 0) nodes.push_back(node);
+    }
+    if (!nodes.empty())
+        definitions_.add_property(Section::location_property, property, id, "numa nodes", as_ranges(nodes));
+    if (usage.observed_ns == 0) return;
+    const std::pair<const char*, uint64_t> times[] = {
+        {"on cpu", usage.on_cpu_ns},
+        {"off cpu", usage.observed_ns - std::min(usage.observed_ns, usage.on_cpu_ns)},
+        {"waiting for cpu", usage.waiting_for_cpu_ns}};
+    for (const auto& [name, ns] : times) {
+        definitions_.add(Section::location_property, property, id, definitions_.string(name),
+                         OTF2_TYPE_UINT64, OTF2_AttributeValue{.uint64 = ns});
+    }
+}
+
 void SystemTree::add(const Part& part) {
     add_rank(part.contents.rank(), host(part.contents.process));
+    if (part.peak_memory != 0) {
+        definitions_.add(Section::location_property, OTF2_GlobalDefWriter_WriteLocationGroupProperty,
+                         part.contents.rank(), definitions_.string("peak memory"), OTF2_TYPE_UINT64,
+                         OTF2_AttributeValue{.uint64 = part.peak_memory});
+    }
     for (uint32_t thread = 0; thread < part.locations.size(); ++thread) {
         const OTF2_LocationRef id = part.location(thread);
         const LocationSummary& summary = part.locations[thread];
@@ -88,6 +112,7 @@ void SystemTree::add(const Part& part) {
             definitions_.add_property(Section::location_property, OTF2_GlobalDefWriter_WriteLocationProperty,
                                       id, name, text);
         };
+        add_usage(id, summary.usage);
         add_property("affinity", as_ranges(part.contents.locations[thread].cpus));
         if (summary.activity.kind == Activity::inside)
             add_property("last call", part.contents.sites[summary.activity.site].name);

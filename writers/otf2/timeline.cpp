@@ -2,10 +2,11 @@
 
 namespace rankscope::otf2 {
 
-Timeline::Timeline(OTF2_EvtWriter* writer, Part& part, uint32_t location)
+Timeline::Timeline(OTF2_EvtWriter* writer, Part& part, uint32_t location, const CallerRegions& callers)
     : writer_(writer),
       attributes_(check(OTF2_AttributeList_New())),
       contents_(part.contents),
+      callers_(callers),
       metrics_(part.contents, part.metrics, location),
       now_(part.contents.process.start.ticks) {}
 
@@ -18,6 +19,7 @@ void Timeline::enter(uint64_t time, uint32_t site, Counters counters) {
         OTF2_AttributeList_RemoveAllAttributes(attributes_);
         throw journal::Damaged("an undefined site");
     }
+    enter_callers(time, site);
     time = advance(time);
     if (counters == read && metrics_.is_counting()) metrics_.write(writer_, time);
     check(OTF2_AttributeList_AddAttribute(attributes_, call_path_attribute, OTF2_TYPE_CALLING_CONTEXT,
@@ -55,7 +57,8 @@ std::optional<size_t> Timeline::innermost(Open::Kind kind) const {
     return std::nullopt;
 }
 
-void Timeline::fork(uint64_t time, uint32_t requested_threads) {
+void Timeline::fork(uint64_t time, uint32_t site, uint32_t requested_threads) {
+    enter_callers(time, site);
     emit(OTF2_EvtWriter_ThreadFork, time, OTF2_PARADIGM_OPENMP, requested_threads);
     open_.push_back({Open::fork, 0});
 }
@@ -81,6 +84,23 @@ void Timeline::close(uint64_t time, Counters counters) {
 
 void Timeline::close_down_to(size_t depth, uint64_t time, Counters counters) {
     while (open_.size() > depth) close(time, counters);
+}
+
+void Timeline::close_all(uint64_t time) {
+    close_down_to(0, time, not_read);
+    change_callers(time, {});
+}
+
+// A function is known to be running only during the calls that it makes, and taken to be so between them.
+void Timeline::change_callers(uint64_t time, const std::vector<uint32_t>& callers) {
+    const auto shared =
+        std::mismatch(callers.begin(), callers.end(), open_callers_.begin(), open_callers_.end()).first;
+    for (; std::ssize(open_callers_) > shared - callers.begin(); open_callers_.pop_back()) {
+        emit(OTF2_EvtWriter_Leave, now_, open_callers_.back());
+    }
+    for (auto caller = shared; caller != callers.end(); ++caller) {
+        emit(OTF2_EvtWriter_Enter, time, open_callers_.emplace_back(*caller));
+    }
 }
 
 // A spill can fall between records of one moment, so it waits for the first event that is later.

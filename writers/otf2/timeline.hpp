@@ -1,5 +1,6 @@
 #pragma once
 
+#include "writers/otf2/caller_regions.hpp"
 #include "writers/otf2/metrics.hpp"
 
 namespace rankscope::otf2 {
@@ -23,7 +24,7 @@ public:
 
     enum Counters : bool { not_read, read };
 
-    Timeline(OTF2_EvtWriter* writer, Part& part, uint32_t location);
+    Timeline(OTF2_EvtWriter* writer, Part& part, uint32_t location, const CallerRegions& callers);
     Timeline(const Timeline&) = delete;
     ~Timeline();
 
@@ -45,11 +46,12 @@ public:
     // Closing a task switches back to the one below it.
     void begin_task(uint64_t time, Task task);
     void complete_task(uint64_t time);
-    void fork(uint64_t time, uint32_t requested_threads);
+    void fork(uint64_t time, uint32_t site, uint32_t requested_threads);
 
     // Closes the innermost, or all but the outermost `depth`.
     void close(uint64_t time, Counters counters = read);
     void close_down_to(size_t depth, uint64_t time, Counters counters);
+    void close_all(uint64_t time);
 
     const std::vector<Open>& open() const { return open_; }
     bool is_in(Open::Kind kind) const { return !open_.empty() && open_.back().kind == kind; }
@@ -70,6 +72,11 @@ private:
         return now_ = std::max(now_, time);
     }
     void write_spill();
+    void enter_callers(uint64_t time, uint32_t site) {
+        if (site < callers_.size() && open_.empty()) [[unlikely]]
+            change_callers(time, callers_[site]);
+    }
+    void change_callers(uint64_t time, const std::vector<uint32_t>& callers);
     void switch_to(uint64_t time, Task task);
 
     static constexpr uint64_t no_spill = UINT64_MAX;
@@ -77,6 +84,8 @@ private:
     OTF2_EvtWriter* writer_;
     OTF2_AttributeList* attributes_;
     const journal::Contents& contents_;
+    const CallerRegions& callers_;
+    std::vector<uint32_t> open_callers_;  // they enclose all that is in `open_`
     MetricWriter metrics_;
     std::vector<Open> open_;
     std::vector<Task> tasks_;  // one for each open team or task

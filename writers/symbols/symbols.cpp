@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -103,6 +104,11 @@ Frame place_of_call(Dwarf_Die& unit, Dwarf_Die& inlined) {
 const Dwfl_Callbacks callbacks = {nullptr, dwfl_build_id_find_debuginfo, nullptr, nullptr};
 
 }  // namespace
+
+std::string address_name(const std::string& module_path, uint64_t offset) {
+    return fmt::format("{}{}{:#x}", module_path.substr(module_path.rfind('/') + 1),
+                       module_path.empty() ? "" : "+", offset);
+}
 
 // libdw's own look-ups go through all symbols, or all of a unit, for each address.
 struct Module::Index {

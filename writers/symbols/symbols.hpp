@@ -13,7 +13,11 @@ struct Frame {
     std::string function;
     std::string file;
     uint32_t line = 0;
+    auto operator<=>(const Frame&) const = default;
 };
+
+// As in "libsolver.so+0x1a2b", for code without a symbol.
+std::string address_name(const std::string& module_path, uint64_t offset);
 
 // Names the code in one ELF file, from its symbols and its DWARF, or its separate debug file's.
 class Module {

@@ -1,0 +1,90 @@
+#include "preload/runtime/placement.hpp"
+
+#include <fmt/format.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <optional>
+
+#include "preload/runtime/host.hpp"
+
+namespace rankscope {
+namespace {
+
+pid_t own_thread() {
+    return static_cast<pid_t>(syscall(SYS_gettid));
+}
+
+void note_numa_node(Location& location) {
+    unsigned cpu = 0;
+    unsigned node = 0;
+    if (syscall(SYS_getcpu, &cpu, &node, nullptr) == 0 && node < 64) {
+        location.stream.header().usage.numa_nodes |= uint64_t{1} << node;
+    }
+}
+
+// Nothing if the thread has gone, or the kernel keeps no such figures.
+std::optional<journal::Usage> read_usage(pid_t thread) {
+    const auto words = first_pieces(fmt::format("/proc/self/task/{}/schedstat", thread), ' ', 128);
+    if (words.size() < 2) return std::nullopt;
+    const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+    return journal::Usage{static_cast<uint64_t>(now.count()), std::stoull(words[0]), std::stoull(words[1]),
+                          0};
+}
+
+}  // namespace
+
+void Placement::bind(Location& location) {
+    const std::lock_guard lock(mutex_);
+    tenants_.resize(std::max<size_t>(tenants_.size(), location.id + 1));
+    Tenant& tenant = tenants_[location.id];
+    if (tenant.location != nullptr) update(tenant);
+    tenant.location = &location;
+    tenant.thread = own_thread();
+    tenant.last = read_usage(tenant.thread).value_or(journal::Usage{});
+    note_numa_node(location);
+}
+
+void Placement::update_own(Location& location) {
+    const std::lock_guard lock(mutex_);
+    Tenant& tenant = tenants_[location.id];
+    if (tenant.thread != own_thread()) return;
+    update(tenant);
+    note_numa_node(location);
+    if (location.id == 0) update_peak_memory();
+}
+
+void Placement::update_all() {
+    const std::lock_guard lock(mutex_);
+    for (Tenant& tenant : tenants_) {
+        if (tenant.location != nullptr) update(tenant);
+    }
+    update_peak_memory();
+}
+
+void Placement::update(Tenant& tenant) {
+    Location& location = *tenant.location;
+    const std::optional<journal::Usage> now = read_usage(tenant.thread);
+    if (!now || now->on_cpu_ns < tenant.last.on_cpu_ns) return;
+    journal::Usage& total = location.stream.header().usage;
+    total.observed_ns += now->observed_ns - tenant.last.observed_ns;
+    total.on_cpu_ns += now->on_cpu_ns - tenant.last.on_cpu_ns;
+    total.waiting_for_cpu_ns += now->waiting_for_cpu_ns - tenant.last.waiting_for_cpu_ns;
+    tenant.last = *now;
+
+    // Programs often pin their threads after they have started.
+    if (std::vector<uint32_t> cpus = allowed_cpus(tenant.thread); !cpus.empty() && cpus != tenant.cpus) {
+        tenant.cpus = cpus;
+        journal_.define(journal::LocationDefinition{location.id, location.place, std::move(cpus)});
+    }
+}
+
+// The peak that getrusage gives includes the launcher's, from before the exec.
+void Placement::update_peak_memory() {
+    for (const std::string& line : first_pieces("/proc/self/status", '\n', 4096)) {
+        if (line.starts_with("VmHWM:")) journal_.record_peak_memory(std::stoull(line.substr(6)) * 1024);
+    }
+}
+
+}  // namespace rankscope

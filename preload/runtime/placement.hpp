@@ -1,0 +1,37 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "preload/runtime/locations.hpp"
+
+namespace rankscope {
+
+// Keeps the journal up to date on where threads run, how long they wait for a CPU, and the process's peak
+// memory. Each update takes a few system calls, so they are made now and then.
+class Placement {
+public:
+    explicit Placement(journal::JournalWriter& journal) : journal_(journal) {}
+
+    // From now on the location stands for the calling thread.
+    void bind(Location& location);
+    // Does nothing if another thread has taken the location since.
+    void update_own(Location& location);
+    void update_all();
+
+private:
+    struct Tenant {
+        Location* location = nullptr;
+        pid_t thread = 0;
+        journal::Usage last{};  // the system thread's own figures
+        std::vector<uint32_t> cpus;
+    };
+
+    void update(Tenant& tenant);
+    void update_peak_memory();
+
+    journal::JournalWriter& journal_;
+    std::mutex mutex_;
+    std::vector<Tenant> tenants_;  // by location
+};
+
+}  // namespace rankscope

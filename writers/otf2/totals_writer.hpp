@@ -1,0 +1,30 @@
+#pragma once
+
+#include "writers/otf2/call_paths.hpp"
+#include "writers/otf2/clocks.hpp"
+#include "writers/totals/totals_file.hpp"
+
+namespace rankscope::otf2 {
+
+// The totals of a location whose records were not all kept: what its process had folded, and the rest.
+totals::TallyState total_up(const journal::JournalReader& journal, uint32_t location, uint64_t end);
+
+// Once all locations have been totalled: what the part says of counters and gaps must cover them too.
+void complete_from_totals(Part& part);
+
+// Writes each process's tallies in the archive's terms.
+class TotalsWriter {
+public:
+    TotalsWriter(const std::filesystem::path& path, CallPaths& call_paths, const Clocks& clocks)
+        : file_(path), call_paths_(call_paths), clocks_(clocks) {}
+
+    void add(const Part& part, const CallPaths::Mappings& sites);
+    void finish() { file_.finish(); }
+
+private:
+    totals::FileWriter file_;
+    CallPaths& call_paths_;
+    const Clocks& clocks_;
+};
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,157 @@
+#pragma once
+
+// DIR/traces.totals: the samples of a run, and its totals where the trace does not hold all of it.
+// Regions, calling contexts, locations and ticks are those of the archive beside it.
+
+#include <filesystem>
+#include <optional>
+
+#include "writers/journal/codec.hpp"
+#include "writers/journal/file.hpp"
+
+namespace rankscope::totals {
+
+inline constexpr uint32_t format_version = 1;
+inline constexpr const char* file_name = "traces.totals";
+
+// A boundary: the Enter or the Leave of a call, which is given by its index.
+using Point = uint32_t;
+inline constexpr uint32_t none = UINT32_MAX;  // also the point before the first boundary, and after the last
+constexpr Point enter_point(uint32_t call) {
+    return 2 * call;
+}
+constexpr Point leave_point(uint32_t call) {
+    return 2 * call + 1;
+}
+
+struct Amount {
+    uint64_t count = 0;
+    uint64_t bytes = 0;
+    auto fields() { return std::tie(count, bytes); }
+
+    void add(uint64_t more_bytes) {
+        ++count;
+        bytes += more_bytes;
+    }
+};
+
+enum class Volume : uint8_t { collective, put, get, atomic, file_read, file_write };
+
+// What all calls at one site came to.
+struct CallSums {
+    uint64_t calls = 0;
+    uint64_t ticks = 0;  // with all that is nested in them
+    Amount messages;     // sent
+    Volume volume = Volume::collective;
+    Amount moved;  // in the way that `volume` says; for a collective, the bytes sent
+    auto fields() { return std::tie(calls, ticks, messages, volume, moved); }
+};
+
+struct Call {
+    uint32_t region;
+    uint32_t context;
+    CallSums sums;
+    auto fields() { return std::tie(region, context, sums); }
+};
+
+// Which times between two boundaries are summed together. Each moment of a location is in one segment.
+struct SegmentKey {
+    enum Kind : uint8_t {
+        outside_teams,
+        in_team,
+        forking,  // from a master's fork until its team begins
+        idle,     // a worker between teams; its counters include the end of its closing barriers
+    };
+    Point from = none;
+    Point to = none;
+    uint32_t inside = none;  // the innermost call that is open
+    Kind kind = outside_teams;
+    bool outside_mpi =
+        false;  // on the thread that started MPI: up to MPI_Init's return, or in MPI_Finalize and on
+    auto fields() { return std::tie(from, to, inside, kind, outside_mpi); }
+    auto operator<=>(const SegmentKey&) const = default;
+};
+
+// The context's outermost frame is the function that was running, and the others are inlined into it.
+struct Samples {
+    uint32_t context;  // `none` for code of the MPI library, the OpenMP runtime or the tracer
+    uint64_t count;
+    auto fields() { return std::tie(context, count); }
+};
+
+struct Segment {
+    SegmentKey key;
+    uint64_t count = 0;
+    uint64_t ticks = 0;
+    std::vector<double> counters;  // as the location lists them
+    std::vector<Samples> samples;
+    auto fields() { return std::tie(key, count, ticks, counters, samples); }
+};
+
+struct Traffic {
+    uint32_t call;
+    uint32_t receiver;  // a world rank
+    Amount amount;
+    auto fields() { return std::tie(call, receiver, amount); }
+};
+
+struct Location {
+    uint64_t id = 0;
+    // If not, the trace is whole, and all that is set here is the samples, with their segments' keys and
+    // their calls' regions and contexts.
+    bool has_totals = false;
+    uint64_t sample_period_ns = 0;  // of CPU time in user mode; 0 if none were taken
+    uint64_t lost_samples = 0;
+    uint64_t first = 0;  // these four are times
+    uint64_t last = 0;
+    uint64_t init_end = 0;        // or 0
+    uint64_t finalize_begin = 0;  // or 0
+    std::vector<std::string> counters;
+    std::vector<Call> calls;
+    std::vector<Segment> segments;
+    std::vector<Traffic> traffic;
+    std::vector<Amount> sizes;  // entry n has the messages whose size needs n bits
+    auto fields() {
+        return std::tie(id, has_totals, sample_period_ns, lost_samples, first, last, init_end, finalize_begin,
+                        counters, calls, segments, traffic, sizes);
+    }
+};
+
+class FileWriter {
+public:
+    explicit FileWriter(const std::filesystem::path& path);
+    void add(Location location);
+    void finish();
+
+private:
+    void append(const std::string& bytes);
+
+    journal::File file_;
+    uint64_t size_ = 0;
+};
+
+// Opening finds the locations, which several threads may then read at once. A file that is damaged, or of
+// another version, is an error that names it.
+class FileReader {
+public:
+    explicit FileReader(const std::filesystem::path& path);
+
+    // Nothing if the location has neither samples nor totals. Indices within it have been checked.
+    std::optional<Location> read(uint64_t id) const;
+
+private:
+    struct Entry {
+        uint64_t id;
+        uint64_t offset;
+        uint32_t size;
+        uint32_t checksum;
+    };
+
+    [[noreturn]] void refuse() const;
+
+    std::filesystem::path path_;
+    journal::File file_;
+    std::vector<Entry> entries_;
+};
+
+}  // namespace rankscope::totals
