@@ -22,6 +22,7 @@ struct Shim {
 #pragma GCC visibility push(default)
 extern "C" {
 
+// NOLINTBEGIN(bugprone-dynamic-static-initializers): all three are initialised with constants
 extern rankscope::Shim rankscope_shim;
 
 // It lives in the shim, because only a preloaded library is sure to get the fast kind of thread storage.
@@ -29,6 +30,7 @@ extern __thread rankscope::Thread* rankscope_thread __attribute__((tls_model("in
 
 // Which of the process's copies of libgomp the latest interposed call on this thread was meant for.
 extern __thread unsigned rankscope_openmp_copy __attribute__((tls_model("initial-exec")));
+// NOLINTEND(bugprone-dynamic-static-initializers)
 
 // These two are the loaded libraries'. Given an export's name, and the function that the application
 // would have called without us, they return the function to call. `library` is the runtime's handle.
