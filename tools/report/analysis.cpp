@@ -3,16 +3,42 @@
 #include <cstdlib>
 
 #include "tools/report/scan/scan.hpp"
+#include "tools/report/summary/critical_path.hpp"
 #include "tools/report/summary/efficiency.hpp"
+#include "tools/report/summary/findings.hpp"
 #include "tools/report/summary/profile.hpp"
+#include "tools/report/summary/wait_states.hpp"
+#include "tools/report/waits/waits.hpp"
 
 namespace rankscope::report {
+namespace {
+
+void collect_timeline(const Plan& plan, const Tables& tables, const RowMaps& maps, Timeline& timeline) {
+    timeline.begin = plan.span.begin;
+    timeline.end = plan.span.end;
+    for (uint32_t location = 0; location < maps.size(); ++location) {
+        if (!plan.in_timeline[location]) continue;
+        timeline.lanes.push_back(
+            {location,
+             tables.intervals.all(location),
+             tables.wait_intervals.all(location),
+             tables.readings.all(location),
+             {tables.slices.all(location)[0].length, tables.wait_slices.all(location)[0].length}});
+        for (Interval& interval : timeline.lanes.back().intervals)
+            interval.what = maps[location][interval.what];
+    }
+    tables.messages.for_each(tables.messages.chunks(),
+                             [&](const Message& message) { timeline.messages.push_back(message); });
+}
+
+}  // namespace
 
 std::optional<Report> analyse(const std::string& path, const Options& options) {
     Report report;
     report.definitions = read_definitions(path);
     const Definitions& definitions = report.definitions;
     const Plan plan(definitions, options.from, options.to, options.detail);
+    if (options.on_plan) options.on_plan(plan);
     if (options.from || options.to) {
         report.chosen = {definitions.seconds(plan.span.begin - definitions.begin),
                          definitions.seconds(plan.span.end - definitions.begin)};
@@ -30,11 +56,18 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
 
     scan(plan, tables, crew);
     const Stretch phase = parallel_phase(plan, tables);
+    find_waits(plan, tables, crew, phase);
     if (crew.meeting() != nullptr) crew.meeting()->part();
     if (!crew.leads()) return std::nullopt;
 
     const RowMaps maps = summarise_profile(plan, tables, report);
     summarise_efficiency(plan, tables, phase, report);
+    const States states(plan, tables, maps);
+    summarise_waits(tables, maps, states, report);
+    summarise_critical_path(plan, CriticalPath(plan, tables, phase), states, report);
+    report.findings = make_findings(report);
+    if (plan.detail == Detail::timeline) collect_timeline(plan, tables, maps, report.timeline);
+    if (options.on_messages) options.on_messages(plan, tables.messages);
     return report;
 }
 

@@ -13,6 +13,9 @@ struct Options {
     std::string scratch;
     bool alone = false;  // even under a launcher
     Detail detail = Detail::totals;
+    // Called before any event is read, and once the messages are paired.
+    std::function<void(const Plan&)> on_plan;
+    std::function<void(const Plan&, const Table<Message>&)> on_messages;
 };
 
 // Under a launcher the processes share the work, and only the first gets the report.

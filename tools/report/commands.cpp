@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "tools/report/analysis.hpp"
+#include "tools/report/output/compare.hpp"
 #include "tools/report/output/formats.hpp"
 
 namespace rankscope::tools {
@@ -15,11 +16,19 @@ using namespace report;
 using Prepare = std::function<void(const std::string&)>;
 
 constexpr size_t default_top = 8;
+constexpr int threshold_exceeded = 3;
+
+// CLI::Range lets "nan" through.
+std::string non_negative(const std::string& text) {
+    const double value = std::strtod(text.c_str(), nullptr);
+    return value >= 0 && value <= 1e9 ? "" : text + " is not a number from 0 to 1e9";
+}
 
 struct Arguments {
     std::string directory;
     std::string output;
     std::string format;
+    std::string table = "profile";
     size_t top = default_top;
     Options options;
 };
@@ -54,11 +63,11 @@ void add_common_options(CLI::App& command, Arguments& arguments) {
     Options& options = arguments.options;
     command.add_option("-o,--output", arguments.output, "Write to this file, not to stdout")
         ->type_name("FILE");
-    const CLI::Range seconds(0.0, 1e9);
+
     command.add_option("--from", options.from, "Begin this many seconds after the start of the trace")
-        ->check(seconds);
+        ->check(non_negative);
     command.add_option("--to", options.to, "End this many seconds after the start of the trace")
-        ->check(seconds);
+        ->check(non_negative);
     command.add_option("-j,--jobs", options.threads, "Threads to use (default: up to 4, or 1 under mpirun)")
         ->check(CLI::Range(1, 128));
     command
@@ -70,17 +79,32 @@ void add_common_options(CLI::App& command, Arguments& arguments) {
         ->check(CLI::ExistingDirectory);
 }
 
+void add_directory(CLI::App& command, Arguments& arguments) {
+    command.add_option("DIR", arguments.directory, "A run's directory, or any OTF2 anchor file")->required();
+}
+
+std::string format_of(const Arguments& arguments) {
+    const std::string extension = std::filesystem::path(arguments.output).extension();
+    return arguments.format.empty() && !extension.empty() ? extension.substr(1) : arguments.format;
+}
+
+void add_top_option(CLI::App& command, size_t& top) {
+    command.add_option("--top", top, "Rows in each table of the text")
+        ->check(CLI::Range(1, 1'000'000))
+        ->capture_default_str();
+}
+
 void run_report(Arguments& arguments, const Prepare& prepare) {
-    if (arguments.format.empty()) {
-        const std::string extension = std::filesystem::path(arguments.output).extension();
-        arguments.format = extension.empty() ? "" : extension.substr(1);
-    }
+    arguments.format = format_of(arguments);
+    if (arguments.format == "html") arguments.options.detail = Detail::timeline;
     const Destination destination(arguments.output);
     prepare(arguments.directory);
     const std::optional<Report> report = analyse(arguments.directory, arguments.options);
     if (!report) return;
     destination.write([&](std::ostream& out) {
         if (arguments.format == "json") return write_json(*report, out);
+        if (arguments.format == "csv") return write_csv(*report, arguments.table, out);
+        if (arguments.format == "html") return write_html(*report, out);
         write_text(*report, arguments.top, out);
     });
 }
@@ -88,16 +112,87 @@ void run_report(Arguments& arguments, const Prepare& prepare) {
 void add_report(CLI::App& app, const Prepare& prepare) {
     auto arguments = std::make_shared<Arguments>();
     CLI::App& command = *app.add_subcommand("report", "Say where the time of a run went, and why");
-    command.add_option("DIR", arguments->directory, "A run's directory, or any OTF2 anchor file")->required();
+    add_directory(command, *arguments);
     command.add_option("--format", arguments->format, "Default: by the extension of -o, or else text")
-        ->check(CLI::IsMember({"text", "json"}));
-    command.add_option("--top", arguments->top, "Rows in each table of the text")
-        ->check(CLI::Range(1, 1'000'000))
+        ->check(CLI::IsMember({"text", "json", "csv", "html"}));
+    command.add_option("--table", arguments->table, "The table that CSV holds")
+        ->check(CLI::IsMember({"profile", "summary", "findings", "wait_states", "critical_path", "regions",
+                               "call_sites", "computation", "ranks", "threads", "counters", "derived",
+                               "matrix", "message_sizes", "last_calls"}))
         ->capture_default_str();
+    add_top_option(command, arguments->top);
     add_common_options(command, *arguments);
     command.add_flag("--alone", arguments->options.alone,
                      "Under mpirun, do not share the work with other processes");
     command.callback([=] { run_report(*arguments, prepare); });
+}
+
+// A run is given as its archive, or as a JSON report that was kept of it.
+std::string json_report(const std::string& path, const Options& options, const Prepare& prepare) {
+    std::ostringstream text;
+    if (std::filesystem::is_regular_file(path) && !path.ends_with(".otf2")) {
+        if (options.from || options.to)
+            throw std::runtime_error("--from and --to need archives, and " + path + " is none");
+        text << std::ifstream(path).rdbuf();
+    } else {
+        prepare(path);
+        Report report = *analyse(path, options);
+        report.matrix.clear();
+        write_json(report, text);
+    }
+    return text.str();
+}
+
+void add_compare(CLI::App& app, const Prepare& prepare) {
+    auto arguments = std::make_shared<Arguments>();
+    auto comparison = std::make_shared<Comparison>(Comparison{.threshold = {}, .top = default_top});
+    auto runs = std::make_shared<std::array<std::string, 2>>();
+    arguments->options.alone = true;
+    CLI::App& command = *app.add_subcommand("compare", "Say what changed between two runs");
+    command.add_option("A", (*runs)[0], "The run to compare with: a directory or a JSON report")->required();
+    command.add_option("B", (*runs)[1], "The new run")->required();
+    command.add_option("--format", arguments->format, "Default: text")
+        ->check(CLI::IsMember({"text", "json"}));
+    command
+        .add_option("--threshold", comparison->threshold,
+                    "Exit with 3 if B takes this many percent longer than A")
+        ->check(non_negative);
+    command.add_flag("--weak", comparison->weak_scaling, "The problem grows with the number of threads");
+    add_top_option(command, comparison->top);
+    add_common_options(command, *arguments);
+    command.callback([=] {
+        const Destination destination(arguments->output);
+        const std::array reports{json_report((*runs)[0], arguments->options, prepare),
+                                 json_report((*runs)[1], arguments->options, prepare)};
+        comparison->as_json = format_of(*arguments) == "json";
+        std::ostringstream text;
+        const std::string failure = write_comparison(*runs, reports, *comparison, text);
+        destination.write([&](std::ostream& out) { out << text.str(); });
+        if (failure.empty()) return;
+        std::cerr << "rankscope: " << failure << '\n';
+        throw CLI::RuntimeError(threshold_exceeded);
+    });
+}
+
+void add_export(CLI::App& app, const Prepare& prepare) {
+    auto arguments = std::make_shared<Arguments>();
+    CLI::App& command = *app.add_subcommand("export", "Write a trace that Perfetto opens");
+    add_directory(command, *arguments);
+    add_common_options(command, *arguments);
+    command.callback([=] {
+        if (arguments->output.empty() && isatty(STDOUT_FILENO) != 0)
+            throw std::runtime_error("name a file for the trace, as in -o trace.json");
+        const Destination destination(arguments->output);
+        Options options = arguments->options;
+        options.alone = true;
+        options.detail = Detail::all_messages;
+        options.on_plan = refuse_oversized_export;
+        options.on_messages = [&](const Plan& plan, const Table<Message>& messages) {
+            destination.write([&](std::ostream& out) { write_perfetto(plan, messages, out); });
+        };
+        prepare(arguments->directory);
+        analyse(arguments->directory, options);
+    });
 }
 
 }  // namespace
@@ -105,6 +200,8 @@ void add_report(CLI::App& app, const Prepare& prepare) {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): callers pass a temporary
 void add_report_commands(CLI::App& app, std::function<void(const std::string& directory)> prepare) {
     add_report(app, prepare);
+    add_compare(app, prepare);
+    add_export(app, prepare);
 }
 
 void print_report(const std::string& directory) {

@@ -4,6 +4,7 @@
 
 #include <cstdarg>
 #include <cstdio>
+#include <filesystem>
 #include <mutex>
 #include <utility>
 
@@ -29,16 +30,18 @@ OTF2_ErrorCode keep_complaint(void*, const char*, uint64_t, const char*, OTF2_Er
 }
 
 // Mapping tables and clock offsets. A location that needs neither may have no such file.
-void read_local_definitions(const Reader& reader, uint64_t location) {
+// Returns whether there were any.
+bool read_local_definitions(const Reader& reader, uint64_t location) {
     reader.check(OTF2_Reader_OpenDefFiles(reader.handle()));
     OTF2_DefReader* definitions = OTF2_Reader_GetDefReader(reader.handle(), location);
     if (definitions == nullptr && first_error == OTF2_ERROR_ENOENT) {
         first_error = OTF2_SUCCESS;
-        return;
+        return false;
     }
     uint64_t read = 0;
     reader.check(OTF2_Reader_ReadAllLocalDefinitions(reader.handle(), reader.check(definitions), &read));
     reader.check(OTF2_Reader_CloseDefReader(reader.handle(), definitions));
+    return read > 0;
 }
 
 }  // namespace
@@ -65,18 +68,27 @@ void read_events(const Definitions& definitions, const Location& location, const
                  void* visitor, const std::function<void(uint64_t)>& advance) try {
     const Reader reader(definitions.anchor);
     reader.check(OTF2_Reader_SelectLocation(reader.handle(), location.id));
-    read_local_definitions(reader, location.id);
+    const bool has_definitions = read_local_definitions(reader, location.id);
     reader.check(OTF2_Reader_OpenEvtFiles(reader.handle()));
     OTF2_EvtReader* events = OTF2_Reader_GetEvtReader(reader.handle(), location.id);
     if (events == nullptr && location.events == 0) return;
     reader.check(
         OTF2_Reader_RegisterEvtCallbacks(reader.handle(), reader.check(events), callbacks.get(), visitor));
 
+    // The library would otherwise look for them at every event.
+    reader.check(OTF2_EvtReader_ApplyMappingTables(events, has_definitions));
+    reader.check(OTF2_EvtReader_ApplyClockOffsets(events, has_definitions));
+
+    // In a file that was cut short, the library reads its last whole chunk again and again.
+    const std::filesystem::path folder = std::filesystem::path(definitions.anchor).replace_extension();
+    std::error_code packed_with_others;
+    const uint64_t bytes = file_size(folder / fmt::format("{}.evt", location.id), packed_with_others);
     uint64_t total = 0;
     for (uint64_t read = events_per_batch; read == events_per_batch;) {
         reader.check(OTF2_Reader_ReadLocalEvents(reader.handle(), events, events_per_batch, &read));
         total += read;
         advance(read);
+        if (total > bytes / 2) throw Damage("their file is cut short");
     }
     if (total < location.events) {
         throw Damage(fmt::format("they end after {} of {}", total, location.events));

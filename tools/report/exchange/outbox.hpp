@@ -35,7 +35,9 @@ public:
             write(*current_, chunk_records_);
         return current_->records;
     }
-    void add(uint64_t key, const Record& record) { lane(key).push_back(record); }
+    // Assigned in place: push_back would copy it from the stack before its fields have been stored, and
+    // stall.
+    [[gnu::always_inline]] void add(uint64_t key, Record record) { lane(key).emplace_back() = record; }
 
     Ticket last_added() const {
         return {static_cast<size_t>(current_ - lanes_.data()),
@@ -56,19 +58,19 @@ public:
 private:
     static constexpr size_t most_held = 1 << 16;
 
-    void turn_to(uint64_t key) {
+    [[gnu::noinline]] void turn_to(uint64_t key) {
         const auto [entry, added] = indices_.try_emplace(key, lanes_.size());
         if (added) lanes_.push_back({key, 0, {}});
         current_ = &lanes_[entry->second];
     }
 
-    void write(Lane& lane, size_t count) {
+    [[gnu::noinline]] void write(Lane& lane, size_t count) {
         table_.put(lane.key, origin_, {lane.records.data(), count});
         lane.records.erase(lane.records.begin(), lane.records.begin() + count);
         lane.written += count;
     }
 
-    void limit_memory() {
+    [[gnu::noinline]] void limit_memory() {
         added_ = 0;
         size_t held = 0;
         for (const Lane& lane : lanes_) held += lane.records.capacity();

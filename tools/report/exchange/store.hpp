@@ -109,6 +109,11 @@ public:
     }
 };
 
+template <typename... Shelves>
+void seal(Shelves&... shelves) {
+    (shelves.seal(), ...);
+}
+
 // Takes from the front of `chunks` all those for which `group` gives the same as for the first.
 template <typename Group>
 std::span<const Chunk> take_group(std::span<const Chunk>& chunks, Group&& group) {

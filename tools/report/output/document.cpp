@@ -91,25 +91,55 @@ Json describe_row(const Report& report, const Row& row) {
     return json;
 }
 
-// The longest first.
-Listing list_rows(const char* name, const Report& report, const std::vector<Row>& rows, bool stretches) {
-    std::vector<const Row*> chosen;
-    for (const Row& row : rows) {
-        if (row.time.threads > 0 && row.to.has_value() == stretches && row.role != Role::invented)
-            chosen.push_back(&row);
-    }
-    std::stable_sort(chosen.begin(), chosen.end(),
-                     [](const Row* a, const Row* b) { return a->time.sum > b->time.sum; });
-    return {name, chosen.size(),
-            [&report, chosen](size_t index) { return describe_row(report, *chosen[index]); }};
+Json describe_site(const Report& report, const Row& row) {
+    Json json = describe_row(report, row);
+    json["label"] = words::row(row);
+    json["waiting_s"] = row.waiting;
+    json["critical_path_s"] = row.critical;
+    return json;
 }
 
-void add_thread(Json& json, const Report& report, const Thread& thread) {
-    json["calls"] = thread.calls;
+// Leaves out rows whose size is negative.
+std::vector<const Row*> largest_first(const std::vector<Row>& rows,
+                                      const std::function<double(const Row&)>& size) {
+    std::vector<const Row*> chosen;
+    for (const Row& row : rows) {
+        if (size(row) >= 0) chosen.push_back(&row);
+    }
+    std::stable_sort(chosen.begin(), chosen.end(),
+                     [&](const Row* a, const Row* b) { return size(*a) > size(*b); });
+    return chosen;
+}
+
+Listing list_rows(const char* name, const Report& report, const std::vector<Row>& rows, bool stretches,
+                  Json (*entry)(const Report&, const Row&)) {
+    const std::vector<const Row*> chosen = largest_first(rows, [&](const Row& row) {
+        const bool wanted =
+            row.time.threads > 0 && row.to.has_value() == stretches && row.role != Role::invented;
+        return wanted ? row.time.sum : -1;
+    });
+    return {name, chosen.size(),
+            [&report, chosen, entry](size_t index) { return entry(report, *chosen[index]); }};
+}
+
+Json describe_waits(const std::array<double, wait_kinds>& waits) {
+    Json json;
+    for (size_t kind = 0; kind < wait_kinds; ++kind) json[std::string(wait_names[kind]) + "_s"] = waits[kind];
+    return json;
+}
+
+void add_times(Json& json, const Thread& thread) {
     for (size_t activity = 0; activity < activities; ++activity) {
         json[std::string(activity_names[activity]) + "_s"] =
             thread.present ? Json(thread.time[activity]) : Json();
     }
+}
+
+void add_thread(Json& json, const Report& report, const Thread& thread) {
+    json["calls"] = thread.calls;
+    add_times(json, thread);
+    json["waits"] = describe_waits(thread.waits);
+    json["critical_path_s"] = thread.critical;
     json["sent"] = describe(thread.sent);
     add_counts(json, report, thread.counts);
     add_counts(json["in_computation"], report, thread.computation_counts);
@@ -226,6 +256,59 @@ Json describe_last_call(const Report&, const LastCall& last) {
     return json;
 }
 
+Json describe_finding(const Report& report, const Finding& finding) {
+    Json json;
+    json["kind"] = finding.kind;
+    json["title"] = finding.title;
+    json["text"] = finding.text;
+    json["cost_s"] = finding.cost;
+    json.update(describe(report.rows[finding.row].at));
+    json["culprit"] = finding.culprit == none ? Json() : describe_location(report, finding.culprit);
+    json["cause"] = finding.cause_row == none ? Json() : identify(report.rows[finding.cause_row]);
+    return json;
+}
+
+Json describe_wait_state(const Report& report, const WaitState& state) {
+    constexpr size_t most_awaited = 16;
+    const auto timed = [](Json json, double time) {
+        json["time_s"] = time;
+        return json;
+    };
+    Json json;
+    json["kind"] = wait_names[index_of(state.kind)];
+    json.update(describe(report.rows[state.row].at));
+    json["count"] = state.count;
+    json["time_s"] = state.time;
+    json["cost_s"] = state.cost;
+    json["culprit"] = describe_location(report, state.culprits[0].who);
+    json["cause"] = state.code.empty() ? Json() : identify(report.rows[state.code[0].who]);
+    for (const char* key : {"ranks", "awaited", "causes"}) json[key] = Json::array();
+    for (const Share& rank : state.ranks)
+        json["ranks"].push_back(timed(Json::object({{"rank", rank.who}}), rank.time));
+    for (const Share& awaited :
+         std::span(state.awaited).first(std::min(state.awaited.size(), most_awaited))) {
+        json["awaited"].push_back(timed(describe_location(report, awaited.who), awaited.time));
+    }
+    for (const Cause& cause : state.causes) {
+        Json entry = describe_location(report, cause.location);
+        entry.update(identify(report.rows[cause.row]));
+        json["causes"].push_back(timed(entry, cause.time));
+    }
+    return json;
+}
+
+Listing list_critical_path(const Report& report) {
+    const std::vector<const Row*> rows =
+        largest_first(report.rows, [](const Row& row) { return row.critical > 0 ? row.critical : -1; });
+    return {"critical_path", rows.size(), [&report, rows](size_t index) {
+                Json json = identify(*rows[index]);
+                json["activity"] = activity_names[index_of(rows[index]->activity)];
+                json["time_s"] = rows[index]->critical;
+                json["share"] = rows[index]->critical / report.critical_length;
+                return json;
+            }};
+}
+
 template <typename Item>
 Listing list(const char* name, const Report& report, const std::vector<Item>& items,
              Json (*entry)(const Report&, const Item&)) {
@@ -240,16 +323,29 @@ Document::Document(const Report& report) {
     head["run"] = describe_run(report);
     head["notes"] = report.notes;
     head["efficiency"] = describe_efficiency(report.efficiency);
+    Thread all;
+    for (const Thread& thread : report.threads) {
+        if (thread.in_model) all += thread;
+    }
+    all.present = true;
+    add_times(head["time"], all);
+    head["waits"] = describe_waits(report.waits);
     head["messages"] = describe(report.messages);
+    head["messages"]["unmatched_sends"] = report.matches.unmatched_sends;
+    head["messages"]["unmatched_receives"] = report.matches.unmatched_receives;
+    head["messages"]["received_before_sent"] = report.matches.received_before_sent;
     for (size_t kind = 0; kind < volumes; ++kind)
         head["volume"][volume_names[kind]] = describe(report.volume[kind]);
     listings = {
+        list("findings", report, report.findings, describe_finding),
         list("last_calls", report, report.last_calls, describe_last_call),
         list("counters", report, report.definitions.counters, describe_counter),
         list("derived", report, report.derived, describe_derived),
-        list_rows("regions", report, report.regions, false),
-        list_rows("call_sites", report, report.rows, false),
-        list_rows("computation", report, report.rows, true),
+        list("wait_states", report, report.wait_states, describe_wait_state),
+        list_critical_path(report),
+        list_rows("regions", report, report.regions, false, describe_row),
+        list_rows("call_sites", report, report.rows, false, describe_site),
+        list_rows("computation", report, report.rows, true, describe_site),
         {"ranks", report.definitions.ranks, [&](size_t rank) { return describe_rank(report, rank); }},
         {"threads", report.threads.size(),
          [&](size_t location) { return describe_thread(report, location); }},

@@ -2,6 +2,7 @@
 
 #include <ostream>
 
+#include "tools/report/scan/plan.hpp"
 #include "tools/report/summary/report.hpp"
 
 namespace rankscope::report {
@@ -9,5 +10,12 @@ namespace rankscope::report {
 // `top` is the most rows in a table.
 void write_text(const Report& report, size_t top, std::ostream& out);
 void write_json(const Report& report, std::ostream& out);
+// `table` is a list of the JSON report, or "summary", or "profile" for call sites and computation together.
+void write_csv(const Report& report, const std::string& table, std::ostream& out);
+// The report must have been made with Detail::timeline.
+void write_html(const Report& report, std::ostream& out);
+
+void refuse_oversized_export(const Plan& plan);
+void write_perfetto(const Plan& plan, const Table<Message>& messages, std::ostream& out);
 
 }  // namespace rankscope::report

@@ -44,7 +44,7 @@ void Terminal::table(const Cells& header, const std::vector<Cells>& rows) {
             out_ << std::string(widths[column] - row[column].size() + 2, ' ')
                  << words::printable(row[column]);
         }
-        out_ << "  " << words::printable(row.back().substr(0, longest_name))
+        out_ << (row.back().empty() ? "" : "  ") << words::printable(row.back().substr(0, longest_name))
              << (row.back().size() > longest_name ? "...\n" : "\n");
     };
     write(header);

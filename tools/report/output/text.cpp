@@ -27,7 +27,10 @@ public:
 
     void write() {
         write_run();
+        write_findings();
         write_efficiency();
+        write_waits();
+        write_critical_path();
         write_regions();
         write_rows();
         write_threads();
@@ -87,6 +90,57 @@ private:
         }
     }
 
+    void write_findings() {
+        const double runtime = report_.efficiency.to - report_.efficiency.from;
+        terminal_.heading("Findings");
+        if (report_.findings.empty())
+            terminal_.paragraph("  ", "No wait, call or serial stretch costs as much as 1% of the run.");
+        for (size_t index = 0; index < std::min(report_.findings.size(), (top_ + 1) / 2); ++index) {
+            const Finding& finding = report_.findings[index];
+            terminal_.paragraph(fmt::format("{:3}. ", index + 1),
+                                fmt::format("{} costs {} ({} of the run).", finding.title,
+                                            duration(finding.cost), percent(finding.cost / runtime)));
+            terminal_.paragraph("     ", finding.text);
+        }
+    }
+
+    void write_waits() {
+        constexpr const char* names[wait_kinds] = {"late sender", "late receiver", "collective", "finalize",
+                                                   "barrier",     "lock",          "idle"};
+        std::vector<Cells> rows;
+        for (const WaitState& state : report_.wait_states) {
+            if (rows.size() == (top_ + 1) / 2 + 1) break;
+            rows.push_back({duration(state.time), counted(state.count, ""), names[index_of(state.kind)],
+                            fmt::format("{} ({:.0f}%)", words::location(definitions_, state.culprits[0].who),
+                                        100 * state.culprits[0].time / state.time),
+                            state.kind == WaitKind::idle ? "between parallel regions"
+                                                         : words::row(report_.rows[state.row])});
+        }
+        if (rows.empty()) return;
+        terminal_.heading("Waiting");
+        terminal_.table({"time", "times", "kind", "caused by", "where"}, rows);
+    }
+
+    void write_critical_path() {
+        if (report_.critical_length == 0) return;
+        std::string owners;
+        for (const uint32_t location :
+             largest(report_.threads, 3, [](const Thread& thread) { return thread.critical; })) {
+            owners +=
+                fmt::format("{}{} {}", owners.empty() ? "" : ", ", words::location(definitions_, location),
+                            percent(report_.threads[location].critical / report_.critical_length));
+        }
+        std::vector<Cells> rows;
+        for (const uint32_t index :
+             largest(report_.rows, (top_ + 1) / 2, [](const Row& row) { return row.critical; })) {
+            const Row& row = report_.rows[index];
+            rows.push_back(
+                {duration(row.critical), percent(row.critical / report_.critical_length), words::row(row)});
+        }
+        terminal_.heading(fmt::format("Critical path ({})", owners));
+        terminal_.table({"time", "share", "where (A -> B is the computation between two calls)"}, rows);
+    }
+
     void write_efficiency() {
         const Efficiency& efficiency = report_.efficiency;
         if (std::isnan(efficiency.overall.parallel)) return;
@@ -108,7 +162,10 @@ private:
         const auto size = [&](const Row& row) {
             if (by_name) return row.time.sum;
             const bool start_or_end = row.role == Role::init || row.role == Role::finalize;
-            return start_or_end || (row.activity == Activity::computation && !row.to) ? 0 : row.exclusive;
+            return start_or_end || row.activity == Activity::idle ||
+                           (row.activity == Activity::computation && !row.to)
+                       ? 0
+                       : row.exclusive;
         };
         std::vector<Cells> cells;
         for (const uint32_t index : largest(rows, top_, size)) {
@@ -126,7 +183,7 @@ private:
         write_profile("Regions (min, mean and max are over threads)", report_.regions, "region", true);
     }
     void write_rows() {
-        write_profile("Call sites, and the computation between them (A -> B)", report_.rows, "where", false);
+        write_profile("Call sites, and the computation between them", report_.rows, "where", false);
     }
 
     // With many threads, those that compute most and least.
@@ -221,8 +278,9 @@ private:
     void write_notes() {
         terminal_.heading("Notes");
         for (const std::string& note : report_.notes) terminal_.paragraph("  ", note);
-        terminal_.paragraph("  ", fmt::format("Tracing added roughly {} to the thread with most events.",
-                                              duration(report_.overhead)));
+        terminal_.paragraph("  ",
+                            fmt::format("Tracing added at least about {} to the thread with most events.",
+                                        duration(report_.overhead)));
     }
 
     const Report& report_;

@@ -45,7 +45,7 @@ void Operations::cancelled(uint64_t request) {
 }
 
 void Operations::arrive(uint64_t key, Ticks start, Pattern pattern, uint32_t root) {
-    arrived_.push_back({key, {start, pattern, root, {}}});
+    arrived_.emplace_back() = {key, {start, pattern, root, {}}};
     pending_ = true;
 }
 
@@ -55,23 +55,25 @@ void Operations::lock(Ticks time, uint32_t lock, bool releases, const Profiler::
                {time, releases, lock, may_block ? Call{frame->begin, time, steps_++, frame->row} : Call{}});
 }
 
-void Operations::commit(const Call& call) {
+void Operations::commit(Ticks begin, Ticks end, uint32_t row) {
+    const Call call{begin, end, steps_++, row};
     // A program that probes or polls does its waiting there, and the call that takes the message is short.
-    const Call& longest = poll_.end - poll_.begin > call.end - call.begin ? poll_ : call;
+    const Call longest = poll_.end - poll_.begin > call.end - call.begin ? poll_ : call;
     for (const BegunSend& send : begun_sends_) {
         sends_.add(pair_key(send.receiver, rank_), {send.start, send.channel, call});
-        if (!send.request) continue;
+        if (!send.has_request) continue;
         // Until its completion is seen, a non-blocking send waits for nothing.
         sends_.find(sends_.last_added())->call.end = call.begin;
         if (open_sends_.size() == most_open_requests) open_sends_.clear();
-        open_sends_[*send.request] = sends_.last_added();
+        open_sends_[send.request] = sends_.last_added();
     }
     for (const auto& ticket : completed_sends_) {
         if (Send* send = sends_.find(ticket)) send->call = longest;
     }
-    for (Receive& receive : taken_) {
-        receive.start = call.begin;
-        commit_receive(receive, longest);
+    for (const TakenMessage& message : taken_) {
+        if (message.posted < latest_post_) note_overtaking(message);
+        latest_post_ = std::max(latest_post_, message.posted);
+        receives_.add(rank_, {begin, message.posted, message.channel, message.sender, 0, longest});
     }
     for (auto& [key, arrival] : arrived_) {
         arrival.call = arrival.start < call.begin ? longest : call;
@@ -87,18 +89,14 @@ void Operations::commit(const Call& call) {
 }
 
 // MPI matches receives in the order of their posting, but the trace has them in that of their completion.
-void Operations::commit_receive(Receive& receive, const Call& call) {
-    receive.call = call;
+void Operations::note_overtaking(const TakenMessage& receive) {
     std::vector<Receive>& lane = receives_.lane(rank_);
-    if (receive.posted < latest_post_) {
-        const auto oldest = lane.rbegin() + static_cast<ptrdiff_t>(std::min(lane.size(), look_back));
-        for (auto other = lane.rbegin(); other != oldest && other->start > receive.posted; ++other) {
-            const bool same = other->channel == receive.channel && other->sender == receive.sender;
-            if (same && other->posted > receive.posted) ++other->overtook;
-        }
+
+    const auto oldest = lane.rbegin() + static_cast<ptrdiff_t>(std::min(lane.size(), look_back));
+    for (auto other = lane.rbegin(); other != oldest && other->start > receive.posted; ++other) {
+        const bool same = other->channel == receive.channel && other->sender == receive.sender;
+        if (same && other->posted > receive.posted) ++other->overtook;
     }
-    latest_post_ = std::max(latest_post_, receive.posted);
-    lane.push_back(receive);
 }
 
 // Non-blocking collectives pair up in the order of their start, whichever completes first.
@@ -111,7 +109,7 @@ void Operations::commit_arrival(uint64_t key, const Arrival& arrival) {
 }
 
 void Operations::finish() {
-    if (pending_) commit({});
+    if (pending_) commit(0, 0, 0);
     sends_.flush();
     receives_.flush();
     arrivals_.flush();

@@ -11,15 +11,15 @@ public:
     Operations(const Plan& plan, Tables& tables, uint32_t location);
 
     void send(Ticks start, uint32_t receiver, uint64_t channel, std::optional<uint64_t> request) {
-        begun_sends_.push_back({start, channel, receiver, request});
+        begun_sends_.emplace_back() = {start, channel, receiver, request.has_value(), request.value_or(0)};
         pending_ = true;
     }
     void send_completed(uint64_t request);
     void posted(uint64_t request, Ticks time) { posts_[request] = time; }
     // When `request` was posted, which is then forgotten.
     Ticks take_post(uint64_t request, Ticks otherwise);
-    void receive(Ticks posted, uint32_t sender, uint64_t channel, uint64_t bytes) {
-        taken_.push_back({0, posted, channel, sender, 0, bytes, {}});
+    void receive(Ticks posted, uint32_t sender, uint64_t channel) {
+        taken_.emplace_back() = {posted, channel, sender};
         pending_ = true;
     }
     void cancelled(uint64_t request);
@@ -33,7 +33,7 @@ public:
     // `begin` is that of the call's last part, if tasks ran inside it.
     void call_ended(Ticks begin, Ticks end, const Profiler::Frame& frame) {
         if (pending_) {
-            commit({begin, end, steps_++, frame.row});
+            commit(begin, end, frame.row);
         } else if (frame.role == Role::poll && end - begin >= poll_.end - poll_.begin) {
             poll_ = {begin, end, steps_++, frame.row};
         }
@@ -47,11 +47,18 @@ private:
         Ticks start;
         uint64_t channel;
         uint32_t receiver;
-        std::optional<uint64_t> request;
+        bool has_request;
+        uint64_t request;
     };
 
-    void commit(const Call& call);
-    void commit_receive(Receive& receive, const Call& call);
+    struct TakenMessage {
+        Ticks posted;
+        uint64_t channel;
+        uint32_t sender;
+    };
+
+    void commit(Ticks begin, Ticks end, uint32_t row);
+    void note_overtaking(const TakenMessage& message);
     void commit_arrival(uint64_t key, const Arrival& arrival);
 
     uint32_t location_;
@@ -60,7 +67,7 @@ private:
     bool pending_ = false;
     std::vector<BegunSend> begun_sends_;
     std::vector<Outbox<Send>::Ticket> completed_sends_;
-    std::vector<Receive> taken_;
+    std::vector<TakenMessage> taken_;
     std::vector<std::pair<uint64_t, Arrival>> arrived_;
     Call poll_;  // the longest probe or failed test since the last operation
     Ticks latest_post_ = 0;

@@ -11,8 +11,8 @@ namespace {
 constexpr size_t most_sampled_states = 1 << 22;
 constexpr size_t most_loaded_records = 1 << 19;
 constexpr size_t most_lanes = 256;
-constexpr size_t most_intervals = 240'000;
-constexpr size_t most_readings = 60'000;
+constexpr size_t most_intervals = 220'000;
+constexpr size_t most_readings = 50'000;
 constexpr size_t most_messages = 30'000;
 
 Stretch choose(const Definitions& definitions, std::optional<double> from, std::optional<double> to) {

@@ -87,7 +87,11 @@ public:
     Lane(const Plan& plan, size_t capacity) : span_(plan.span), capacity_(capacity) {}
 
     void add(const Interval& interval);
-    const std::vector<Interval>& intervals() const { return intervals_; }
+    void write(uint32_t location, Table<Interval>& intervals, Table<Slice>& slices) const {
+        const Slice slice{instants_ ? span_.length() / capacity_ + 1 : 0};
+        intervals.put(location, location, intervals_);
+        slices.put(location, location, {&slice, 1});
+    }
 
 private:
     bool holds_instant(const Interval& interval) const;

@@ -177,7 +177,7 @@ void Profiler::finish(Ticks last_event) {
     tables_.rows.put(location_, location_, rows_);
     tables_.counters.put(location_, location_, counts_);
     tables_.readings.put(location_, location_, readings_);
-    if (lane_) tables_.intervals.put(location_, location_, lane_->intervals());
+    if (lane_) lane_->write(location_, tables_.intervals, tables_.slices);
 }
 
 }  // namespace rankscope::report

@@ -27,7 +27,7 @@ public:
         begin_at_first(time);
         const uint32_t row = cross(time, region, site, none);
         const Region& definition = plan_.definitions.regions[region];
-        stack_.push_back({now_, region, row, definition.activity, definition.role});
+        stack_.emplace_back() = {now_, region, row, definition.activity, definition.role};
         if (plan_.chosen.holds(now_)) rows_[row].calls += calls;
         ++hints_[row].depth;
         totals_.last_row = row;
@@ -84,7 +84,7 @@ private:
     }
 
     // Moves to the Enter of `region` at `site`, or to the Leave of the row `left`. Returns the call's row.
-    uint32_t cross(Ticks time, uint32_t region, uint32_t site, uint32_t left) {
+    [[gnu::always_inline]] uint32_t cross(Ticks time, uint32_t region, uint32_t site, uint32_t left) {
         const uint32_t inside = stack_.empty() ? idle_row_ : stack_.back().row;
         const uint32_t context = inside << 1 | (teams_ > 0 ? 1 : 0);
         const uint32_t detail = region == none ? left : site;
@@ -102,7 +102,7 @@ private:
         return next.to >> 1;
     }
 
-    void spend(Ticks time, uint32_t row) {
+    [[gnu::always_inline]] void spend(Ticks time, uint32_t row) {
         time = std::max(time, now_);
         const Ticks begin = plan_.chosen.clamp(now_);
         const Ticks length = plan_.chosen.clamp(time) - begin;

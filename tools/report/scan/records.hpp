@@ -104,7 +104,6 @@ struct Receive {
     uint64_t channel;
     uint32_t sender;
     uint32_t overtook;  // receives of this sender and channel that were posted earlier and completed later
-    uint64_t bytes;
     Call call;
 };
 
@@ -187,6 +186,11 @@ struct Interval {
     uint64_t what;
 };
 
+// Above 0 if a lane is sampled: the time that each of its short intervals stands for.
+struct Slice {
+    Ticks length;
+};
+
 struct Reading {
     Ticks time;
     uint64_t column;
@@ -198,7 +202,6 @@ struct Message {
     Ticks received;
     uint32_t sender;  // a location
     uint32_t receiver;
-    uint64_t bytes;
 };
 
 // Each is keyed by location unless noted.
@@ -221,6 +224,8 @@ struct Tables {
     Table<SampledWait> sampled_waits{store};
     Table<Interval> intervals{store};
     Table<Interval> wait_intervals{store};
+    Table<Slice> slices{store};
+    Table<Slice> wait_slices{store};
     Table<Reading> readings{store};
     Table<Message> messages{store};  // by receiving rank
 };

@@ -98,6 +98,7 @@ public:
     void window_collective(Ticks time, OTF2_CollectiveOp, OTF2_RmaSyncLevel level, uint32_t window, uint32_t,
                            uint64_t, uint64_t) {
         if ((level & OTF2_RMA_SYNC_LEVEL_PROCESS) == 0) return;
+        // A window stands for a communicator of its own, whose members are those that use it.
         operations_.arrive(pair_key(definitions_.all_ranks, 1) + window, call_begin(time),
                            Pattern::all_to_all, none);
     }
@@ -195,8 +196,8 @@ private:
         return membership.of_threads ? definitions_.locations[members[rank]].rank : members[rank];
     }
 
-    void begin_send(Ticks time, uint32_t receiver, uint32_t comm, uint32_t tag, uint64_t bytes,
-                    std::optional<uint64_t> request) {
+    [[gnu::always_inline]] void begin_send(Ticks time, uint32_t receiver, uint32_t comm, uint32_t tag,
+                                           uint64_t bytes, std::optional<uint64_t> request) {
         comm = definitions_.communicator_ids.at(comm);
         receiver = world_rank(comm, receiver);
         operations_.send(call_begin(time), receiver, pair_key(comm, tag), request);
@@ -209,7 +210,7 @@ private:
     void take_message(Ticks time, Ticks posted, uint32_t sender, uint32_t comm, uint32_t tag,
                       uint64_t bytes) {
         comm = definitions_.communicator_ids.at(comm);
-        operations_.receive(posted, world_rank(comm, sender), pair_key(comm, tag), bytes);
+        operations_.receive(posted, world_rank(comm, sender), pair_key(comm, tag));
         if (plan_.chosen.holds(time)) profiler_.add_bytes(bytes);
     }
 
@@ -305,12 +306,9 @@ void scan(const Plan& plan, Tables& tables, const Crew& crew) {
         });
         visitor.finish(events);
     });
-    for (Shelf* written : std::initializer_list<Shelf*>{&tables.locations, &tables.rows, &tables.counters,
-                                                        &tables.traffic, &tables.milestones, &tables.runs,
-                                                        &tables.sends, &tables.receives, &tables.arrivals,
-                                                        &tables.locks, &tables.intervals, &tables.readings}) {
-        written->seal();
-    }
+    seal(tables.locations, tables.rows, tables.counters, tables.traffic, tables.milestones, tables.runs,
+         tables.sends, tables.receives, tables.arrivals, tables.locks, tables.intervals, tables.slices,
+         tables.readings);
 }
 
 }  // namespace rankscope::report

@@ -62,6 +62,8 @@ struct Row {
     double critical = 0;
     double idling = 0;  // the time that other threads of the rank had no work meanwhile
     Counts counts;      // exclusive
+
+    bool is_body() const { return to && to->name == "end of " + at.name; }
 };
 
 struct RegionShare {
@@ -133,6 +135,7 @@ struct WaitState {
     std::vector<Share> awaited;   // locations, the longest first
     std::vector<Cause> causes;    // the largest first
     std::vector<Share> culprits;  // the causes by location, or failing those the awaited
+    std::vector<Share> code;      // the causes by row
 };
 
 struct Finding {
@@ -161,6 +164,7 @@ struct TimelineLane {
     std::vector<Interval> intervals;  // of the report's rows
     std::vector<Interval> waits;
     std::vector<Reading> readings;
+    std::array<Ticks, 2> slices;  // of the intervals and of the waits
 };
 
 struct Timeline {
@@ -197,7 +201,7 @@ struct Report {
 
     Efficiency efficiency;
     std::array<double, wait_kinds> waits{};
-    std::vector<WaitState> wait_states;  // the costliest first
+    std::vector<WaitState> wait_states;  // the longest first
     double critical_length = 0;
     std::vector<Finding> findings;
     Timeline timeline;

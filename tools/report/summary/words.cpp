@@ -17,6 +17,14 @@ std::string scaled(double value, double base, std::initializer_list<const char*>
            *unit;
 }
 
+// A C++ function's parameters would fill the line.
+std::string without_parameters(const std::string& function) {
+    size_t end = function.find('(');
+    while (end != std::string::npos && function.compare(end, 10, "(anonymous") == 0)
+        end = function.find('(', end + 1);
+    return function.substr(0, end);
+}
+
 }  // namespace
 
 std::string duration(double seconds) {
@@ -45,8 +53,7 @@ std::string counted(uint64_t count, std::string_view noun) {
 std::string place(const Place& place) {
     if (place.line != 0)
         return fmt::format("{}:{}", place.file.substr(place.file.rfind('/') + 1), place.line);
-    // A C++ function's parameters would fill the line.
-    const std::string function = place.function.substr(0, place.function.find('(', 1));
+    const std::string function = without_parameters(place.function);
     if (function.empty() || place.address.empty() || function == place.address) {
         return function.empty() ? place.address : function;
     }
@@ -55,11 +62,19 @@ std::string place(const Place& place) {
 
 std::string call(const NamedPlace& named) {
     const std::string where = place(named.place);
-    if (where.empty() || named.name.find(" @") != std::string::npos) return named.name;
+    if (const size_t at = named.name.find(" @"); at != std::string::npos) {
+        // An OpenMP construct has its place in its name, and without a line its function too.
+        const size_t function = named.name.find(" in ", at);
+        return function == std::string::npos
+                   ? named.name
+                   : named.name.substr(0, function + 4) + without_parameters(named.name.substr(function + 4));
+    }
+    if (where.empty()) return named.name;
     return named.name + " @" + where;
 }
 
 std::string row(const Row& row) {
+    if (row.is_body()) return "body of " + call(row.at);
     return row.to ? call(row.at) + " -> " + call(*row.to) : call(row.at);
 }
 

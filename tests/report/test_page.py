@@ -1,0 +1,69 @@
+"""The HTML report, in Chromium."""
+
+import os
+import shutil
+
+import pytest
+from report_support import big_trace, scripted
+
+
+@pytest.fixture(scope="module")
+def browser():
+    webdriver = pytest.importorskip("selenium.webdriver")
+    if not shutil.which("chromedriver"):
+        pytest.skip("chromedriver is not installed")
+    options = webdriver.ChromeOptions()
+    for flag in ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
+                 "disable-component-update", "disable-sync", "disable-dev-shm-usage", "window-size=1300,1600",
+                 *["no-sandbox"] * (os.geteuid() == 0)]:
+        options.add_argument("--" + flag)
+    service = webdriver.chrome.service.Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as driver:
+        yield driver
+        assert [entry for entry in driver.get_log("browser") if entry["level"] == "SEVERE"] == []
+
+
+def show(job, browser):
+    job.tool("report", job.output, "-o", "page.html")
+    browser.get((job.directory / "page.html").as_uri())
+    return lambda selector: browser.find_elements("css selector", selector)
+
+
+def drawn(browser, script):
+    return browser.execute_async_script(f"requestAnimationFrame(() => arguments[0]({script}))")
+
+
+def colour_at(browser, lane, share):
+    return drawn(browser, f"""'#' + Array.from(byId('timeline').getContext('2d').getImageData(
+        timeline.left + {share} * timeline.width, timeline.y({lane}) + 2, 1, 1).data.slice(0, 3),
+        (value) => value.toString(16)).join('')""")
+
+
+def test_the_page_shows_the_wait_and_keeps_names_as_text(job, browser):
+    name = "</script><img src=x onerror=alert(1)><!--"
+    with scripted(job.output, 2, end=11, file="<b>.c") as script:
+        script.ranks[0].receive(2, 9, sender=1)
+        script.ranks[1].call(name, 1, 9)
+        script.ranks[1].send(9, 9, to=0)
+    find = show(job, browser)
+    assert "Late sender in MPI_Recv @<b>.c:1" in find("#findings li")[0].text
+    assert name in find("#findings li")[0].text and not find("img")
+    colours = drawn(browser, "colours")
+    assert [colour_at(browser, lane, 0.5) for lane in (0, 1)] == [colours["waiting"], colours["computation"]]
+
+    assert colour_at(browser, 0, 0.05) == colours["computation"]
+    find("#zoom-in")[0].click()
+    assert colour_at(browser, 0, 0.05) == colours["waiting"]
+
+    next(tab for tab in find("#tabs button") if tab.text == "Threads").click()
+    for expected in (["1", "0"], ["0", "1"]):
+        find("th")[2].click()
+        assert [cell.text for cell in find("td:first-child")] == expected
+
+
+def test_a_large_trace_gives_a_small_page(job, browser):
+    big_trace(job, "halo", 300, 400)
+    find = show(job, browser)
+    assert (job.directory / "page.html").stat().st_size < 10_000_000
+    assert "150 of 300 threads" in find("#timeline-note")[0].text
+    assert "240,000 messages" in find("#matrix-note")[0].text

@@ -1,0 +1,91 @@
+"""Other tracers' archives, large ones and damaged ones, and the same result however the work is shared."""
+
+import json
+import os
+import random
+import resource
+from pathlib import Path
+
+import pytest
+from report_support import big_trace, one, report
+
+from support.job import TOOL, mpirun
+
+
+@pytest.mark.parametrize("name", ["scorep-lammps", "scorep-hybrid"])
+def test_totals_of_score_p_traces_equal_an_outside_count(job, name):
+    if "RANKSCOPE_SHARED" not in os.environ:
+        pytest.skip("RANKSCOPE_SHARED does not name a folder with Score-P traces")
+    shared = Path(os.environ["RANKSCOPE_SHARED"])
+    anchor = shared / "traces" / name / "traces.otf2"
+    judged = json.loads(job.run([shared / "bin/check-trace", anchor], status=None, preload=False).stdout)
+    result = report(job, path=anchor)
+    assert (result["run"]["ranks"], result["run"]["threads"]) == (judged["ranks"], judged["locations"])
+    assert result["run"]["events"] == sum(judged["records"].values())
+    assert (result["messages"]["count"], result["messages"]["bytes"]) == (judged["messages"], judged["bytes"])
+    assert {region["name"]: region["calls"] for region in result["regions"]} == judged["calls"]
+    assert {"{sender}>{receiver}".format(**p): [p["count"], p["bytes"]] for p in result["matrix"]} == judged["matrix"]
+    assert {str(t["thread"] << 32 | t["rank"]): t["counters"] for t in result["threads"]} == judged["counters"]
+
+
+def test_threads_scratch_files_and_processes_change_nothing(job):
+    big_trace(job, "halo", 5, 35000)
+    alone = report(job, "-j", 1)
+    assert alone["messages"]["count"] == 350000 and alone["messages"]["unmatched_sends"] == 0
+    # Two neighbours of the slow rank wait 2 us in each round.
+    assert alone["waits"]["late_sender_s"] == pytest.approx(35000 * 2 * 2e-6, rel=0.1)
+    assert one(alone["wait_states"], kind="late_sender")["culprit"]["rank"] == 4
+    assert report(job, "-j", 4, "--memory", 0) == alone
+    for processes in (2, 7):
+        shared = job.run(mpirun(processes, TOOL, "report", job.output, "--format", "json"), preload=False)
+        assert json.loads(shared.stdout) == alone
+    assert os.listdir(job.directory) == ["trace"]
+
+
+def test_4096_ranks_need_few_descriptors_and_few_lines(job):
+    big_trace(job, "halo", 4096, 2)
+    few = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))}
+    text = job.tool("report", job.output, **few).stdout
+    assert "4,096 ranks" in text and "16,384" in text
+    assert len(text.splitlines()) < 100 and max(map(len, text.splitlines())) < 120
+
+
+@pytest.mark.parametrize("file", ["traces.otf2", "traces.def", "traces/1.evt"])
+@pytest.mark.parametrize("keep", [None, 0, 0.5])
+def test_a_missing_or_truncated_file_is_an_error(job, file, keep):
+    damaged = big_trace(job, "halo", 2, 100) / file
+    damaged.unlink() if keep is None else os.truncate(damaged, int(damaged.stat().st_size * keep))
+    result = job.tool("report", job.output, status=1)
+    assert result.stdout == "" and len(result.stderr.splitlines()) == 1
+    assert result.stderr.startswith("rankscope: " + str(job.output))
+
+
+def test_a_file_cut_after_its_first_chunk_is_an_error(job):
+    os.truncate(big_trace(job, "halo", 2, 20000) / "traces/1.evt", 2_500_000)
+    assert "rank 1" in job.tool("report", job.output, status=1).stderr
+
+
+def test_scrambled_bytes_never_crash_the_report(job):
+    big_trace(job, "halo", 2, 20)
+    chance = random.Random(1)
+    for _ in range(40):
+        file = job.output / chance.choice(["traces.def", "traces/0.evt"])
+        original = file.read_bytes()
+        scrambled = bytearray(original)
+        scrambled[chance.randrange(len(original))] = chance.randrange(256)
+        file.write_bytes(scrambled)
+        result = job.tool("report", job.output, status=None)
+        assert result.returncode == 0 or (result.returncode == 1 and "damaged" in result.stderr), result.stderr
+        file.write_bytes(original)
+
+
+@pytest.mark.parametrize("options, cause", [
+    (["--from", 5], "past the end"),
+    (["--from", 0.0002, "--to", 0.0001], "before --to"),
+    (["--to", "nan"], "not a number"),
+    (["-o", "nowhere/report.txt"], "cannot write nowhere/report.txt"),
+    (["-o", "/dev/full"], "No space left"),
+])
+def test_bad_options_name_their_cause(job, options, cause):
+    result = job.tool("report", big_trace(job, "halo", 2, 100), *options, status=None)
+    assert result.returncode != 0 and cause in result.stderr

@@ -1,0 +1,73 @@
+"""Text, CSV, comparisons and the export."""
+
+import csv
+import json
+
+import pytest
+from report_support import report, scripted
+
+HOSTILE = '=cmd|"x",\x1b[2J\n</script>'
+
+
+def write_run(path, slow=3, ranks=2):
+    with scripted(path, ranks, end=slow + 1) as script:
+        for rank in script.ranks:
+            rank.collective("Allreduce", slow if rank is script.ranks[1] else 2, slow, line=12)
+        script.ranks[0].send(slow, slow + 0.5, to=1)
+        script.ranks[1].receive(slow, slow + 1, sender=0)
+    return path
+
+
+def test_the_text_opens_with_the_finding(job):
+    text = " ".join(job.tool("report", write_run(job.output, slow=10)).stdout.split())
+    assert "Findings 1. Load imbalance before MPI_Allreduce @app.c:12 costs 4.00 s (40.0% of the run)." in text
+    assert "Rank 0 waits there for 8.00 s in total, because of rank 1." in text
+
+
+def test_names_stay_text(job):
+    with scripted(job.output, 1, end=9) as script:
+        script.ranks[0].call(HOSTILE, 2, 8)
+    text = job.tool("report", job.output).stdout
+    assert "\x1b" not in text and r"\x1b[2J\n" in text
+    job.tool("report", job.output, "--table", "regions", "-o", "regions.csv")
+    with open(job.directory / "regions.csv", newline="") as file:
+        assert next(csv.DictReader(file))["name"] == "'" + HOSTILE
+    assert report(job)["regions"][0]["name"] == HOSTILE
+
+
+def test_csv_has_the_rows_of_json(job):
+    result = report(job, path=write_run(job.output))
+    rows = list(csv.DictReader(job.tool("report", job.output, "--format", "csv").stdout.splitlines()))
+    assert [(row["name"], float(row["time_s"])) for row in rows] == [
+        (row["name"], row["time_s"]) for row in result["call_sites"] + result["computation"]]
+    (summary,) = csv.DictReader(job.tool("report", job.output, "--format=csv", "--table=summary").stdout.splitlines())
+    assert float(summary["efficiency.parallel"]) == result["efficiency"]["parallel"]
+
+
+def test_the_threshold_sets_the_exit_status(job):
+    before, after = write_run(job.directory / "a", slow=4), write_run(job.directory / "b", slow=5)
+    job.tool("report", before, "-o", "kept.json")
+    assert "25.0% longer" in job.tool("compare", "kept.json", after, "--threshold", 20, status=3).stderr
+    result = json.loads(job.tool("compare", before, after, "--threshold", 30, "--format", "json").stdout)
+    assert (result["speedup"], result["scaling_efficiency"]) == (0.8, None)
+    assert {"label": "MPI_Allreduce @app.c:12", "a_s": 1, "b_s": 1.5} in result["changes"]
+
+
+def test_a_run_that_died_early_fails_the_threshold(job):
+    with scripted(job.directory / "dead", 2, end=None) as script:
+        script.ranks[0].send(1, 2, to=1)
+    assert "incomplete" in job.tool("compare", write_run(job.output), "dead", "--threshold", 5, status=3).stderr
+
+
+@pytest.mark.parametrize("options, expected", [([], "80.0%"), (["--weak"], "160.0%")])
+def test_scaling_efficiency(job, options, expected):
+    runs = write_run(job.directory / "a", slow=8), write_run(job.directory / "b", slow=5, ranks=4)
+    assert f"scaling efficiency from 2 to 4 threads: {expected}" in job.tool("compare", *runs, *options).stdout
+
+
+def test_the_export_has_slices_and_arrows(job):
+    events = json.loads(job.tool("export", write_run(job.output), "--from", 2.5, "--to", 4.5).stdout)["traceEvents"]
+    assert [(e["ph"], e["name"], e["ts"] / 1e6) for e in events if e["pid"] == 1 and e["ph"] in "BE"] == [
+        ("B", "MPI_Allreduce", 2.5), ("E", "MPI_Allreduce", 3), ("B", "MPI_Send", 3), ("E", "MPI_Send", 3.5),
+        ("B", "MPI_Finalize", 4), ("E", "MPI_Finalize", 4.5)]
+    assert [(e["ph"], e["pid"], e["id"]) for e in events if e["ph"] in "sf"] == [("s", 1, 1), ("f", 2, 1)]

@@ -1,0 +1,197 @@
+#include <fmt/format.h>
+
+#include "tools/report/archive/reader.hpp"
+#include "tools/report/exchange/progress.hpp"
+#include "tools/report/output/document.hpp"
+#include "tools/report/output/formats.hpp"
+#include "tools/report/summary/words.hpp"
+
+namespace rankscope::report {
+namespace {
+
+// At about 100 bytes for each, more would not fit in a browser.
+constexpr double most_events = 20e6;
+
+// Writes records in the JSON form of the Trace Event Format.
+class TraceFile {
+public:
+    TraceFile(const Plan& plan, std::ostream& out) : plan_(plan), out_(out) {}
+
+    // `rest` is further members, each after a comma. `name` is JSON.
+    void write(char phase, uint32_t location, Ticks time, std::string_view name, std::string_view rest) {
+        const Definitions& definitions = plan_.definitions;
+        // Perfetto takes id 0 for the kernel's idle task, and wants a thread's id to be unique.
+        const uint32_t process = definitions.locations[location].rank + 1;
+        const uint32_t thread =
+            definitions.locations[location].thread == 0 ? process : definitions.ranks + 1 + location;
+        const uint64_t ns = nanoseconds(time);
+        out_ << fmt::format(R"({}{{"ph":"{}","pid":{},"tid":{},"ts":{}.{:03},"name":{}{}}})",
+                            std::exchange(separator_, ",\n"), phase, process, thread, ns / 1000, ns % 1000,
+                            name, rest);
+    }
+    uint64_t nanoseconds(Ticks time) const {
+        return std::llround(plan_.definitions.seconds(time - std::min(time, plan_.definitions.begin)) * 1e9);
+    }
+    void close() { out_ << "\n]}\n"; }
+
+private:
+    const Plan& plan_;
+    std::ostream& out_;
+    const char* separator_ = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n";
+};
+
+// Names as JSON, made once.
+struct Names {
+    explicit Names(const Definitions& definitions) : counters(definitions.counter_columns) {
+        for (const Region& region : definitions.regions) regions.push_back(to_text(region.name));
+        for (const Site& site : definitions.sites) sites.push_back(to_text(words::place(site.place)));
+        for (const Counter& counter : definitions.counters) {
+            if (counter.column != none) counters[counter.column] = counter.name;
+        }
+    }
+
+    std::vector<std::string> regions;
+    std::vector<std::string> sites;
+    std::vector<std::string> counters;
+};
+
+class LocationExport {
+public:
+    LocationExport(const Plan& plan, const Names& names, TraceFile& file, uint32_t location)
+        : plan_(plan), names_(names), file_(file), location_(location) {
+        for (const std::string& counter : names.counters) {
+            tracks_.push_back(
+                {to_text(fmt::format("{} (thread {})", counter, plan.definitions.locations[location].thread)),
+                 NAN});
+        }
+    }
+
+    void enter(Ticks time, const OTF2_AttributeList* attributes, uint32_t region) {
+        open(time, plan_.definitions.region_ids.at(region), call_details(plan_.definitions, attributes));
+    }
+    void context_enter(Ticks time, uint32_t context, uint32_t) {
+        const Site& site = plan_.definitions.sites[plan_.definitions.context_ids.at(context)];
+        open(time, site.region, {site.caller, 1});
+    }
+    // Slices must nest, so a task that ends out of order ends the innermost one.
+    void leave(Ticks time, uint32_t) {
+        last_ = time;
+        if (stack_.empty()) return;
+        if (time >= plan_.chosen.begin) begin_slices();
+        if (begun_ == stack_.size()) {
+            file_.write('E', location_, plan_.chosen.clamp(time), names_.regions[stack_.back().region], "");
+            --begun_;
+        }
+        stack_.pop_back();
+    }
+    void metric(Ticks time, uint32_t metric, uint8_t count, const OTF2_Type* types,
+                const OTF2_MetricValue* values) {
+        const auto& members = plan_.definitions.metrics[plan_.definitions.metric_ids.at(metric)];
+        for (size_t index = 0; index < std::min<size_t>(count, members.size()); ++index) {
+            const double value = types[index] == OTF2_TYPE_DOUBLE
+                                     ? values[index].floating_point
+                                     : static_cast<double>(values[index].signed_int);
+            if (members[index].column == none || !plan_.chosen.holds(time) || !std::isfinite(value)) continue;
+            Track& track = tracks_[members[index].column];
+            if (std::exchange(track.value, value) == value) continue;
+            file_.write('C', location_, time, track.name, fmt::format(R"(,"args":{{"value":{}}})", value));
+        }
+    }
+    void finish() {
+        while (!stack_.empty()) leave(last_, 0);
+    }
+
+private:
+    struct OpenCall {
+        Ticks begin;
+        uint32_t region;
+        CallDetails details;
+    };
+    struct Track {
+        std::string name;
+        double value;
+    };
+
+    void open(Ticks time, uint32_t region, CallDetails details) {
+        stack_.push_back({last_ = time, region, details});
+        if (time >= plan_.chosen.begin) begin_slices();
+    }
+
+    // A call that began before the chosen stretch is written once it is known to reach into it.
+    void begin_slices() {
+        for (; begun_ < stack_.size() && stack_[begun_].begin <= plan_.chosen.end; ++begun_) {
+            const auto& [begin, region, details] = stack_[begun_];
+            std::string arguments = details.site == none ? "" : R"("site":)" + names_.sites[details.site];
+            if (details.calls != 1)
+                arguments += fmt::format(R"({}"calls":{})", arguments.empty() ? "" : ",", details.calls);
+            file_.write('B', location_, plan_.chosen.clamp(begin), names_.regions[region],
+                        arguments.empty() ? "" : R"(,"args":{)" + arguments + "}");
+        }
+    }
+
+    const Plan& plan_;
+    const Names& names_;
+    TraceFile& file_;
+    uint32_t location_;
+    std::vector<OpenCall> stack_;
+    size_t begun_ = 0;
+    Ticks last_ = 0;
+    std::vector<Track> tracks_;
+};
+
+void write_locations(const Plan& plan, TraceFile& file) {
+    const EventCallbacks on(OTF2_EvtReaderCallbacks_New(), OTF2_EvtReaderCallbacks_Delete);
+    OTF2_EvtReaderCallbacks_SetEnterCallback(on.get(), OnEvent<&LocationExport::enter>::call_with_attributes);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(on.get(), OnEvent<&LocationExport::leave>::call);
+    OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(on.get(),
+                                                           OnEvent<&LocationExport::context_enter>::call);
+    OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(on.get(), OnEvent<&LocationExport::leave>::call);
+    OTF2_EvtReaderCallbacks_SetMetricCallback(on.get(), OnEvent<&LocationExport::metric>::call);
+    const Definitions& definitions = plan.definitions;
+    const Names names(definitions);
+    Progress progress("Writing the trace", definitions.events());
+    for (uint32_t index = 0; index < definitions.locations.size(); ++index) {
+        const Location& location = definitions.locations[index];
+        if (location.thread == 0) {
+            file.write('M', index, 0, R"("process_name")",
+                       fmt::format(R"(,"args":{{"name":"rank {}"}})", location.rank));
+        }
+        file.write('M', index, 0, R"("thread_name")",
+                   fmt::format(R"(,"args":{{"name":"thread {}"}})", location.thread));
+        LocationExport visitor(plan, names, file, index);
+        read_events(definitions, location, on, &visitor, [&](uint64_t read) { progress.advance(read); });
+        visitor.finish();
+    }
+}
+
+}  // namespace
+
+void write_perfetto(const Plan& plan, const Table<Message>& messages, std::ostream& out) {
+    TraceFile file(plan, out);
+    write_locations(plan, file);
+    uint64_t flow = 0;
+    messages.for_each(messages.chunks(), [&](const Message& message) {
+        // An arrow attaches to the slices around its ends, so these must lie inside their calls.
+        const Ticks nanosecond = std::ceil(plan.definitions.ticks_per_second / 1e9);
+        const Ticks sent = message.sent + nanosecond;
+        const std::string rest = fmt::format(R"(,"cat":"mpi","id":{},"bp":"e")", ++flow);
+        file.write('s', message.sender, sent, R"("message")", rest);
+        file.write('f', message.receiver, std::max(sent, message.received - nanosecond), R"("message")",
+                   rest);
+    });
+    file.close();
+}
+
+void refuse_oversized_export(const Plan& plan) {
+    const Definitions& definitions = plan.definitions;
+    const double share = static_cast<double>(plan.span.length()) /
+                         static_cast<double>(std::max<Ticks>(definitions.end - definitions.begin, 1));
+    const double events = share * static_cast<double>(definitions.events());
+    if (events <= most_events) return;
+    throw std::runtime_error(fmt::format(
+        "about {} events are more than the {} that an export holds; choose up to {} with --from and --to",
+        words::number(events), words::number(most_events),
+        words::duration(definitions.seconds(plan.span.length()) * most_events / events)));
+}
+
+}  // namespace rankscope::report

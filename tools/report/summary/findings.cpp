@@ -1,0 +1,161 @@
+#include "tools/report/summary/findings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tools/report/summary/words.hpp"
+
+namespace rankscope::report {
+namespace {
+
+using words::duration;
+using words::percent;
+
+constexpr size_t most_findings = 10;
+constexpr double least_share = 0.01;
+
+// The one location that caused most of the wait, or else the ranks that share the blame.
+std::string name_culprits(const Report& report, const WaitState& state) {
+    const Definitions& definitions = report.definitions;
+    const Share& worst = state.culprits[0];
+    if (worst.time >= 0.6 * state.time) return words::location(definitions, worst.who);
+    std::vector<uint32_t> ranks;
+    for (const Share& culprit : state.culprits) {
+        if (culprit.time >= worst.time / 3) ranks.push_back(definitions.locations[culprit.who].rank);
+    }
+    std::sort(ranks.begin(), ranks.end());
+    ranks.erase(std::unique(ranks.begin(), ranks.end()), ranks.end());
+    if (ranks.size() == 1) return "mainly " + words::ranks(ranks);
+    return fmt::format("{} (most: {}, {})", words::ranks(ranks), words::location(definitions, worst.who),
+                       percent(worst.time / state.time));
+}
+
+std::string name_code(const Row& row) {
+    if (!row.to) return words::call(row.at);
+    if (row.is_body()) return "the " + words::row(row);
+    return fmt::format("the computation between {} and {}", words::call(row.at), words::call(*row.to));
+}
+
+// Those that bear the brunt: the rank that was late also waits a little, now and then.
+std::vector<uint32_t> main_waiters(const WaitState& state) {
+    double longest = 0;
+    for (const Share& rank : state.ranks) longest = std::max(longest, rank.time);
+    std::vector<uint32_t> ranks;
+    for (const Share& rank : state.ranks) {
+        if (rank.time >= longest / 10) ranks.push_back(rank.who);
+    }
+    return ranks;
+}
+
+Finding explain_wait(const Report& report, const WaitState& state) {
+    constexpr const char* titles[wait_kinds] = {"Late sender in",
+                                                "Late receiver in",
+                                                "Load imbalance before",
+                                                "Load imbalance before",
+                                                "Thread imbalance before",
+                                                "Lock contention in",
+                                                ""};
+    const std::vector<uint32_t> waiters = main_waiters(state);
+    const bool of_threads = state.kind == WaitKind::omp_barrier || state.kind == WaitKind::omp_lock;
+    Finding finding;
+    finding.kind = wait_names[index_of(state.kind)];
+    finding.title =
+        fmt::format("{} {}", titles[index_of(state.kind)], words::call(report.rows[state.row].at));
+    finding.cost = state.cost;
+    finding.row = state.row;
+    finding.culprit = state.culprits[0].who;
+    finding.text =
+        fmt::format("{}{} wait{} there for {} in total, because of {}.", of_threads ? "threads of " : "",
+                    words::ranks(waiters), waiters.size() == 1 && !of_threads ? "s" : "",
+                    duration(state.time), name_culprits(report, state));
+    finding.text[0] = static_cast<char>(std::toupper(finding.text[0]));
+    if (state.code.empty()) return finding;
+    finding.cause_row = state.code[0].who;
+    const double share = state.code[0].time / state.time;
+    finding.text += fmt::format(
+        " {} spent in {}.",
+        share >= 0.9 ? "The extra time is" : fmt::format("Of the extra time, {:.0f}% is", share * 100),
+        name_code(report.rows[finding.cause_row]));
+    return finding;
+}
+
+Finding explain_serial(const Report& report, uint32_t index) {
+    const Row& row = report.rows[index];
+    return {
+        "idle_threads",
+        "Serial code after " + words::call(row.at),
+        fmt::format("Only master threads work in {}, for up to {}. The other threads idle for {} in total.",
+                    name_code(row), duration(row.time.max), duration(row.idling)),
+        row.idling / report.efficiency.threads,
+        index,
+        index,
+        row.time.max_location};
+}
+
+// Time in a call that is not waiting for a partner to arrive.
+Finding explain_call(const Report& report, uint32_t index) {
+    const Row& row = report.rows[index];
+    const double time = row.exclusive - row.waiting;
+    const bool in_mpi = row.activity == Activity::mpi;
+    const double threads = report.efficiency.threads;
+    const double ranks = report.definitions.ranks - static_cast<double>(report.missing_ranks.size());
+    std::string text = fmt::format("It takes {} in total{}", duration(time),
+                                   row.waiting >= time / 100 ? ", besides waiting" : "");
+    if (row.calls > 0) {
+        const auto calls = static_cast<double>(row.calls);
+        text += fmt::format(": {} of {}", words::counted(row.calls, "call"), duration(time / calls));
+        if (row.bytes > 0) text += fmt::format(" and {}", words::bytes(row.bytes / row.calls));
+        if (row.calls > 1) text += " on average";
+    }
+    return {in_mpi ? "mpi_time" : "openmp_time",
+            (in_mpi ? "Communication in " : "OpenMP's own time in ") + words::call(row.at),
+            text + ".",
+            time / (in_mpi && row.time.threads <= ranks ? ranks : threads),
+            index,
+            none,
+            none};
+}
+
+// A call that never returned has no record of what it waited for.
+std::optional<Finding> explain_hang(const Report& report, uint32_t index, const Finding& call) {
+    std::vector<uint32_t> ranks;
+    for (const LastCall& last : report.last_calls) {
+        if (last.at == report.rows[index].at) ranks.push_back(last.rank);
+    }
+    if (ranks.empty()) return std::nullopt;
+    Finding finding = call;
+    finding.kind = "cut_short";
+    finding.title = "The run ended at " + words::call(report.rows[index].at);
+    finding.text = fmt::format("It is the last call of {}. The longest time that a thread spent in it is {}.",
+                               words::ranks(ranks), duration(report.rows[index].time.max));
+    return finding;
+}
+
+}  // namespace
+
+std::vector<Finding> make_findings(const Report& report) {
+    if (report.efficiency.threads == 0) return {};
+    const double least = least_share * (report.efficiency.to - report.efficiency.from);
+    std::vector<Finding> findings;
+    for (const WaitState& state : report.wait_states) {
+        // Threads idle because of serial code or of MPI, and each of those has a finding of its own.
+        if (state.kind != WaitKind::idle && state.cost > least)
+            findings.push_back(explain_wait(report, state));
+    }
+    for (uint32_t index = 0; index < report.rows.size(); ++index) {
+        const Row& row = report.rows[index];
+        if (row.idling / report.efficiency.threads > least) findings.push_back(explain_serial(report, index));
+        const bool overhead = row.activity == Activity::mpi || row.activity == Activity::openmp;
+        if (!overhead || row.role == Role::init || row.role == Role::finalize || row.exclusive <= row.waiting)
+            continue;
+        const Finding call = explain_call(report, index);
+        if (call.cost > least) findings.push_back(explain_hang(report, index, call).value_or(call));
+    }
+    std::stable_sort(findings.begin(), findings.end(),
+                     [](const Finding& a, const Finding& b) { return a.cost > b.cost; });
+    findings.resize(std::min(findings.size(), most_findings));
+    return findings;
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,145 @@
+#include "tools/report/summary/wait_states.hpp"
+
+#include <fmt/core.h>
+
+#include "tools/report/summary/words.hpp"
+
+namespace rankscope::report {
+namespace {
+
+constexpr size_t most_causes = 16;
+
+struct Tally {
+    WaitState state;
+    std::map<uint32_t, double> awaited;
+    KeyMap<int64_t> excess;  // in instants, by location and row
+};
+
+using Tallies = std::map<std::pair<uint32_t, uint32_t>, Tally>;  // by row and kind
+
+std::vector<Share> longest_first(const std::map<uint32_t, double>& times) {
+    std::vector<Share> shares;
+    shares.reserve(times.size());
+    for (const auto& [who, time] : times) shares.push_back({who, time});
+    std::stable_sort(shares.begin(), shares.end(),
+                     [](const Share& a, const Share& b) { return a.time > b.time; });
+    return shares;
+}
+
+// Between two meetings, the awaited location did all that the waiting one did, and more. What it did more is
+// the cause. Where either was itself waiting, the code that it waited for stands in.
+void compare_histories(const States& states, uint32_t waiter, const SampledWait& wait,
+                       KeyMap<int64_t>& excess) {
+    struct Pending {
+        uint64_t key = 0;
+        int64_t sum = 0;
+    };
+    Pending more;
+    Pending less;
+    const auto add = [&](Pending& pending, uint64_t key, int64_t amount) {
+        if (key != pending.key && pending.sum != 0) excess[pending.key] += std::exchange(pending.sum, 0);
+        pending = {key, pending.sum + amount};
+    };
+    for (uint32_t instant = wait.since; instant < wait.end; ++instant) {
+        const uint32_t late = states.root(wait.culprit, instant);
+        const uint32_t early = states.root(waiter, instant);
+        if (instant < wait.begin) {
+            if (early == late) continue;
+            add(less, pair_key(early == waiter ? wait.culprit : early, states.row(early, instant)), -1);
+        }
+        add(more, pair_key(late, states.row(late, instant)), 1);
+    }
+    add(more, UINT64_MAX, 0);
+    add(less, UINT64_MAX, 0);
+}
+
+// The sampled excess says where the exactly known time goes.
+void name_causes(Tally& tally) {
+    WaitState& state = tally.state;
+    state.awaited = longest_first(tally.awaited);
+    std::vector<std::pair<int64_t, uint64_t>> ranked;
+    int64_t total = 0;
+    for (const auto& [key, instants] : tally.excess) {
+        if (instants <= 0 || static_cast<uint32_t>(key) == none) continue;
+        ranked.emplace_back(-instants, key);
+        total += instants;
+    }
+    std::sort(ranked.begin(), ranked.end());
+    std::map<uint32_t, double> by_location;
+    std::map<uint32_t, double> by_row;
+    for (const auto& [instants, key] : ranked) {
+        const Cause cause{static_cast<uint32_t>(key >> 32), static_cast<uint32_t>(key),
+                          state.time * static_cast<double>(-instants) / static_cast<double>(total)};
+        by_location[cause.location] += cause.time;
+        by_row[cause.row] += cause.time;
+        if (state.causes.size() < most_causes) state.causes.push_back(cause);
+    }
+    state.culprits = ranked.empty() ? state.awaited : longest_first(by_location);
+    state.code = longest_first(by_row);
+}
+
+void note_unmatched(const Tables& tables, Report& report) {
+    MatchTotals& sum = report.matches;
+    tables.matches.for_each(tables.matches.chunks(), [&](const MatchTotals& totals) {
+        sum.unmatched_sends += totals.unmatched_sends;
+        sum.unmatched_receives += totals.unmatched_receives;
+        sum.received_before_sent += totals.received_before_sent;
+    });
+    if (sum.unmatched_sends + sum.unmatched_receives > 0) {
+        report.notes.push_back(fmt::format(
+            "No partner was found for {} and {}; waits for them are not counted.",
+            words::counted(sum.unmatched_sends, "send"), words::counted(sum.unmatched_receives, "receive")));
+    }
+    if (sum.received_before_sent > 0) {
+        report.notes.push_back(
+            fmt::format("The ranks' clocks differ: {} arrived before being sent. Waits are off by as much.",
+                        words::counted(sum.received_before_sent, "message")));
+    }
+}
+
+}  // namespace
+
+void summarise_waits(const Tables& tables, const RowMaps& maps, const States& states, Report& report) {
+    const Definitions& definitions = report.definitions;
+    std::vector<uint32_t> rank_threads(definitions.ranks, 0);
+    for (uint32_t location = 0; location < maps.size(); ++location) {
+        rank_threads[definitions.locations[location].rank] += report.threads[location].in_model ? 1 : 0;
+    }
+    Tallies tallies;
+    for (uint32_t location = 0; location < maps.size(); ++location) {
+        const uint32_t rank = definitions.locations[location].rank;
+        const std::vector<RowTotals> rows = tables.rows.all(location);
+        tables.wait_totals.for_each(tables.wait_totals.chunks(location), [&](const WaitTotal& total) {
+            const double time = definitions.seconds(total.ticks);
+            Tally& tally = tallies[{maps[location][total.row], total.kind}];
+            WaitState& state = tally.state;
+            state.row = maps[location][total.row];
+            state.kind = static_cast<WaitKind>(total.kind);
+            state.count += total.count;
+            state.time += time;
+            // While a master waits outside a team, its workers have nothing to do either.
+            const bool holds_up_rank =
+                definitions.locations[location].thread == 0 && rows[total.row].in_team == 0;
+            state.cost +=
+                time * (holds_up_rank ? rank_threads[rank] : 1) / std::max(report.efficiency.threads, 1U);
+            if (state.ranks.empty() || state.ranks.back().who != rank) state.ranks.push_back({rank, 0});
+            state.ranks.back().time += time;
+            tally.awaited[total.culprit] += time;
+            report.waits[total.kind] += time;
+            report.threads[location].waits[total.kind] += time;
+            report.rows[state.row].waiting += time;
+        });
+        tables.sampled_waits.for_each(tables.sampled_waits.chunks(location), [&](const SampledWait& wait) {
+            compare_histories(states, location, wait, tallies[{maps[location][wait.row], wait.kind}].excess);
+        });
+    }
+    for (auto& [key, tally] : tallies) {
+        name_causes(tally);
+        report.wait_states.push_back(std::move(tally.state));
+    }
+    std::stable_sort(report.wait_states.begin(), report.wait_states.end(),
+                     [](const WaitState& a, const WaitState& b) { return a.time > b.time; });
+    note_unmatched(tables, report);
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,113 @@
+#include <tuple>
+
+#include "tools/report/waits/waits.hpp"
+
+namespace rankscope::report {
+namespace {
+
+// The cause of a wait is sought in at most this many times its length before it, which bounds the search.
+constexpr uint64_t reach = 32;
+
+// Takes one location's waits in the order of time.
+class Ledger {
+public:
+    Ledger(const Plan& plan, Tables& tables, Stretch phase, uint32_t location)
+        : plan_(plan),
+          tables_(tables),
+          phase_(phase),
+          location_(location),
+          hops_(tables.hops, location, plan.chunk_records),
+          sampled_(tables.sampled_waits, location, plan.chunk_records),
+          met_(plan.definitions.locations.size(), phase.begin),
+          free_from_(phase.begin) {
+        if (plan.in_timeline[location] && plan.intervals_per_lane > 0)
+            lane_.emplace(plan, plan.intervals_per_lane / 4);
+    }
+
+    void add(const Wait& wait) {
+        const Ticks begin = std::max(wait.begin, free_from_);
+        const Ticks until = std::min(wait.until, phase_.end);
+        if (until <= begin) return;
+        free_from_ = until;
+        const auto kind = static_cast<uint32_t>(wait.kind());
+        if (total_ == nullptr || total_->row != wait.row || total_->kind != kind ||
+            total_->culprit != wait.culprit) {
+            total_ = &totals_
+                          .try_emplace({wait.row, kind, wait.culprit},
+                                       WaitTotal{wait.row, kind, wait.culprit, 0, 0})
+                          .first.value();
+        }
+        ++total_->count;
+        total_->ticks += until - begin;
+        hops_.add(location_, {until, wait.culprit});
+        if (lane_) lane_->add({begin, until, kind});
+
+        const Ticks met = std::exchange(met_[wait.culprit], until);
+        if (met >= calm_.begin && until <= calm_.end) return;
+        const Ticks since =
+            wait.kind() == WaitKind::idle ? begin : begin - std::min(begin - met, reach * (until - begin));
+        const Instants& instants = plan_.instants;
+        const SampledWait sampled{instants.before(since),
+                                  instants.before(begin),
+                                  instants.before(until),
+                                  wait.culprit,
+                                  wait.row,
+                                  kind};
+        if (sampled.since < sampled.end) sampled_.add(location_, sampled);
+        calm_ = {sampled.end == 0 ? 0 : instants[sampled.end - 1] + 1, instants[sampled.end]};
+    }
+
+    void finish() {
+        hops_.flush();
+        sampled_.flush();
+        std::vector<WaitTotal> totals;
+        totals.reserve(totals_.size());
+        for (const auto& [key, total] : totals_) totals.push_back(total);
+        tables_.wait_totals.put(location_, location_, totals);
+        if (lane_) lane_->write(location_, tables_.wait_intervals, tables_.wait_slices);
+    }
+
+private:
+    const Plan& plan_;
+    Tables& tables_;
+    Stretch phase_;
+    uint32_t location_;
+    Outbox<Hop> hops_;
+    Outbox<SampledWait> sampled_;
+    std::vector<Ticks> met_;  // when the last wait for each other location ended
+    Ticks free_from_;
+    Stretch calm_{0, 0};  // holds no instant
+    KeyMap<WaitTotal, std::array<uint32_t, 3>> totals_;
+    WaitTotal* total_ = nullptr;
+    std::optional<Lane> lane_;
+};
+
+}  // namespace
+
+// A call that waits for several things waits until the last of them. Its time counts as waiting for a late
+// receiver only once nothing else is awaited, as a late partner is usually late with both.
+void settle_waits(const Plan& plan, Tables& tables, Stretch phase, uint32_t location) {
+    Ledger ledger(plan, tables, phase, location);
+    std::vector<Wait> latest(2 * WaitWriter::steps_per_block);
+    for (auto rest = tables.waits.chunks(pair_key(location, 0), pair_key(location, none)); !rest.empty();) {
+        tables.waits.for_each(take_group(rest, [](const Chunk& chunk) { return chunk.key; }),
+                              [&](const Wait& wait) {
+                                  Wait& slot = latest[wait.step() % WaitWriter::steps_per_block * 2 +
+                                                      (wait.kind() == WaitKind::late_receiver ? 1 : 0)];
+                                  // Ties are broken, so that the order in which threads wrote does not
+                                  // matter.
+                                  if (std::tie(wait.until, wait.culprit, wait.step_and_kind) >
+                                      std::tie(slot.until, slot.culprit, slot.step_and_kind)) {
+                                      slot = wait;
+                                  }
+                              });
+        for (Wait& wait : latest) {
+            if (wait.until == 0) continue;
+            ledger.add(wait);
+            wait.until = 0;
+        }
+    }
+    ledger.finish();
+}
+
+}  // namespace rankscope::report

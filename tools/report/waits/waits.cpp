@@ -1,0 +1,62 @@
+#include "tools/report/waits/waits.hpp"
+
+#include "tools/report/exchange/progress.hpp"
+
+namespace rankscope::report {
+namespace {
+
+// A communicator's operations are matched in blocks, so that one communicator keeps many threads busy.
+constexpr uint64_t operations_per_block = 1 << 15;
+
+struct Block {
+    uint64_t key;
+    uint64_t first;
+};
+
+std::vector<Block> collective_blocks(const Definitions& definitions, const Tables& tables) {
+    std::vector<Block> blocks;
+    for (auto rest = tables.arrivals.chunks(); !rest.empty();) {
+        auto communicator = take_group(rest, [](const Chunk& chunk) { return chunk.key; });
+        const uint64_t key = communicator[0].key;
+        const bool of_threads = definitions.communicators[key >> 32]->of_threads;
+        uint64_t most = 0;
+        while (!communicator.empty()) {
+            most = std::max(most, count_records(take_member(definitions, of_threads, communicator)));
+        }
+        for (uint64_t first = 0; first < most; first += operations_per_block) blocks.push_back({key, first});
+    }
+    return blocks;
+}
+
+}  // namespace
+
+void find_waits(const Plan& plan, Tables& tables, const Crew& crew, Stretch phase) {
+    const uint32_t ranks = plan.definitions.ranks;
+    const size_t locations = plan.definitions.locations.size();
+    const std::vector<Block> blocks = collective_blocks(plan.definitions, tables);
+    Progress progress("Finding waits    ", (ranks + blocks.size() + locations) / crew.processes());
+    crew.share(ranks + blocks.size(), [&](size_t job) {
+        if (job < ranks) {
+            match_messages(plan, tables, job);
+            match_locks(plan, tables, job);
+        } else {
+            match_collectives(plan, tables, blocks[job - ranks].key, blocks[job - ranks].first,
+                              operations_per_block);
+        }
+        progress.advance(1);
+    });
+    seal(tables.waits, tables.matches, tables.messages);
+    tables.sends.clear();
+    tables.receives.clear();
+    tables.arrivals.clear();
+    tables.locks.clear();
+
+    crew.share(locations, [&](size_t location) {
+        settle_waits(plan, tables, phase, location);
+        progress.advance(1);
+    });
+    seal(tables.hops, tables.wait_totals, tables.sampled_waits, tables.wait_intervals, tables.wait_slices);
+    tables.waits.clear();
+}
+
+}  // namespace rankscope::report
