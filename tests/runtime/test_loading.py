@@ -24,7 +24,7 @@ def test_the_shim_exports_nothing_else():
 
 
 def test_no_library_in_the_application_needs_a_cxx_runtime_or_otf2():
-    libraries = [*BUILD.glob("lib/rankscope/*.so*")]
+    libraries = [BUILD / "lib/rankscope/librankscope-runtime.so", *BUILD.glob("lib/rankscope/for-*")]
     assert len(libraries) >= 2
     for library in libraries:
         assert not [name for name in dynamic_entries(library, "NEEDED") if "stdc++" in name or "trace-format" in name]
