@@ -37,6 +37,7 @@ void record_start(Call& call) {
     call.thread().off_the_hot_path([&] {
         const journal::MpiStarted started = describe_world();
         call.thread().process().journal().define(started);
+        call.thread().process().placement().start_afresh(call.thread().location());
         PollRun::set_clock_rate(call.thread().process().clock().ns_per_tick());
         scope::start(call.thread(), started.rank, started.ranks);
     });

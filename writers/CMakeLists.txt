@@ -10,7 +10,7 @@ add_library(rankscope_journal STATIC
   totals/totals_file.cpp)
 target_link_libraries(rankscope_journal PUBLIC fmt::fmt-header-only external::xxhash external::otf2_constants tsl::robin_map)
 
-add_library(rankscope_symbols STATIC symbols/symbols.cpp)
+add_library(rankscope_symbols STATIC symbols/debug_files.cpp symbols/symbols.cpp)
 target_link_libraries(rankscope_symbols PRIVATE external::dw fmt::fmt-header-only)
 
 add_library(rankscope_otf2 STATIC

@@ -1,5 +1,6 @@
 #include "preload/runtime/modules.hpp"
 
+#include <fmt/format.h>
 #include <link.h>
 
 #include <cstring>
@@ -20,7 +21,10 @@ std::string build_id(const dl_phdr_info& info) {
             if (contents + note.n_descsz > segment.p_memsz) break;
             if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == 4 &&
                 std::memcmp(start + at + sizeof note, "GNU", 4) == 0) {
-                return {start + contents, note.n_descsz};
+                return fmt::format(
+                    "{:02x}",
+                    fmt::join(std::span(reinterpret_cast<const uint8_t*>(start + contents), note.n_descsz),
+                              ""));
             }
             at = aligned(contents + note.n_descsz);
         }

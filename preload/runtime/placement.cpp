@@ -55,6 +55,13 @@ void Placement::update_own(Location& location) {
     if (location.id == 0) update_peak_memory();
 }
 
+void Placement::start_afresh(Location& location) {
+    update_own(location);
+    const std::lock_guard lock(mutex_);
+    journal::Usage& usage = location.stream.header().usage;
+    usage = {0, 0, 0, usage.numa_nodes};
+}
+
 void Placement::update_all() {
     const std::lock_guard lock(mutex_);
     for (Tenant& tenant : tenants_) {

@@ -17,6 +17,8 @@ public:
     // Does nothing if another thread has taken the location since.
     void update_own(Location& location);
     void update_all();
+    // MPI_Init waits and competes in ways that say nothing about the program.
+    void start_afresh(Location& location);
 
 private:
     struct Tenant {

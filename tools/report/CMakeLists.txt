@@ -13,6 +13,8 @@ set(cold_sources
   waits/waits.cpp
   summary/efficiency.cpp summary/findings.cpp summary/profile.cpp summary/words.cpp
   output/compare.cpp output/csv.cpp output/html.cpp output/perfetto.cpp
+  archive/late_symbols.cpp scan/totals.cpp summary/call_trees.cpp summary/callers.cpp
+  summary/hot_functions.cpp summary/placement.cpp output/json_parts.cpp output/tree.cpp
   output/document.cpp output/terminal.cpp output/text.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Og)
 
@@ -29,5 +31,5 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.html pa
 add_library(rankscope_report STATIC assets.cpp ${hot_sources} ${cold_sources})
 target_link_libraries(rankscope_report PRIVATE
   CLI11::CLI11 external::otf2 external::xxhash fmt::fmt nlohmann_json::nlohmann_json Threads::Threads tsl::robin_map)
-target_link_libraries(rankscope_report PRIVATE rankscope_config ${CMAKE_DL_LIBS})
+target_link_libraries(rankscope_report PRIVATE rankscope_config rankscope_journal rankscope_symbols ${CMAKE_DL_LIBS})
 target_link_libraries(rankscope PRIVATE rankscope_report)

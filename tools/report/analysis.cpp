@@ -2,10 +2,13 @@
 
 #include <cstdlib>
 
+#include "tools/report/archive/late_symbols.hpp"
 #include "tools/report/scan/scan.hpp"
+#include "tools/report/summary/call_trees.hpp"
 #include "tools/report/summary/critical_path.hpp"
 #include "tools/report/summary/efficiency.hpp"
 #include "tools/report/summary/findings.hpp"
+#include "tools/report/summary/hot_functions.hpp"
 #include "tools/report/summary/profile.hpp"
 #include "tools/report/summary/wait_states.hpp"
 #include "tools/report/waits/waits.hpp"
@@ -36,6 +39,7 @@ void collect_timeline(const Plan& plan, const Tables& tables, const RowMaps& map
 std::optional<Report> analyse(const std::string& path, const Options& options) {
     Report report;
     report.definitions = read_definitions(path);
+    add_late_symbols(report.definitions, options.debug_directories);
     const Definitions& definitions = report.definitions;
     const Plan plan(definitions, options.from, options.to, options.detail);
     if (options.on_plan) options.on_plan(plan);
@@ -64,7 +68,14 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     summarise_efficiency(plan, tables, phase, report);
     const States states(plan, tables, maps);
     summarise_waits(tables, maps, states, report);
-    summarise_critical_path(plan, CriticalPath(plan, tables, phase), states, report);
+    if (!report.from_totals) summarise_critical_path(plan, CriticalPath(plan, tables, phase), states, report);
+    for (const Row& row : report.rows) {
+        if (row.call_site == none) continue;
+        report.call_sites[row.call_site].waiting += row.waiting;
+        report.call_sites[row.call_site].critical += row.critical;
+    }
+    summarise_samples(tables, maps, report);
+    summarise_call_trees(tables, report);
     report.findings = make_findings(report);
     if (plan.detail == Detail::timeline) collect_timeline(plan, tables, maps, report.timeline);
     if (options.on_messages) options.on_messages(plan, tables.messages);

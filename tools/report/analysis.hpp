@@ -11,6 +11,7 @@ struct Options {
     unsigned threads = 0;
     size_t memory_mib = 96;
     std::string scratch;
+    std::vector<std::string> debug_directories;
     bool alone = false;  // even under a launcher
     Detail detail = Detail::totals;
     // Called before any event is read, and once the messages are paired.

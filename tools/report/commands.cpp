@@ -29,6 +29,7 @@ struct Arguments {
     std::string output;
     std::string format;
     std::string table = "profile";
+    std::string tree;
     size_t top = default_top;
     Options options;
 };
@@ -77,6 +78,11 @@ void add_common_options(CLI::App& command, Arguments& arguments) {
     command
         .add_option("--scratch", options.scratch, "For working data (default: $TMPDIR, or . under mpirun)")
         ->check(CLI::ExistingDirectory);
+    command
+        .add_option("--debug-dir", options.debug_directories,
+                    "Holds debug files or unstripped copies of the program")
+        ->check(CLI::ExistingDirectory)
+        ->allow_extra_args(false);
 }
 
 void add_directory(CLI::App& command, Arguments& arguments) {
@@ -105,6 +111,7 @@ void run_report(Arguments& arguments, const Prepare& prepare) {
         if (arguments.format == "json") return write_json(*report, out);
         if (arguments.format == "csv") return write_csv(*report, arguments.table, out);
         if (arguments.format == "html") return write_html(*report, out);
+        if (!arguments.tree.empty()) return write_tree(*report, arguments.tree == "bottom-up", out);
         write_text(*report, arguments.top, out);
     });
 }
@@ -116,10 +123,13 @@ void add_report(CLI::App& app, const Prepare& prepare) {
     command.add_option("--format", arguments->format, "Default: by the extension of -o, or else text")
         ->check(CLI::IsMember({"text", "json", "csv", "html"}));
     command.add_option("--table", arguments->table, "The table that CSV holds")
-        ->check(CLI::IsMember({"profile", "summary", "findings", "wait_states", "critical_path", "regions",
-                               "call_sites", "computation", "ranks", "threads", "counters", "derived",
-                               "matrix", "message_sizes", "last_calls"}))
+        ->check(
+            CLI::IsMember({"profile", "summary", "findings", "wait_states", "critical_path", "regions",
+                           "call_sites", "computation", "ranks", "threads", "counters", "derived", "matrix",
+                           "message_sizes", "last_calls", "functions", "top_down", "bottom_up"}))
         ->capture_default_str();
+    command.add_option("--tree", arguments->tree, "As text, print the call paths instead of the summary")
+        ->check(CLI::IsMember({"top-down", "bottom-up"}));
     add_top_option(command, arguments->top);
     add_common_options(command, *arguments);
     command.add_flag("--alone", arguments->options.alone,

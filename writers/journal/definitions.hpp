@@ -57,7 +57,7 @@ struct ModuleDefinition {
     static constexpr uint8_t kind = 3;
     uint32_t id;
     std::string path;
-    std::string build_id;
+    std::string build_id;  // in hexadecimal
     auto fields() { return std::tie(id, path, build_id); }
 };
 

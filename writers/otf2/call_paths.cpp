@@ -9,10 +9,6 @@ std::string file_name(const std::string& path) {
     return path.substr(path.rfind('/') + 1);
 }
 
-std::string hexadecimal(const std::string& bytes) {
-    return fmt::format("{:02x}", fmt::join(std::vector<uint8_t>(bytes.begin(), bytes.end()), ""));
-}
-
 }  // namespace
 
 const std::vector<symbols::Frame>& CallPaths::frames_at(Address address) {
@@ -80,8 +76,7 @@ OTF2_CallingContextRef CallPaths::context(OTF2_CallingContextRef parent, Address
         const auto property = OTF2_GlobalDefWriter_WriteCallingContextProperty;
         const journal::ModuleDefinition& module = address.module->definition;
         definitions_.add_property(Section::calling_context, property, context, "module", module.path);
-        definitions_.add_property(Section::calling_context, property, context, "build-id",
-                                  hexadecimal(module.build_id));
+        definitions_.add_property(Section::calling_context, property, context, "build-id", module.build_id);
         definitions_.add(Section::calling_context, property, context, definitions_.string("offset"),
                          OTF2_TYPE_UINT64, OTF2_AttributeValue{.uint64 = address.offset});
     }

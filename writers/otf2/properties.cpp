@@ -20,6 +20,7 @@ void Properties::add(const Part& part) {
     if (!first_process_) first_process_ = part.contents.process;
     if (mpi_.empty()) mpi_ = part.contents.mpi.started.library;
     for (const std::string& note : part.contents.notes) add_note(note);
+    has_totals_ = has_totals_ || part.has_totals;
     has_trace_ = has_trace_ || part.has_trace;
     whole_ = whole_ && part.whole;
     messages_complete_ = messages_complete_ && part.messages_complete;
@@ -57,7 +58,7 @@ void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missi
     set_flag("OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", whole_);
     set_flag("OTF2::THREAD_LOCK_EVENT_COMPLETE", whole_);
     set_text("RANKSCOPE::FORMAT", "1");
-    set_text("RANKSCOPE::MODE", has_trace_ ? "trace" : "profile");
+    set_text("RANKSCOPE::MODE", !has_totals_ ? "trace" : has_trace_ ? "trace, then totals" : "profile");
     set_flag("RANKSCOPE::COMPLETE", whole_ && missing.empty());
     set_text("RANKSCOPE::MISSING_RANKS", missing);
     if (!notes.empty()) {

@@ -18,6 +18,7 @@ private:
     std::vector<std::string> notes_;
     size_t further_notes_ = 0;
     bool has_trace_ = false;
+    bool has_totals_ = false;
     bool whole_ = true;
     bool messages_complete_ = true;
 };

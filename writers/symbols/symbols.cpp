@@ -100,10 +100,14 @@ Frame place_of_call(Dwarf_Die& unit, Dwarf_Die& inlined) {
                  number_of(inlined, DW_AT_call_line));
 }
 
-// Debug files are sought by build-id on this host only: a job's end must not wait for a server.
-const Dwfl_Callbacks callbacks = {nullptr, dwfl_build_id_find_debuginfo, nullptr, nullptr};
+const Dwfl_Callbacks on_this_host = {nullptr, dwfl_build_id_find_debuginfo, nullptr, nullptr};
+const Dwfl_Callbacks everywhere = {nullptr, dwfl_standard_find_debuginfo, nullptr, nullptr};
 
 }  // namespace
+
+std::string hexadecimal(std::string_view bytes) {
+    return fmt::format("{:02x}", fmt::join(std::vector<uint8_t>(bytes.begin(), bytes.end()), ""));
+}
 
 std::string address_name(const std::string& module_path, uint64_t offset) {
     return fmt::format("{}{}{:#x}", module_path.substr(module_path.rfind('/') + 1),
@@ -112,7 +116,7 @@ std::string address_name(const std::string& module_path, uint64_t offset) {
 
 // libdw's own look-ups go through all symbols, or all of a unit, for each address.
 struct Module::Index {
-    std::unique_ptr<Dwfl, decltype(&dwfl_end)> session{dwfl_begin(&callbacks), dwfl_end};
+    std::unique_ptr<Dwfl, decltype(&dwfl_end)> session{nullptr, dwfl_end};
     std::vector<Range<const char*>> symbols;
     std::vector<Range<Dwarf_Die>> units;
     std::map<Dwarf_Off, std::vector<Range<Dwarf_Die>>> functions_by_unit;
@@ -153,7 +157,9 @@ struct Module::Index {
     }
 };
 
-Module::Module(const std::string& path, const std::string& build_id) : index_(std::make_unique<Index>()) {
+Module::Module(const std::string& path, const std::string& build_id, Search search)
+    : index_(std::make_unique<Index>()) {
+    index_->session.reset(dwfl_begin(search == Search::everywhere ? &everywhere : &on_this_host));
     std::error_code unreadable;
     if (!std::filesystem::is_regular_file(path, unreadable)) return;
     Dwfl_Module* module = dwfl_report_elf(index_->session.get(), path.c_str(), path.c_str(), -1, 0, true);
@@ -161,7 +167,7 @@ Module::Module(const std::string& path, const std::string& build_id) : index_(st
     const unsigned char* bits = nullptr;
     GElf_Addr address = 0;
     const int size = std::max(dwfl_module_build_id(module, &bits, &address), 0);
-    if (std::string_view(reinterpret_cast<const char*>(bits), size) != build_id) return;
+    if (hexadecimal({reinterpret_cast<const char*>(bits), static_cast<size_t>(size)}) != build_id) return;
     index_->add_symbols(module);
     index_->add_units(module);
 }

@@ -19,11 +19,17 @@ struct Frame {
 // As in "libsolver.so+0x1a2b", for code without a symbol.
 std::string address_name(const std::string& module_path, uint64_t offset);
 
+// A build-id as it is written.
+std::string hexadecimal(std::string_view bytes);
+
+// Where a separate debug file is sought. The end of a job must not wait for a debuginfod server.
+enum class Search { this_host, everywhere };
+
 // Names the code in one ELF file, from its symbols and its DWARF, or its separate debug file's.
 class Module {
 public:
     // A file that is gone, or has been rebuilt since `build_id` was taken, names nothing.
-    Module(const std::string& path, const std::string& build_id);
+    Module(const std::string& path, const std::string& build_id, Search search = Search::this_host);
     Module(const Module&) = delete;
     ~Module();
 

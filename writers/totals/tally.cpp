@@ -33,7 +33,9 @@ void Tally::add_change(std::vector<int64_t>& changes, uint32_t member, int64_t d
 }
 
 SegmentKey Tally::key_until(Point to) const {
-    const SegmentKey::Kind kind = state_.open_teams > 0 ? SegmentKey::in_team : SegmentKey::outside_teams;
+    const SegmentKey::Kind kind = state_.open_teams > 0                     ? SegmentKey::in_team
+                                  : state_.is_paused && state_.open.empty() ? SegmentKey::unmeasured
+                                                                            : SegmentKey::outside_teams;
     return {state_.point, to, state_.open.empty() ? none : state_.open.back().site, kind,
             state_.now < state_.init_end || state_.init_end == 0 || state_.finalize_begin != 0};
 }
@@ -111,6 +113,11 @@ void Tally::follow(const journal::CommunicatorsChanged& record) {
     } else {
         state_.finalize_begin = state_.open.empty() ? state_.now : state_.open.back().since;
     }
+}
+
+void Tally::follow(const journal::RecordingSwitched& record) {
+    pass(record.time.ticks, key_until(none));
+    state_.is_paused = !record.on;
 }
 
 void Tally::follow(const journal::TeamBegin& record) {

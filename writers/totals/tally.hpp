@@ -54,6 +54,7 @@ private:
     }
     void follow(const journal::Gap&);
     void follow(const journal::CommunicatorsChanged& record);
+    void follow(const journal::RecordingSwitched& record);
     void follow(const journal::Fork& record) { state_.forked_at = record.time.ticks; }
     void follow(const journal::TeamBegin& record);
     void follow(const journal::TeamArrive& record);

@@ -96,6 +96,7 @@ struct TallyState {
     std::vector<OpenCall> open;
     uint32_t open_teams = 0;
     uint64_t forked_at = 0;  // until the team begins
+    bool is_paused = false;
     bool next_is_unseen = false;
     uint32_t selection = 0;
     uint64_t counted_since = 0;
@@ -105,7 +106,7 @@ struct TallyState {
 
     auto fields() {
         return std::tie(sites, segments, samples, peers, teams, prepared, sizes, lost_samples, unknown_starts,
-                        first, init_end, finalize_begin, now, point, open, open_teams, forked_at,
+                        first, init_end, finalize_begin, now, point, open, open_teams, forked_at, is_paused,
                         next_is_unseen, selection, counted_since, polled_ticks, pending_changes,
                         pending_samples);
     }

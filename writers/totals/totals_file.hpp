@@ -59,8 +59,9 @@ struct SegmentKey {
     enum Kind : uint8_t {
         outside_teams,
         in_team,
-        forking,  // from a master's fork until its team begins
-        idle,     // a worker between teams; its counters include the end of its closing barriers
+        forking,     // from a master's fork until its team begins
+        unmeasured,  // outside any call while MPI calls were not being recorded
+        idle,        // a worker between teams; its counters include the end of its closing barriers
     };
     Point from = none;
     Point to = none;

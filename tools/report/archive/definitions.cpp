@@ -46,20 +46,36 @@ public:
     }
     void location(uint64_t id, uint32_t, OTF2_LocationType type, uint64_t events, uint32_t process) {
         if (type == OTF2_LOCATION_TYPE_CPU_THREAD) {
-            threads_[id] = {process, events, ""};
+            threads_[id] = {process, events, "", {}};
         } else if (events > 0) {
             ++other_locations_;
         }
     }
     void location_property(uint64_t id, uint32_t name, OTF2_Type type, OTF2_AttributeValue value) {
-        if (type == OTF2_TYPE_STRING && strings_[name] == "last call" && threads_.contains(id)) {
-            threads_[id].last_call = strings_[value.stringRef];
+        if (!threads_.contains(id)) return;
+        Thread& thread = threads_[id];
+        const std::string& key = strings_[name];
+        if (type == OTF2_TYPE_STRING) {
+            if (key == "last call") thread.last_call = strings_[value.stringRef];
+            if (key == "affinity") thread.placement.cpus = strings_[value.stringRef];
+            if (key == "numa nodes") thread.placement.numa_nodes = strings_[value.stringRef];
+        } else if (type == OTF2_TYPE_UINT64) {
+            if (key == "off cpu") thread.placement.off_cpu = static_cast<double>(value.uint64) / 1e9;
+            if (key == "waiting for cpu")
+                thread.placement.waiting_for_cpu = static_cast<double>(value.uint64) / 1e9;
         }
+    }
+    void process_property(uint32_t id, uint32_t name, OTF2_Type type, OTF2_AttributeValue value) {
+        if (type == OTF2_TYPE_UINT64 && strings_[name] == "peak memory")
+            peak_memory_[id] = static_cast<double>(value.uint64);
     }
     void region(uint32_t id, uint32_t name, uint32_t, uint32_t, OTF2_RegionRole role, OTF2_Paradigm paradigm,
                 OTF2_RegionFlag, uint32_t file, uint32_t line, uint32_t) {
         out_.region_ids.add(id, out_.regions.size());
         out_.regions.push_back(classify_region(strings_[name], role, paradigm));
+        // rankscope may write a call's path as regions too, for viewers. Here the path itself serves.
+        if (paradigm == OTF2_PARADIGM_SAMPLING && out_.creator.starts_with("rankscope"))
+            out_.regions.back().role = Role::caller;
         if (line != 0 && !strings_[file].empty()) out_.regions.back().place = {strings_[file], line, "", ""};
     }
     void source(uint32_t id, uint32_t file, uint32_t line) {
@@ -82,6 +98,11 @@ public:
             type == OTF2_TYPE_STRING ? strings_[value.stringRef] : fmt::format("{:#x}", value.uint64);
         if (strings_[name] == "module") place.address.insert(0, text.substr(text.rfind('/') + 1));
         if (strings_[name] == "offset") place.address += "+" + text;
+
+        CodeAddress& code = out_.code_without_lines[out_.context_ids.at(id)];
+        if (strings_[name] == "module") code.module = text;
+        if (strings_[name] == "build-id") code.build_id = text;
+        if (strings_[name] == "offset") code.offset = value.uint64;
     }
     void group(uint32_t id, uint32_t, OTF2_GroupType type, OTF2_Paradigm paradigm, OTF2_GroupFlag flags,
                uint32_t size, const uint64_t* members) {
@@ -128,6 +149,7 @@ public:
         resolve_communicators();
         out_.idle_region = invent("idle", Activity::idle);
         out_.fork_join_region = invent("OpenMP fork and join", Activity::openmp);
+        out_.unmeasured_region = invent("not measured", Activity::tracer);
         if (other_locations_ > 0) {
             out_.notes.push_back(
                 fmt::format("{} locations are not CPU threads, and are left out.", other_locations_));
@@ -139,6 +161,7 @@ private:
         uint32_t process = 0;
         uint64_t events = 0;
         std::string last_call;
+        Placement placement;
     };
     struct Group {
         OTF2_GroupType type;
@@ -160,7 +183,10 @@ private:
             location_ids_[id] = 0;
             auto& [rank, threads] = ranks.try_emplace(thread.process, ranks.size(), 0).first->second;
             out_.locations.push_back({id, thread.events, rank, threads++,
-                                      hosts_[process_nodes_[thread.process]], thread.last_call});
+                                      hosts_[process_nodes_[thread.process]], thread.last_call,
+                                      thread.placement});
+            if (peak_memory_.contains(thread.process))
+                out_.locations.back().placement.peak_memory = peak_memory_[thread.process];
         };
         for (const uint64_t id : paradigm_locations_[OTF2_PARADIGM_MPI]) {
             if (!threads_.contains(id)) throw Damage(fmt::format("MPI's location {} is not defined", id));
@@ -217,6 +243,7 @@ private:
     std::map<uint32_t, std::string> strings_;
     std::map<uint32_t, std::string> hosts_;
     std::map<uint32_t, uint32_t> process_nodes_;
+    std::map<uint32_t, double> peak_memory_;
     std::map<uint64_t, Thread> threads_;
     std::map<uint64_t, uint32_t> location_ids_;
     std::map<uint32_t, Group> groups_;
@@ -237,6 +264,7 @@ void read_global_definitions(const Reader& reader, Definitions& definitions) {
     ON(SystemTreeNode, node);
     ON(SystemTreeNodeProperty, node_property);
     ON(LocationGroup, process);
+    ON(LocationGroupProperty, process_property);
     ON(Location, location);
     ON(LocationProperty, location_property);
     ON(Region, region);

@@ -2,12 +2,15 @@
 
 #include <tsl/robin_map.h>
 
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "writers/totals/totals_file.hpp"
 
 namespace rankscope::report {
 
@@ -19,7 +22,7 @@ enum class Activity : uint8_t { computation, mpi, openmp, idle, tracer };
 inline constexpr size_t activities = 5;
 inline constexpr const char* activity_names[activities] = {"computation", "mpi", "openmp", "idle", "tracer"};
 
-enum class Role : uint8_t { other, init, finalize, poll, team_barrier, invented };
+enum class Role : uint8_t { other, init, finalize, poll, team_barrier, invented, caller };
 
 struct Place {
     std::string file;
@@ -43,6 +46,21 @@ struct Site {
     uint32_t region = none;  // the function, if this is a calling context
 };
 
+struct CodeAddress {
+    std::string module;
+    std::string build_id;
+    uint64_t offset = 0;
+};
+
+// Empty or NaN where the archive does not tell. Times are in seconds.
+struct Placement {
+    std::string cpus;
+    std::string numa_nodes;
+    double off_cpu = NAN;
+    double waiting_for_cpu = NAN;
+    double peak_memory = NAN;  // of the rank, in bytes
+};
+
 struct Location {
     uint64_t id = 0;
     uint64_t events = 0;
@@ -50,6 +68,7 @@ struct Location {
     uint32_t thread = 0;
     std::string host;
     std::string last_call;
+    Placement placement{};
 };
 
 // Who belongs to a communicator.
@@ -113,6 +132,10 @@ struct Definitions {
     std::vector<std::string> notes;
     bool complete = true;
 
+    // Where there is no trace, or it ends early, the file beside the archive has totals of the whole run.
+    enum class Mode { trace, trace_then_totals, profile } mode = Mode::trace;
+    std::shared_ptr<const totals::FileReader> totals;
+
     double ticks_per_second = 0;
     Ticks begin = 0;
     Ticks end = 0;
@@ -121,6 +144,7 @@ struct Definitions {
     std::vector<Location> locations;  // by rank, then thread
     std::vector<Region> regions;
     std::vector<Site> sites;
+    std::map<uint32_t, CodeAddress> code_without_lines;  // by site
     std::vector<std::shared_ptr<const Membership>> communicators;
     std::vector<Counter> counters;
     std::vector<std::vector<MetricMember>> metrics;
@@ -138,6 +162,7 @@ struct Definitions {
     // Invented here, for time and operations that no record names.
     uint32_t idle_region = none;
     uint32_t fork_join_region = none;
+    uint32_t unmeasured_region = none;
     uint32_t all_ranks = none;
 
     double seconds(Ticks ticks) const { return static_cast<double>(ticks) / ticks_per_second; }

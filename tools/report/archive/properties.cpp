@@ -11,13 +11,29 @@ nlohmann::json list_property(const Definitions& definitions, const std::string& 
     return text.empty() ? nlohmann::json::array() : nlohmann::json::parse(text);
 }
 
+void open_totals(Definitions& definitions) {
+    const std::string mode = definitions.property("RANKSCOPE::MODE");
+    if (mode == "profile") definitions.mode = Definitions::Mode::profile;
+    if (mode == "trace, then totals") definitions.mode = Definitions::Mode::trace_then_totals;
+    const std::filesystem::path path =
+        std::filesystem::path(definitions.anchor).replace_filename(totals::file_name);
+    if (mode.empty()) return;
+    if (definitions.mode == Definitions::Mode::trace && !exists(path)) {
+        definitions.notes.push_back(std::string(totals::file_name) + " is missing, so there are no samples.");
+    } else {
+        definitions.totals = std::make_shared<totals::FileReader>(path);
+    }
+}
+
 }  // namespace
 
 void interpret_properties(Definitions& definitions) try {
     definitions.complete = definitions.property("RANKSCOPE::COMPLETE") != "false";
     for (const auto& note : list_property(definitions, "RANKSCOPE::NOTES")) definitions.notes.push_back(note);
     interpret_counter_entries(definitions);
-    if (definitions.property("OTF2::MPI_COMMUNICATION_COMPLETE") == "false") {
+    open_totals(definitions);
+    if (definitions.mode == Definitions::Mode::trace &&
+        definitions.property("OTF2::MPI_COMMUNICATION_COMPLETE") == "false") {
         definitions.notes.emplace_back(
             "The trace may lack messages, so messages and waits are lower bounds.");
     }

@@ -4,29 +4,17 @@
 #include <numeric>
 
 #include "tools/report/output/formats.hpp"
+#include "tools/report/output/json_parts.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
 namespace {
 
-Json text_or_null(const std::string& text) {
-    return text.empty() ? Json() : Json(text);
-}
-
-// Counts are whole numbers, and should look it.
-Json count_or_null(double value) {
-    if (!std::isfinite(value)) return nullptr;
-    return value == std::floor(value) && std::abs(value) < 0x1p63 ? Json(static_cast<int64_t>(value))
-                                                                  : Json(value);
-}
-
 Json describe(const NamedPlace& named) {
     Json json;
     json["name"] = named.name;
-    json["file"] = text_or_null(named.place.file);
-    json["line"] = named.place.line == 0 ? Json() : Json(named.place.line);
-    json["function"] = text_or_null(named.place.function);
-    json["address"] = text_or_null(named.place.address);
+    json.update(describe_place(named.place));
+    for (const Place& caller : named.callers) json["called_from"].push_back(describe_place(caller));
     return json;
 }
 
@@ -61,19 +49,6 @@ Json describe_location(const Report& report, uint32_t location) {
     return json;
 }
 
-Json describe_counts(const Report& report, const Counts& counts) {
-    Json json = Json::object();
-    for (const Counter& counter : report.definitions.counters) {
-        json[counter.name] = count_or_null(value_of(counts, counter.column));
-    }
-    return json;
-}
-
-void add_counts(Json& json, const Report& report, const Counts& counts) {
-    json["counters"] = describe_counts(report, counts);
-    for (const DerivedMetric& metric : report.derived) json["derived"][metric.name] = metric.of_part(counts);
-}
-
 Json describe_row(const Report& report, const Row& row) {
     Json json = identify(row);
     json["activity"] = activity_names[index_of(row.activity)];
@@ -94,8 +69,8 @@ Json describe_row(const Report& report, const Row& row) {
 Json describe_site(const Report& report, const Row& row) {
     Json json = describe_row(report, row);
     json["label"] = words::row(row);
-    json["waiting_s"] = row.waiting;
-    json["critical_path_s"] = row.critical;
+    json["waiting_s"] = report.knows_waits() ? row.waiting : NAN;
+    json["critical_path_s"] = report.from_totals ? NAN : row.critical;
     return json;
 }
 
@@ -122,9 +97,10 @@ Listing list_rows(const char* name, const Report& report, const std::vector<Row>
             [&report, chosen, entry](size_t index) { return entry(report, *chosen[index]); }};
 }
 
-Json describe_waits(const std::array<double, wait_kinds>& waits) {
+Json describe_waits(const Report& report, const std::array<double, wait_kinds>& waits) {
     Json json;
-    for (size_t kind = 0; kind < wait_kinds; ++kind) json[std::string(wait_names[kind]) + "_s"] = waits[kind];
+    for (size_t kind = 0; kind < wait_kinds; ++kind)
+        json[std::string(wait_names[kind]) + "_s"] = report.knows_waits() ? waits[kind] : NAN;
     return json;
 }
 
@@ -138,8 +114,8 @@ void add_times(Json& json, const Thread& thread) {
 void add_thread(Json& json, const Report& report, const Thread& thread) {
     json["calls"] = thread.calls;
     add_times(json, thread);
-    json["waits"] = describe_waits(thread.waits);
-    json["critical_path_s"] = thread.critical;
+    json["waits"] = describe_waits(report, thread.waits);
+    json["critical_path_s"] = report.from_totals ? NAN : thread.critical;
     json["sent"] = describe(thread.sent);
     add_counts(json, report, thread.counts);
     add_counts(json["in_computation"], report, thread.computation_counts);
@@ -148,6 +124,11 @@ void add_thread(Json& json, const Report& report, const Thread& thread) {
 Json describe_thread(const Report& report, uint32_t location) {
     Json json = describe_location(report, location);
     add_thread(json, report, report.threads[location]);
+    const Placement& placement = report.definitions.locations[location].placement;
+    json["cpus"] = text_or_null(placement.cpus);
+    json["numa_nodes"] = text_or_null(placement.numa_nodes);
+    json["off_cpu_s"] = placement.off_cpu;
+    json["waiting_for_cpu_s"] = placement.waiting_for_cpu;
     Json regions = Json::array();
     for (const RegionShare& share : report.threads[location].regions) {
         Json& region = regions.emplace_back();
@@ -172,6 +153,7 @@ Json describe_rank(const Report& report, uint32_t rank) {
     json["rank"] = rank;
     json["host"] = first->host;
     json["threads"] = next - first;
+    json["peak_memory_bytes"] = count_or_null(first->placement.peak_memory);
     add_thread(json, report, sum);
     return json;
 }
@@ -210,6 +192,7 @@ Json describe_run(const Report& report) {
     json["wall_s"] = report.wall;
     json["complete"] = report.complete;
     json["missing_ranks"] = report.missing_ranks;
+    json["mode"] = text_or_null(definitions.property("RANKSCOPE::MODE"));
     json["events"] = report.events;
     json["command"] = text_or_null(definitions.property("RANKSCOPE::COMMAND"));
     json["tracer"] = text_or_null(definitions.creator);
@@ -262,7 +245,13 @@ Json describe_finding(const Report& report, const Finding& finding) {
     json["title"] = finding.title;
     json["text"] = finding.text;
     json["cost_s"] = finding.cost;
-    json.update(describe(report.rows[finding.row].at));
+    const Row& row = finding.row != none ? report.rows[finding.row] : Row{};
+    json.update(describe(finding.kind == "imbalance" ? *row.to : row.at));
+    json["functions"] = Json::array();
+    for (const Share& function : finding.functions) {
+        json["functions"].emplace_back(
+            describe_place(report.functions[function.who].hottest_line()))["time_s"] = function.time;
+    }
     json["culprit"] = finding.culprit == none ? Json() : describe_location(report, finding.culprit);
     json["cause"] = finding.cause_row == none ? Json() : identify(report.rows[finding.cause_row]);
     return json;
@@ -329,13 +318,18 @@ Document::Document(const Report& report) {
     }
     all.present = true;
     add_times(head["time"], all);
-    head["waits"] = describe_waits(report.waits);
+    head["waits"] = describe_waits(report, report.waits);
     head["messages"] = describe(report.messages);
     head["messages"]["unmatched_sends"] = report.matches.unmatched_sends;
     head["messages"]["unmatched_receives"] = report.matches.unmatched_receives;
     head["messages"]["received_before_sent"] = report.matches.received_before_sent;
     for (size_t kind = 0; kind < volumes; ++kind)
         head["volume"][volume_names[kind]] = describe(report.volume[kind]);
+    const Sampling& sampling = report.sampling;
+    head["samples"] = {{"count", sampling.count},
+                       {"in_runtimes", sampling.in_runtimes},
+                       {"lost", sampling.lost},
+                       {"period_s", sampling.period}};
     listings = {
         list("findings", report, report.findings, describe_finding),
         list("last_calls", report, report.last_calls, describe_last_call),
@@ -344,11 +338,14 @@ Document::Document(const Report& report) {
         list("wait_states", report, report.wait_states, describe_wait_state),
         list_critical_path(report),
         list_rows("regions", report, report.regions, false, describe_row),
-        list_rows("call_sites", report, report.rows, false, describe_site),
+        list_rows("call_sites", report, report.call_sites, false, describe_site),
         list_rows("computation", report, report.rows, true, describe_site),
         {"ranks", report.definitions.ranks, [&](size_t rank) { return describe_rank(report, rank); }},
         {"threads", report.threads.size(),
          [&](size_t location) { return describe_thread(report, location); }},
+        list_functions(report),
+        list_tree("top_down", report, report.top_down),
+        list_tree("bottom_up", report, report.bottom_up),
         list_sizes(report),
         list("matrix", report, report.matrix, describe_link),
     };

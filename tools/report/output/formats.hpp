@@ -9,6 +9,7 @@ namespace rankscope::report {
 
 // `top` is the most rows in a table.
 void write_text(const Report& report, size_t top, std::ostream& out);
+void write_tree(const Report& report, bool bottom_up, std::ostream& out);
 void write_json(const Report& report, std::ostream& out);
 // `table` is a list of the JSON report, or "summary", or "profile" for call sites and computation together.
 void write_csv(const Report& report, const std::string& table, std::ostream& out);

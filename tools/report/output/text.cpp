@@ -29,6 +29,7 @@ public:
         write_run();
         write_findings();
         write_efficiency();
+        write_functions();
         write_waits();
         write_critical_path();
         write_regions();
@@ -102,6 +103,25 @@ private:
                                             duration(finding.cost), percent(finding.cost / runtime)));
             terminal_.paragraph("     ", finding.text);
         }
+    }
+
+    void write_functions() {
+        const Sampling& sampling = report_.sampling;
+        std::vector<Cells> rows;
+        for (const uint32_t index : largest(report_.functions, (top_ + 1) / 2,
+                                            [](const HotFunction& function) { return function.time; })) {
+            const HotFunction& function = report_.functions[index];
+            const Place& line = function.hottest_line();
+            rows.push_back(
+                {duration(function.time),
+                 percent(static_cast<double>(function.samples) / static_cast<double>(sampling.count)),
+                 words::without_parameters(function.name) +
+                     (line.line != 0 ? " @" + words::place(line) : "")});
+        }
+        if (rows.empty()) return;
+        terminal_.heading(fmt::format("Hot functions ({}, {} of them in MPI and OpenMP)",
+                                      counted(sampling.count, "sample"), counted(sampling.in_runtimes, "")));
+        terminal_.table({"CPU time", "share", "function and its hottest line"}, rows);
     }
 
     void write_waits() {
@@ -208,11 +228,17 @@ private:
             }
             cells.push_back(counted(thread.calls, ""));
             cells.push_back(thread.sent.count > 0 ? words::bytes(thread.sent.bytes) : "");
-            cells.push_back(words::location(definitions_, location));
+            const Placement& placement = definitions_.locations[location].placement;
+            cells.push_back(unless_zero(placement.off_cpu));
+            const bool has_memory = definitions_.locations[location].thread == 0 && placement.peak_memory > 0;
+            cells.push_back(has_memory ? words::bytes(static_cast<uint64_t>(placement.peak_memory)) : "");
+            cells.push_back(words::location(definitions_, location) +
+                            (placement.cpus.empty() ? "" : " on CPU " + placement.cpus.substr(0, 24)));
             rows.push_back(cells);
         }
         terminal_.heading(all ? "Threads" : "The threads that compute most and least");
-        terminal_.table({"computation", "MPI", "OpenMP", "idle", "calls", "sent", ""}, rows);
+        terminal_.table({"computation", "MPI", "OpenMP", "idle", "calls", "sent", "off CPU", "memory", ""},
+                        rows);
     }
 
     void write_counters() {
@@ -225,10 +251,7 @@ private:
                 continue;
             }
             const auto value = [&](const Counts& counts) { return value_of(counts, counter.column); };
-            const auto put = [&](double number) {
-                return counter.unit == "ns" && std::isfinite(number) ? duration(number / 1e9)
-                                                                     : words::number(number);
-            };
+            const auto put = [&](double number) { return words::count_of(counter, number); };
             Spread spread;
             for (const Thread& thread : report_.threads) {
                 if (!std::isnan(value(thread.counts))) spread.add(value(thread.counts), 0);

@@ -23,6 +23,10 @@ const profileColumns = [
 const bytesColumn = ["Bytes", (row) => row.bytes, put.bytes];
 const criticalColumn = timeColumn("Critical path", "critical_path_s");
 
+/** @param {string} title @returns {Column[]} */
+const treeColumns = (title) => [[title, (row) => "\u00a0\u00a0".repeat(row.depth) + row.name, put.text], timeColumn("Time", "time_s"),
+  timeColumn("Waiting", "waiting_s"), ["Calls", (row) => row.calls, put.count], ...counterColumns];
+
 /** @type {[key: string, title: string, columns: Column[]][]} */
 const tableKinds = [
   ["wait_states", "Waiting", [["Where", put.call, put.text], ["Kind", (row) => row.kind.replace("_", " "), put.text],
@@ -30,12 +34,19 @@ const tableKinds = [
     ["Caused by", (row) => put.location(row.culprit), put.text], ["In", (row) => row.cause?.name ?? "", put.text]]],
   ["critical_path", "Critical path", [["Where", put.call, put.text], ["Activity", (row) => row.activity, put.text],
     timeColumn("Time", "time_s"), ["Share", (row) => row.share, put.percent]]],
+  ["functions", "Hot functions", [["Function", (row) => row.name, put.text], timeColumn("CPU time", "time_s"),
+    ["Share", (row) => row.share, put.percent], ["Hottest line", (row) => row.line ? `${row.file.split("/").pop()}:${row.line}` : "", put.text],
+    ["Mostly within", (row) => row.within[0].name, put.text]]],
+  ["top_down", "Call tree", treeColumns("Function")],
+  ["bottom_up", "Callers", treeColumns("Call, and its callers")],
   ["computation", "Computation", [["Between", (row) => row.name, put.text], ...profileColumns, criticalColumn, ...counterColumns]],
   ["call_sites", "Call sites", [["Where", (row) => row.label, put.text], ...profileColumns, timeColumn("Waiting", "waiting_s"), bytesColumn, ...counterColumns]],
   ["regions", "Regions", [["Region", (row) => row.name, put.text], ...profileColumns, bytesColumn, ...counterColumns]],
   ["threads", "Threads", [["Rank", (row) => row.rank, put.count], ["Thread", (row) => row.thread, put.count],
     timeColumn("Computation", "computation_s"), timeColumn("MPI", "mpi_s"), timeColumn("OpenMP", "openmp_s"),
-    timeColumn("Idle", "idle_s"), criticalColumn, ["Sent", (row) => row.sent.bytes, put.bytes], ...counterColumns]],
+    timeColumn("Idle", "idle_s"), criticalColumn, ["Sent", (row) => row.sent.bytes, put.bytes],
+    ["CPUs", (row) => row.cpus ?? "", put.text], ["NUMA", (row) => row.numa_nodes ?? "", put.text], timeColumn("Off CPU", "off_cpu_s"),
+    ...counterColumns]],
   ["counters", "Counters", [["Counter", (row) => row.name, put.text], ["Status", (row) => row.status, put.text],
     ["Total", (row) => row.total, put.number], ["In computation", (row) => row.in_computation, put.number], ["Unit", (row) => row.unit, put.text]]],
   ["derived", "Derived metrics", [["Metric", (row) => row.name, put.text], ["Formula", (row) => row.formula, put.text],

@@ -17,6 +17,9 @@ constexpr size_t most_messages = 30'000;
 
 Stretch choose(const Definitions& definitions, std::optional<double> from, std::optional<double> to) {
     const double length = definitions.seconds(definitions.end - definitions.begin);
+    if ((from || to) && definitions.mode == Definitions::Mode::profile) {
+        throw std::runtime_error("--from and --to need a trace, and this run has only a profile");
+    }
     if (from && to && *from >= *to) throw std::runtime_error("--from must be before --to");
     if (from && *from >= length) {
         throw std::runtime_error(
@@ -57,6 +60,7 @@ Plan::Plan(const Definitions& definitions, std::optional<double> from, std::opti
            Detail detail)
     : definitions(definitions),
       detail(detail),
+      covers_all(!from && !to),
       chosen(choose(definitions, from, to)),
       span{chosen.clamp(definitions.begin), chosen.clamp(definitions.end)},
       instants(span, std::clamp<size_t>(most_sampled_states / definitions.locations.size(), 256, 65536)),

@@ -50,6 +50,7 @@ struct Plan {
 
     const Definitions& definitions;
     Detail detail;
+    bool covers_all;
     Stretch chosen;  // everything, unless the user chose
     Stretch span;    // the part of it that the trace covers
     Instants instants;

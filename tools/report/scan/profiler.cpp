@@ -55,6 +55,8 @@ uint32_t Profiler::intern(const RowTotals& row, Activity activity) {
 }
 
 uint32_t Profiler::row_until(Point to) {
+    if (off_since_ && stack_.empty())
+        return intern({.region = plan_.definitions.unmeasured_region}, Activity::tracer);
     if (stack_.empty() && totals_.is_worker != 0) return idle_row_;
     if (!stack_.empty() && stack_.back().activity != Activity::computation) return stack_.back().row;
     return intern({.inside = stack_.empty() ? none : stack_.back().row,
@@ -161,13 +163,27 @@ void Profiler::team_begin(Ticks time) {
     milestones_.add(location_, {time, totals_.time[static_cast<size_t>(Activity::computation)]});
 }
 
-void Profiler::finish(Ticks last_event) {
+// While it is off, time outside any call may be MPI's as well as computation.
+void Profiler::switch_measurement(Ticks time, bool on) {
+    begin_at(time);
+    if (on == !off_since_) return;
+    spend(time, row_until(idle_row_ << 1));
+    if (on) totals_.unmeasured += plan_.chosen.clamp(now_) - plan_.chosen.clamp(*off_since_);
+    successors_.clear();
+    for (Hints& hints : hints_) hints.after[0] = hints.after[1] = {};
+    off_since_ = on ? std::nullopt : std::optional(now_);
+}
+
+void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& source) {
+    if (off_since_) switch_measurement(last_event, true);
     totals_.left_open = stack_.size();
     if (!stack_.empty()) totals_.last_row = stack_.back().row;
     while (!stack_.empty()) leave(last_event, stack_.back().region);
     if (begun_ && last_event > now_) spend(last_event, row_until(idle_row_ << 1));
     if (has_reading_) take_reading();
     totals_.last = now_;
+    if (source && source->has_totals) replace_by_totals(*source);
+    if (source) add_samples(*source);
     for (size_t index = 0; index < counts_.size(); ++index) {
         if (!columns_[index % columns_.size()].read) counts_[index].value = NAN;
     }

@@ -48,7 +48,9 @@ public:
     void join(Ticks time);
     void team_begin(Ticks time);
     void team_end() { teams_ -= teams_ > 0 ? 1 : 0; }
-    void finish(Ticks last_event);
+    void switch_measurement(Ticks time, bool on);
+    // `source` is the location's entry in the file beside the archive.
+    void finish(Ticks last_event, const std::optional<totals::Location>& source);
 
     const Frame* top() const { return stack_.empty() ? nullptr : &stack_.back(); }
     Ticks now() const { return now_; }
@@ -138,6 +140,10 @@ private:
     uint32_t row_until(Point to);
     void sample(const Interval& interval);
     void take_reading();
+    uint32_t row_of(const totals::Location& source, uint32_t call, bool in_team);
+    uint32_t row_of(const totals::Location& source, const totals::SegmentKey& key);
+    void replace_by_totals(const totals::Location& source);
+    void add_samples(const totals::Location& source);
     void leave_out_of_order(Ticks time, uint32_t region);
 
     const Plan& plan_;
@@ -159,6 +165,7 @@ private:
     Point point_;
     uint32_t teams_ = 0;
     Ticks forked_at_ = 0;
+    std::optional<Ticks> off_since_;
 
     std::vector<Column> columns_;
     std::vector<CounterValue> counts_;

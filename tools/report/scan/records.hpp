@@ -49,12 +49,16 @@ struct LocationTotals {
     Ticks last = 0;
     Ticks init_end = 0;        // 0 if there was none
     Ticks finalize_begin = 0;  // 0 if there was none
+    uint64_t from_totals = 0;  // if so, `time` is only that from MPI_Init to MPI_Finalize
     std::array<Ticks, activities> time{};
     std::array<Ticks, activities> time_before_init{};
     std::array<Ticks, activities> time_before_finalize{};
     uint64_t boundaries = 0;
     Ticks shortest_interval = UINT64_MAX;
     Ticks flushing = 0;
+    Ticks unmeasured = 0;
+    uint64_t sample_period_ns = 0;
+    uint64_t lost_samples = 0;
     uint64_t stray_leaves = 0;
     uint32_t is_worker = 0;
     uint32_t last_row = none;  // the call that was entered last
@@ -65,6 +69,12 @@ struct LocationTotals {
 
 struct CounterValue {
     double value;  // NaN where the location never read this counter
+};
+
+struct SampleCount {
+    uint32_t row;
+    uint32_t site;  // none for code of a runtime
+    uint64_t count;
 };
 
 struct Traffic {
@@ -211,6 +221,7 @@ struct Tables {
     Table<RowTotals> rows{store};
     Table<CounterValue> counters{store};  // for each row, all columns
     Table<Traffic> traffic{store};        // by sending rank
+    Table<SampleCount> samples{store};
     Table<Milestone> milestones{store};
     Table<Run> runs{store};
     Table<Send> sends{store};           // by receiving and sending rank

@@ -43,8 +43,10 @@ public:
           idle_since_(definitions_.begin) {}
 
     void enter(Ticks time, const OTF2_AttributeList* attributes, uint32_t region) {
+        region = definitions_.region_ids.at(region);
+        if (definitions_.regions[region].role == Role::caller) return;
         const CallDetails details = call_details(definitions_, attributes);
-        profiler_.enter(time, definitions_.region_ids.at(region), details.site, details.calls);
+        profiler_.enter(time, region, details.site, details.calls);
     }
     void leave(Ticks time, uint32_t region) { leave_region(time, definitions_.region_ids.at(region)); }
     void context_enter(Ticks time, uint32_t context, uint32_t) {
@@ -59,6 +61,9 @@ public:
         profiler_.metric(definitions_.metric_ids.at(metric), count, types, values);
     }
     void program_begin(Ticks time, uint32_t, uint32_t, const uint32_t*) { profiler_.begin_at(time); }
+    void measurement(Ticks time, OTF2_MeasurementMode mode) {
+        profiler_.switch_measurement(time, mode == OTF2_MEASUREMENT_ON);
+    }
     void program_end(Ticks time, int64_t) { ended_ = time; }
     void buffer_flush(Ticks time, Ticks stop) {
         profiler_.totals().flushing += plan_.chosen.clamp(std::max(stop, time)) - plan_.chosen.clamp(time);
@@ -143,12 +148,23 @@ public:
     }
 
     void finish(uint64_t events) {
-        if (master_ != none && teams_.empty()) {
+        // Samples and totals have no times, so they cannot be cut to a stretch.
+        std::optional<totals::Location> source;
+        if (definitions_.totals && plan_.covers_all)
+            source = definitions_.totals->read(definitions_.locations[location_].id);
+        if (source && source->has_totals) {
+            traffic_.clear();
+            for (const totals::Traffic& sent : source->traffic) {
+                traffic_[sent.receiver < definitions_.ranks ? sent.receiver : none] +=
+                    {sent.amount.count, sent.amount.bytes};
+            }
+        }
+        if (master_ != none && teams_.empty() && definitions_.mode == Definitions::Mode::trace) {
             operations_.wait(idle_since_, definitions_.end, profiler_.idle_row(), WaitKind::idle, master_);
         }
         operations_.finish();
         profiler_.totals().events = events;
-        profiler_.finish(ended_);
+        profiler_.finish(ended_, source);
         std::vector<Traffic> traffic;
         for (const auto& [receiver, amount] : traffic_) traffic.push_back({receiver, amount});
         tables_.traffic.put(rank_, location_, traffic);
@@ -156,6 +172,7 @@ public:
 
 private:
     void leave_region(Ticks time, uint32_t region) {
+        if (definitions_.regions[region].role == Role::caller) return;
         if (const Profiler::Frame* frame = profiler_.top()) {
             Ticks begin = frame->begin;
             if (frame->role == Role::team_barrier && !teams_.empty()) {
@@ -264,6 +281,7 @@ EventCallbacks make_callbacks() {
     ON(ProgramBegin, program_begin);
     ON(ProgramEnd, program_end);
     ON(BufferFlush, buffer_flush);
+    ON(MeasurementOnOff, measurement);
     ON(MpiSend, send);
     ON(MpiIsend, isend);
     ON(MpiIsendComplete, isend_complete);
@@ -306,9 +324,9 @@ void scan(const Plan& plan, Tables& tables, const Crew& crew) {
         });
         visitor.finish(events);
     });
-    seal(tables.locations, tables.rows, tables.counters, tables.traffic, tables.milestones, tables.runs,
-         tables.sends, tables.receives, tables.arrivals, tables.locks, tables.intervals, tables.slices,
-         tables.readings);
+    seal(tables.locations, tables.rows, tables.counters, tables.traffic, tables.samples, tables.milestones,
+         tables.runs, tables.sends, tables.receives, tables.arrivals, tables.locks, tables.intervals,
+         tables.slices, tables.readings);
 }
 
 }  // namespace rankscope::report

@@ -26,7 +26,9 @@ std::array<Ticks, activities> master_time(const LocationTotals& totals) {
 std::array<Ticks, activities> worker_time(const Tables& tables, uint32_t location,
                                           const LocationTotals& totals, Stretch phase) {
     std::array<Ticks, activities> time = totals.time;
-    if (time[computation] == 0 || (phase.holds(totals.first) && phase.holds(totals.last))) return time;
+    if (totals.from_totals != 0 || time[computation] == 0 ||
+        (phase.holds(totals.first) && phase.holds(totals.last)))
+        return time;
     Ticks before = time[computation];
     Ticks until = time[computation];
     tables.milestones.for_each(tables.milestones.chunks(location), [&](const Milestone& milestone) {
@@ -63,6 +65,8 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, Stretch phase,
     Stretch rank_phase = phase;
     double rank_outside_mpi = 0;
     bool has_workers = false;
+    bool rank_is_measured = true;
+    bool has_pauses = false;
     for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
         const LocationTotals totals = tables.locations.all(location)[0];
         const bool master = definitions.locations[location].thread == 0;
@@ -75,6 +79,11 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, Stretch phase,
         for (size_t activity = 0; activity < activities; ++activity) {
             thread.time[activity] = definitions.seconds(ticks[activity]);
         }
+        if (master) {
+            rank_is_measured = totals.unmeasured * 10 <= rank_phase.length() * 9;
+            has_pauses = has_pauses || (rank_is_measured && totals.unmeasured * 100 > rank_phase.length());
+        }
+        thread.in_model = thread.in_model && rank_is_measured;
         if (!thread.in_model) continue;
         double& idle = thread.time[index_of(Activity::idle)];
         idle = 0;
@@ -90,6 +99,12 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, Stretch phase,
     efficiency.from = definitions.seconds(phase.begin - std::min(phase.begin, definitions.begin));
     efficiency.to = efficiency.from + runtime;
     efficiency.threads = useful.threads;
+    if (has_pauses || useful.threads == 0) {
+        report.notes.emplace_back(
+            "Recording was off for part of the run. For efficiencies, choose a recorded stretch with --from "
+            "and --to.");
+        return;
+    }
     if (runtime == 0) return;
     const Factors overall = efficiency.overall = factors(useful, runtime);
     if (!has_workers) return;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "tools/report/summary/hot_functions.hpp"
+#include "tools/report/summary/placement.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
@@ -14,6 +16,7 @@ using words::percent;
 
 constexpr size_t most_findings = 10;
 constexpr double least_share = 0.01;
+constexpr double distorting_share = 0.1;
 
 // The one location that caused most of the wait, or else the ranks that share the blame.
 std::string name_culprits(const Report& report, const WaitState& state) {
@@ -80,6 +83,38 @@ Finding explain_wait(const Report& report, const WaitState& state) {
     return finding;
 }
 
+// Without waits to go by, the spread of a stretch over the threads shows an imbalance.
+Finding explain_spread(const Report& report, uint32_t index) {
+    const Row& row = report.rows[index];
+    const double runtime = report.efficiency.to - report.efficiency.from;
+    // One stretch's imbalance may be made up for in the next.
+    const double cost =
+        std::min(row.time.max - row.time.mean(), runtime * (1 - report.efficiency.overall.parallel));
+    return {"imbalance",
+            "Load imbalance before " + words::call(*row.to),
+            fmt::format("In {}, {} spends {}, and the mean is {}.", name_code(row),
+                        words::location(report.definitions, row.time.max_location), duration(row.time.max),
+                        duration(row.time.mean())),
+            cost,
+            index,
+            index,
+            row.time.max_location};
+}
+
+void name_functions(const Report& report, Finding& finding) {
+    const bool is_serial = finding.kind == "idle_threads";
+    finding.functions = functions_behind(report, finding.cause_row, is_serial ? none : finding.culprit);
+    for (const Share& share : finding.functions) {
+        const HotFunction& function = report.functions[share.who];
+        const Place& line = function.hottest_line();
+        finding.text += fmt::format(
+            "{} {} ({}{}{})", &share == finding.functions.data() ? " Samples put it in" : " and",
+            words::without_parameters(function.name), line.line != 0 ? words::place(line) + ", " : "",
+            duration(share.time), is_serial ? "" : " more");
+    }
+    if (!finding.functions.empty()) finding.text += ".";
+}
+
 Finding explain_serial(const Report& report, uint32_t index) {
     const Row& row = report.rows[index];
     return {
@@ -96,12 +131,14 @@ Finding explain_serial(const Report& report, uint32_t index) {
 // Time in a call that is not waiting for a partner to arrive.
 Finding explain_call(const Report& report, uint32_t index) {
     const Row& row = report.rows[index];
-    const double time = row.exclusive - row.waiting;
+    const double time = row.exclusive - (report.from_totals ? 0 : row.waiting);
     const bool in_mpi = row.activity == Activity::mpi;
     const double threads = report.efficiency.threads;
     const double ranks = report.definitions.ranks - static_cast<double>(report.missing_ranks.size());
     std::string text = fmt::format("It takes {} in total{}", duration(time),
-                                   row.waiting >= time / 100 ? ", besides waiting" : "");
+                                   report.from_totals          ? ", waiting included"
+                                   : row.waiting >= time / 100 ? ", besides waiting"
+                                                               : "");
     if (row.calls > 0) {
         const auto calls = static_cast<double>(row.calls);
         text += fmt::format(": {} of {}", words::counted(row.calls, "call"), duration(time / calls));
@@ -109,7 +146,10 @@ Finding explain_call(const Report& report, uint32_t index) {
         if (row.calls > 1) text += " on average";
     }
     return {in_mpi ? "mpi_time" : "openmp_time",
-            (in_mpi ? "Communication in " : "OpenMP's own time in ") + words::call(row.at),
+            (report.from_totals ? "Time in "
+             : in_mpi           ? "Communication in "
+                                : "OpenMP's own time in ") +
+                words::call(row.at),
             text + ".",
             time / (in_mpi && row.time.threads <= ranks ? ranks : threads),
             index,
@@ -134,27 +174,41 @@ std::optional<Finding> explain_hang(const Report& report, uint32_t index, const 
 
 }  // namespace
 
-std::vector<Finding> make_findings(const Report& report) {
+std::vector<Finding> make_findings(Report& report) {
     if (report.efficiency.threads == 0) return {};
     const double least = least_share * (report.efficiency.to - report.efficiency.from);
     std::vector<Finding> findings;
     for (const WaitState& state : report.wait_states) {
         // Threads idle because of serial code or of MPI, and each of those has a finding of its own.
-        if (state.kind != WaitKind::idle && state.cost > least)
+        if (!report.from_totals && state.kind != WaitKind::idle && state.cost > least)
             findings.push_back(explain_wait(report, state));
     }
     for (uint32_t index = 0; index < report.rows.size(); ++index) {
         const Row& row = report.rows[index];
         if (row.idling / report.efficiency.threads > least) findings.push_back(explain_serial(report, index));
+        if (report.from_totals && row.to && !row.outside_mpi) {
+            if (const Finding spread = explain_spread(report, index); spread.cost > least)
+                findings.push_back(spread);
+        }
         const bool overhead = row.activity == Activity::mpi || row.activity == Activity::openmp;
         if (!overhead || row.role == Role::init || row.role == Role::finalize || row.exclusive <= row.waiting)
             continue;
         const Finding call = explain_call(report, index);
         if (call.cost > least) findings.push_back(explain_hang(report, index, call).value_or(call));
     }
+    if (const auto placement = judge_placement(report); placement && placement->cost > least)
+        findings.push_back(*placement);
+
+    // Shared cores distort all other figures, and an imbalance is the reason for the time in a call.
+    const auto rank = [&](const Finding& finding) {
+        const bool distorts =
+            finding.kind == "shared_core" && finding.cost > least / least_share * distorting_share;
+        return distorts ? HUGE_VAL : finding.kind == "imbalance" ? 1.5 * finding.cost : finding.cost;
+    };
     std::stable_sort(findings.begin(), findings.end(),
-                     [](const Finding& a, const Finding& b) { return a.cost > b.cost; });
+                     [&](const Finding& a, const Finding& b) { return rank(a) > rank(b); });
     findings.resize(std::min(findings.size(), most_findings));
+    for (Finding& finding : findings) name_functions(report, finding);
     return findings;
 }
 

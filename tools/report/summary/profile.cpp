@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "tools/report/summary/callers.hpp"
+
 namespace rankscope::report {
 namespace {
 
@@ -26,6 +28,7 @@ public:
         : definitions_(plan.definitions),
           tables_(tables),
           report_(report),
+          callers_(telling_callers(definitions_, tables)),
           team_sizes_(definitions_.ranks, 0) {
         for (uint32_t location = 0; location < definitions_.locations.size(); ++location) {
             team_sizes_[definitions_.locations[location].rank] += tables.locations.all(location)[0].is_worker;
@@ -49,8 +52,12 @@ public:
             add_counts(thread.counts, counts);
             if (row.calls == 0 && row.exclusive == 0 && row.inclusive == 0) continue;
 
-            const Part part{row.calls, row.bytes, std::max(row.inclusive, row.exclusive), row.exclusive,
-                            counts};
+            const Part part{row.calls, row.bytes,
+                            totals.from_totals != 0 && row.region != none &&
+                                    definitions_.regions[row.region].role != Role::invented
+                                ? row.inclusive
+                                : std::max(row.inclusive, row.exclusive),
+                            row.exclusive, counts};
             add(by_row[map.back()], part);
             if (row.region == none) {
                 add_counts(thread.computation_counts, counts);
@@ -59,6 +66,7 @@ public:
                     add(by_row[map[row.inside]], within);
                     add(by_region[region_number(rows_[row.inside].region)], within);
                 }
+                if (outside_mpi(row, totals)) report_.rows[map.back()].outside_mpi = true;
                 if (row.in_team == 0 && where.thread == 0 && !outside_mpi(row, totals)) {
                     report_.rows[map.back()].idling +=
                         definitions_.seconds(row.exclusive) * team_sizes_[where.rank];
@@ -68,7 +76,12 @@ public:
                 thread.calls += row.calls;
             }
         }
-        for (const auto& [row, part] : by_row) add(report_.rows[row], part, location);
+        std::map<uint32_t, Part> by_call_site;
+        for (const auto& [row, part] : by_row) {
+            add(report_.rows[row], part, location);
+            if (!report_.rows[row].to) add(by_call_site[report_.rows[row].call_site], part);
+        }
+        for (const auto& [site, part] : by_call_site) add(report_.call_sites[site], part, location);
         for (const auto& [region, part] : by_region) {
             add(report_.regions[region], part, location);
             if (++region_shares_ > most_region_shares) continue;
@@ -115,6 +128,8 @@ private:
         // An OpenMP construct has one place for all threads, though only some of them have a call path.
         const bool placed = region.activity != Activity::mpi && region.name.find(" @") != std::string::npos;
         if (call.site != none && !placed) named.place = definitions_.sites[call.site].place;
+        if (const auto callers = callers_.find(call.site); callers != callers_.end() && !placed)
+            named.callers = callers->second;
         if (call.inside != none) named.place.function = definitions_.regions[rows_[call.inside].region].name;
         return named;
     }
@@ -154,6 +169,10 @@ private:
         } else {
             named = blank(row.region);
             named.at = name_call(row);
+            Row site = named;
+            site.at.callers.clear();
+            named.call_site = call_sites_.try_emplace(site.at, call_sites_.size()).first->second;
+            if (named.call_site == report_.call_sites.size()) report_.call_sites.push_back(site);
         }
         const auto [entry, fresh] = by_names_.try_emplace({named.at, named.to}, report_.rows.size());
         if (fresh) report_.rows.push_back(named);
@@ -180,6 +199,8 @@ private:
     const Definitions& definitions_;
     const Tables& tables_;
     Report& report_;
+    std::map<uint32_t, std::vector<Place>> callers_;
+    std::map<NamedPlace, uint32_t> call_sites_;
     std::vector<uint32_t> team_sizes_;  // the workers of each rank
     std::vector<RowTotals> rows_;
     KeyMap<uint32_t, std::array<std::array<uint32_t, 4>, 2>> by_ids_;
@@ -222,6 +243,16 @@ RowMaps summarise_profile(const Plan& plan, const Tables& tables, Report& report
     report.threads.resize(definitions.locations.size());
     report.complete = definitions.complete;
     report.notes = definitions.notes;
+    report.from_totals = plan.covers_all && definitions.mode != Definitions::Mode::trace;
+    if (report.from_totals) {
+        report.notes.emplace_back(
+            definitions.mode == Definitions::Mode::profile
+                ? "This is a profile. Wait states, the critical path and the timeline need a trace, and "
+                  "bytes are those sent."
+                : "Times, calls, counters, messages and efficiencies are totals of the whole run. Wait "
+                  "states and the "
+                  "timeline cover only the part that was traced, and the critical path needs a whole trace.");
+    }
     report.derived = derive_metrics(definitions);
     Folder folder(plan, tables, report);
     RowMaps maps;
@@ -232,7 +263,7 @@ RowMaps summarise_profile(const Plan& plan, const Tables& tables, Report& report
         const Location& where = definitions.locations[location];
         Thread& thread = report.threads[location];
         maps.push_back(folder.fold(location, totals));
-        thread.present = totals.events > 0;
+        thread.present = totals.events > 0 || totals.last != 0;
         thread.in_model = thread.present && (where.thread == 0 || totals.is_worker != 0);
         report.events += totals.events;
         stray_leaves += totals.stray_leaves;
@@ -249,6 +280,8 @@ RowMaps summarise_profile(const Plan& plan, const Tables& tables, Report& report
         const bool foreign = definitions.property("RANKSCOPE::COMPLETE").empty();
         const bool unfinished = totals.init_end != 0 && totals.finalize_begin == 0;
         if (!thread.present || (foreign && unfinished)) report.complete = false;
+        if (totals.last_row == none && !where.last_call.empty())
+            report.last_calls.push_back({where.rank, {where.last_call, {}}});
         if (totals.last_row == none) continue;
         report.last_calls.push_back({where.rank, report.rows[maps.back()[totals.last_row]].at});
         if (!where.last_call.empty() && where.last_call != report.last_calls.back().at.name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 
@@ -44,6 +45,7 @@ struct Spread {
 struct NamedPlace {
     std::string name;
     Place place;
+    std::vector<Place> callers{};  // only those that tell this call from others at the same place
 
     auto operator<=>(const NamedPlace&) const = default;
 };
@@ -60,8 +62,10 @@ struct Row {
     double exclusive = 0;
     double waiting = 0;
     double critical = 0;
-    double idling = 0;  // the time that other threads of the rank had no work meanwhile
-    Counts counts;      // exclusive
+    uint32_t call_site = none;
+    bool outside_mpi = false;  // a stretch before MPI_Init or after MPI_Finalize
+    double idling = 0;         // the time that other threads of the rank had no work meanwhile
+    Counts counts;             // exclusive
 
     bool is_body() const { return to && to->name == "end of " + at.name; }
 };
@@ -146,6 +150,45 @@ struct Finding {
     uint32_t row = none;
     uint32_t cause_row = none;
     uint32_t culprit = none;
+    std::vector<Share> functions{};  // in which the time goes
+};
+
+struct HotFunction {
+    std::string name;
+    uint64_t samples = 0;
+    double time = 0;
+    std::map<Place, double> lines{};
+    std::map<uint32_t, double> rows{};
+
+    const Place& hottest_line() const {
+        return std::max_element(lines.begin(), lines.end(),
+                                [](const auto& a, const auto& b) { return a.second < b.second; })
+            ->first;
+    }
+};
+
+struct Sampling {
+    struct Time {
+        uint32_t location;
+        uint32_t function;
+        double time;
+    };
+    double period = 0;
+    uint64_t count = 0;
+    uint64_t in_runtimes = 0;  // of the count: in MPI, the OpenMP runtime or the tracer
+    uint64_t lost = 0;
+    std::map<uint32_t, std::vector<Time>> by_row;
+};
+
+// The figures include all that is below the node.
+struct TreeNode {
+    std::string name;
+    uint32_t parent = none;
+    uint32_t depth = 0;
+    uint64_t calls = 0;
+    double time = 0;
+    double waiting = 0;
+    Counts counts{};
 };
 
 struct Link {
@@ -181,6 +224,7 @@ struct Report {
     double wall = 0;
     uint64_t events = 0;
     bool complete = true;
+    bool from_totals = false;  // if so, waits are known for the traced part at most
     std::optional<std::pair<double, double>> chosen;
     std::vector<uint32_t> missing_ranks;
     std::vector<LastCall> last_calls;
@@ -189,7 +233,12 @@ struct Report {
 
     std::vector<Thread> threads;  // by location
     std::vector<Row> regions;
-    std::vector<Row> rows;  // call sites and stretches
+    std::vector<Row> rows;        // calls and stretches
+    std::vector<Row> call_sites;  // the calls among the rows, whatever their callers
+    std::vector<TreeNode> top_down;
+    std::vector<TreeNode> bottom_up;
+    std::vector<HotFunction> functions;
+    Sampling sampling;
     Counts counts;
     Counts computation_counts;
 
@@ -205,6 +254,8 @@ struct Report {
     double critical_length = 0;
     std::vector<Finding> findings;
     Timeline timeline;
+
+    bool knows_waits() const { return definitions.mode != Definitions::Mode::profile; }
 };
 
 template <typename Enum>

@@ -17,14 +17,6 @@ std::string scaled(double value, double base, std::initializer_list<const char*>
            *unit;
 }
 
-// A C++ function's parameters would fill the line.
-std::string without_parameters(const std::string& function) {
-    size_t end = function.find('(');
-    while (end != std::string::npos && function.compare(end, 10, "(anonymous") == 0)
-        end = function.find('(', end + 1);
-    return function.substr(0, end);
-}
-
 }  // namespace
 
 std::string duration(double seconds) {
@@ -44,10 +36,21 @@ std::string number(double value) {
     return value < 1 ? fmt::format("{:.3g}", value) : scaled(value, 1000, {"", "k", "M", "G", "T", "P"});
 }
 
+std::string count_of(const Counter& counter, double value) {
+    return counter.unit == "ns" && std::isfinite(value) ? duration(value / 1e9) : number(value);
+}
+
 std::string counted(uint64_t count, std::string_view noun) {
     std::string digits = std::to_string(count);
     for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
     return noun.empty() ? digits : fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+}
+
+std::string without_parameters(const std::string& function) {
+    size_t end = function.find('(', 1);
+    while (end != std::string::npos && function.compare(end, 10, "(anonymous") == 0)
+        end = function.find('(', end + 1);
+    return function.substr(0, end);
 }
 
 std::string place(const Place& place) {
@@ -70,7 +73,9 @@ std::string call(const NamedPlace& named) {
                    : named.name.substr(0, function + 4) + without_parameters(named.name.substr(function + 4));
     }
     if (where.empty()) return named.name;
-    return named.name + " @" + where;
+    std::string text = named.name + " @" + where;
+    for (const Place& caller : named.callers) text += " from " + place(caller);
+    return text;
 }
 
 std::string row(const Row& row) {

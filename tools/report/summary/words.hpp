@@ -9,9 +9,12 @@ std::string duration(double seconds);
 std::string percent(double fraction);
 std::string bytes(uint64_t count);
 std::string number(double value);
+std::string count_of(const Counter& counter, double value);
 // As in "1 rank" and "4,096 ranks".
 std::string counted(uint64_t count, std::string_view noun);
 
+// A C++ function's parameters would fill the line.
+std::string without_parameters(const std::string& function);
 // File and line, or else the function and address. Empty if nothing is known.
 std::string place(const Place& place);
 std::string call(const NamedPlace& named);

@@ -1,0 +1,100 @@
+// The part of Profiler that takes in a location's entry from the file beside the archive.
+
+#include <cmath>
+
+#include "tools/report/scan/profiler.hpp"
+
+namespace rankscope::report {
+
+uint32_t Profiler::row_of(const totals::Location& source, uint32_t call, bool in_team) {
+    const Definitions& definitions = plan_.definitions;
+    const uint32_t region = definitions.region_ids.at(source.calls[call].region);
+    return intern({region, definitions.context_ids.find(source.calls[call].context), none, in_team},
+                  definitions.regions[region].activity);
+}
+
+uint32_t Profiler::row_of(const totals::Location& source, const totals::SegmentKey& key) {
+    if (key.kind == totals::SegmentKey::idle) return idle_row_;
+    if (key.kind == totals::SegmentKey::forking) return fork_join_row_;
+    if (key.kind == totals::SegmentKey::unmeasured) {
+        return intern({.region = plan_.definitions.unmeasured_region}, Activity::tracer);
+    }
+    const bool in_team = key.kind == totals::SegmentKey::in_team;
+    const uint32_t inside = key.inside == totals::none ? none : row_of(source, key.inside, in_team);
+    if (inside != none && activities_[inside] != Activity::computation) return inside;
+    const auto point = [&](totals::Point own, uint32_t side_of_none) {
+        return own == totals::none ? idle_row_ << 1 | side_of_none
+                                   : row_of(source, own / 2, in_team) << 1 | own % 2;
+    };
+    return intern({.inside = inside, .in_team = in_team, .from = point(key.from, 1), .to = point(key.to, 0)},
+                  Activity::computation);
+}
+
+void Profiler::add_samples(const totals::Location& source) {
+    std::vector<SampleCount> counts;
+    for (const totals::Segment& segment : source.segments) {
+        for (const totals::Samples& samples : segment.samples) {
+            const uint32_t site =
+                samples.context == totals::none ? none : plan_.definitions.context_ids.at(samples.context);
+            counts.push_back({row_of(source, segment.key), site, samples.count});
+        }
+    }
+    tables_.samples.put(location_, location_, counts);
+    totals_.sample_period_ns = source.sample_period_ns;
+    totals_.lost_samples = source.lost_samples;
+}
+
+// The rows keep their numbers, which the waits and the timeline of the traced part refer to.
+void Profiler::replace_by_totals(const totals::Location& source) {
+    for (RowTotals& row : rows_) row.calls = row.inclusive = row.exclusive = row.bytes = 0;
+    std::fill(counts_.begin(), counts_.end(), CounterValue{0});
+    totals_ = {.events = totals_.events,
+               .first = source.first,
+               .last = source.last,
+               .init_end = source.init_end,
+               .finalize_begin = source.finalize_begin,
+               .from_totals = 1,
+               .boundaries = totals_.boundaries,
+               .shortest_interval = totals_.shortest_interval};
+
+    std::vector<uint32_t> columns;
+    for (const std::string& name : source.counters) {
+        const auto& counters = plan_.definitions.counters;
+        const auto counter = std::find_if(counters.begin(), counters.end(),
+                                          [&](const Counter& each) { return each.name == name; });
+        columns.push_back(counter != counters.end() ? counter->column : none);
+        if (columns.back() != none) columns_[columns.back()].read = true;
+    }
+
+    uint64_t boundaries = 0;
+    for (const totals::Segment& segment : source.segments) {
+        const uint32_t row = row_of(source, segment.key);
+        rows_[row].exclusive += segment.ticks;
+        if (rows_[row].region == none) rows_[row].calls += segment.count;
+        boundaries += segment.count;
+        for (size_t index = 0; index < columns.size(); ++index) {
+            if (columns[index] != none)
+                counts_[row * columns_.size() + columns[index]].value += segment.counters[index];
+        }
+        const auto activity = static_cast<size_t>(activities_[row]);
+        if (!segment.key.outside_mpi) totals_.time[activity] += segment.ticks;
+        if (segment.key.kind == totals::SegmentKey::unmeasured) totals_.unmeasured += segment.ticks;
+        if (segment.key.kind == totals::SegmentKey::idle) totals_.is_worker = 1;
+    }
+    totals_.boundaries = boundaries;
+    totals_.time_before_finalize = totals_.time;
+
+    for (uint32_t call = 0; call < source.calls.size(); ++call) {
+        const totals::CallSums& sums = source.calls[call].sums;
+        const uint32_t index = row_of(source, call, false);
+        rows_[index].calls += sums.calls;
+        rows_[index].inclusive += sums.ticks;
+        rows_[index].bytes += sums.messages.bytes + sums.moved.bytes;
+        totals_.volume.at(static_cast<size_t>(sums.volume)) += {sums.moved.count, sums.moved.bytes};
+    }
+    for (size_t bits = 0; bits < std::min(source.sizes.size(), size_classes); ++bits) {
+        totals_.sizes[bits] = {source.sizes[bits].count, source.sizes[bits].bytes};
+    }
+}
+
+}  // namespace rankscope::report

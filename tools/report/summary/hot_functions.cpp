@@ -1,0 +1,82 @@
+#include "tools/report/summary/hot_functions.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "tools/report/summary/words.hpp"
+
+namespace rankscope::report {
+namespace {
+
+// A sample's frames are one function and those inlined into it. A library's one-liners say little.
+const Place& telling_frame(const Definitions& definitions, uint32_t site) {
+    auto is_from_a_library = [](const std::string& file) {
+        return file.starts_with("/usr/include/") || file.find("/include/c++/") != std::string::npos ||
+               file.find("/lib/gcc/") != std::string::npos || file.find("/lib/clang/") != std::string::npos;
+    };
+    while (definitions.sites[site].caller != none && is_from_a_library(definitions.sites[site].place.file)) {
+        site = definitions.sites[site].caller;
+    }
+    return definitions.sites[site].place;
+}
+
+}  // namespace
+
+void summarise_samples(const Tables& tables, const RowMaps& maps, Report& report) {
+    std::map<std::string, uint32_t> numbers;
+    Sampling& sampling = report.sampling;
+    for (uint32_t location = 0; location < maps.size(); ++location) {
+        const LocationTotals totals = tables.locations.all(location)[0];
+        const double period = static_cast<double>(totals.sample_period_ns) / 1e9;
+        sampling.period = std::max(sampling.period, period);
+        sampling.lost += totals.lost_samples;
+        std::map<std::pair<uint32_t, uint32_t>, double> by_row_and_function;
+        tables.samples.for_each(tables.samples.chunks(location), [&](const SampleCount& samples) {
+            sampling.count += samples.count;
+            if (samples.site == none) return void(sampling.in_runtimes += samples.count);
+            const Place& place = telling_frame(report.definitions, samples.site);
+            const uint32_t number = numbers.try_emplace(place.function, numbers.size()).first->second;
+            if (number == report.functions.size()) report.functions.push_back({place.function});
+            HotFunction& function = report.functions[number];
+            const double time = static_cast<double>(samples.count) * period;
+            function.samples += samples.count;
+            function.time += time;
+            function.lines[place] += time;
+            function.rows[maps[location][samples.row]] += time;
+            by_row_and_function[{maps[location][samples.row], number}] += time;
+        });
+        for (const auto& [key, time] : by_row_and_function)
+            sampling.by_row[key.first].push_back({location, key.second, time});
+    }
+    if (sampling.lost > 0) {
+        report.notes.push_back(fmt::format("{} of {} were lost, mostly in long stretches between two calls.",
+                                           words::counted(sampling.lost, ""),
+                                           words::counted(sampling.count + sampling.lost, "sample")));
+    }
+}
+
+std::vector<Share> functions_behind(const Report& report, uint32_t row, uint32_t location) {
+    const auto found = report.sampling.by_row.find(row);
+    if (found == report.sampling.by_row.end()) return {};
+    const double others = std::max(report.rows[row].time.threads, 2U) - 1;
+    std::map<uint32_t, double> extra;
+    for (const auto& [where, function, time] : found->second) {
+        extra[function] += location == none || where == location ? time : -time / others;
+    }
+    double total = 0;
+    for (const auto& [function, time] : extra) total += std::max(time, 0.0);
+
+    // A difference of a sample or two is chance.
+    std::vector<Share> functions;
+    for (const auto& [function, time] : extra) {
+        if (time >= std::max(0.15 * total, 2.5 * report.sampling.period))
+            functions.push_back({function, time});
+    }
+    std::stable_sort(functions.begin(), functions.end(),
+                     [](const Share& a, const Share& b) { return a.time > b.time; });
+    functions.resize(std::min<size_t>(functions.size(), 3));
+    return functions;
+}
+
+}  // namespace rankscope::report
