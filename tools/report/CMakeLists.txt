@@ -17,6 +17,7 @@ set(cold_sources
   summary/hot_functions.cpp summary/placement.cpp output/json_parts.cpp output/tree.cpp
   output/document.cpp output/terminal.cpp output/text.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Og)
+set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS "-fno-semantic-interposition;-fno-plt")
 
 set(scripts page/common.js page/summary.js page/tables.js page/timeline.js page/controls.js)
 file(READ page/page.html markup)

@@ -204,7 +204,7 @@ private:
     }
 
     // None if the communicator has no such rank.
-    uint32_t world_rank(uint32_t comm, uint32_t rank) {
+    [[gnu::always_inline]] uint32_t world_rank(uint32_t comm, uint32_t rank) {
         const Membership& membership = *definitions_.communicators[comm];
         if (membership.ranks_are_global) return rank < definitions_.ranks ? rank : none;
         const std::vector<uint32_t>& members = peers(membership);
@@ -219,7 +219,8 @@ private:
         receiver = world_rank(comm, receiver);
         operations_.send(call_begin(time), receiver, pair_key(comm, tag), request);
         if (!plan_.chosen.holds(time)) return;
-        traffic_[receiver] += {1, bytes};
+        if (link_ == nullptr || receiver != linked_) link_ = &traffic_[linked_ = receiver];
+        *link_ += {1, bytes};
         profiler_.totals().sizes[std::bit_width(bytes)] += {1, bytes};
         profiler_.add_bytes(bytes);
     }
@@ -265,6 +266,8 @@ private:
     uint32_t master_ = none;
     std::vector<uint32_t> teams_;
     KeyMap<Amount> traffic_;
+    uint32_t linked_ = none;  // the last receiver, whose entry is `link_`
+    Amount* link_ = nullptr;
     KeyMap<bool, const Membership*> on_first_side_;
     KeyMap<Volume, std::array<uint64_t, 2>> transfers_;
 };

@@ -148,7 +148,7 @@ Finding explain_call(const Report& report, uint32_t index) {
     return {in_mpi ? "mpi_time" : "openmp_time",
             (report.from_totals ? "Time in "
              : in_mpi           ? "Communication in "
-                                : "OpenMP's own time in ") +
+                                : "Time in ") +
                 words::call(row.at),
             text + ".",
             time / (in_mpi && row.time.threads <= ranks ? ranks : threads),
