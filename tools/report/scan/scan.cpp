@@ -198,7 +198,7 @@ private:
     // The members that ranks in this location's records refer to.
     const std::vector<uint32_t>& peers(const Membership& comm) {
         if (comm.other_side.empty()) return comm.members;
-        const auto [entry, added] = on_first_side_.try_emplace(&comm);
+        const auto [entry, added] = on_first_side_.try_emplace(reinterpret_cast<uintptr_t>(&comm));
         if (added) entry.value() = std::count(comm.members.begin(), comm.members.end(), rank_) > 0;
         return entry->second ? comm.other_side : comm.members;
     }
@@ -268,7 +268,7 @@ private:
     KeyMap<Amount> traffic_;
     uint32_t linked_ = none;  // the last receiver, whose entry is `link_`
     Amount* link_ = nullptr;
-    KeyMap<bool, const Membership*> on_first_side_;
+    KeyMap<bool> on_first_side_;
     KeyMap<Volume, std::array<uint64_t, 2>> transfers_;
 };
 

@@ -92,7 +92,7 @@ void note_unmatched(const Tables& tables, Report& report) {
     }
     if (sum.received_before_sent > 0) {
         report.notes.push_back(
-            fmt::format("The ranks' clocks differ: {} arrived before being sent. Waits are off by as much.",
+            fmt::format("The ranks' clocks differ: {} arrived before being sent. Waits may be wrong.",
                         words::counted(sum.received_before_sent, "message")));
     }
 }
