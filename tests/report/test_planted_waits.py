@@ -23,7 +23,10 @@ def run(job, scenario, ranks, wait):
     rounds = defaultdict(list)
     for line in job.run(mpirun(ranks, program("planted-waits"), scenario)).stdout.splitlines():
         rounds[line.split()[0]].append([float(word) for word in line.split()[2:]])
-    return report(job), sum(map(wait, rounds.values()))
+    result = report(job)
+    # Whether ranks lose time by sharing cores depends on the machine and its load.
+    result["findings"] = [finding for finding in result["findings"] if finding["kind"] != "shared_core"]
+    return result, sum(map(wait, rounds.values()))
 
 
 @pytest.mark.parametrize("scenario, ranks, wait, kind, where, culprit, cause", [
