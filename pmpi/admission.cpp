@@ -24,7 +24,8 @@ bool comes_from_callback(const Function& function, Name name, std::string_view m
 Thread* admit_unusual(const Function& function, Name name, Caller caller) noexcept {
     Thread* thread = Thread::current();
     if (thread == nullptr) {
-        if (std::string_view(function.region.name).starts_with("MPI_Init")) Process::start();
+        if (std::string_view(function.region.name).starts_with("MPI_Init"))
+            Process::start(Process::Cause::mpi);
         return Thread::attach();
     }
     if (thread->is_in_own_work()) return nullptr;

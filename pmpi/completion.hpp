@@ -194,12 +194,21 @@ inline constexpr auto poll_status = [](Poll& poll, auto real, MPI_Request reques
     return result == MPI_SUCCESS && *flag == 0 ? poll.found_nothing() : poll.as_timed_call(result);
 };
 
+// Asking such a request for its status would run the application's callback once more.
+inline std::atomic<bool> has_generalized_requests = false;
+
+inline constexpr auto start_generalized = [](Call&, auto real, auto... arguments) {
+    has_generalized_requests = true;
+    return real(arguments...);
+};
+
 // This is the last chance to learn whether a receive got a message, or was cancelled.
 inline constexpr auto free_request = [](Call& call, auto real, MPI_Request* request) {
     MPI_Request freed = request != nullptr ? *request : MPI_REQUEST_NULL;
     int is_done = 0;
     MPI_Status status{};
-    if (freed != MPI_REQUEST_NULL && library.Request_get_status(freed, &is_done, &status) != MPI_SUCCESS)
+    if (freed != MPI_REQUEST_NULL && !has_generalized_requests &&
+        library.Request_get_status(freed, &is_done, &status) != MPI_SUCCESS)
         is_done = 0;
     const int result = real(request);
     if (result != MPI_SUCCESS) return result;

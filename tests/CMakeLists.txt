@@ -11,6 +11,7 @@ function(add_traced_program name source)
 endfunction()
 
 add_subdirectory(benchmark)
+add_subdirectory(code)
 add_subdirectory(counters)
 add_subdirectory(journal)
 add_subdirectory(mpi)

@@ -1,13 +1,19 @@
 #include "preload/runtime/converter_process.hpp"
 
+#include <sched.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
+#include <functional>
 #include <vector>
 
 #include "preload/shim/interface.hpp"
+
+// The name that sanitizers do not take for a fork.
+extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);
 
 namespace rankscope {
 namespace {
@@ -20,6 +26,22 @@ std::vector<char*> environment_without_preloads() {
     }
     variables.push_back(nullptr);
     return variables;
+}
+
+// Runs `work` in a child that shares this memory and ends without a SIGCHLD. What that starts is an orphan at
+// once, so the application never hears of it.
+void in_unseen_child(std::function<void()> work) {
+    std::vector<std::max_align_t> stack(size_t{256} * 1024 / sizeof(std::max_align_t));
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const auto run = [](void* function) { return (*static_cast<std::function<void()>*>(function))(), 0; };
+    const pid_t child = __clone(run, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK, &work);
+    const int error = errno;
+    if (child > 0) waitpid(child, nullptr, __WALL);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    if (child < 0) throw std::system_error(error, std::generic_category(), "cannot start the converter");
 }
 
 }  // namespace
@@ -39,12 +61,12 @@ ConverterProcess::ConverterProcess(const std::filesystem::path& journal_stem, co
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, theirs.descriptor(), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, run_lock.descriptor(), STDOUT_FILENO);
-    pid_t child = 0;
-    const int error = posix_spawn(&child, program.c_str(), &actions, nullptr, arguments, environment.data());
+    int error = 0;
+    in_unseen_child([&] {
+        error = posix_spawn(nullptr, program.c_str(), &actions, nullptr, arguments, environment.data());
+    });
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw std::system_error(error, std::generic_category(), program);
-    // It forks and exits at once, so the application never finds a child that it did not start.
-    TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
 }
 
 void ConverterProcess::finish() {

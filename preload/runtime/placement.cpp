@@ -25,12 +25,14 @@ void note_numa_node(Location& location) {
 }
 
 // Nothing if the thread has gone, or the kernel keeps no such figures.
-std::optional<journal::Usage> read_usage(pid_t thread) {
+std::optional<journal::Usage> read_usage(pid_t thread) try {
     const auto words = first_pieces(fmt::format("/proc/self/task/{}/schedstat", thread), ' ', 128);
     if (words.size() < 2) return std::nullopt;
     const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
     return journal::Usage{static_cast<uint64_t>(now.count()), std::stoull(words[0]), std::stoull(words[1]),
                           0};
+} catch (const std::system_error&) {
+    return std::nullopt;
 }
 
 }  // namespace
@@ -70,12 +72,25 @@ void Placement::update_all() {
     update_peak_memory();
 }
 
+uint64_t Placement::process_cpu_ns() {
+    timespec time{};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(time.tv_nsec);
+}
+
+bool Placement::misses_much_cpu_time() const {
+    const uint64_t all = process_cpu_ns() - process_cpu_ns_at_start_;
+    // MPI's own threads, and starting each of the others, take a little.
+    return tenants_cpu_ns_ != 0 && all > tenants_cpu_ns_ + std::max<uint64_t>(all / 10, 200'000'000);
+}
+
 void Placement::update(Tenant& tenant) {
     Location& location = *tenant.location;
     const std::optional<journal::Usage> now = read_usage(tenant.thread);
     if (!now || now->on_cpu_ns < tenant.last.on_cpu_ns) return;
     journal::Usage& total = location.stream.header().usage;
     total.observed_ns += now->observed_ns - tenant.last.observed_ns;
+    tenants_cpu_ns_ += now->on_cpu_ns - tenant.last.on_cpu_ns;
     total.on_cpu_ns += now->on_cpu_ns - tenant.last.on_cpu_ns;
     total.waiting_for_cpu_ns += now->waiting_for_cpu_ns - tenant.last.waiting_for_cpu_ns;
     tenant.last = *now;

@@ -17,6 +17,8 @@ public:
     // Does nothing if another thread has taken the location since.
     void update_own(Location& location);
     void update_all();
+    // Whether threads without a location have used a notable share of the process's CPU time.
+    bool misses_much_cpu_time() const;
     // MPI_Init waits and competes in ways that say nothing about the program.
     void start_afresh(Location& location);
 
@@ -28,11 +30,14 @@ private:
         std::vector<uint32_t> cpus;
     };
 
+    static uint64_t process_cpu_ns();
     void update(Tenant& tenant);
     void update_peak_memory();
 
     journal::JournalWriter& journal_;
     std::mutex mutex_;
+    uint64_t process_cpu_ns_at_start_ = process_cpu_ns();
+    std::atomic<uint64_t> tenants_cpu_ns_ = 0;
     std::vector<Tenant> tenants_;  // by location
 };
 

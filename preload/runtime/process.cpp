@@ -1,5 +1,6 @@
 #include "preload/runtime/process.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -28,11 +29,11 @@ journal::ProcessDefinition define_process(const Clock& clock, const Launch& laun
     return process;
 }
 
-journal::RunClaim claim_directory(const Launch& launch) {
+journal::RunClaim claim_directory(const Launch& launch, Process::Cause cause) {
     const char* tag = getenv(tag_variable);
     return journal::claim_run_directory({launch.run_id, settings().output, rankscope_shim.start_directory,
                                          program_invocation_short_name, launch.ranks == 1,
-                                         tag != nullptr ? tag : ""});
+                                         tag != nullptr ? tag : "", cause == Process::Cause::mpi});
 }
 
 bool converts_at_exit() {
@@ -41,12 +42,12 @@ bool converts_at_exit() {
 
 }  // namespace
 
-Process::Process()
+Process::Process(Cause cause)
     : clock_(settings().recording.clock == config::Recording::Clock::automatic),
       counters_(settings().counters, clock_),
       launch_(Launch::from_environment()),
       pid_(getpid()),
-      run_(claim_directory(launch_)),
+      run_(claim_directory(launch_, cause)),
       stem_(run_.directory.new_journal_stem(launch_.rank)),
       place_(JournalPlace::choose(settings().recording.journal_directory, stem_)),
       budget_(settings().recording, launch_.ranks, run_.directory.path(), place_.stem.parent_path()),
@@ -62,11 +63,11 @@ Process::Process()
     announce();
 }
 
-Process* Process::start() noexcept {
-    [[maybe_unused]] static const bool started = [] {
-        const int error = errno;
+Process* Process::start(Cause cause) noexcept {
+    [[maybe_unused]] static const bool started = [cause] {
+        const Undisturbed undisturbed;
         try {
-            running_process = new Process();
+            running_process = new Process(cause);
             static Process* const self = running_process;
             rankscope_shim.at_exit = [](int status) { self->at_exit(status); };
             __atomic_store_n(&rankscope_shim.before_unloading, &Thread::name_samples_now, __ATOMIC_RELEASE);
@@ -77,7 +78,6 @@ Process* Process::start() noexcept {
         } catch (const std::exception& failure) {
             if (launcher_rank() == 0) say(fmt::format("{}; the program runs untraced", failure.what()));
         }
-        errno = error;
         return true;
     }();
     return running();
@@ -133,15 +133,24 @@ void Process::on_journal_stop(const journal::ProcessHeader& header) noexcept try
 
 void Process::prepare_for_exit() {
     const std::lock_guard lock(converter_mutex_);
+    if (run_.in_use_lock.descriptor() < 0) run_.in_use_lock = journal::File::open(directory().run(), O_RDWR);
     if (!converter_ && converts_at_exit()) converter_.emplace(stem_, run_.in_use_lock);
 }
 
 void Process::at_exit(int status) noexcept try {
     // A child made by vfork or clone has not been through the fork handlers.
     if (getpid() != pid_) return;
-    Thread::name_samples_now();
+    const Undisturbed undisturbed;
+    Thread::record_last_stretch();
     // A signal handler may call exit while this thread holds a lock.
-    if (Thread::current() == nullptr || !Thread::current()->is_in_own_work()) placement_.update_all();
+    if (Thread::current() == nullptr || !Thread::current()->is_in_own_work()) {
+        placement_.update_all();
+        if (placement_.misses_much_cpu_time()) {
+            note_quietly(
+                "Over a tenth of a rank's CPU time went to threads that called neither MPI nor OpenMP. "
+                "Their time, counters and samples are not in this run.");
+        }
+    }
     running_process = nullptr;
     journal_.record_exit(status);
     prepare_for_exit();

@@ -17,7 +17,8 @@ namespace rankscope {
 class Process {
 public:
     // Starts tracing, at MPI_Init or the first OpenMP construct. Null if that cannot be done.
-    static Process* start() noexcept;
+    enum class Cause { openmp, mpi };
+    static Process* start(Cause cause = Cause::openmp) noexcept;
     // Null before the start, after the exit, and in a forked child.
     static Process* running() noexcept;
 
@@ -51,7 +52,7 @@ public:
     void prepare_for_exit();
 
 private:
-    Process();
+    explicit Process(Cause cause);
     void announce();
     void on_journal_stop(const journal::ProcessHeader& header) noexcept;
     void at_exit(int status) noexcept;

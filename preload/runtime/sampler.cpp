@@ -3,13 +3,18 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 
 namespace rankscope {
 namespace {
 
 // At the default rate, 80 seconds between two boundaries.
-constexpr size_t ring_bytes = 128 * 1024;
+constexpr size_t full_ring_bytes = size_t{128} * 1024;
+
+// The kernel allows each user 516 KiB of rings per CPU. More would come out of the limit on locked memory,
+// which the network needs, so threads beyond one per CPU get the smallest ring.
+std::atomic<long> rings = 0;
 
 }  // namespace
 
@@ -24,6 +29,8 @@ void Sampler::start(uint64_t period_ns) {
     attr.exclude_hv = 1;
     const counters::Descriptor event(attr);
     // A ring counts against the user's locked memory, and a small one is better than none.
+    static const long cpus = sysconf(_SC_NPROCESSORS_ONLN);
+    const size_t ring_bytes = rings < cpus ? full_ring_bytes : 0;
     for (size_t pages = std::max<size_t>(ring_bytes / sysconf(_SC_PAGESIZE), 1); !ring_; pages /= 4) {
         try {
             ring_.emplace(event, pages);
@@ -31,12 +38,14 @@ void Sampler::start(uint64_t period_ns) {
             if (pages < 4) throw;
         }
     }
+    ++rings;
     head_ = &ring_->head();
 }
 
 void Sampler::stop() {
     head_ = &never_moves;
     tail_ = 0;
+    if (ring_) --rings;
     ring_.reset();
 }
 

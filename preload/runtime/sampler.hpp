@@ -11,9 +11,12 @@ namespace rankscope {
 class Sampler {
 public:
     Sampler() = default;
+    Sampler(const Sampler&) = delete;
+    ~Sampler() { stop(); }
+
     // Throws counters::Refusal.
     void start(uint64_t period_ns);
-    // For a forked child, which does not inherit the ring.
+    // A forked child must call this, since it does not inherit the ring.
     void stop();
 
     bool has_samples() const { return *head_ != tail_; }

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <ctime>
+#include <filesystem>
 
 #include "preload/runtime/say.hpp"
 #include "preload/shim/interface.hpp"
@@ -10,18 +12,39 @@
 
 namespace rankscope {
 
-const config::Config& settings() {
-    try {
-        // Never destroyed: recording goes on through the application's static destructors.
-        static const auto* const loaded =
-            new config::Config(config::load_for_run(rankscope_shim.start_directory));
-        return *loaded;
-    } catch (const config::Error& error) {
-        stop_job(error);
+namespace {
+
+// A program may work for hours before its first call, and the file may have been edited meanwhile.
+bool has_just_started() {
+    constexpr time_t most_seconds = 30;
+    return time(nullptr) - rankscope_shim.loaded_at < most_seconds;
+}
+
+config::Config load() try {
+    return config::load_for_run(rankscope_shim.start_directory);
+} catch (const config::Error& error) {
+    stop_job(error);
+    config::Config defaults;
+    if (const char* output = getenv(output_variable); output != nullptr && *output != '\0') {
+        defaults.output = std::filesystem::path(rankscope_shim.start_directory) / output;
     }
+    return defaults;
+}
+
+}  // namespace
+
+const config::Config& settings() {
+    // Never destroyed: recording goes on through the application's static destructors.
+    static const auto* const loaded = new config::Config(load());
+    return *loaded;
 }
 
 void stop_job(const config::Error& error) {
+    if (!has_just_started()) {
+        if (launcher_rank() == 0)
+            say(std::string(error.what()) + "; the job is under way, so it runs on without this config");
+        return;
+    }
     // Rank 0 speaks for all, and the launcher then ends the others. They speak only if that does not happen.
     if (launcher_rank() != 0) sleep(8);
     std::fflush(nullptr);

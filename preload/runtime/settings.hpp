@@ -7,7 +7,7 @@ namespace rankscope {
 // The run's config, read on first use. A malformed one stops the job.
 const config::Config& settings();
 
-// For a fault in the config, before the application has done any work.
-[[noreturn]] void stop_job(const config::Error& error);
+// For a fault in the config. It returns if the application has already been working for a while.
+void stop_job(const config::Error& error);
 
 }  // namespace rankscope

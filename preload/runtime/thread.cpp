@@ -13,7 +13,6 @@ Thread::OwnWork::OwnWork(Thread& thread) : thread_(thread) {
 
 Thread::OwnWork::~OwnWork() {
     if (--thread_.own_work_depth_ == 0) thread_.counters_->end_own_work();
-    errno = errno_;
 }
 
 Thread::Thread(Process& process)
@@ -54,6 +53,13 @@ void Thread::name_samples_now() {
     }
 }
 
+void Thread::record_last_stretch() {
+    Thread* thread = current();
+    if (thread == nullptr || thread->is_in_own_work() || !thread->borrowed_location_) return;
+    thread->counters_->skip_interval();
+    thread->write(journal::CountersRead{thread->boundary()});
+}
+
 // For a run that is killed. One that exits gets a last update.
 void Thread::update_placement() {
     const uint64_t now = clock_.now();
@@ -73,11 +79,15 @@ Thread* Thread::attach_at(journal::TeamPlace place) noexcept {
     // A thread_local object would be destroyed before the exit handlers that may still call MPI.
     static const pthread_key_t at_thread_exit = [] {
         pthread_key_t key{};
-        pthread_key_create(&key, [](void*) { delete std::exchange(rankscope_thread, nullptr); });
+        pthread_key_create(&key, [](void*) {
+            const Undisturbed undisturbed;
+            record_last_stretch();
+            delete std::exchange(rankscope_thread, nullptr);
+        });
         return key;
     }();
 
-    const int error = errno;
+    const Undisturbed undisturbed;
     Thread* thread = std::exchange(rankscope_thread, nullptr);
     try {
         if (thread == nullptr) thread = new Thread(*process);
@@ -88,7 +98,6 @@ Thread* Thread::attach_at(journal::TeamPlace place) noexcept {
         process->journal().stop(journal::Stop::out_of_memory, 0);
         delete thread;
     }
-    errno = error;
     return rankscope_thread;
 }
 
@@ -115,10 +124,8 @@ void Thread::release_location() {
 }
 
 std::span<const uint64_t> Thread::read_counters(uint64_t now) noexcept {
-    const int error = errno;
-    const std::span<const uint64_t> values = counters_->read(now);
-    errno = error;
-    return values;
+    const Undisturbed undisturbed;
+    return counters_->read(now);
 }
 
 void Thread::record_counters(uint64_t now) noexcept {

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <cerrno>
-
 #include "preload/counters/thread_counters.hpp"
 #include "preload/openmp/thread_state.hpp"
 #include "preload/runtime/path_cache.hpp"
 #include "preload/runtime/process.hpp"
 #include "preload/runtime/sampler.hpp"
+#include "preload/runtime/undisturbed.hpp"
 #include "preload/shim/interface.hpp"
 #include "writers/journal/records.hpp"
 
@@ -55,6 +54,8 @@ public:
     }
     // For the calling thread, while the code that it has run is still loaded.
     static void name_samples_now();
+    // Likewise, for what it has run and counted since its last boundary.
+    static void record_last_stretch();
 
     // Reads even those counters whose minimum interval has not passed, so that the totals are whole.
     void read_all_counters() {
@@ -124,7 +125,7 @@ private:
 
     private:
         Thread& thread_;
-        int errno_ = errno;
+        Undisturbed undisturbed_;
     };
 
     explicit Thread(Process& process);

@@ -15,6 +15,7 @@ struct Shim {
     void (*at_exit)(int status);    // called after all of the application's exit handlers
     void (*before_unloading)();     // called at each dlclose
     unsigned long libraries_closed;
+    long loaded_at;  // in seconds since the epoch
 };
 
 }  // namespace rankscope

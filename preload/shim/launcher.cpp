@@ -39,7 +39,9 @@ void copy_the_config() {
     unsetenv(config_copy_variable);
     const char* name = getenv(config_variable);
     if (name == nullptr || *name == '\0') name = default_config_name;
-    const int file = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const int directory = open(rankscope_shim.start_directory, O_PATH | O_CLOEXEC);
+    const int file = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    close(directory);
     if (file < 0) return;
     static char copy[largest_config + 4096 + 2];
     const int start = snprintf(copy, sizeof copy, "%.4096s\n", name);
@@ -49,14 +51,24 @@ void copy_the_config() {
     close(file);
 }
 
+// The daemon's command passes through a remote shell, unquoted.
+bool is_plain(const char* text) {
+    return text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-@,%=:")] ==
+           '\0';
+}
+
 // Open MPI's daemon on each host is started with the preload, and its ranks inherit that as local ones do
 // mpirun's. Its list of variables to export would clash with the user's -x, and an agent for starting the
 // ranks would change how the program is found.
 void preload_daemons(const char* agent_variable, const char* daemon, const char* shim_path) {
     const char* agent = getenv(agent_variable);
     if (agent != nullptr && strstr(agent, shim_path) != nullptr) return;
+    // Under a batch system the daemons inherit the user's other preloads, and must keep them.
+    const char* all = getenv("LD_PRELOAD");
+    const bool keeps_all = all != nullptr && strstr(all, shim_path) != nullptr && is_plain(all);
     char* command = nullptr;
-    if (asprintf(&command, "/usr/bin/env LD_PRELOAD=%s %s", shim_path, agent != nullptr ? agent : daemon) < 0)
+    if (asprintf(&command, "/usr/bin/env LD_PRELOAD=%s %s", keeps_all ? all : shim_path,
+                 agent != nullptr ? agent : daemon) < 0)
         return;
     setenv(agent_variable, command, 1);
     free(command);
@@ -84,9 +96,7 @@ void prepare_launch(const char* shim_path) {
         value != nullptr ? setenv(alias, value, 1) : unsetenv(alias);
     });
 
-    // The command passes through a remote shell, unquoted.
-    const char* plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._+-@,%=";
-    if (*shim_path == '\0' || shim_path[strspn(shim_path, plain)] != '\0') return;
+    if (*shim_path == '\0' || !is_plain(shim_path)) return;
     preload_daemons("OMPI_MCA_orte_launch_agent", "orted", shim_path);
     preload_daemons("PRTE_MCA_prte_launch_agent", "prted", shim_path);
 }

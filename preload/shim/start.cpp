@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 
 #include "preload/shim/interface.hpp"
 #include "preload/shim/launcher.hpp"
@@ -22,7 +23,7 @@ char private_directory[PATH_MAX];
 
 }  // namespace
 
-rankscope::Shim rankscope_shim = {start_directory, private_directory, nullptr, nullptr, 0};
+rankscope::Shim rankscope_shim = {start_directory, private_directory, nullptr, nullptr, 0, 0};
 __thread rankscope::Thread* rankscope_thread;
 
 namespace rankscope::shim {
@@ -48,9 +49,12 @@ __attribute__((constructor)) void start() {
     started = true;
 
     const int error = errno;
+    rankscope_shim.loaded_at = time(nullptr);
     const bool launches = is_launcher();
     if (!launches) take_forwarded_variables();
-    const char* inherited = launches ? nullptr : getenv(start_directory_variable);
+    // Under `rankscope run`, that is where the job was started, wherever a script goes from there.
+    const char* inherited =
+        launches && getenv(tag_variable) == nullptr ? nullptr : getenv(start_directory_variable);
     if (inherited != nullptr) {
         snprintf(start_directory, sizeof start_directory, "%s", inherited);
     } else if (getcwd(start_directory, sizeof start_directory) == nullptr) {

@@ -6,6 +6,7 @@ add_traced_program(own_libpfm own_libpfm.c MPI::MPI_C ${STATIC_PFM_LIBRARY})
 set_target_properties(own_libpfm PROPERTIES ENABLE_EXPORTS ON)
 add_traced_program(own_mpi other_mpi.c)
 add_traced_program(probes probes.c ${CMAKE_DL_LIBS})
+add_traced_program(rough_habits rough_habits.c MPI::MPI_C OpenMP::OpenMP_C Threads::Threads)
 add_traced_program(traffic traffic.c MPI::MPI_C OpenMP::OpenMP_C)
 
 function(add_test_library name source)

@@ -13,6 +13,7 @@ static int ranks;
 static int value;
 
 static void pass_message(int tag) {
+    if (ranks == 1) return;
     if (rank == 0) MPI_Send(&value, 1, MPI_INT, 1, tag, MPI_COMM_WORLD);
     if (rank == 1) MPI_Recv(&value, 1, MPI_INT, 0, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
@@ -184,7 +185,7 @@ int main(int argc, char** argv) {
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    for (int tag = 0; tag < 10 && ranks > 1; ++tag) pass_message(tag);
+    for (int tag = 0; tag < 10; ++tag) pass_message(tag);
     RUN_SCENARIO(scenarios, argv[1]);
     return 0;
 }

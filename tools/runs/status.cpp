@@ -90,7 +90,11 @@ public:
         if (!unseen.empty()) fmt::print("{}: no journal here\n", ranks_text(unseen));
         if (std::vector<uint32_t> cycle = waits_.cycle(); !cycle.empty()) {
             cycle.push_back(cycle.front());
-            fmt::print("\nThese ranks wait for each other in a cycle: {}\n", fmt::join(cycle, " -> "));
+            const bool uncertain = std::any_of(rows_.begin(), rows_.end(), [&](const Row& row) {
+                return std::count(cycle.begin(), cycle.end(), row.rank) > 0 && targets(row).uncertain;
+            });
+            fmt::print("\nThese ranks {}wait for each other in a cycle: {}\n",
+                       uncertain ? "have open requests by which they may " : "", fmt::join(cycle, " -> "));
         }
     }
 
@@ -150,12 +154,14 @@ private:
         std::vector<double> seconds;
         std::set<uint32_t> awaited;
         bool anyone = false;
+        bool uncertain = false;
         for (const Row* row : group) {
             ranks.push_back(row->rank);
             if (row->since) seconds.push_back(std::max((is_live_ ? now_ : last_record_) - *row->since, 0.0));
             const WaitGraph::Targets own = targets(*row);
             awaited.insert(own.ranks.begin(), own.ranks.end());
             anyone = anyone || own.anyone;
+            uncertain = uncertain || own.uncertain;
         }
         const Row& first = *group.front();
         std::string line = fmt::format("{}{}{}: {}", ranks_text(ranks), first.thread.empty() ? "" : ", ",
@@ -165,7 +171,9 @@ private:
             line += *most - *least < 0.1 ? fmt::format(", for {:.1f} s", *most)
                                          : fmt::format(", for {:.1f} to {:.1f} s", *least, *most);
         }
-        if (!awaited.empty()) line += ", waiting for " + ranks_text({awaited.begin(), awaited.end()});
+        if (!awaited.empty())
+            line += (uncertain ? ", with requests open to " : ", waiting for ") +
+                    ranks_text({awaited.begin(), awaited.end()});
         if (anyone) line += awaited.empty() ? ", waiting for any rank" : " and any rank";
         fmt::print("{}\n", printable(line));
     }

@@ -10,6 +10,7 @@ namespace rankscope::tools {
 WaitGraph::Waiter WaitGraph::add(const otf2::Part& part, const otf2::Activity& activity, bool stuck) {
     const journal::MpiContents& mpi = part.contents.mpi;
     Thread& thread = threads_.emplace_back(Thread{part.contents.rank(), stuck, {}, {}});
+    thread.peers.uncertain = activity.awaited.size() > 1;
     for (const journal::Awaited& awaited : activity.awaited) {
         if (awaited.communicator >= mpi.communicators.size() ||
             mpi.communicators[awaited.communicator].id == 0)

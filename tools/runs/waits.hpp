@@ -13,6 +13,8 @@ public:
     struct Targets {
         std::vector<uint32_t> ranks;  // ascending
         bool anyone = false;
+        bool uncertain =
+            false;  // they are the peers of several open requests, not all of which it need be waiting for
         auto operator<=>(const Targets&) const = default;
     };
 

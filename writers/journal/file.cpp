@@ -22,6 +22,12 @@ int lock_command(int descriptor, int command, short& type, off_t byte) {
     return static_cast<int>(result);
 }
 
+std::pair<dev_t, ino_t> identify(int descriptor) {
+    struct stat status {};
+    fstat(descriptor, &status);
+    return {status.st_dev, status.st_ino};
+}
+
 void set_lock(int descriptor, short type, off_t byte) {
     lock_command(descriptor, F_OFD_SETLKW, type, byte);
 }
@@ -32,18 +38,27 @@ void throw_errno(const std::string& subject) {
     throw std::system_error(errno, std::generic_category(), subject);
 }
 
+File::File(int descriptor) : descriptor_(descriptor) {
+    // A program that closed its standard streams would otherwise print into our file.
+    if (descriptor >= 0 && descriptor <= STDERR_FILENO) {
+        descriptor_ = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+        close(descriptor);
+    }
+    if (descriptor_ >= 0) identity_ = identify(descriptor_);
+}
+
 File::~File() {
-    if (descriptor_ < 0) return;
     const int error = errno;
-    close(descriptor_);
+    if (descriptor() >= 0) close(descriptor_);
     errno = error;
 }
 
+int File::descriptor() const {
+    return descriptor_ >= 0 && identify(descriptor_) == identity_ ? descriptor_ : -1;
+}
+
 File File::try_open(const std::filesystem::path& path, int flags) {
-    File file(static_cast<int>(TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, 0666))));
-    // A program that closed its standard streams would otherwise print into our file.
-    if (file && file.descriptor_ <= STDERR_FILENO) file = File(fcntl(file.descriptor_, F_DUPFD_CLOEXEC, 3));
-    return file;
+    return File(static_cast<int>(TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, 0666))));
 }
 
 File File::open(const std::filesystem::path& path, int flags) {
@@ -90,7 +105,7 @@ void File::write_at(uint64_t offset, std::string_view bytes) const {
     }
     while (!bytes.empty()) {
         const ssize_t count =
-            TEMP_FAILURE_RETRY(pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)));
+            TEMP_FAILURE_RETRY(pwrite(descriptor(), bytes.data(), bytes.size(), static_cast<off_t>(offset)));
         if (count < 0) throw_errno("write");
         bytes.remove_prefix(static_cast<size_t>(count));
         offset += static_cast<uint64_t>(count);

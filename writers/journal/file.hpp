@@ -14,10 +14,12 @@ namespace rankscope::journal {
 class File {
 public:
     File() = default;
-    explicit File(int descriptor) : descriptor_(descriptor) {}
-    File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+    explicit File(int descriptor);
+    File(File&& other) noexcept
+        : descriptor_(std::exchange(other.descriptor_, -1)), identity_(other.identity_) {}
     File& operator=(File other) noexcept {
         std::swap(descriptor_, other.descriptor_);
+        std::swap(identity_, other.identity_);
         return *this;
     }
     ~File();
@@ -27,7 +29,9 @@ public:
     static File try_open(const std::filesystem::path& path, int flags);
 
     explicit operator bool() const { return descriptor_ >= 0; }
-    int descriptor() const { return descriptor_; }
+    // -1 if the application has closed it, as some close all, and perhaps opened a file of its own in its
+    // place.
+    int descriptor() const;
 
     uint64_t size() const;
     // Fewer bytes than asked for means that the file ends.
@@ -48,6 +52,7 @@ public:
 
 private:
     int descriptor_ = -1;
+    std::pair<dev_t, ino_t> identity_{};
 };
 
 // Twelve hexadecimal digits that no one can predict.

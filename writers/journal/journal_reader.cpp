@@ -101,6 +101,7 @@ JournalReader::Folded JournalReader::folded(uint32_t location) const {
 void JournalReader::skip_to_the_end() {
     if (header_.failure_ticks == 0) header_.stop = Stop::none;
     totals_by_location_.clear();
+    if (lock() == File::Lock::held) contents_.mpi.finished = false;  // it may hang after MPI_Finalize too
     // A call's first record may be in the block before its last.
     for (std::vector<Block>& blocks : blocks_by_location_) {
         if (blocks.size() > 1) blocks.erase(blocks.begin(), blocks.end() - 1);

@@ -66,6 +66,14 @@ struct SamplesLost {
     auto fields() { return std::tie(count); }
 };
 
-using GeneralRecords = Kinds<Enter, Leave, CountersStart, CounterChange, Spill, Sample, SamplesLost>;
+// The counters were read at a moment that is no Enter or Leave: the end of the thread.
+struct CountersRead {
+    static constexpr uint8_t kind = 8;
+    Time time;
+    auto fields() { return std::tie(time); }
+};
+
+using GeneralRecords =
+    Kinds<Enter, Leave, CountersStart, CounterChange, Spill, Sample, SamplesLost, CountersRead>;
 
 }  // namespace rankscope::journal

@@ -127,6 +127,9 @@ private:
         const bool finished = !exists(directory_.journals());
         if (name->id == request_.id && !finished) {
             take(std::move(file), false);
+        } else if (name->id == request_.id && !request_.starts_mpi) {
+            // Most likely a tool that a rank's script runs after the real program.
+            occupied_by = "an earlier program of this job";
         } else if (!finished && file.lock_state(RunDirectory::in_use_byte) != File::Lock::free) {
             if (still_in_place(file)) occupied_by = "a run that is still going";
         } else if (!holds_only(directory_.path(), {RunDirectory::run_file, trash, "journals", "traces",

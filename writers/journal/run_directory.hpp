@@ -15,6 +15,7 @@ public:
     static constexpr off_t running_byte = 0;  // shared by the application's processes
     static constexpr off_t in_use_byte = 1;   // shared by them and their converters
     static constexpr off_t sealing_byte = 2;
+    static constexpr off_t first_part_byte = 3;  // one for each rank, held while its part is written
 
     explicit RunDirectory(std::filesystem::path path) : path_(std::move(path)) {}
 
@@ -64,6 +65,7 @@ struct RunRequest {
     std::string program;
     bool alone;
     std::string tag;
+    bool starts_mpi = false;
 };
 
 struct RunClaim {

@@ -111,6 +111,7 @@ private:
         if (timeline_.is_in(Timeline::Open::region)) timeline_.close(record.time.ticks);
     }
     void write(const journal::CountersStart& record) { timeline_.metrics().start(record); }
+    void write(const journal::CountersRead& record) { timeline_.write_counters(record.time.ticks); }
     void write(const journal::Sample&) {}
     void write(const journal::SamplesLost&) {}
     void write(const journal::Spill& record) { timeline_.add_spill(record); }
@@ -186,6 +187,10 @@ Part describe(const journal::JournalReader& journal, uint64_t until) {
     if (journal.has_stopped() && part.has_trace) {
         note_loss(part, fmt::format("The trace ends early, because {}.", journal::stop_cause(header)));
     }
+    if (!part.cut_short && header.exited == 0) {
+        part.contents.notes.emplace_back(
+            "After MPI_Finalize, a rank was killed or left by _exit, so its exit status is not known.");
+    }
     if (journal::keeps_totals(header.stop) && has_failed) {
         note_loss(part, "The totals end early, because the journal could not be written.");
     }
@@ -243,6 +248,9 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
                 summary.activity = converter.activity(journal.window_header(location).awaited);
         }
 
+        // To die within a construct is no way to end, even after MPI_Finalize.
+        if (location == 0 && header.exited == 0 && !journal.has_stopped() && !timeline.open().empty())
+            part.whole = false;
         timeline.close_all(part.end);
         if (location == 0) {
             timeline.emit(OTF2_EvtWriter_ProgramEnd, part.end,

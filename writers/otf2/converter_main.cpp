@@ -33,9 +33,11 @@ int main(int argc, char** argv) try {
             stderr);
         return 2;
     }
-    // Out of the application's family and process group, so that the launcher's signals do not reach it.
-    if (fork() > 0) _exit(0);
+    // Out of the application's process group, so that the launcher's signals do not reach it.
     setsid();
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
     std::signal(SIGXFSZ, SIG_IGN);
     std::signal(SIGPIPE, SIG_IGN);
 

@@ -68,6 +68,7 @@ Mapping MetricDefinitions::add(const Part& part) {
         const Definition& definition = part.contents.counters[index];
         Counter& known = counter(definition);
         if (tallies.at(index).starts == 0) continue;
+        if (part.has_totals) member(definition);  // no Metric record may have it
         known.hosts.insert(part.contents.process.host);
         known.starts += tallies[index].starts;
         known.total += tallies[index].total;

@@ -102,9 +102,12 @@ std::string publish(const RunDirectory& run, const fs::path& stem, bool known_to
     // An OpenMP program that a rank runs is not part of the job.
     if (!contents.uses_mpi() && run.has_flag(RunDirectory::mpi_flag)) {
         remove_journal(stem);
-        return "";
+        return fmt::format("{} did not start MPI, so it is no rank of this job and is left out",
+                           contents.process.command.empty() ? "a program" : contents.process.command.front());
     }
 
+    const journal::File own_rank = journal::File::open(run.run(), O_RDWR | O_CREAT);
+    own_rank.lock_alone(RunDirectory::first_part_byte + contents.rank());
     const fs::path path = run.part(contents.rank(), contents.uses_mpi());
     const std::optional<Part> earlier = earlier_part(path);
     if (earlier && earlier->contents.process.start.ticks != contents.process.start.ticks)

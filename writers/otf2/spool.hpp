@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -9,7 +10,24 @@
 
 namespace rankscope::otf2 {
 
-// A list that is written once and then read in order. All but its last few kilobytes are in a nameless file.
+// A nameless file that all spools share, so that a process with many threads needs no more descriptors.
+struct SpoolFile {
+    journal::File file;
+    uint64_t size = 0;
+
+    static std::shared_ptr<SpoolFile> shared(const std::filesystem::path& directory) {
+        thread_local std::weak_ptr<SpoolFile> in_use;
+        if (auto existing = in_use.lock()) return existing;
+        const std::filesystem::path path = directory / journal::random_name();
+        auto made =
+            std::make_shared<SpoolFile>(SpoolFile{journal::File::open(path, O_RDWR | O_CREAT | O_EXCL)});
+        remove(path);
+        in_use = made;
+        return made;
+    }
+};
+
+// A list that is written once and then read in order. All but its last few kilobytes are in a file.
 template <typename T>
 class Spool {
 public:
@@ -18,13 +36,10 @@ public:
     void push(const T& value) {
         tail_.push_back(value);
         if (tail_.size() < batch) return;
-        if (!file_) {
-            const std::filesystem::path path = directory_ / journal::random_name();
-            file_ = journal::File::open(path, O_RDWR | O_CREAT | O_EXCL);
-            remove(path);
-        }
-        file_.write_at(batches_++ * batch * sizeof(T),
-                       {reinterpret_cast<const char*>(tail_.data()), batch * sizeof(T)});
+        if (!shared_) shared_ = SpoolFile::shared(directory_);
+        shared_->file.write_at(batches_.emplace_back(shared_->size),
+                               {reinterpret_cast<const char*>(tail_.data()), batch * sizeof(T)});
+        shared_->size += batch * sizeof(T);
         tail_.clear();
     }
 
@@ -33,18 +48,18 @@ public:
         explicit Reader(const Spool& spool) : spool_(spool) {}
 
         std::optional<T> next() {
-            if (index_ == values_.size() && next_batch_ <= spool_.batches_) load();
+            if (index_ == values_.size() && next_batch_ <= spool_.batches_.size()) load();
             if (index_ == values_.size()) return std::nullopt;
             return values_[index_++];
         }
 
     private:
         void load() {
-            if (next_batch_ == spool_.batches_) {
+            if (next_batch_ == spool_.batches_.size()) {
                 values_ = spool_.tail_;
             } else {
                 values_.resize(batch);
-                spool_.file_.read_at(next_batch_ * batch * sizeof(T), values_.data(), batch * sizeof(T));
+                spool_.shared_->file.read_at(spool_.batches_[next_batch_], values_.data(), batch * sizeof(T));
             }
             ++next_batch_;
             index_ = 0;
@@ -58,11 +73,11 @@ public:
 
 private:
     static_assert(std::is_trivially_copyable_v<T>);
-    static constexpr size_t batch = 32 * 1024 / sizeof(T);
+    static constexpr size_t batch = size_t{32} * 1024 / sizeof(T);
 
     std::filesystem::path directory_;
-    journal::File file_;
-    size_t batches_ = 0;
+    std::shared_ptr<SpoolFile> shared_;
+    std::vector<uint64_t> batches_;  // their offsets
     std::vector<T> tail_;
 };
 

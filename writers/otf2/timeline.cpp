@@ -21,7 +21,7 @@ void Timeline::enter(uint64_t time, uint32_t site, Counters counters) {
     }
     enter_callers(time, site);
     time = advance(time);
-    if (counters == read && metrics_.is_counting()) metrics_.write(writer_, time);
+    if (counters == read) write_counters(time);
     check(OTF2_AttributeList_AddAttribute(attributes_, call_path_attribute, OTF2_TYPE_CALLING_CONTEXT,
                                           {.callingContextRef = site}));
     check(OTF2_EvtWriter_Enter(writer_, attributes_, time, site));
@@ -68,7 +68,7 @@ void Timeline::close(uint64_t time, Counters counters) {
     open_.pop_back();
     switch (innermost.kind) {
         case Open::region:
-            if (counters == read && metrics_.is_counting()) metrics_.write(writer_, advance(time));
+            if (counters == read) write_counters(time);
             return emit_with_attributes(OTF2_EvtWriter_Leave, time, innermost.id);
         case Open::task:
             tasks_.pop_back();

@@ -62,6 +62,9 @@ public:
     // The time of the latest event.
     uint64_t now() const { return now_; }
 
+    void write_counters(uint64_t time) {
+        if (metrics_.is_counting()) metrics_.write(writer_, advance(time));
+    }
     MetricWriter& metrics() { return metrics_; }
     void add_spill(const journal::Spill& spill);
 

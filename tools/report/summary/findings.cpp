@@ -91,7 +91,8 @@ Finding explain_spread(const Report& report, uint32_t index) {
     const double cost =
         std::min(row.time.max - row.time.mean(), runtime * (1 - report.efficiency.overall.parallel));
     return {"imbalance",
-            "Load imbalance before " + words::call(*row.to),
+            row.to->name.starts_with("MPI_") ? "Load imbalance before " + words::call(*row.to)
+                                             : "Load imbalance after " + words::call(row.at),
             fmt::format("In {}, {} spends {}, and the mean is {}.", name_code(row),
                         words::location(report.definitions, row.time.max_location), duration(row.time.max),
                         duration(row.time.mean())),

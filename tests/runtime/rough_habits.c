@@ -1,0 +1,84 @@
+/* Things that programs do, and that a tracer inside them must put up with. */
+
+#include <fcntl.h>
+#include <mpi.h>
+#include <pthread.h>
+#include <signal.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tests/support/scenarios.h"
+
+static void compute(double seconds) {
+    struct timespec start;
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
+    do {
+        for (volatile int step = 0; step < 100000; ++step) {
+        }
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    } while ((double)(now.tv_sec - start.tv_sec) + (double)(now.tv_nsec - start.tv_nsec) / 1e9 < seconds);
+}
+
+static void barriers(int count) {
+    while (count-- > 0) MPI_Barrier(MPI_COMM_SELF);
+}
+
+/* The request is pending through several spills, none of which may act on it. */
+static void* cancel_oneself(void* unused) {
+    pthread_cancel(pthread_self());
+    barriers(30000);
+    pthread_testcancel();
+    return unused;
+}
+
+static void cancels_a_thread(void) {
+    pthread_t thread;
+    void* result = NULL;
+    pthread_create(&thread, NULL, cancel_oneself, NULL);
+    REQUIRE(pthread_join(thread, &result) == 0 && result == PTHREAD_CANCELED);
+    MPI_Finalize();
+}
+
+static void reuses_all_descriptors(void) {
+    MPI_Finalize();
+    const int own = open("own", O_WRONLY | O_CREAT, 0600);
+    for (int descriptor = 3; descriptor < 256; ++descriptor) dup2(own, descriptor);
+    for (int region = 0; region < 40000; ++region) {
+#pragma omp parallel num_threads(1)
+        __asm__ volatile("");
+    }
+    REQUIRE(write(own, "mine", 4) == 4);
+}
+
+static void on_child(int signal) {
+    _exit(signal);
+}
+
+static void expects_no_child(void) {
+    signal(SIGCHLD, on_child);
+    MPI_Finalize();
+    usleep(50000);
+}
+
+static void* compute_unseen(void* unused) {
+    compute(0.4);
+    return unused;
+}
+
+static void computes_out_of_sight(void) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, compute_unseen, NULL);
+    pthread_join(thread, NULL);
+    MPI_Finalize();
+    compute(0.3);
+}
+
+int main(int argc, char** argv) {
+    static const struct Scenario scenarios[] = {SCENARIO(cancels_a_thread), SCENARIO(reuses_all_descriptors),
+                                                SCENARIO(expects_no_child), SCENARIO(computes_out_of_sight)};
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+    RUN_SCENARIO(scenarios, argv[1]);
+    return 0;
+}
