@@ -20,9 +20,10 @@ test_packages=(
     cpio g++-aarch64-linux-gnu qemu-system-arm
     clang gfortran libgmock-dev libgtest-dev libmpich-dev libomp-dev librapidcheck-dev mpich otf2-tools
     dpkg-dev environment-modules file g++-powerpc64le-linux-gnu git man-db qemu-user
+    chromium chromium-driver python3-selenium
     python3-hypothesis python3-mpi4py python3-otf2 python3-pytest
 )
-lint_packages=(clang-format clang-tidy flake8 mypy shellcheck)
+lint_packages=(clang-format clang-tidy flake8 mypy node-typescript shellcheck)
 benchmark_packages=(eztrace)
 
 install_missing() {

@@ -56,6 +56,16 @@ std::vector<Crowd> find_crowds(const Report& report) {
     return crowds;
 }
 
+// A thread waits for a CPU in proportion to its use of one, and so not while it sleeps.
+double waiting_in_computation(const Report& report, const Thread& thread, double waiting) {
+    for (const Counter& counter : report.definitions.counters) {
+        const double share =
+            value_of(thread.computation_counts, counter.column) / value_of(thread.counts, counter.column);
+        if (counter.name == "task-clock" && std::isfinite(share)) return waiting * share;
+    }
+    return std::min(waiting, thread.time[index_of(Activity::computation)]);
+}
+
 // A thread that would only have spun loses nothing by waiting for a CPU. So waiting counts as far as a
 // thread computes, or where it hits all of the ranks, one of which is always the one with work to do.
 double time_lost(const Report& report, const std::vector<uint32_t>& locations) {
@@ -66,8 +76,7 @@ double time_lost(const Report& report, const std::vector<uint32_t>& locations) {
         const double waiting =
             std::isnan(where.placement.waiting_for_cpu) ? 0 : where.placement.waiting_for_cpu;
         in_computation =
-            std::max(in_computation,
-                     std::min(waiting, report.threads[location].time[index_of(Activity::computation)]));
+            std::max(in_computation, waiting_in_computation(report, report.threads[location], waiting));
         if (where.thread == 0) of_masters.add(waiting, location);
     }
     return std::min(std::max(in_computation, of_masters.threads > 1 ? of_masters.min : 0),
