@@ -24,7 +24,7 @@ test_packages=(
     python3-hypothesis python3-mpi4py python3-otf2 python3-pytest
 )
 lint_packages=(clang-format clang-tidy flake8 mypy node-typescript shellcheck)
-benchmark_packages=(eztrace)
+benchmark_packages=(eztrace gromacs hpcc lammps lammps-examples)
 
 install_missing() {
     local package missing=() as_root=()
@@ -81,7 +81,7 @@ lint)
 benchmark)
     install_missing "${build_packages[@]}" "${test_packages[@]}" "${benchmark_packages[@]}"
     build -DRANKSCOPE_TESTS=ON
-    /usr/bin/python3 tests/benchmark/overhead.py build "${@:2}"
+    /usr/bin/python3 tests/benchmark/benchmark.py build "${@:2}"
     ;;
 packages)
     install_missing "${build_packages[@]}" "${@:2}"

@@ -2,15 +2,11 @@
 
 namespace rankscope::mpi {
 
-[[gnu::flatten]] Call::Call(Thread& thread, const Function& function, Caller caller)
-    : thread_(thread), beginning_(prepare(thread, function, caller)) {
+[[gnu::flatten]] Call::Call(Thread& thread, const Function& function, Caller caller) : thread_(thread) {
+    beginning_ = begin(thread, function, caller, [&] { return thread.boundary(); });
     ++thread.mpi_depth;
-    if (beginning_.treatment == Treatment::shown) [[likely]] {
-        beginning_.time = thread.boundary();
+    if (beginning_.treatment == Treatment::shown) [[likely]]
         enter();
-    } else {
-        beginning_.time = thread.now();
-    }
 }
 
 Call::Call(Thread& thread, const Beginning& beginning) : thread_(thread), beginning_(beginning) {

@@ -19,13 +19,17 @@ public:
         Treatment treatment;
     };
 
-    // All but the time.
-    [[gnu::always_inline]] static Beginning prepare(Thread& thread, const Function& function, Caller caller) {
+    // The clock comes first. Reading it waits for all that went before, but finding the site can overlap with
+    // the real call.
+    [[gnu::always_inline]] static Beginning begin(Thread& thread, const Function& function, Caller caller,
+                                                  auto read_if_shown) {
         const Treatment treatment = scope::treatment(thread, function);
-        if (treatment > Treatment::under_stand_in) [[unlikely]]
-            return {{}, 0, treatment};
-        return {
-            {}, thread.site(treatment == Treatment::shown ? function.region : stand_in, caller), treatment};
+        if (treatment != Treatment::shown) [[unlikely]] {
+            return {thread.now(), treatment == Treatment::under_stand_in ? thread.site(stand_in, caller) : 0,
+                    treatment};
+        }
+        const journal::Time time = read_if_shown();
+        return {time, thread.site(function.region, caller), treatment};
     }
 
     Call(Thread& thread, const Function& function, Caller caller);

@@ -111,9 +111,10 @@ inline constinit thread_local PollRun poll_run;
 class Poll {
 public:
     [[gnu::always_inline]] Poll(Thread& thread, const Function& function, Caller caller)
-        : thread_(thread), run_(poll_run), beginning_(Call::prepare(thread, function, caller)) {
+        : thread_(thread),
+          run_(poll_run),
+          beginning_(Call::begin(thread, function, caller, [&] { return thread.now(); })) {
         ++thread.mpi_depth;
-        beginning_.time = thread.now();
         if (thread.counters_may_have_changed(beginning_.time.ticks) &&
             beginning_.treatment == Treatment::shown) [[unlikely]]
             run_.read_counters(thread, beginning_.time.ticks);

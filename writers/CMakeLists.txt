@@ -48,6 +48,9 @@ target_link_libraries(rankscope_otf2
   PUBLIC rankscope_journal external::otf2 tsl::robin_map
   PRIVATE rankscope_symbols nlohmann_json::nlohmann_json)
 
+set_source_files_properties(otf2/convert.cpp otf2/mpi_events.cpp otf2/requests.cpp otf2/timeline.cpp
+  totals/folder.cpp totals/tally.cpp PROPERTIES COMPILE_OPTIONS "${RANKSCOPE_HOT_OPTIONS}")
+
 add_executable(rankscope-convert otf2/converter_main.cpp)
 target_link_libraries(rankscope-convert PRIVATE rankscope_otf2)
 set_target_properties(rankscope-convert PROPERTIES

@@ -105,6 +105,69 @@ static void deferred_task(void) {
     }
 }
 
+static void put(void) {
+    int* memory = NULL;
+    MPI_Win window;
+    MPI_Win_allocate(sizeof rank, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
+    MPI_Win_lock_all(0, window);
+    for (long call = 0; call < count; call += 2) {
+        MPI_Put(&rank, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
+        MPI_Win_flush(0, window);
+    }
+    MPI_Win_unlock_all(window);
+    MPI_Win_free(&window);
+}
+
+static void file_read(void) {
+    int value = 0;
+    MPI_File file;
+    MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
+    MPI_File_write(file, &value, 1, MPI_INT, MPI_STATUS_IGNORE);
+    for (long call = 0; call < count; ++call)
+        MPI_File_read_at(file, 0, &value, 1, MPI_INT, MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+}
+
+static void new_communicator(void) {
+    for (long call = 0; call < count; call += 2) {
+        MPI_Comm comm;
+        MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+        MPI_Comm_free(&comm);
+    }
+}
+
+static void many_communicators(void) {
+    static MPI_Comm comms[5000];
+    for (int index = 0; index < 5000; ++index) MPI_Comm_dup(MPI_COMM_WORLD, &comms[index]);
+    for (long call = 0; call < count; ++call) MPI_Barrier(comms[call * 7 % 5000]);
+}
+
+/* Each of the last ten bits of `path` chooses one of two call sites, which makes 1,024 call paths. */
+__attribute__((noinline)) static void descend(long path, int levels) {
+    if (levels == 0) {
+        MPI_Barrier(MPI_COMM_WORLD);
+    } else if (path % 2 == 0) {
+        descend(path / 2, levels - 1);
+        __asm__ volatile("nop");
+    } else {
+        descend(path / 2, levels - 1);
+    }
+    __asm__ volatile("");
+}
+
+static void many_call_paths(void) {
+    for (long call = 0; call < count; ++call) descend(call, 10);
+}
+
+static void two_threads(void) {
+    MPI_Comm comms[2];
+    for (int index = 0; index < 2; ++index) MPI_Comm_dup(MPI_COMM_WORLD, &comms[index]);
+#pragma omp parallel for num_threads(2)
+    for (int thread = 0; thread < 2; ++thread) {
+        for (long call = 0; call < count; ++call) MPI_Barrier(comms[thread]);
+    }
+}
+
 static double nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -112,11 +175,25 @@ static double nanoseconds(void) {
 }
 
 int main(int argc, char** argv) {
-    static const struct Scenario scenarios[] = {
-        SCENARIO(ping_pong), SCENARIO(allreduce),    SCENARIO(requests),     SCENARIO(few_open),
-        SCENARIO(many_open), SCENARIO(failed_test),  SCENARIO(failed_probe), SCENARIO(parallel_region),
-        SCENARIO(task),      SCENARIO(deferred_task)};
-    MPI_Init(&argc, &argv);
+    static const struct Scenario scenarios[] = {SCENARIO(ping_pong),
+                                                SCENARIO(allreduce),
+                                                SCENARIO(requests),
+                                                SCENARIO(few_open),
+                                                SCENARIO(many_open),
+                                                SCENARIO(failed_test),
+                                                SCENARIO(failed_probe),
+                                                SCENARIO(parallel_region),
+                                                SCENARIO(task),
+                                                SCENARIO(deferred_task),
+                                                SCENARIO(put),
+                                                SCENARIO(file_read),
+                                                SCENARIO(new_communicator),
+                                                SCENARIO(many_communicators),
+                                                SCENARIO(many_call_paths),
+                                                SCENARIO(two_threads)};
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv,
+                    strcmp(argv[1], "two_threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     count = atol(argv[2]);
     MPI_Barrier(MPI_COMM_WORLD);

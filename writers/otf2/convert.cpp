@@ -21,6 +21,7 @@ public:
                       ClockSampler& clock_sampler, uint32_t location)
         : timeline_(timeline),
           part_(part),
+          requests_(requests),
           end_(part.end),
           mpi_(timeline, part, requests, clock_sampler),
           polls_(timeline, part),
@@ -118,12 +119,14 @@ private:
     void write(journal::Gap) {
         ++gaps_;
         mpi_(journal::MessageOmitted{});
+        requests_.lose_track();
         timeline_.close_down_to(0, timeline_.now(), Timeline::not_read);
         timeline_.metrics().lose_track();
     }
 
     Timeline& timeline_;
     Part& part_;
+    Requests& requests_;
     uint64_t end_;
     MpiEvents mpi_;
     FoldedPollEvents polls_;

@@ -58,6 +58,13 @@ public:
     // The messages and collectives that have begun and not ended.
     std::vector<Request> open() const;
 
+    // After a gap, an open request would be taken for a later one with its handle.
+    void forget() {
+        newest_by_handle_.clear();
+        nodes_.clear();
+        unused_nodes_.clear();
+    }
+
 private:
     Request begin(journal::Handle handle, Request request);
     Request take_match(journal::Handle message);
@@ -94,6 +101,9 @@ public:
     Requests(const journal::JournalReader& journal, uint64_t end, const std::filesystem::path& scratch);
 
     void turn_to(uint32_t location);
+    void lose_track() {
+        if (!answers_) tracker_.forget();
+    }
 
     // To be called for each such record of the location, in order.
     template <ConcernsRequest Record>

@@ -1,0 +1,114 @@
+"""The nanoseconds that each tracer adds to one operation."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from running import in_fresh_directory, preload, timed, verdict
+
+HERE = Path(__file__).resolve().parent
+NO_COUNTERS = "counters.events = []"
+IN_PYTHON = """import array, sys, time
+from mpi4py import MPI
+one, total, start = array.array("d", [1]), array.array("d", [0]), time.perf_counter_ns()
+for _ in range(int(sys.argv[2])): MPI.COMM_WORLD.Allreduce(one, total)
+print("each:", (time.perf_counter_ns() - start) / int(sys.argv[2]))"""
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    operation: str
+    count: int = 2_000_000
+    in_run_target: float | None = None  # as a share of what EZTrace adds
+    whole_target: float | None = None
+    peer_case: str = "allreduce"  # whose EZTrace figures it is held against
+    ranks: int = 1
+    eztrace_modules: str = "openmpi"
+    settings: str = NO_COUNTERS
+    program: str = "operations"
+
+
+CASES = [
+    Case("ping-pong", "ping_pong", 2_000_000, 1 / 8, 0.4, "ping-pong", ranks=2),
+    Case("allreduce", "allreduce", 2_000_000, 1 / 8, 0.4),
+    Case("allreduce-counters", "allreduce", 2_000_000, 1 / 4, 1.5, settings=""),
+    Case("requests", "requests", 2_000_000, 1 / 4, 0.5, "requests"),
+    Case("10-requests-open", "few_open", 2_000_000, 1 / 4, 0.5, "10-requests-open"),
+    Case("100000-requests-open", "many_open", 2_000_000, 1 / 4, None, "10-requests-open"),
+    Case("failed-probe", "failed_probe", 4_000_000, 1 / 5, 0.25, "failed-probe"),
+    Case("failed-test", "failed_test", 4_000_000, 1 / 5, 0.25, "failed-probe"),
+    Case("parallel-region", "parallel_region", 300_000, 1 / 4, 0.5, "parallel-region", eztrace_modules="openmpi openmp"),
+    Case("parallel-region-llvm", "parallel_region", 300_000, 1 / 4, 0.5, "parallel-region", program="operations-clang"),
+    Case("task", "task", 2_000_000, 1 / 4),
+    Case("task-llvm", "task", 2_000_000, 1 / 4, program="operations-clang"),
+    Case("deferred-task", "deferred_task", 500_000, 1 / 4),
+    Case("deferred-task-llvm", "deferred_task", 500_000, 1 / 4, program="operations-clang"),
+    Case("allreduce-profile", "allreduce", settings=NO_COUNTERS + '\nmode = "profile"'),
+    Case("allreduce-fortran", "allreduce", program="fortran"),
+    Case("allreduce-mpi4py", "allreduce", 500_000, program="python"),
+    Case("allreduce-mpich", "allreduce", program="mpich"),
+    Case("two-threads", "two_threads"),
+    Case("put-and-flush", "put"),
+    Case("file-read", "file_read", 200_000),
+    Case("dup-and-free", "new_communicator", 100_000),
+    Case("5000-communicators", "many_communicators"),
+    Case("1024-call-paths", "many_call_paths"),
+]
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Nanoseconds for each operation."""
+    in_run: float
+    whole: float
+
+
+def program_of(build: Path, case: Case) -> list[object]:
+    if case.program == "python":
+        return [sys.executable, "-c", IN_PYTHON]
+    program = build / "tests/programs" / case.program
+    compilers: dict[str, list[object]] = {
+        "fortran": ["mpif90.openmpi", HERE / "allreduce.f90"],
+        "mpich": ["mpicc.mpich", "-fopenmp", f"-I{HERE.parents[1]}", HERE / "operations.c"]}
+    if case.program in compilers:
+        timed([*compilers[case.program], "-O2", "-g", "-o", program], build)
+    return [program]
+
+
+def run_once(build: Path, case: Case, program: list[object], tracer: str) -> Cost:
+    launcher = "mpirun.mpich" if case.program == "mpich" else "mpirun.openmpi"
+    command = [launcher, "-n", case.ranks, "--bind-to", "core" if case.ranks > 1 else "none",
+               *(["eztrace", "-t", case.eztrace_modules] if tracer == "eztrace" else []), *program, case.operation, case.count]
+    variables = {**preload(build), "RANKSCOPE_SET": case.settings} if tracer == "rankscope" else {}
+    run = in_fresh_directory(build, command, tracer != "none", variables)
+    return Cost(run.number(r"each: ([\d.]+)"), run.seconds * 1e9 / case.count)
+
+
+def added_costs(build: Path, case: Case, rounds: int) -> dict[str, Cost]:
+    """The tracers take turns within each round, so that a slow spell of the machine hits all alike."""
+    tracers = ["none", "rankscope"] + (["eztrace"] if case.peer_case == case.name else [])
+    program = program_of(build, case)
+    runs = [{tracer: run_once(build, case, program, tracer) for tracer in tracers} for _ in range(rounds)]
+    return {tracer: Cost(median(run[tracer].in_run - run["none"].in_run for run in runs),
+                         median(run[tracer].whole - run["none"].whole for run in runs))
+            for tracer in tracers[1:]}
+
+
+def columns(ours: float, theirs: float, target: float | None) -> str:
+    return f"{ours:10.0f}{theirs:8.0f}{ours / theirs:7.3f}{verdict(ours / theirs, target):15}"
+
+
+def measure(build: Path, rounds: int, names: list[str]) -> None:
+    by_name = {case.name: case for case in CASES}
+    heading = f"{'rankscope':>10}{'EZTrace':>8}{'share':>7}{'target':>7}{'':8}"
+    print(f"{'ns added to each':22}{'in the run':^40}{'to the whole command':^40}\n{'':22}{heading}{heading}")
+    measured: dict[str, dict[str, Cost]] = {}
+    for case in (by_name[name] for name in names):
+        for name in (case.peer_case, case.name):
+            if name not in measured:
+                measured[name] = added_costs(build, by_name[name], rounds)
+        ours, theirs = measured[case.name]["rankscope"], measured[case.peer_case]["eztrace"]
+        print(f"{case.name:22}{columns(ours.in_run, theirs.in_run, case.in_run_target)}"
+              f"{columns(ours.whole, theirs.whole, case.whole_target)}", flush=True)

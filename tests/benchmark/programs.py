@@ -1,0 +1,52 @@
+"""What tracing with the default config does to whole programs."""
+
+import shutil
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import median
+
+from running import Run, in_fresh_directory, preload, timed, verdict
+
+MPIRUN = ["mpirun.openmpi", "-n", "2"]
+WATER = "[ system ]\nwater\n[ molecules ]\nSOL 1728\n"
+
+
+def make_water_box(directory: Path) -> Path:
+    (directory / "topol.top").write_text(f'#include "oplsaa.ff/forcefield.itp"\n#include "oplsaa.ff/spc.itp"\n{WATER}')
+    (directory / "grompp.mdp").write_text("nsteps = 400\ncoulombtype = PME\ngen-vel = yes\ngen-seed = 1\n")
+    timed(["gmx_mpi", "solvate", "-cs", "spc216.gro", "-box", *["3.72412"] * 3, "-o", "conf.gro"], directory)
+    timed(["gmx_mpi", "grompp", "-maxwarn", "5"], directory)
+    return directory / "topol.tpr"
+
+
+def write_hpcc_input(directory: Path) -> None:
+    """Debian's example, on a grid of 1 x 2 ranks."""
+    lines = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text().splitlines(keepends=True)
+    (directory / "hpccinf.txt").write_text("".join("1 Ps\n" if line.split()[-1:] == ["Ps"] else line for line in lines))
+
+
+def measure(build: Path, rounds: int) -> None:
+    def compare(name: str, command: Sequence[object], target: float, seconds: Callable[[Run], float] = lambda run: run.seconds,
+                as_ratio: bool = True, traced: bool = True, repeats: int = 1,
+                prepare: Callable[[Path], object] = lambda directory: None) -> None:
+        single = {"OMP_NUM_THREADS": "1"}
+        pairs = [(seconds(in_fresh_directory(build, command, False, single, prepare)),
+                  seconds(in_fresh_directory(build, command, traced, {**single, **preload(build)}, prepare)))
+                 for _ in range(rounds * repeats)]
+        values = [ours / plain if as_ratio else (ours - plain) * 1e3 for plain, ours in pairs]
+        print(f"{name:44}{median(plain for plain, _ in pairs):9.3f}{median(values):9.3f}{min(values):9.3f}{max(values):9.3f}"
+              f"{verdict(median(values), target)}", flush=True)
+
+    print(f"{'':44}{'plain, s':>9}{'median':>9}{'least':>9}{'most':>9}{'target':>7}")
+    compare("a process that is not traced, ms added", [shutil.which("true")], 1, as_ratio=False, traced=False, repeats=40)
+    compare("a trivial job, ms added", [*MPIRUN, build / "tests/programs/operations", "allreduce", 1], 50, as_ratio=False)
+    compare("hpcc, whole command, ratio", [*MPIRUN, "hpcc"], 1.15, prepare=write_hpcc_input)
+    with tempfile.TemporaryDirectory(dir=build) as name:
+        inputs = Path(name)
+        melt = Path("/usr/share/lammps/examples/melt/in.melt").read_text()
+        (inputs / "in.melt").write_text(melt.replace("\t250", "\t2500"))
+        compare("LAMMPS melt, its loop time, ratio", [*MPIRUN, "lmp", "-in", inputs / "in.melt"], 1.01,
+                lambda run: run.number(r"Loop time of ([\d.]+)"))
+        compare("GROMACS water, its wall time, ratio", [*MPIRUN, "gmx_mpi", "mdrun", "-s", make_water_box(inputs)], 1.01,
+                lambda run: run.number(r"Time: +[\d.]+ +([\d.]+)"))
