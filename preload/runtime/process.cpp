@@ -25,6 +25,7 @@ journal::ProcessDefinition define_process(const Clock& clock, const Launch& laun
     process.ranks = launch.ranks;
     process.all_on_this_host = launch.all_on_this_host;
     process.callers_as_regions = settings().recording.callers_as_regions;
+    process.omits_locks = settings().openmp.detail != config::OpenMp::Detail::full;
     process.sample_period_ns = settings().recording.sample_period_ns();
     return process;
 }

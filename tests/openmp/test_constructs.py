@@ -66,8 +66,11 @@ def test_a_tail_call_is_named_by_the_region_around_it(job, compiler):
 
 @both_compilers
 def test_the_detail_regions_leaves_locks_out(job, compiler):
+    assert trace(job, "constructs", compiler, "locks").properties["OTF2::THREAD_LOCK_EVENT_COMPLETE"] == "true"
     job.configure('[openmp]\ndetail = "regions"\n')
-    assert constructs(trace(job, "constructs", compiler, "locks")) == {"parallel": 2, "implicit barrier": 2}
+    archive = trace(job, "constructs", compiler, "locks")
+    assert constructs(archive) == {"parallel": 2, "implicit barrier": 2}
+    assert archive.properties["OTF2::THREAD_LOCK_EVENT_COMPLETE"] == "false"
 
 
 def test_fortran(job):

@@ -26,10 +26,11 @@ struct ProcessDefinition {
     uint32_t ranks;
     bool all_on_this_host;
     bool callers_as_regions;
+    bool omits_locks;
     uint64_t sample_period_ns;
     auto fields() {
         return std::tie(start, pid, command, host, clock, kernel, cpu, config_file, config_text,
-                        config_overrides, rank, ranks, all_on_this_host, callers_as_regions,
+                        config_overrides, rank, ranks, all_on_this_host, callers_as_regions, omits_locks,
                         sample_period_ns);
     }
 };

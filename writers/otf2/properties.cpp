@@ -24,6 +24,7 @@ void Properties::add(const Part& part) {
     has_trace_ = has_trace_ || part.has_trace;
     whole_ = whole_ && part.whole;
     messages_complete_ = messages_complete_ && part.messages_complete;
+    omits_locks_ = omits_locks_ || part.contents.process.omits_locks;
 }
 
 void Properties::add_note(const std::string& note) {
@@ -56,7 +57,7 @@ void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missi
     check(OTF2_Archive_SetCreator(archive, "rankscope " RANKSCOPE_VERSION));
     set_flag("OTF2::MPI_COMMUNICATION_COMPLETE", messages_complete_ && missing.empty());
     set_flag("OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", whole_);
-    set_flag("OTF2::THREAD_LOCK_EVENT_COMPLETE", whole_);
+    set_flag("OTF2::THREAD_LOCK_EVENT_COMPLETE", whole_ && !omits_locks_);
     set_text("RANKSCOPE::FORMAT", "1");
     set_text("RANKSCOPE::MODE", !has_totals_ ? "trace" : has_trace_ ? "trace, then totals" : "profile");
     set_flag("RANKSCOPE::COMPLETE", whole_ && missing.empty());

@@ -21,6 +21,7 @@ private:
     bool has_totals_ = false;
     bool whole_ = true;
     bool messages_complete_ = true;
+    bool omits_locks_ = false;
 };
 
 }  // namespace rankscope::otf2
