@@ -99,6 +99,8 @@ void prepare_launch(const char* shim_path) {
     if (*shim_path == '\0' || !is_plain(shim_path)) return;
     preload_daemons("OMPI_MCA_orte_launch_agent", "orted", shim_path);
     preload_daemons("PRTE_MCA_prte_launch_agent", "prted", shim_path);
+    // Open MPI 5 cuts a parameter at its first = as it passes it on, so its daemons could not start others.
+    setenv("PRTE_MCA_plm_ssh_no_tree_spawn", "1", 1);
 }
 
 void take_forwarded_variables() {
