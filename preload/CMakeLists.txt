@@ -5,8 +5,8 @@ add_subdirectory(counters)
 
 # The preloaded object. It is linked as C, so that it needs libc only.
 add_library(rankscope_shim SHARED
-  shim/bind.cpp shim/exports.S shim/imports.cpp shim/launcher.cpp shim/lookup.cpp shim/openmp.cpp shim/start.cpp
-  shim/unloading.cpp)
+  shim/absent.cpp shim/bind.cpp shim/exports.S shim/imports.cpp shim/launcher.cpp shim/lookup.cpp shim/openmp.cpp
+  shim/start.cpp shim/unloading.cpp)
 target_compile_options(rankscope_shim PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics -fvisibility=hidden>)
 target_link_options(rankscope_shim PRIVATE
@@ -52,5 +52,9 @@ target_link_libraries(rankscope_runtime
   PRIVATE rankscope_clock rankscope_config rankscope_counters rankscope_journal)
 set_target_properties(rankscope_runtime PROPERTIES OUTPUT_NAME rankscope-runtime)
 rankscope_private_library(rankscope_runtime)
+if(RANKSCOPE_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # TSan does not model fences. The sampler's pairs with the kernel, which it cannot see anyway.
+  set_source_files_properties(runtime/thread.cpp PROPERTIES COMPILE_OPTIONS -Wno-tsan)
+endif()
 
 add_subdirectory(openmp)

@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstdio>
 
+#include "preload/shim/absent.hpp"
 #include "preload/shim/interface.hpp"
 #include "preload/shim/launcher_rank.hpp"
 #include "preload/shim/lookup.hpp"
@@ -23,6 +24,9 @@ extern "C" char rankscope_unbound[];
 #pragma GCC visibility pop
 
 namespace {
+
+// Every true MPI has this function, and the shim does not.
+constexpr const char* signature = "PMPI_Initialized";
 
 // What a program gets that probes for a function by weak symbol, finds ours, and has no MPI.
 long absent_mpi() {
@@ -58,8 +62,8 @@ void bind_all_mpi(void* library) {
 void* bind_mpi(Slot& slot, const void* caller) {
     static bool bound = false;
     if (!__atomic_load_n(&bound, __ATOMIC_ACQUIRE)) {
-        // Every true MPI has this function, and the shim does not.
-        if (void* library = library_at(find_next("PMPI_Initialized", caller))) {
+        if (void* library = library_at(find_next(signature, caller))) {
+            withdraw_absent({rankscope_mpi_slots, rankscope_mpi_slots_end}, library);
             bind_all_mpi(library);
             __atomic_store_n(&bound, true, __ATOMIC_RELEASE);
         }
@@ -68,6 +72,12 @@ void* bind_mpi(Slot& slot, const void* caller) {
 }
 
 }  // namespace
+
+void look_for_linked_mpi() {
+    if (dlsym(RTLD_NEXT, signature) != nullptr)
+        withdraw_absent({rankscope_mpi_slots, rankscope_mpi_slots_end}, RTLD_NEXT);
+    dlerror();
+}
 
 void* load_wrappers(const char* path, const char* function) {
     if (void* wrappers = dlopen(path, RTLD_NOW | RTLD_LOCAL)) return dlsym(wrappers, function);

@@ -31,30 +31,37 @@ Imports::Imports(const LoadedLibrary& library) : library_(library) {
 Imports::Import Imports::import(const ElfW(Rela) & relocation) const {
     const auto type = ELF64_R_TYPE(relocation.r_info);
     if (type != RANKSCOPE_CALL_RELOCATION && type != RANKSCOPE_ADDRESS_RELOCATION) return {};
-    return {names_ + symbols_[ELF64_R_SYM(relocation.r_info)].st_name,
-            reinterpret_cast<void**>(library_.bias + relocation.r_offset)};
+    return {names_ + symbols_[ELF64_R_SYM(relocation.r_info)].st_name, word(relocation)};
 }
 
-bool Imports::in_segment(unsigned type, const void* address) const {
+bool Imports::is_weak_address(const ElfW(Rela) & relocation) const {
+    const auto type = ELF64_R_TYPE(relocation.r_info);
+    if (type != RANKSCOPE_ADDRESS_RELOCATION && type != RANKSCOPE_POINTER_RELOCATION) return false;
+    const ElfW(Sym)& symbol = symbols_[ELF64_R_SYM(relocation.r_info)];
+    return ELF64_ST_BIND(symbol.st_info) == STB_WEAK && symbol.st_shndx == SHN_UNDEF;
+}
+
+void** Imports::word(const ElfW(Rela) & relocation) const {
+    return reinterpret_cast<void**>(library_.bias + relocation.r_offset);
+}
+
+const ElfW(Phdr) * Imports::segment(unsigned type, const void* address) const {
     const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - library_.bias;
     for (const ElfW(Phdr) & segment : library_.segments) {
-        if (segment.p_type == type && offset - segment.p_vaddr < segment.p_memsz) return true;
+        if (segment.p_type == type && offset - segment.p_vaddr < segment.p_memsz) return &segment;
     }
-    return false;
+    return nullptr;
 }
 
-// The dynamic linker protects each page whose last byte lies in the RELRO segment.
-bool Imports::is_read_only(const void* page, size_t page_size) const {
-    return in_segment(PT_GNU_RELRO, static_cast<const char*>(page) + page_size - 1);
-}
-
-void Imports::redirect(void** word, void* target) const {
+// Gives a page the protection that the dynamic linker left it with, or that and the right to write.
+bool Imports::protect(const void* address, bool for_writing) const {
     const auto page_size = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-    void* page = reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(word) / page_size * page_size);
-    const bool read_only = is_read_only(page, page_size);
-    if (read_only && mprotect(page, page_size, PROT_READ | PROT_WRITE) != 0) return;
-    __atomic_store_n(word, target, __ATOMIC_RELEASE);
-    if (read_only) mprotect(page, page_size, PROT_READ);
+    char* page = reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(address) / page_size * page_size);
+    const ElfW(Word) flags = segment(PT_LOAD, address)->p_flags;
+    // The dynamic linker protects each page whose last byte lies in the RELRO segment.
+    if ((flags & PF_W) != 0 && segment(PT_GNU_RELRO, page + page_size - 1) == nullptr) return true;
+    return mprotect(page, page_size,
+                    PROT_READ | ((flags & PF_X) != 0 ? PROT_EXEC : 0) | (for_writing ? PROT_WRITE : 0)) == 0;
 }
 
 }  // namespace rankscope::shim

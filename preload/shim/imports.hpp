@@ -23,15 +23,30 @@ public:
         }
     }
 
-    bool holds(const void* address) const { return in_segment(PT_LOAD, address); }
+    // The words that hold the address of a weak symbol, as opposed to those that are only called through.
+    template <typename Visit>
+    void each_weak_address(Visit visit) const {
+        for (const ElfW(Rela) & relocation : tables_[1]) {
+            if (is_weak_address(relocation)) visit(word(relocation));
+        }
+    }
+
+    bool holds(const void* address) const { return segment(PT_LOAD, address) != nullptr; }
 
     // Leaves the word as it is if its page cannot be made writable.
-    void redirect(void** word, void* target) const;
+    template <typename Word>
+    void overwrite(Word* word, Word value) const {
+        if (!protect(word, true)) return;
+        __atomic_store_n(word, value, __ATOMIC_RELEASE);
+        protect(word, false);
+    }
 
 private:
     Import import(const ElfW(Rela) & relocation) const;
-    bool in_segment(unsigned type, const void* address) const;
-    bool is_read_only(const void* page, size_t page_size) const;
+    bool is_weak_address(const ElfW(Rela) & relocation) const;
+    void** word(const ElfW(Rela) & relocation) const;
+    const ElfW(Phdr) * segment(unsigned type, const void* address) const;
+    bool protect(const void* address, bool for_writing) const;
 
     const LoadedLibrary& library_;
     const ElfW(Sym) * symbols_ = nullptr;

@@ -23,14 +23,18 @@ void* find_through(const char* path, const char* name) {
     return found != nullptr && !is_ours(found) ? found : nullptr;
 }
 
+void LoadedLibrary::describe(const dl_phdr_info& info) {
+    snprintf(path, sizeof path, "%s", info.dlpi_name);
+    bias = info.dlpi_addr;
+    segments = {info.dlpi_phdr, info.dlpi_phnum};
+}
+
 bool LoadedLibrary::fetch(int index) {
     skip_ = index;
     auto visit = [](dl_phdr_info* info, size_t, void* data) {
         auto& self = *static_cast<LoadedLibrary*>(data);
         if (self.skip_-- > 0) return 0;
-        snprintf(self.path, sizeof self.path, "%s", info->dlpi_name);
-        self.bias = info->dlpi_addr;
-        self.segments = {info->dlpi_phdr, info->dlpi_phnum};
+        self.describe(*info);
         return 1;
     };
     return dl_iterate_phdr(visit, this) != 0;

@@ -13,11 +13,25 @@ class LoadedLibrary {
 public:
     bool fetch(int index);
 
+    // Meanwhile no library goes away, and no other thread is in here. `visit` must not call dlopen or dlsym.
+    template <typename Visit>
+    static void each_under_lock(Visit visit) {
+        const auto step = [](dl_phdr_info* info, size_t, void* data) {
+            LoadedLibrary library;
+            library.describe(*info);
+            (*static_cast<Visit*>(data))(library);
+            return 0;
+        };
+        dl_iterate_phdr(step, &visit);
+    }
+
     char path[PATH_MAX];
     ElfW(Addr) bias;
     std::span<const ElfW(Phdr)> segments;
 
 private:
+    void describe(const dl_phdr_info& info);
+
     int skip_;
 };
 

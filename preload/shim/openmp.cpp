@@ -164,8 +164,8 @@ public:
             [](dl_phdr_info*, size_t, void* data) {
                 const Work& work = *static_cast<const Work*>(data);
                 for (size_t index = 0; index < work.count; ++index) {
-                    work.importer.imports_.redirect(work.words[index],
-                                                    work.routes.targets[work.slots[index]]);
+                    work.importer.imports_.overwrite(work.words[index],
+                                                     work.routes.targets[work.slots[index]]);
                 }
                 return 1;
             },

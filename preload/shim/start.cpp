@@ -12,6 +12,7 @@
 #include <cstring>
 #include <ctime>
 
+#include "preload/shim/bind.hpp"
 #include "preload/shim/interface.hpp"
 #include "preload/shim/launcher.hpp"
 #include "preload/shim/openmp.hpp"
@@ -62,6 +63,7 @@ __attribute__((constructor)) void start() {
     }
     char own_path[PATH_MAX] = "";
     find_own_path(own_path);
+    look_for_linked_mpi();
     look_for_linked_openmp();
     if (launches) prepare_launch(own_path);
     // Unlike atexit, this is not tied to our library's destructors. Being registered before the dynamic
