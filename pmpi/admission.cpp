@@ -29,6 +29,7 @@ Thread* admit_unusual(const Function& function, Name name, Caller caller) noexce
         return Thread::attach();
     }
     if (thread->is_in_own_work()) return nullptr;
+    if (thread->is_idle_worker()) return thread->with_safe_location();
     bool admitted = false;
     thread->off_the_hot_path([&] {
         admitted =

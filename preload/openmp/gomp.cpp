@@ -33,6 +33,7 @@ const void* code(Word body) {
 }
 
 Thread* begin_member(const Team& team) {
+    to_workers.take();
     const Library& library = libraries[team.copy];
     return begin(team, library.thread_number(), library.team_size());
 }

@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "preload/openmp/gomp_call.hpp"
+#include "preload/openmp/hand_over.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace rankscope::openmp::gomp {
@@ -42,6 +43,7 @@ struct TaskRecipe {
 };
 
 inline void run_task(void* start) {
+    to_task.take();
     const auto& header = *static_cast<const TaskHeader*>(start);
     char* block = static_cast<char*>(start) + header.block_offset;
     if (header.words_written != 0) std::memcpy(block, header.shared, header.words_written * sizeof(Word));
@@ -54,6 +56,7 @@ inline void run_task(void* start) {
     header.body(block);
     thread->openmp.member.place = outer;
     end_task(*thread, true);
+    to_master.give();
 }
 
 inline void construct_task(void* start, void* data) {
@@ -79,6 +82,7 @@ Word with_header(const TaskArguments& given, unsigned flags, bool is_loop, Task 
         header.task = task;
         header.block_offset = offset;
         header.words_written = is_loop ? 2 : has_event && given.construct == 0;
+        to_task.give();
     };
     if (given.construct != 0) {
         TaskRecipe recipe{{}, reinterpret_cast<void (*)(void*, void*)>(given.construct), data, has_event};

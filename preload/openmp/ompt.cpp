@@ -5,6 +5,7 @@
 
 #include "preload/openmp/ompt.hpp"
 
+#include "preload/openmp/hand_over.hpp"
 #include "preload/openmp/recorder.hpp"
 
 namespace rankscope::openmp::ompt {
@@ -60,6 +61,16 @@ void return_to(Thread& thread, const Data* task) {
     tasks.push_back(task.value);
 }
 
+// A task's Data passes from thread to thread, and its memory from task to task.
+struct TaskAccess {
+    TaskAccess() { to_task.take(); }
+    TaskAccess(const TaskAccess&) = delete;
+    ~TaskAccess() {
+        to_task.give();
+        to_master.give();
+    }
+};
+
 void on_parallel_begin(Data*, const void*, Data* parallel, unsigned requested, unsigned flags,
                        const void* address) {
     Thread* master = start_recorder();
@@ -75,6 +86,7 @@ void on_parallel_begin(Data*, const void*, Data* parallel, unsigned requested, u
             .is_league = is_league};
         parallel->pointer = fork(*master, team, requested);
     }
+    to_workers.give();
     Thread* thread = Thread::current();
     if (parallel->pointer == nullptr && thread != nullptr) ++thread->openmp.member.unrecorded_forks;
 }
@@ -92,6 +104,8 @@ void on_parallel_end(Data*, Data*, unsigned, const void*) {
 void on_implicit_task(Endpoint endpoint, Data* parallel, Data* task, unsigned size, unsigned number,
                       unsigned) {
     if (endpoint != Endpoint::begin) return;
+    to_workers.take();
+    const TaskAccess access;
     task->value = 0;
     if (parallel != nullptr && parallel->pointer != nullptr) {
         begin(*static_cast<const Team*>(parallel->pointer), number, size);
@@ -165,6 +179,7 @@ void on_masked(Endpoint endpoint, Data*, Data*, const void*) {
 }
 
 void on_task_create(Data*, const void*, Data* task, unsigned flags, int has_dependences, const void*) {
+    const TaskAccess access;
     task->value = 0;
     Thread* thread = task_recorder();
     if (thread == nullptr) return;
@@ -180,6 +195,7 @@ void on_task_create(Data*, const void*, Data* task, unsigned flags, int has_depe
 }
 
 void on_task_schedule(Data* prior, TaskStatus status, Data* next) {
+    const TaskAccess access;
     Thread* thread = Thread::current();
     if (thread == nullptr) return;
     switch (status) {

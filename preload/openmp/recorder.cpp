@@ -1,5 +1,6 @@
 #include "preload/openmp/recorder.hpp"
 
+#include "preload/openmp/hand_over.hpp"
 #include "preload/runtime/settings.hpp"
 
 namespace rankscope::openmp {
@@ -61,6 +62,7 @@ const Team* fork(Thread& master, Team team, uint32_t requested_threads) {
     if (fork.team != team) fork.team = team;
     fork.outer = std::exchange(state.member, {});
     master.write(journal::Fork{master.now(), team.site, requested_threads});
+    to_workers.give();
     return &fork.team;
 }
 
@@ -70,7 +72,10 @@ Thread* begin(const Team& team, uint32_t number, uint32_t size) {
     if (thread == nullptr) return nullptr;
     Member& member = thread->openmp.member;
     member = {.place = team.place, .in_team = true, .in_league = team.is_league};
-    if (number != 0) thread->openmp.tasks.clear();
+    if (number != 0) {
+        thread->openmp.tasks.clear();
+        thread->begin_share();
+    }
     const journal::Time time = thread->boundary();
     thread->write(journal::TeamBegin{time, team.site, size});
     if (team.shares_work) {
@@ -86,6 +91,8 @@ void arrive(Thread& thread) {
     if (!member.in_team || std::exchange(member.arrived, true)) return;
     member.open_work_regions = 0;
     thread.write(journal::TeamArrive{thread.boundary()});
+    thread.end_share();
+    to_master.give();
 }
 
 bool ends_recorded_fork(Thread& master) {
@@ -98,6 +105,7 @@ bool ends_recorded_fork(Thread& master) {
 void join(Thread& master) {
     ThreadState& state = master.openmp;
     arrive(master);
+    to_master.take();
     master.write(journal::Join{master.boundary()});
     --master.location().open_forks;
     state.member = state.forks[--state.open_forks]->outer;

@@ -101,6 +101,13 @@ Thread* Thread::attach_at(journal::TeamPlace place) noexcept {
     return rankscope_thread;
 }
 
+Thread* Thread::with_safe_location() noexcept {
+    // A team lasts as long as one of its tasks runs.
+    if (openmp.member.running_tasks != 0 || openmp.open_forks != 0) return this;
+    begin_share();
+    return attach_at({});
+}
+
 void Thread::move_to(journal::TeamPlace place) {
     release_location();
     const bool is_worker = place.number != 0;

@@ -112,11 +112,21 @@ public:
 
     static void in_forked_child() noexcept;
 
-    // Calls in progress, more than one if MPI has called back into the application.
+    // A worker keeps its location from team to team, but one that exits meanwhile loses it to a successor.
+    // So once it has done its share, its MPI calls take the slow path, which asks for a safe location.
+    void begin_share() { mpi_depth &= ~share_done; }
+    void end_share() { mpi_depth |= borrowed_location_ || openmp.open_forks != 0 ? 0 : share_done; }
+    bool is_idle_worker() const { return mpi_depth == share_done; }
+    Thread* with_safe_location() noexcept;
+
+    // Calls in progress, more than one if MPI has called back into the application. The top bit is
+    // `share_done`, so that the hot path tests both at once.
     uint32_t mpi_depth = 0;
     openmp::ThreadState openmp;
 
 private:
+    static constexpr uint32_t share_done = 1U << 31;
+
     class OwnWork {
     public:
         explicit OwnWork(Thread& thread);
