@@ -3,10 +3,11 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-usage="usage: ./setup.sh demo|test|lint|benchmark|packages
+usage="usage: ./setup.sh demo|test|sanitize|lint|benchmark|packages
 
   demo       trace the example and print its report
   test       run the tests
+  sanitize   run the tests under ASan and UBSan, and the threaded ones under TSan
   lint       run the formatters and linters
   benchmark  measure the overhead against EZTrace's
   packages   only install what the build needs"
@@ -48,15 +49,25 @@ install_missing() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
 }
 
+directory=build
+
 configure() {
     local generator=(-G Ninja)
-    [[ ! -e build/CMakeCache.txt ]] || generator=()
-    cmake -S . -B build "${generator[@]}" "$@"
+    [[ ! -e $directory/CMakeCache.txt ]] || generator=()
+    cmake -S . -B "$directory" "${generator[@]}" "$@"
 }
 
 build() {
     configure "$@"
-    cmake --build build --parallel "$(nproc)"
+    cmake --build "$directory" --parallel "$(nproc)"
+}
+
+# test_sanitized SANITIZERS PYTEST_ARGUMENTS...
+test_sanitized() {
+    local directory=build/sanitize-${1%,*}
+    build -DRANKSCOPE_TESTS=ON -DRANKSCOPE_SANITIZE="$1" -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=-O1 -DCMAKE_C_FLAGS=-O2
+    ctest --test-dir "$directory" --output-on-failure -R journal
+    RANKSCOPE_BUILD=$directory /usr/bin/python3 -m pytest -q "${@:2}"
 }
 
 case ${1:-} in
@@ -72,6 +83,12 @@ test)
     build -DRANKSCOPE_TESTS=ON "${@:2}"
     ctest --test-dir build --output-on-failure
     /usr/bin/python3 -m pytest -q
+    ;;
+sanitize)
+    install_missing "${build_packages[@]}" "${test_packages[@]}"
+    test_sanitized address,undefined tests/{mpi,openmp,runtime}
+    test_sanitized thread tests/openmp tests/runtime/test_endings.py \
+        tests/mpi/test_requests.py::test_one_thread_posts_and_another_waits
     ;;
 lint)
     install_missing "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"

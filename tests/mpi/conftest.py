@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.job import BUILD, program
+from support.job import BUILD, MPICH, program
 
 
 class Mpi:
@@ -37,8 +37,7 @@ MPIS = [line.split("\t") for line in (BUILD / "tests/mpis").read_text().splitlin
 
 @pytest.fixture(params=MPIS, ids=[soname for soname, _, _ in MPIS])
 def mpi(request, job):
-    # Looking for networks and devices takes MPICH longer than most tests do.
-    job.environment.update(UCX_TLS="self,sm", HWLOC_COMPONENTS="-pci,-opencl,-gl,-linuxio")
+    job.environment.update(MPICH)
     return Mpi(job, *request.param)
 
 

@@ -4,6 +4,7 @@ import pytest
 from openmp_support import both_compilers, built, check_openmp, constructs, trace
 from support.archive import kind
 from support.job import line_of
+from support.sanitizer import skip_if_sanitized
 
 # Barriers are compared in sum, since libgomp has one call for a directive and for the end of a single.
 COUNTS = {
@@ -57,6 +58,7 @@ def test_a_failed_test_acquires_nothing_and_takes_no_time(job, compiler):
 
 
 @both_compilers
+@skip_if_sanitized("they put a frame of their own at the start of each thread")
 def test_a_tail_call_is_named_by_the_region_around_it(job, compiler):
     line = line_of("tests/openmp/constructs.c", "ends in a barrier")
     calls = trace(job, "constructs", compiler, "tail_call").calls()

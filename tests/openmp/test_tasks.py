@@ -5,6 +5,7 @@ import sys
 import pytest
 from openmp_support import both_compilers, built, constructs, trace
 from support.job import NO_COUNTERS, line_of
+from support.sanitizer import skip_if_sanitized
 
 pytestmark = both_compilers
 CANCELLATION = {"OMP_CANCELLATION": "true"}
@@ -67,6 +68,7 @@ def test_the_detail_regions_leaves_tasks_out_and_says_so(job, compiler):
     assert any("Tasks are left out" in note for note in json.loads(archive.properties["RANKSCOPE::NOTES"]))
 
 
+@skip_if_sanitized("they take memory of their own")
 def test_memory_does_not_grow_with_the_number_of_tasks(job, compiler):
     job.configure(NO_COUNTERS)
     peak_of_children = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"

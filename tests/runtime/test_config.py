@@ -36,7 +36,8 @@ def test_a_named_config_must_exist(job):
 
 
 def test_a_config_saved_on_windows_works_and_is_named_once(job):
-    (job.directory / "mine.toml").write_bytes(b'\xef\xbb\xbfoutput = "mine"\r\n[counters]\r\nevents = ["Page-Faults"]\r\n')
+    (job.directory / "mine.toml").write_bytes(
+        b'\xef\xbb\xbfoutput = "mine"\r\n[counters]\r\nevents = ["Page-Faults"]\r\n')
     job.output = job.directory / "mine"
     archive = job.trace(NORMAL, env={"RANKSCOPE_CONFIG": "mine.toml", "RANKSCOPE_OUTPUT": None})
     assert said(job.result) == [f"rankscope: tracing to {job.output}, with config {job.directory}/mine.toml"]

@@ -5,6 +5,7 @@ import signal
 import time
 
 import pytest
+from support.archive import kind
 from support.job import line_of, mpirun, program
 
 
@@ -36,6 +37,17 @@ def test_an_odd_end_needs_no_recovery(job, scenario, messages, regions):
 def test_threads_may_be_alive_at_exit(job):
     archive = job.trace(endings("thread_alive_at_exit"))
     assert archive.complete and archive.of("ThreadFork")
+
+
+@pytest.mark.parametrize("detail", ["full", "regions"])
+def test_a_worker_that_calls_mpi_as_it_exits_leaves_its_successors_location_alone(job, detail):
+    job.configure(f'[openmp]\ndetail = "{detail}"\n')
+    archive = job.trace(mpirun(1, program("worker_exit")))
+    threads = {tag: [thread for _, thread, event in archive.events if kind(event) == "MpiSend" and event.msg_tag == tag]
+               for tag in (0, 1)}
+    assert archive.complete and len(archive.receives()) == 4000
+    (in_the_team,), (exiting,) = set(threads[0]), set(threads[1])
+    assert len({0, in_the_team, exiting}) == 3 and not archive.of("ThreadTeamBegin", thread=exiting)
 
 
 def test_a_failure_after_finalize_keeps_its_status_and_the_whole_run(job):

@@ -2,30 +2,39 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 
 import pytest
-from support.job import NO_COUNTERS, SHIM, program, said
+from support.job import MPICH, NO_COUNTERS, PRELOAD, program, said
 
 NAMESPACES = ["unshare", "--uts", "--mount"] + ([] if os.geteuid() == 0 else ["--map-root-user"])
 
 
-@pytest.fixture
-def on_two_hosts(job):
+def stand_in_for_ssh(job, prepare="true"):
     if subprocess.run([*NAMESPACES, "true"], capture_output=True).returncode != 0:
         pytest.skip("needs UTS and mount namespaces, to play another host")
+    options = shlex.join(f"{name}={value}" for name, value in job.environment.items() if name.endswith("SAN_OPTIONS"))
+    agent = job.directory.parent / f"{job.directory.name}-ssh"
+    agent.write_text(f"""#!/bin/sh
+        [ "$1" != -x ] || shift
+        host=$1; shift
+        exec env -i PATH=/usr/bin:/bin HOME=/ {options} {" ".join(NAMESPACES)} \\
+            sh -c "hostname $host; {prepare}; cd /; $*"
+        """)
+    agent.chmod(0o755)
+    return agent
 
-    def command(*arguments, prepare="true"):
-        agent = job.directory.parent / f"{job.directory.name}-ssh"
-        agent.write_text(f"""#!/bin/sh
-            host=$1; shift
-            exec env -i PATH=/usr/bin:/bin HOME=/ {" ".join(NAMESPACES)} sh -c "hostname $host; {prepare}; cd /; $*"
-            """)
-        agent.chmod(0o755)
-        return ["mpirun", "--mca", "plm_rsh_agent", agent, "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", "lo",
-                "--mca", "oob_tcp_if_include", "lo", "--mca", "if_base_do_not_resolve", "1", "--mca", "rtc", "^hwloc",
-                "--host", "localhost,second", "-n", 2, *arguments]
+
+@pytest.fixture
+def on_hosts(job):
+    def command(*arguments, prepare="true", others=("second",)):
+        agent = stand_in_for_ssh(job, prepare)
+        return ["mpirun", "--mca", "plm_rsh_agent", agent, "--mca", "btl", "self,tcp", "--mca", "rtc", "^hwloc",
+                "--mca", "btl_tcp_if_include", "lo", "--mca", "oob_tcp_if_include", "lo",
+                "--mca", "if_base_do_not_resolve", "1",
+                "--host", ",".join(["localhost", *others]), "-n", 1 + len(others), *arguments]
     return command
 
 
@@ -33,25 +42,31 @@ def hosts(archive):
     return [group.system_tree_parent.name for group in archive.definitions.location_groups]
 
 
-def test_the_plain_command_reaches_other_hosts_beside_the_users_own_exports(job, on_two_hosts):
+def test_the_plain_command_reaches_other_hosts_beside_the_users_own_exports(job, on_hosts):
     (job.directory / "mine.toml").write_text('[counters]\nevents = ["page-faults"]\n')
     (job.directory / "app").write_text(f'#!/bin/sh\necho $MINE\nexec {program("traffic")} 10 0 >/dev/null\n')
     (job.directory / "app").chmod(0o755)
-    archive = job.trace(on_two_hosts("-x", "MINE=kept", "app"), env={"RANKSCOPE_CONFIG": "mine.toml"})
+    archive = job.trace(on_hosts("-x", "MINE=kept", "app"), env={"RANKSCOPE_CONFIG": "mine.toml"})
     assert job.result.stdout == "kept\nkept\n" and len(said(job.result)) == 1
-    assert archive.complete and hosts(archive)[1] == "second" and list(archive.counter_totals(rank=1)) == ["page-faults"]
+    assert archive.complete and hosts(archive)[1] == "second"
+    assert list(archive.counter_totals(rank=1)) == ["page-faults"]
 
 
-def test_the_preload_may_be_exported_instead(job, on_two_hosts):
-    archive = job.trace(on_two_hosts("-x", f"LD_PRELOAD={SHIM}", "-x", "RANKSCOPE_OUTPUT", program("traffic"), 10, 0),
+def test_the_plain_command_reaches_hosts_that_other_hosts_start(job, on_hosts):
+    archive = job.trace(on_hosts("--mca", "routed_radix", 1, program("traffic"), 10, 0, others=("second", "third")))
+    assert archive.complete and hosts(archive)[1:] == ["second", "third"]
+
+
+def test_the_preload_may_be_exported_instead(job, on_hosts):
+    archive = job.trace(on_hosts("-x", f"LD_PRELOAD={PRELOAD}", "-x", "RANKSCOPE_OUTPUT", program("traffic"), 10, 0),
                         preload=False)
     assert archive.complete and len(archive.receives()) == 20
 
 
-def test_clocks_that_differ_and_drift_are_aligned(job, on_two_hosts):
+def test_clocks_that_differ_and_drift_are_aligned(job, on_hosts):
     job.configure('clock = "monotonic"\n' + NO_COUNTERS)
     skew = f'[ $OMPI_COMM_WORLD_RANK = 0 ] || export LD_PRELOAD=$LD_PRELOAD:{program("libskewed_clock.so")}; exec "$@"'
-    archive = job.trace(on_two_hosts("sh", "-c", skew, "sh", program("traffic"), 1500, 1000))
+    archive = job.trace(on_hosts("sh", "-c", skew, "sh", program("traffic"), 1500, 1000))
     assert archive.messages_complete  # so it has been checked that no message arrives before it was sent
 
     listing = subprocess.run(["otf2-print", "-C", archive.anchor], capture_output=True, text=True, check=True).stdout
@@ -62,13 +77,51 @@ def test_clocks_that_differ_and_drift_are_aligned(job, on_two_hosts):
     assert abs((last - first) + (end - start) * 100e-6) < first_error + last_error
 
 
-def test_directories_from_hosts_without_a_shared_disk_can_be_copied_together(job, on_two_hosts):
+def test_directories_from_hosts_without_a_shared_disk_can_be_copied_together(job, on_hosts):
     job.configure(NO_COUNTERS)
     other_disk = job.directory.parent / f"{job.directory.name}-second"
     other_disk.mkdir()
-    job.run(on_two_hosts(program("traffic"), 10, 0, prepare=f"mount --bind {other_disk} {job.directory}"))
+    job.run(on_hosts(program("traffic"), 10, 0, prepare=f"mount --bind {other_disk} {job.directory}"))
     assert job.archive().properties["RANKSCOPE::MISSING_RANKS"] == "1"
     shutil.copytree(other_disk / "trace", job.output, dirs_exist_ok=True)
     job.tool("recover", job.output)
     archive = job.archive()
     assert archive.complete and len(archive.receives()) == 20 and not archive.of("Metric")
+
+
+@pytest.fixture(params=[1, 2], ids=["one host", "two hosts"])
+def host_count(request):
+    return request.param
+
+
+@pytest.fixture
+def mpiexec(job, host_count):
+    """MPICH's launcher, for two ranks."""
+    if not shutil.which("mpiexec.mpich") or not program("endings-mpich").exists():
+        pytest.skip("needs mpiexec.mpich, and a back end for MPICH")
+    job.environment.update(MPICH)
+    if host_count == 1:
+        return ["mpiexec.mpich", "-n", 2]
+    job.environment.update(UCX_TLS="self,tcp", UCX_NET_DEVICES="lo")
+    return ["mpiexec.mpich", "-launcher", "ssh", "-launcher-exec", stand_in_for_ssh(job), "-localhost", "127.0.0.1",
+            "-hosts", "127.0.0.1,second", "-n", 2]
+
+
+@pytest.mark.parametrize("options", [[], ["-genv", "LD_PRELOAD", PRELOAD]], ids=["plain", "genv"])
+def test_mpichs_launcher_gives_one_archive_with_one_config(job, mpiexec, host_count, options):
+    job.configure('[counters]\nevents = ["page-faults"]\n')
+    job.run([*mpiexec, *options, program("endings-mpich"), "normal"], preload=not options,
+            env={"RANKSCOPE_OUTPUT": None})
+    (job.output,) = job.directory.glob("rankscope-*")
+    archive = job.archive()
+    assert archive.complete and len(archive.receives()) == 10 and len(set(hosts(archive))) == host_count
+    assert list(archive.counter_totals(rank=1)) == ["page-faults"]
+
+
+def test_a_crash_under_mpichs_launcher_is_recovered(job, mpiexec, host_count):
+    assert job.run([*mpiexec, program("endings-mpich"), "by_segfault"], status=None).returncode != 0
+    job.wait_until_dead()
+    job.tool("recover", job.output)
+    archive = job.archive()
+    assert not archive.complete and len(archive.sends()) == len(archive.receives()) == 10
+    assert len(set(hosts(archive))) == host_count

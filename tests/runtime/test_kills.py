@@ -1,5 +1,6 @@
 """RANKSCOPE_KILLS sets the number of runs that are killed."""
 
+import contextlib
 import json
 import mmap
 import os
@@ -12,27 +13,16 @@ from collections import Counter
 
 import pytest
 from support.archive import judge
-from support.job import NO_COUNTERS, TOOL, mpirun, program
+from support.job import NO_COUNTERS, TOOL, mpirun, program, wait_for
 
 ROUNDS = 1500
 
 
 def kill_everything(job):
-    """The launcher, the ranks and their converters all work in the job's directory."""
     for _ in range(2):
-        for process in filter(str.isdigit, os.listdir("/proc")):
-            try:
-                if os.readlink(f"/proc/{process}/cwd") == str(job.directory):
-                    os.kill(int(process), signal.SIGKILL)
-            except OSError:
-                pass
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.0002)
+        for process in job.processes():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(process, signal.SIGKILL)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("RANKSCOPE_KILLS", 12))))
@@ -56,7 +46,7 @@ def test_a_kill_at_any_moment_loses_no_finished_send(job, seed):
         (lambda: any(job.output.glob("journals/*.draft")) or (job.output / "traces.otf2").exists(), 0.006),
     ][seed % 4]
     with job.start(mpirun(2, program("traffic"), ROUNDS, 1, "progress")):
-        wait_for(reached)
+        wait_for(reached, pause=0.0002)
         time.sleep(choose.uniform(0, span))
         kill_everything(job)
     job.wait_until_dead()

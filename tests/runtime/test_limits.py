@@ -3,7 +3,8 @@ import resource
 import subprocess
 
 import pytest
-from support.job import BUILD, NO_COUNTERS, SHIM, mpirun, program, said
+from support.job import NO_COUNTERS, PRELOAD, TOOL, mpirun, program, said
+from support.sanitizer import skip_if_sanitized
 
 MIB = 1 << 20
 
@@ -59,17 +60,19 @@ def test_a_full_disk_does_not_stop_the_program(job, filler, cause):
     pause = 0 if filler == "true" else 10
     script = f"""mount -t tmpfs -o size=3m none disk
                  {filler}
-                 RANKSCOPE_OUTPUT=disk/trace LD_PRELOAD={SHIM} mpirun -n 1 {program("traffic")} 30000 {pause} || exit
-                 rm -f disk/filler; {BUILD}/bin/rankscope recover disk/trace >/dev/null 2>&1; cp -r disk/trace trace"""
+                 RANKSCOPE_OUTPUT=disk/trace LD_PRELOAD={PRELOAD} mpirun -n 1 {program("traffic")} 30000 {pause} || exit
+                 rm -f disk/filler; {TOOL} recover disk/trace >/dev/null 2>&1; cp -r disk/trace trace"""
     result = job.run([*private, "sh", "-c", script], preload=False)
     assert result.stdout and 1 <= len(said(result)[1:]) <= (1 if filler == "true" else 2)
     archive = job.archive()
     assert len(archive.sends()) > 100 and (archive.complete or cause in archive.properties["RANKSCOPE::NOTES"])
 
 
+@skip_if_sanitized("they take memory of their own")
 def test_memory_is_bounded_whatever_the_length_of_the_run(job):
     def peak_kib(rounds, threads, **options):
-        return int(job.run(mpirun(1, program("traffic"), rounds, 0), env={"OMP_NUM_THREADS": threads}, **options).stdout)
+        result = job.run(mpirun(1, program("traffic"), rounds, 0), env={"OMP_NUM_THREADS": threads}, **options)
+        return int(result.stdout)
 
     job.configure('[journal]\nconvert = "later"\n')
     untraced = {threads: peak_kib(1000, threads, preload=False) for threads in (1, 16)}
@@ -77,6 +80,6 @@ def test_memory_is_bounded_whatever_the_length_of_the_run(job):
     assert peak_kib(1_000_000, 1) - untraced[1] < (8 + 1) * 1024
     measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=-3, check=True); " \
               "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    converting = job.run(["/usr/bin/python3", "-c", measure, BUILD / "bin/rankscope", "recover", job.output], preload=False)
+    converting = job.run(["/usr/bin/python3", "-c", measure, TOOL, "recover", job.output], preload=False)
     assert int(converting.stdout) < 64 * 1024 < size_of(job.output) / 1024
     assert json.loads(job.tool("report", job.output, "--format", "json").stdout)["messages"]["count"] == 1_000_000

@@ -3,7 +3,8 @@ import subprocess
 import sys
 
 import pytest
-from support.job import BUILD, SHIM, mpirun, program, said
+from support.job import BUILD, PRELOAD, SHIM, mpirun, program, said
+from support.sanitizer import skip_if_sanitized
 
 
 def dynamic_entries(library, kind):
@@ -23,6 +24,7 @@ def test_the_shim_exports_nothing_else():
     assert "MPI_Send" in names and not names & {"MPI_Initialized", "MPI_Finalized"}
 
 
+@skip_if_sanitized("their runtimes need libraries of their own")
 def test_no_library_in_the_application_needs_a_cxx_runtime_or_otf2():
     libraries = [BUILD / "lib/rankscope/librankscope-runtime.so", *BUILD.glob("lib/rankscope/for-*")]
     assert len(libraries) >= 2
@@ -44,6 +46,19 @@ def test_other_programs_behave_as_usual_and_create_nothing(job, command, bind_no
     assert plain.stdout
     assert (preloaded.returncode, preloaded.stdout, preloaded.stderr) == (plain.returncode, plain.stdout, plain.stderr)
     assert not os.listdir(job.directory)
+
+
+@pytest.mark.parametrize("command", [
+    [program("newer_functions"), "before_any_call"],
+    [program("opens_plugin"), program("libnewer_functions_plugin.so")],
+], ids=["linked", "opened"])
+def test_a_program_that_probes_for_newer_functions_finds_only_what_its_mpi_has(job, command):
+    plain = job.run(mpirun(1, *command), preload=False).stdout
+    if "MPI_Send_c: 0 0 0" not in plain:
+        pytest.skip("needs an MPI without MPI_Send_c, such as Open MPI 4")
+    archive = job.trace(mpirun(1, *command))
+    assert job.result.stdout == plain and "MPI_Ssend: 1 1 1" in plain
+    assert archive.calls()["MPI_Send"] == len(archive.receives()) == 2
 
 
 def test_a_program_started_without_mpirun_is_one_rank(job):
@@ -87,7 +102,7 @@ def test_a_program_with_its_own_libpfm4_works_too(job):
 
 def test_ranks_without_the_preload_are_named_as_missing(job):
     command = [program("endings"), "normal"]
-    archive = job.trace([*mpirun(1, *command), ":", "-n", 1, "env", f"LD_PRELOAD={SHIM}", *command,
+    archive = job.trace([*mpirun(1, *command), ":", "-n", 1, "env", f"LD_PRELOAD={PRELOAD}", *command,
                          ":", "-n", 2, *command], preload=False)
     assert archive.properties["RANKSCOPE::MISSING_RANKS"] == "0,2-3"
     assert not archive.complete and not archive.messages_complete and len(archive.receives()) == 10

@@ -33,8 +33,8 @@ def test_time_after_the_last_call_is_counted_and_threads_out_of_sight_are_noted(
 
 
 def test_two_programs_that_claim_one_rank_are_both_kept(job):
-    farm = [job.start([program("endings"), "until_told"], env={"PMI_RANK": rank, "PMI_SIZE": 2}, stderr=subprocess.DEVNULL)
-            for rank in range(2)]
+    farm = [job.start([program("endings"), "until_told"], env={"PMI_RANK": rank, "PMI_SIZE": 2},
+                      stderr=subprocess.DEVNULL) for rank in range(2)]
     for task in farm:
         task.stdout.readline()
     (job.directory / "go").touch()

@@ -1,15 +1,16 @@
 """Runs programs under the preload and a real mpirun, in a directory of their own."""
 
+import contextlib
 import os
 import subprocess
 import time
-from pathlib import Path
 
+from . import sanitizer
 from .archive import Archive
+from .build import BUILD, ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("RANKSCOPE_BUILD", ROOT / "build")).resolve()
 SHIM = BUILD / "lib/librankscope.so"
+PRELOAD = sanitizer.preload(SHIM)  # for a command that sets LD_PRELOAD itself
 TOOL = BUILD / "bin/rankscope"
 NO_COUNTERS = "[counters]\nevents = []\n"
 
@@ -24,6 +25,10 @@ OPEN_MPI = {
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
 }
+
+
+# Looking for networks and devices takes MPICH longer than most tests do.
+MPICH = {"UCX_TLS": "self,sm", "HWLOC_COMPONENTS": "-pci,-opencl,-gl,-linuxio"}
 
 
 def program(name):
@@ -44,6 +49,13 @@ def said(result):
     return [line for line in result.stderr.splitlines() if line.startswith("rankscope:")]
 
 
+def wait_for(condition, pause=0.02):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(pause)
+
+
 class Job:
     def __init__(self, directory):
         self.directory = directory
@@ -58,6 +70,7 @@ class Job:
     def start(self, command, preload=True, env=None, **options):
         """A variable that is None in `env` is unset."""
         environment = {**self.environment, "LD_PRELOAD": str(SHIM) if preload else None, **(env or {})}
+        environment["LD_PRELOAD"] = sanitizer.preload(environment["LD_PRELOAD"])
         return subprocess.Popen(
             [str(word) for word in command], cwd=self.directory, text=True, errors="replace",
             env={name: str(value) for name, value in environment.items() if value is not None},
@@ -76,12 +89,16 @@ class Job:
     def tool(self, *arguments, **options):
         return self.run([TOOL, *arguments], preload=False, **options)
 
+    def processes(self):
+        """The launcher, the ranks and their converters all work in the job's directory."""
+        for process in filter(str.isdigit, os.listdir("/proc")):
+            with contextlib.suppress(OSError):
+                if os.readlink(f"/proc/{process}/cwd") == str(self.directory):
+                    yield int(process)
+
     def wait_until_dead(self):
         """Ranks outlive a launcher that was killed, and a signal takes a moment."""
-        deadline = time.monotonic() + 60
-        while self.tool("status", self.output, status=None).stdout.startswith("The run is going"):
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
+        wait_for(lambda: not self.tool("status", self.output, status=None).stdout.startswith("The run is going"))
 
     def archive(self):
         return Archive(self.output).validate()

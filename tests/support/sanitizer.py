@@ -1,0 +1,46 @@
+"""What the tests need in a build with RANKSCOPE_SANITIZE. In any other, all of this is empty."""
+
+import re
+import subprocess
+
+import pytest
+
+from .build import BUILD, ROOT
+
+
+def find_runtime():
+    listing = subprocess.run(["ldd", BUILD / "lib/rankscope/librankscope-runtime.so"], capture_output=True, text=True)
+    found = re.search(r"lib[at]san\S* => (\S+)", listing.stdout)
+    return found and found[1]
+
+
+RUNTIME = find_runtime()
+
+
+def skip_if_sanitized(reason):
+    return pytest.mark.skipif(RUNTIME is not None, reason=f"needs a build without sanitizers: {reason}")
+
+
+def preload(*libraries):
+    """A value for LD_PRELOAD, or None. A sanitizer's runtime cannot be loaded later, as rankscope's is."""
+    return ":".join(str(library) for library in (RUNTIME, *libraries) if library) or None
+
+
+def variables(log_directory):
+    if RUNTIME is None:
+        return {}
+    # Programs crash on purpose, and must end as they would without a sanitizer.
+    common = f"log_path={log_directory}/report:handle_segv=0"
+    here = ROOT / "tests/support"
+    return {
+        # MPI, Python and the shells free little at exit. `rankscope run` puts the shim first.
+        "ASAN_OPTIONS": f"{common}:detect_leaks=0:verify_asan_link_order=0:suppressions={here}/asan.supp",
+        # Beside ASan, GCC's UBSan writes only its summary to the log, and the rest to stderr.
+        "UBSAN_OPTIONS": f"{common}:print_summary=1:print_stacktrace=1",
+        # MPI and the OpenMP runtimes are not instrumented, so their own calls of memcpy and free seem to race.
+        "TSAN_OPTIONS": f"{common}:ignore_noninstrumented_modules=1:suppressions={here}/tsan.supp",
+    }
+
+
+def reports(log_directory):
+    return "".join(path.read_text(errors="replace") for path in sorted(log_directory.iterdir()))
