@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from support.job import BUILD, SHIM, mpirun, program
+from support.job import BUILD, PRELOAD, mpirun, program
 
 PLANTED = program("planted")
 CORE_FORMAT = {
@@ -72,7 +72,7 @@ def simulate(directory: Path, pmus: dict[str, dict[str, str]], sockets: int = 2)
 def trace_on(job, pmus, config, scenario, ranks=1, before=(), sockets=2):
     machine = simulate(job.directory / "machine", pmus, sockets)
     job.configure(config)
-    variables = [f"LD_PRELOAD={SHIM} {machine.pop('LD_PRELOAD')}", *map("=".join, machine.items())]
+    variables = [f"LD_PRELOAD={PRELOAD} {machine.pop('LD_PRELOAD')}", *map("=".join, machine.items())]
     return job.trace(mpirun(ranks, *before, "env", *variables, PLANTED, scenario))
 
 
