@@ -39,7 +39,7 @@ CASES = [
     Case("100000-requests-open", "many_open", 2_000_000, 1 / 4, None, "10-requests-open"),
     Case("failed-probe", "failed_probe", 4_000_000, 1 / 5, 0.25, "failed-probe"),
     Case("failed-test", "failed_test", 4_000_000, 1 / 5, 0.25, "failed-probe"),
-    Case("parallel-region", "parallel_region", 300_000, 1 / 4, 0.5, "parallel-region", eztrace_modules="openmpi openmp"),
+    Case("parallel-region", "parallel_region", 300_000, 1 / 4, 0.5, "parallel-region", eztrace_modules="openmp"),
     Case("parallel-region-llvm", "parallel_region", 300_000, 1 / 4, 0.5, "parallel-region", program="operations-clang"),
     Case("task", "task", 2_000_000, 1 / 4),
     Case("task-llvm", "task", 2_000_000, 1 / 4, program="operations-clang"),

@@ -123,7 +123,7 @@ def test_uncore_events_are_counted_once_per_host_and_recorded_at_their_scope(job
 def test_the_minimum_interval_still_gives_whole_totals(job):
     archive = trace_on(job, SERVER, toml(["r01"], "min_interval_us = 1e9"), "short_steps")
     history = [values(metric)["r01"] for metric in archive.of("Metric")]
-    assert len(set(history)) == 2 and history[-1] > 2 * 0.04e9
+    assert len(set(history)) <= 3 and history[-1] > 2 * 0.04e9  # read at the start, in MPI_Finalize and at exit
     assert "min_interval_us" in described(archive)["r01"]["details"]["caveats"][0]
 
 
