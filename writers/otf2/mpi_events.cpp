@@ -27,8 +27,8 @@ bool MpiEvents::can_write(uint32_t communicator) {
     return false;
 }
 
-inline std::optional<uint32_t> MpiEvents::admit(const journal::Message& message, bool is_receive,
-                                                bool unseen) {
+[[gnu::always_inline]] inline std::optional<uint32_t> MpiEvents::admit(const journal::Message& message,
+                                                                       bool is_receive, bool unseen) {
     const Channel channel{message.communicator, static_cast<int32_t>(message.peer),
                           static_cast<int32_t>(message.tag), is_receive};
     std::optional<uint32_t> communicator;
@@ -41,14 +41,14 @@ inline std::optional<uint32_t> MpiEvents::admit(const journal::Message& message,
     return communicator;
 }
 
-std::optional<uint32_t> MpiEvents::admit_send(const journal::Message& message) {
+[[gnu::always_inline]] inline std::optional<uint32_t> MpiEvents::admit_send(const journal::Message& message) {
     const auto communicator = admit(message, false, unseen_);
     if (communicator) clock_sampler_.sent(message.communicator, message.peer, timeline_.now());
     return communicator;
 }
 
-std::optional<uint32_t> MpiEvents::admit_receive(const journal::Message& message, uint64_t time,
-                                                 bool posted_unseen) {
+[[gnu::always_inline]] inline std::optional<uint32_t> MpiEvents::admit_receive(
+    const journal::Message& message, uint64_t time, bool posted_unseen) {
     const auto communicator = admit(message, true, unseen_ || posted_unseen);
     if (communicator) clock_sampler_.received(message.communicator, message.peer, time);
     return communicator;

@@ -5,7 +5,8 @@
 
 namespace rankscope::otf2 {
 
-Request RequestTracker::begin(journal::Handle handle, Request request) {
+// Inlined, so that the request stays in registers: copying one that was just filled in stalls the CPU.
+[[gnu::always_inline]] inline Request RequestTracker::begin(journal::Handle handle, Request request) {
     request.id = next_id_++;
     request.unseen = unseen_;
     if (unused_nodes_.empty()) {
