@@ -39,7 +39,7 @@ CASES = [
     Case("100000-requests-open", "many_open", 2_000_000, 1 / 4, None, "10-requests-open"),
     Case("failed-probe", "failed_probe", 4_000_000, 1 / 5, 0.25, "failed-probe"),
     Case("failed-test", "failed_test", 4_000_000, 1 / 5, 0.25, "failed-probe"),
-    Case("parallel-region", "parallel_region", 300_000, 1 / 4, 0.5, "parallel-region", eztrace_modules="openmp"),
+    Case("parallel-region", "parallel_region", 300_000, 1 / 4, 0.5, "parallel-region", eztrace_modules="openmpi openmp"),
     Case("parallel-region-llvm", "parallel_region", 300_000, 1 / 4, 0.5, "parallel-region", program="operations-clang"),
     Case("task", "task", 2_000_000, 1 / 4),
     Case("task-llvm", "task", 2_000_000, 1 / 4, program="operations-clang"),
@@ -77,12 +77,18 @@ def program_of(build: Path, case: Case) -> list[object]:
     return [program]
 
 
-def run_once(build: Path, case: Case, program: list[object], tracer: str) -> Cost:
+def run_once(build: Path, case: Case, program: list[object], tracer: str, attempts: int = 20) -> Cost:
     launcher = "mpirun.mpich" if case.program == "mpich" else "mpirun.openmpi"
     command = [launcher, "-n", case.ranks, "--bind-to", "core" if case.ranks > 1 else "none",
                *(["eztrace", "-t", case.eztrace_modules] if tracer == "eztrace" else []), *program, case.operation, case.count]
     variables = {**preload(build), "RANKSCOPE_SET": case.settings} if tracer == "rankscope" else {}
-    run = in_fresh_directory(build, command, tracer != "none", variables)
+    try:
+        run = in_fresh_directory(build, command, tracer != "none", variables)
+    except SystemExit:
+        # EZTrace's OpenMP module often aborts when the first worker starts.
+        if tracer != "eztrace" or attempts == 1:
+            raise
+        return run_once(build, case, program, tracer, attempts - 1)
     return Cost(run.number(r"each: ([\d.]+)"), run.seconds * 1e9 / case.count)
 
 

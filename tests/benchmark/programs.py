@@ -9,13 +9,13 @@ from statistics import median
 from running import Run, in_fresh_directory, preload, timed, verdict
 
 MPIRUN = ["mpirun.openmpi", "-n", "2"]
-WATER = "[ system ]\nwater\n[ molecules ]\nSOL 1728\n"
+WATER = "[ system ]\nwater\n[ molecules ]\nSOL 0\n"
 
 
 def make_water_box(directory: Path) -> Path:
     (directory / "topol.top").write_text(f'#include "oplsaa.ff/forcefield.itp"\n#include "oplsaa.ff/spc.itp"\n{WATER}')
     (directory / "grompp.mdp").write_text("nsteps = 400\ncoulombtype = PME\ngen-vel = yes\ngen-seed = 1\n")
-    timed(["gmx_mpi", "solvate", "-cs", "spc216.gro", "-box", *["3.72412"] * 3, "-o", "conf.gro"], directory)
+    timed(["gmx_mpi", "solvate", "-cs", "spc216.gro", "-box", 3.7, 3.7, 3.7, "-o", "conf.gro", "-p", "topol.top"], directory)
     timed(["gmx_mpi", "grompp", "-maxwarn", "5"], directory)
     return directory / "topol.tpr"
 
