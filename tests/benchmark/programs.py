@@ -9,13 +9,19 @@ from statistics import median
 from running import Run, in_fresh_directory, preload, timed, verdict
 
 MPIRUN = ["mpirun.openmpi", "-n", "2"]
-WATER = "[ system ]\nwater\n[ molecules ]\nSOL 0\n"
+TOPOLOGY = """#include "oplsaa.ff/forcefield.itp"
+#include "oplsaa.ff/spc.itp"
+[ system ]
+water
+[ molecules ]
+SOL {molecules}
+"""
 
 
 def make_water_box(directory: Path) -> Path:
-    (directory / "topol.top").write_text(f'#include "oplsaa.ff/forcefield.itp"\n#include "oplsaa.ff/spc.itp"\n{WATER}')
-    (directory / "grompp.mdp").write_text("nsteps = 400\ncoulombtype = PME\ngen-vel = yes\ngen-seed = 1\n")
-    timed(["gmx_mpi", "solvate", "-cs", "spc216.gro", "-box", 3.7, 3.7, 3.7, "-o", "conf.gro", "-p", "topol.top"], directory)
+    timed(["gmx_mpi", "solvate", "-cs", "spc216.gro", "-box", 3.7, 3.7, 3.7, "-o", "conf.gro"], directory)
+    (directory / "topol.top").write_text(TOPOLOGY.format(molecules=(directory / "conf.gro").read_text().count("OW")))
+    (directory / "grompp.mdp").write_text("nsteps = 1000\ncoulombtype = PME\ngen-vel = yes\ngen-seed = 1\n")
     timed(["gmx_mpi", "grompp", "-maxwarn", "5"], directory)
     return directory / "topol.tpr"
 
@@ -47,6 +53,6 @@ def measure(build: Path, rounds: int) -> None:
         melt = Path("/usr/share/lammps/examples/melt/in.melt").read_text()
         (inputs / "in.melt").write_text(melt.replace("\t250", "\t2500"))
         compare("LAMMPS melt, its loop time, ratio", [*MPIRUN, "lmp", "-in", inputs / "in.melt"], 1.01,
-                lambda run: run.number(r"Loop time of ([\d.]+)"))
+                lambda run: run.number(r"Loop time of ([\d.]+)"), repeats=2)
         compare("GROMACS water, its wall time, ratio", [*MPIRUN, "gmx_mpi", "mdrun", "-s", make_water_box(inputs)], 1.01,
                 lambda run: run.number(r"Time: +[\d.]+ +([\d.]+)"))
