@@ -1,5 +1,5 @@
 add_library(rankscope_counters STATIC
-  admission.cpp counter_set.cpp definitions.cpp event_names.cpp group.cpp levels.cpp libpfm.cpp
+  admission.cpp counter_set.cpp cpu_id.cpp definitions.cpp event_names.cpp group.cpp levels.cpp libpfm.cpp
   perf_event.cpp plan.cpp pmus.cpp polled_counters.cpp presets.cpp switch_log.cpp text.cpp
   thread_counters.cpp)
 target_link_libraries(rankscope_counters

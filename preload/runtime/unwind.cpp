@@ -4,23 +4,10 @@
 
 #include <algorithm>
 
+#include "preload/runtime/return_slot.hpp"
+
 namespace rankscope {
 namespace {
-
-// Finds the word in which a frame that spans [low, high) saved its return address.
-const uintptr_t* find_slot(uintptr_t low, uintptr_t high, uintptr_t return_address) {
-#if defined(__x86_64__)
-    low = high - sizeof(uintptr_t);
-#elif defined(__powerpc64__)
-    low = high + 16;  // in the caller's frame
-    high = low + sizeof(uintptr_t);
-#endif
-    for (const auto* slot = reinterpret_cast<const uintptr_t*>(low); reinterpret_cast<uintptr_t>(slot) < high;
-         ++slot) {
-        if (*slot == return_address) return slot;
-    }
-    return nullptr;
-}
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
     return std::any_of(starts.begin(), starts.end(),
