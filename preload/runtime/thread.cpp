@@ -126,7 +126,8 @@ void Thread::move_to(journal::TeamPlace place) {
 }
 
 void Thread::release_location() {
-    if (location_ != nullptr) off_the_hot_path([&] { process_.placement().update_own(*location_); });
+    if (location_ == nullptr) return;
+    off_the_hot_path([&] { process_.placement().update_own(*location_); });
     if (std::exchange(borrowed_location_, false)) process_.locations().give_back(*location_);
 }
 
@@ -174,7 +175,8 @@ void Thread::in_forked_child() noexcept {
     thread->sampler_.stop();
     config::Counters none;
     none.events.emplace();
-    thread->counters_.emplace(*new counters::CounterSet(none, thread->clock_));
+    static counters::CounterSet empty(none, thread->clock_);
+    thread->counters_.emplace(empty);
 }
 
 }  // namespace rankscope

@@ -42,7 +42,7 @@ struct TeamPlace {
     uint32_t level;
     uint32_t number;
     auto fields() { return std::tie(master, level, number); }
-    auto operator<=>(const TeamPlace&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
+    auto operator<=>(const TeamPlace&) const = default;
 };
 
 struct LocationDefinition {

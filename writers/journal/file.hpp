@@ -16,7 +16,7 @@ public:
     File() = default;
     explicit File(int descriptor);
     File(File&& other) noexcept
-        : descriptor_(std::exchange(other.descriptor_, -1)), identity_(other.identity_) {}
+        : descriptor_(std::exchange(other.descriptor_, -1)), identity_(std::exchange(other.identity_, {})) {}
     File& operator=(File other) noexcept {
         std::swap(descriptor_, other.descriptor_);
         std::swap(identity_, other.identity_);

@@ -73,7 +73,8 @@ bool is_last_to_leave(const File& lock) {
     return lock.lock_state(RunDirectory::in_use_byte) == File::Lock::free;
 }
 
-void publish_all(const RunDirectory& run, std::vector<fs::path> stems, std::vector<std::string>* warnings) {
+void publish_all(const RunDirectory& run, const std::vector<fs::path>& stems,
+                 std::vector<std::string>* warnings) {
     for (const fs::path& stem : stems) {
         std::string warning;
         try {
@@ -135,7 +136,7 @@ std::vector<std::string> recover(const RunDirectory& run, Share share) {
         std::rotate(stems.begin(),
                     stems.begin() + static_cast<ptrdiff_t>(stems.size() * share.index / share.count),
                     stems.end());
-        publish_all(run, std::move(stems), nullptr);
+        publish_all(run, stems, nullptr);
         // The first stays to the end, in case another is killed.
         if (!is_last_to_leave(lock) && share.index != 0) return {};
     }

@@ -20,7 +20,7 @@ struct Channel {
     int32_t tag;
     bool is_receive;
     auto fields() { return std::tie(communicator, peer, tag, is_receive); }
-    auto operator<=>(const Channel&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
+    auto operator<=>(const Channel&) const = default;
 };
 
 // Consecutive halves that were written, numbered among all that the channel carried.

@@ -30,7 +30,6 @@ struct Place {
     std::string function;
     std::string address;  // module+0xoffset, kept only where there is no line
 
-    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
     auto operator<=>(const Place&) const = default;
 };
 

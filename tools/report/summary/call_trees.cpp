@@ -21,7 +21,6 @@ struct PathIds {
     bool is_computation = false;
     uint32_t from = none;
     uint32_t to = none;
-    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
     auto operator<=>(const PathIds&) const = default;
 };
 

@@ -47,7 +47,6 @@ struct NamedPlace {
     Place place;
     std::vector<Place> callers{};  // only those that tell this call from others at the same place
 
-    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
     auto operator<=>(const NamedPlace&) const = default;
 };
 
