@@ -169,7 +169,9 @@ Module::Module(const std::string& path, const std::string& build_id, Search sear
     const int size = std::max(dwfl_module_build_id(module, &bits, &address), 0);
     if (hexadecimal({reinterpret_cast<const char*>(bits), static_cast<size_t>(size)}) != build_id) return;
     index_->add_symbols(module);
-    index_->add_units(module);
+    // Unpacking the C library's lines would add 40 ms to the end of each job in which it was sampled.
+    if (search == Search::everywhere || std::filesystem::path(path).filename() != "libc.so.6")
+        index_->add_units(module);
 }
 
 Module::~Module() = default;
