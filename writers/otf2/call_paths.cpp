@@ -3,13 +3,6 @@
 #include <fmt/format.h>
 
 namespace rankscope::otf2 {
-namespace {
-
-std::string file_name(const std::string& path) {
-    return path.substr(path.rfind('/') + 1);
-}
-
-}  // namespace
 
 const std::vector<symbols::Frame>& CallPaths::frames_at(Address address) {
     std::vector<symbols::Frame>& frames = address.module->frames[address.offset];
@@ -31,7 +24,7 @@ CallPaths::Region CallPaths::region_of(const journal::SiteDefinition& site, Addr
     }
     const Address address = body.value_or(caller);
     const std::string name =
-        place.line != 0 ? fmt::format("{} @{}:{}", site.name, file_name(place.file), place.line)
+        place.line != 0 ? fmt::format("{} @{}:{}", site.name, symbols::file_name(place.file), place.line)
                         : fmt::format("{} @{}", site.name, address.module->address_name(address.offset));
     const std::string full_name =
         place.function.empty() ? name : fmt::format("{} in {}", name, place.function);

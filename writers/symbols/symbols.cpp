@@ -109,9 +109,12 @@ std::string hexadecimal(std::string_view bytes) {
     return fmt::format("{:02x}", fmt::join(std::vector<uint8_t>(bytes.begin(), bytes.end()), ""));
 }
 
+std::string file_name(const std::string& path) {
+    return path.substr(path.rfind('/') + 1);
+}
+
 std::string address_name(const std::string& module_path, uint64_t offset) {
-    return fmt::format("{}{}{:#x}", module_path.substr(module_path.rfind('/') + 1),
-                       module_path.empty() ? "" : "+", offset);
+    return fmt::format("{}{}{:#x}", file_name(module_path), module_path.empty() ? "" : "+", offset);
 }
 
 // libdw's own look-ups go through all symbols, or all of a unit, for each address.
@@ -170,8 +173,7 @@ Module::Module(const std::string& path, const std::string& build_id, Search sear
     if (hexadecimal({reinterpret_cast<const char*>(bits), static_cast<size_t>(size)}) != build_id) return;
     index_->add_symbols(module);
     // Unpacking the C library's lines would add 40 ms to the end of each job in which it was sampled.
-    if (search == Search::everywhere || std::filesystem::path(path).filename() != "libc.so.6")
-        index_->add_units(module);
+    if (search == Search::everywhere || file_name(path) != "libc.so.6") index_->add_units(module);
 }
 
 Module::~Module() = default;

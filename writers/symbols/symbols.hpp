@@ -21,6 +21,7 @@ std::string address_name(const std::string& module_path, uint64_t offset);
 
 // A build-id as it is written.
 std::string hexadecimal(std::string_view bytes);
+std::string file_name(const std::string& path);
 
 // Where a separate debug file is sought. The end of a job must not wait for a debuginfod server.
 enum class Search { this_host, everywhere };

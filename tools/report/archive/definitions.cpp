@@ -8,6 +8,8 @@
 #include "tools/report/archive/reader.hpp"
 #include "tools/report/archive/regions.hpp"
 
+#include "writers/symbols/symbols.hpp"
+
 namespace rankscope::report {
 namespace {
 
@@ -96,7 +98,7 @@ public:
         if (place.line != 0) return;
         const std::string text =
             type == OTF2_TYPE_STRING ? strings_[value.stringRef] : fmt::format("{:#x}", value.uint64);
-        if (strings_[name] == "module") place.address.insert(0, text.substr(text.rfind('/') + 1));
+        if (strings_[name] == "module") place.address.insert(0, symbols::file_name(text));
         if (strings_[name] == "offset") place.address += "+" + text;
 
         CodeAddress& code = out_.code_without_lines[out_.context_ids.at(id)];

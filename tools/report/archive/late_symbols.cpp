@@ -29,15 +29,15 @@ void rename_site(Definitions& definitions, uint32_t site, const std::vector<symb
 
 // An OpenMP construct without a line is called "NAME @MODULE+0xOFFSET", with or without " in FUNCTION".
 void rename_constructs(Definitions& definitions, const std::string& path, symbols::Module& module) {
-    const std::string marker = " @" + path.substr(path.rfind('/') + 1) + "+0x";
+    const std::string marker = " @" + symbols::file_name(path) + "+0x";
     for (Region& region : definitions.regions) {
         const size_t at = region.name.find(marker);
         if (at == std::string::npos) continue;
         const symbols::Frame frame =
             module.opening_of(std::strtoull(region.name.c_str() + at + marker.size(), nullptr, 16));
         if (frame.line == 0) continue;
-        region.name = fmt::format("{} @{}:{}", region.name.substr(0, at),
-                                  frame.file.substr(frame.file.rfind('/') + 1), frame.line);
+        region.name =
+            fmt::format("{} @{}:{}", region.name.substr(0, at), symbols::file_name(frame.file), frame.line);
         region.place = {frame.file, frame.line, frame.function, ""};
     }
 }

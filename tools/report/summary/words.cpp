@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "writers/symbols/symbols.hpp"
+
 namespace rankscope::report::words {
 namespace {
 
@@ -54,8 +56,7 @@ std::string without_parameters(const std::string& function) {
 }
 
 std::string place(const Place& place) {
-    if (place.line != 0)
-        return fmt::format("{}:{}", place.file.substr(place.file.rfind('/') + 1), place.line);
+    if (place.line != 0) return fmt::format("{}:{}", symbols::file_name(place.file), place.line);
     const std::string function = without_parameters(place.function);
     if (function.empty() || place.address.empty() || function == place.address) {
         return function.empty() ? place.address : function;
