@@ -16,7 +16,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${RANKSCOPE_WERROR}>:-Werror>)
 # GCC 12 joins two small stores into one wide load, which then stalls: a third of a call's cost.
-set(RANKSCOPE_HOT_OPTIONS $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-vectorize>)
+set(RANKSCOPE_HOT_OPTIONS -fno-semantic-interposition $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-vectorize>)
 if(RANKSCOPE_SANITIZE)
   # The shim is in every process, and the traced programs break rules on purpose.
   set(sanitized $<NOT:$<BOOL:$<TARGET_PROPERTY:UNSANITIZED>>>)

@@ -22,7 +22,7 @@ function(rankscope_private_library target)
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${exports} LINKER:--no-undefined LINKER:--as-needed LINKER:--gc-sections
     LINKER:-Bsymbolic $<$<BOOL:${RANKSCOPE_STATIC_LIBSTDCXX}>:-static-libstdc++>)
-  target_compile_options(${target} PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden ${RANKSCOPE_HOT_OPTIONS})
+  target_compile_options(${target} PRIVATE -fvisibility-inlines-hidden ${RANKSCOPE_HOT_OPTIONS})
   set_target_properties(${target} PROPERTIES
     LINK_DEPENDS ${exports} INSTALL_RPATH "$ORIGIN;$ORIGIN/.."
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${RANKSCOPE_PRIVATE_DIR})

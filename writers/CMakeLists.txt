@@ -21,11 +21,13 @@ add_library(rankscope_otf2 STATIC
   otf2/clocks.cpp
   otf2/communicators.cpp
   otf2/convert.cpp
+  otf2/event_file.cpp
   otf2/file_events.cpp
   otf2/finish.cpp
   otf2/folded_polls.cpp
   otf2/global_definitions.cpp
   otf2/library.cpp
+  otf2/location_events.cpp
   otf2/locks.cpp
   otf2/metric_definitions.cpp
   otf2/metrics.cpp
@@ -48,8 +50,9 @@ target_link_libraries(rankscope_otf2
   PUBLIC rankscope_journal external::otf2 tsl::robin_map
   PRIVATE rankscope_symbols nlohmann_json::nlohmann_json)
 
-set_source_files_properties(otf2/convert.cpp otf2/mpi_events.cpp otf2/requests.cpp otf2/timeline.cpp
-  totals/folder.cpp totals/tally.cpp PROPERTIES COMPILE_OPTIONS "${RANKSCOPE_HOT_OPTIONS}")
+foreach(target rankscope_journal rankscope_otf2)
+  target_compile_options(${target} PRIVATE ${RANKSCOPE_HOT_OPTIONS})
+endforeach()
 
 add_executable(rankscope-convert otf2/converter_main.cpp)
 target_link_libraries(rankscope-convert PRIVATE rankscope_otf2)

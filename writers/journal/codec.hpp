@@ -89,15 +89,17 @@ struct Encoder {
 class Decoder {
 public:
     Decoder() = default;
-    explicit Decoder(std::string_view bytes) : next_(bytes.data()), end_(bytes.data() + bytes.size()) {}
+    explicit Decoder(std::string_view bytes)
+        : next_(reinterpret_cast<const uint8_t*>(bytes.data())), end_(next_ + bytes.size()) {}
 
     bool at_end() const { return next_ == end_; }
-    uint64_t latest_time() const { return previous_.time; }
 
     [[gnu::always_inline]] uint64_t number() {
+        if (next_ != end_ && *next_ < 0x80) [[likely]]
+            return *next_++;
         uint64_t value = 0;
         for (int shift = 0; shift < 64 && next_ != end_; shift += 7) {
-            const auto byte = static_cast<uint8_t>(*next_++);
+            const uint8_t byte = *next_++;
             value |= uint64_t{byte & 0x7fU} << shift;
             if (byte < 0x80) return value;
         }
@@ -130,7 +132,7 @@ public:
             value = static_cast<T>(number());
         } else if constexpr (std::is_same_v<T, std::string>) {
             const size_t size = count();
-            value.assign(next_, size);
+            value.assign(next_, next_ + size);
             next_ += size;
         } else if constexpr (requires { value.fields(); }) {
             each(value.fields(), std::make_index_sequence<std::tuple_size_v<decltype(value.fields())>>());
@@ -154,8 +156,8 @@ private:
 
     [[noreturn, gnu::cold, gnu::noinline]] static void refuse() { throw Damaged("a record is malformed"); }
 
-    const char* next_ = nullptr;
-    const char* end_ = nullptr;
+    const uint8_t* next_ = nullptr;
+    const uint8_t* end_ = nullptr;
     Previous previous_;
 };
 
@@ -187,7 +189,7 @@ struct Kinds {
 
     // Reads one struct and hands it to `visit`.
     template <typename Visitor>
-    static void read(Decoder& decoder, Visitor& visit) {
+    [[gnu::always_inline]] static void read(Decoder& decoder, Visitor& visit) {
         const uint64_t kind = decoder.number();
         if (!((kind == Members::kind && (visit(decoder.read<Members>()), true)) || ...)) {
             throw Damaged("a record is of an unknown kind");

@@ -198,10 +198,10 @@ uint64_t StreamReader::last_time(const JournalReader& journal, uint32_t location
     StreamReader reader(journal, location, 0);
     reader.next_block_ = std::max<size_t>(journal.blocks_by_location_[location].size(), 1) - 1;
     uint64_t last = 0;
-    auto look = [&](const auto& record) {
+    reader.read_all([&]<typename Record>(const Record& record) {
+        if constexpr (Timed<Record>) last = std::max(last, record.time.ticks);
         if constexpr (requires { record.last_return; }) last = std::max(last, record.last_return.value);
-    };
-    while (reader.next(look)) last = std::max(last, reader.time());
+    });
     return last;
 }
 

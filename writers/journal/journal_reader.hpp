@@ -31,6 +31,7 @@ struct Contents {
                         last_reading);
     }
 
+    bool has_site(uint32_t id) const { return id < sites.size() && !sites[id].callers.empty(); }
     bool uses_mpi() const { return mpi.started.ranks != 0; }
     uint32_t rank() const { return uses_mpi() ? mpi.started.rank : process.rank; }
     uint32_t ranks() const { return uses_mpi() ? mpi.started.ranks : process.ranks; }
@@ -95,34 +96,45 @@ public:
     // All that follow the first `blocks`.
     StreamReader(const JournalReader& journal, uint32_t location, uint32_t blocks);
 
-    // Hands the next record, or a Gap, to `visit`. False at the end of the stream. A visitor that finds a
-    // record senseless throws Damaged, and gets a Gap for the rest of the block.
+    // Hands records, and Gaps, to `visit` until that makes `is_done()` hold. False if the stream ends first.
+    // A visitor that finds a record senseless throws Damaged, and gets a Gap for the rest of the block.
     template <typename Visitor>
-    bool next(Visitor& visit) {
-        while (decoder_.at_end()) {
-            if (std::exchange(gap_, false)) {
+    bool read_until(Visitor& visit, auto is_done) {
+        do {
+            if (!decoder_.at_end()) {
+                read_in_block(visit, is_done);
+            } else if (std::exchange(gap_, false)) {
                 visit(Gap{});
                 in_lost_call_ = true;
-                return true;
+            } else if (!load_next_block()) {
+                return false;
             }
-            if (!load_next_block()) return false;
-        }
-        try {
-            in_lost_call_ ? read_after_gap(visit) : Records::read(decoder_, visit);
-        } catch (const Damaged&) {
-            decoder_ = {};
-            gap_ = true;
-        }
+        } while (!is_done());
         return true;
     }
-
-    // The time of the last record that was read.
-    uint64_t time() const { return decoder_.latest_time(); }
+    template <typename Visitor>
+    void read_all(Visitor visit) {
+        read_until(visit, [] { return false; });
+    }
 
     // The time of the stream's last record, or 0.
     static uint64_t last_time(const JournalReader& journal, uint32_t location);
 
 private:
+    template <typename Visitor>
+    void read_in_block(Visitor& visit, auto is_done) try {
+        if (in_lost_call_) return read_after_gap(visit);
+        // A copy can stay in registers.
+        Decoder decoder = decoder_;
+        do {
+            Records::read(decoder, visit);
+        } while (!decoder.at_end() && !is_done());
+        decoder_ = decoder;
+    } catch (const Damaged&) {
+        decoder_ = {};
+        gap_ = true;
+    }
+
     // What an MPI call did means nothing without the call's Enter.
     template <typename Visitor>
     [[gnu::noinline]] void read_after_gap(Visitor& visit) {

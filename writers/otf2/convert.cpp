@@ -2,142 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
 #include <set>
 
-#include "writers/otf2/folded_polls.hpp"
-#include "writers/otf2/mpi_events.hpp"
-#include "writers/otf2/openmp_events.hpp"
+#include "writers/otf2/location_events.hpp"
 #include "writers/otf2/totals_writer.hpp"
-#include "writers/totals/tally.hpp"
 
 namespace rankscope::otf2 {
 namespace {
-
-// Hands each record of one location to the part that writes its kind.
-class LocationConverter {
-public:
-    LocationConverter(Timeline& timeline, Part& part, Requests& requests, Teams& teams,
-                      ClockSampler& clock_sampler, uint32_t location)
-        : timeline_(timeline),
-          part_(part),
-          requests_(requests),
-          end_(part.end),
-          mpi_(timeline, part, requests, clock_sampler),
-          polls_(timeline, part),
-          openmp_(timeline, teams, part.contents.locations[location]),
-          is_worker_(part.contents.locations[location].place.number != 0) {}
-
-    void run(journal::StreamReader stream) {
-        while (!past_the_end_ && stream.next(*this)) {
-        }
-        polls_.end_stretch();
-        openmp_.close_joined_team(end_);
-    }
-
-    template <typename Record>
-    void operator()(const Record& record) {
-        // Threads that are still running when the process exits go on recording.
-        if constexpr (requires { record.time; }) past_the_end_ = record.time.ticks > end_;
-        if (past_the_end_) return;
-        if constexpr (requires { record.time; } && !std::is_same_v<Record, journal::LockAcquire>) {
-            openmp_.end_failed_request();
-        }
-        if constexpr (requires { record.site; }) visit_site(record.site);
-        samples_(record);
-        if constexpr (!FoldedPollEvents::continues_run<Record>) polls_.end_run();
-        if constexpr (std::is_invocable_v<FoldedPollEvents, Record>) {
-            polls_(record);
-        } else if constexpr (std::is_invocable_v<MpiEvents, Record>) {
-            mpi_(record);
-        } else if constexpr (std::is_invocable_v<OpenMpEvents, Record>) {
-            openmp_(record);
-        } else {
-            write(record);
-        }
-    }
-
-    size_t gaps() const { return gaps_; }
-
-    totals::TallyState samples() {
-        samples_.finish(end_);
-        return samples_.state();
-    }
-
-    Activity activity(const journal::Awaited& awaited) const {
-        if (!last_site_) return {};
-        if (const auto spin = polls_.spinning_at_the_end()) {
-            Activity activity{Activity::inside, spin->site, spin->since, {}};
-            if (awaited.since >= spin->since) activity.awaited.push_back(awaited);
-            return activity;
-        }
-        Activity activity{Activity::after, *last_site_, timeline_.now(), {}};
-        const bool is_inside = timeline_.is_in(Timeline::Open::region);
-        if (is_inside) {
-            activity.kind = Activity::inside;
-            activity.site = timeline_.open().back().id;
-        } else if (timeline_.open().empty() && is_worker_) {
-            activity.kind = Activity::idle;
-        }
-        if (is_inside && activity.site == *last_site_ && awaited.since >= last_entered_ &&
-            awaited.since != 0) {
-            activity.awaited.push_back(awaited);
-        }
-        return activity;
-    }
-
-private:
-    // A site whose definition was lost gets a stand-in, so that its records are not lost with it.
-    void visit_site(uint32_t site) {
-        last_site_ = site;
-        std::vector<journal::SiteDefinition>& sites = part_.contents.sites;
-        if (site < sites.size() && !sites[site].callers.empty()) [[likely]]
-            return;
-        ++gaps_;
-        for (uint32_t id = site; id < site + most_companions; ++id) {
-            if (id < sites.size() && !sites[id].callers.empty()) break;
-            store_by_id(
-                sites,
-                journal::SiteDefinition{
-                    id, "unknown region", OTF2_PARADIGM_UNKNOWN, OTF2_REGION_ROLE_UNKNOWN, false, {}, {{}}});
-        }
-    }
-    static constexpr uint32_t most_companions = 4;
-
-    void write(const journal::Enter& record) {
-        last_entered_ = record.time.ticks;
-        timeline_.enter(record.time.ticks, record.site);
-    }
-    void write(const journal::Leave& record) {
-        if (timeline_.is_in(Timeline::Open::region)) timeline_.close(record.time.ticks);
-    }
-    void write(const journal::CountersStart& record) { timeline_.metrics().start(record); }
-    void write(const journal::CountersRead& record) { timeline_.write_counters(record.time.ticks); }
-    void write(const journal::Sample&) {}
-    void write(const journal::SamplesLost&) {}
-    void write(const journal::Spill& record) { timeline_.add_spill(record); }
-    void write(journal::Gap) {
-        ++gaps_;
-        mpi_(journal::MessageOmitted{});
-        requests_.lose_track();
-        timeline_.close_down_to(0, timeline_.now(), Timeline::not_read);
-        timeline_.metrics().lose_track();
-    }
-
-    Timeline& timeline_;
-    Part& part_;
-    Requests& requests_;
-    uint64_t end_;
-    MpiEvents mpi_;
-    FoldedPollEvents polls_;
-    OpenMpEvents openmp_;
-    totals::Tally samples_{totals::Tally::samples_only, nullptr};
-    bool is_worker_;
-    bool past_the_end_ = false;
-    size_t gaps_ = 0;
-    std::optional<uint32_t> last_site_;
-    uint64_t last_entered_ = 0;
-};
 
 void note_loss(Part& part, const std::string& note) {
     part.whole = false;
@@ -203,12 +74,6 @@ Part describe(const journal::JournalReader& journal, uint64_t until) {
     return part;
 }
 
-void begin_program(Timeline& timeline, const journal::ProcessDefinition& process) {
-    std::vector<OTF2_StringRef> arguments(process.command.size() - 1);
-    std::iota(arguments.begin(), arguments.end(), 1);
-    timeline.emit(OTF2_EvtWriter_ProgramBegin, process.start.ticks, 0, arguments.size(), arguments.data());
-}
-
 }  // namespace
 
 uint64_t end_of_recording(const journal::JournalReader& journal) {
@@ -225,30 +90,25 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
                                       ? define_caller_regions(part.contents)
                                       : CallerRegions();
 
-    ArchiveWriter archive(directory);
-    check(OTF2_Archive_OpenEvtFiles(archive.get()));
+    if (!directory.empty()) create_directory(directory / "traces");
     const std::filesystem::path scratch =
         directory.empty() ? std::filesystem::temp_directory_path() : directory;
-    Requests requests(journal, part.end, scratch);
-    Teams teams(journal, part, scratch);
-    ClockSampler clock_sampler(part.contents);
+    ProcessState process{
+        part, {journal, part.end, scratch}, {journal, part, scratch}, ClockSampler(part.contents)};
     size_t gaps = 0;
     for (uint32_t location = 0; location < part.contents.locations.size(); ++location) {
-        OTF2_EvtWriter* writer = check(OTF2_Archive_GetEvtWriter(archive.get(), part.location(location)));
-        Timeline timeline(writer, part, location, callers);
+        EventFile file(directory.empty() ? ""
+                                         : directory / fmt::format("traces/{}.evt", part.location(location)));
+        Timeline timeline(file, part, location, callers);
         LocationSummary& summary = part.locations.emplace_back();
-        if (location == 0) begin_program(timeline, part.contents.process);
+        if (location == 0) file.write_program_begin(timeline.now(), part.contents.process.command.size() - 1);
         if (location < journal.contents().locations.size()) {
-            requests.turn_to(location);
-            clock_sampler.turn_to_next_location();
-            LocationConverter converter(timeline, part, requests, teams, clock_sampler, location);
-            converter.run(journal::StreamReader(journal, location));
-            gaps += converter.gaps();
+            LocationOutcome outcome = write_location(journal, location, timeline, process);
+            gaps += outcome.gaps;
             summary.usage = journal.window_header(location).usage;
-            summary.tally =
-                part.has_totals ? total_up(journal, location, part.end_of_totals) : converter.samples();
-            if (knows_activity)
-                summary.activity = converter.activity(journal.window_header(location).awaited);
+            summary.tally = part.has_totals ? total_up(journal, location, part.end_of_totals)
+                                            : std::move(outcome.samples);
+            if (knows_activity) summary.activity = std::move(outcome.activity);
         }
 
         // To die within a construct is no way to end, even after MPI_Finalize.
@@ -256,23 +116,20 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
             part.whole = false;
         timeline.close_all(part.end);
         if (location == 0) {
-            timeline.emit(OTF2_EvtWriter_ProgramEnd, part.end,
+            timeline.emit(event::ProgramEnd, part.end,
                           header.exited != 0 ? header.exit_status : OTF2_UNDEFINED_INT64);
         }
         timeline.metrics().finish();
-        check(OTF2_EvtWriter_GetNumberOfEvents(writer, &summary.events));
-        check(OTF2_Archive_CloseEvtWriter(archive.get(), writer));
+        summary.events = file.finish();
     }
-    check(OTF2_Archive_CloseEvtFiles(archive.get()));
-    archive.close();
-    part.clock_samples = clock_sampler.finish();
+    part.clock_samples = process.clock_sampler.finish();
     if (part.has_totals) complete_from_totals(part);
 
     if (gaps > 0 || journal.lost_definitions()) {
         note_loss(part, fmt::format("The journal of rank {} is damaged. Its damaged parts are left out.",
                                     part.contents.rank()));
     }
-    const std::vector<Request> open_requests = requests.open();
+    const std::vector<Request> open_requests = process.requests.open();
     add_open_requests(part, open_requests);
     if (!part.whole || !open_requests.empty()) part.messages_complete = false;
     return part;

@@ -33,8 +33,7 @@ void FoldedPollEvents::write_stretch() {
     }
     end = std::min(end, part_.end);
     for (const Site& site : std::exchange(sites_, {})) {
-        check(OTF2_AttributeList_AddUint64(timeline_.attributes(), folded_calls_attribute,
-                                           site.polls.calls.value));
+        timeline_.add_attribute(folded_calls_attribute, site.polls.calls.value);
         timeline_.enter(end - std::min(remaining, end), site.polls.site);
         for (const journal::CounterChange& change : site.changes_inside) timeline_.metrics().change(change);
         remaining -= site.polls.ticks_inside.value;

@@ -1,8 +1,8 @@
 #include "writers/otf2/library.hpp"
 
-#include <fmt/format.h>
-
 #include <cstdlib>
+
+#include "writers/otf2/event_file.hpp"
 
 namespace rankscope::otf2 {
 namespace {
@@ -30,24 +30,25 @@ void free_chunk(void*, OTF2_FileType, OTF2_LocationRef, void** chunk, bool) {
     *chunk = nullptr;
 }
 
-// With no post-flush callback, the converter's own flushes stay out of the trace.
 const OTF2_FlushCallbacks flush_callbacks = {always_flush, nullptr};
 const OTF2_MemoryCallbacks memory_callbacks = {allocate_chunk, free_chunk};
 
 }  // namespace
 
+void throw_write_error(const std::string& cause) {
+    throw std::runtime_error("cannot write the archive: " + cause);
+}
+
 void throw_error(OTF2_ErrorCode code) {
-    const OTF2_ErrorCode cause = first_error != OTF2_SUCCESS ? first_error : code;
-    throw std::runtime_error(fmt::format("cannot write the archive: {}", OTF2_Error_GetDescription(cause)));
+    throw_write_error(OTF2_Error_GetDescription(first_error != OTF2_SUCCESS ? first_error : code));
 }
 
 ArchiveWriter::ArchiveWriter(const std::filesystem::path& directory, uint64_t definition_chunk_size) {
     first_error = OTF2_SUCCESS;
     OTF2_Error_RegisterCallback(remember_error, nullptr);
-    archive_ = check(OTF2_Archive_Open(directory.empty() ? "." : directory.c_str(), "traces",
-                                       OTF2_FILEMODE_WRITE, event_chunk_size, definition_chunk_size,
-                                       directory.empty() ? OTF2_SUBSTRATE_NONE : OTF2_SUBSTRATE_POSIX,
-                                       OTF2_COMPRESSION_NONE));
+    archive_ =
+        check(OTF2_Archive_Open(directory.c_str(), "traces", OTF2_FILEMODE_WRITE, EventFile::chunk_size,
+                                definition_chunk_size, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
     check(OTF2_Archive_SetFlushCallbacks(archive_, &flush_callbacks, nullptr));
     check(OTF2_Archive_SetMemoryCallbacks(archive_, &memory_callbacks, nullptr));
     check(OTF2_Archive_SetSerialCollectiveCallbacks(archive_));

@@ -6,6 +6,7 @@
 
 namespace rankscope::otf2 {
 
+[[noreturn]] void throw_write_error(const std::string& cause);
 [[noreturn]] void throw_error(OTF2_ErrorCode code);
 
 inline void check(OTF2_ErrorCode code) {
@@ -20,14 +21,9 @@ Object* check(Object* object) {
 }
 
 // An archive called "traces", written by this process alone. Each writer holds one chunk of memory.
-// With no directory, all that is written is dropped.
-// All such archives have the same event chunk size, so their event files can be put together.
 class ArchiveWriter {
 public:
-    static constexpr uint64_t event_chunk_size = OTF2_CHUNK_SIZE_MIN;
-
-    explicit ArchiveWriter(const std::filesystem::path& directory,
-                           uint64_t definition_chunk_size = OTF2_CHUNK_SIZE_MIN);
+    ArchiveWriter(const std::filesystem::path& directory, uint64_t definition_chunk_size);
 
     OTF2_Archive* get() const { return archive_; }
 

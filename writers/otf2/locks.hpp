@@ -15,11 +15,12 @@ public:
     void operator()(const journal::LockAcquire& record);
     void operator()(const journal::LockRelease& record);
 
-    // Before any other event. Some runtimes report a test as a request, and do not say when it fails.
+    // Before each record that is an EndsLockRequest.
     void end_failed_request() {
-        if (std::exchange(requesting_, false) && timeline_.is_in(Timeline::Open::region)) {
-            timeline_.close(timeline_.now(), Timeline::not_read);
-        }
+        if (!requesting_) [[likely]]
+            return;
+        requesting_ = false;
+        if (timeline_.is_in(Timeline::Open::region)) timeline_.close(timeline_.now(), Timeline::not_read);
     }
 
 private:

@@ -54,12 +54,11 @@ void MetricWriter::form_records() {
     records_.clear();
     for (const auto& [scope, indices] : by_scope) {
         for (size_t first = 0; first < indices.size(); first += most_members) {
-            Record record{0, scope != Definition::thread_scope, {}, {}};
+            Record record{0, scope != Definition::thread_scope, {}};
             MetricSummary::Metric metric{{}, record.node_wide ? location_ : 0};
             for (size_t index = first; index < std::min(first + most_members, indices.size()); ++index) {
                 const Member& member = members_[indices[index]];
                 record.members.push_back(indices[index]);
-                record.types.push_back(value_type(*member.definition));
                 metric.counters.push_back(member.counter);
             }
             std::vector<MetricSummary::Metric>& known = summary_.metrics;
@@ -72,27 +71,26 @@ void MetricWriter::form_records() {
     records_outdated_ = false;
 }
 
-void MetricWriter::write(OTF2_EvtWriter* writer, uint64_t time) {
+void MetricWriter::write(EventFile& file, uint64_t time) {
     if (records_outdated_) [[unlikely]]
         form_records();
     const auto ticks = static_cast<double>(static_cast<int64_t>(time - started_));
     for (const Record& record : records_) {
         if (record.node_wide && !node_changed_) continue;
-        OTF2_MetricValue values[most_members];
+        TypedValue values[most_members];
         uint8_t count = 0;
         for (uint32_t index : record.members) {
             const Member& member = members_[index];
             const int64_t value = member.value + static_cast<int64_t>(ticks * member.definition->ns_per_tick);
             uint64_t& total = totals_[member.counter];
             total = static_cast<uint64_t>(std::max(static_cast<int64_t>(total), value));
-            if (record.types[count] == OTF2_TYPE_DOUBLE) {
-                values[count++].floating_point = static_cast<double>(total) * member.definition->scale;
-            } else {
-                values[count++].unsigned_int = total;
-            }
+            const OTF2_Type type = value_type(*member.definition);
+            values[count++] = {
+                type, type == OTF2_TYPE_DOUBLE
+                          ? std::bit_cast<uint64_t>(static_cast<double>(total) * member.definition->scale)
+                          : total};
         }
-        check(
-            OTF2_EvtWriter_Metric(writer, nullptr, time, record.metric, count, record.types.data(), values));
+        file.write_metric(time, record.metric, {values, count});
     }
     node_changed_ = false;
 }

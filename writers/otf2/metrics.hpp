@@ -1,6 +1,6 @@
 #pragma once
 
-#include "writers/otf2/library.hpp"
+#include "writers/otf2/event_file.hpp"
 #include "writers/otf2/part.hpp"
 
 namespace rankscope::otf2 {
@@ -16,7 +16,7 @@ public:
     void lose_track() { members_.clear(); }
 
     bool is_counting() const { return !members_.empty(); }
-    void write(OTF2_EvtWriter* writer, uint64_t time);
+    void write(EventFile& file, uint64_t time);
 
     // Adds the location's totals to the summary.
     void finish();
@@ -34,7 +34,6 @@ private:
         uint32_t metric;
         bool node_wide;
         std::vector<uint32_t> members;
-        std::vector<OTF2_Type> types;
     };
 
     void form_records();

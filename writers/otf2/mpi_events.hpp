@@ -55,10 +55,10 @@ private:
     void end_send(const journal::RequestEnded& record, const Request& request);
     void end_receive(const journal::RequestEnded& record, const Request& request);
     void end_collective(const journal::RequestEnded& record, const Request& request);
-    // These two give the communicator id to write a half with, unless it must be left out.
-    std::optional<uint32_t> admit_send(const journal::Message& message);
-    std::optional<uint32_t> admit_receive(const journal::Message& message, uint64_t time, bool posted_unseen);
-    std::optional<uint32_t> admit(const journal::Message& message, bool is_receive, bool unseen);
+    // These two give the communicator id to write a half with, or none if it must be left out.
+    uint32_t admit_send(const journal::Message& message);
+    uint32_t admit_receive(const journal::Message& message, uint64_t time, bool posted_unseen);
+    uint32_t admit(const journal::Message& message, bool is_receive, bool unseen);
 
     void omit_message();
     bool is_defined(uint32_t communicator) const { return part_.contents.mpi.has_communicator(communicator); }

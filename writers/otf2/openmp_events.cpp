@@ -35,7 +35,8 @@ void OpenMpEvents::operator()(const journal::TeamBegin& record) {
         began_ = time;
         const OTF2_CommRef team =
             teams_.communicator(location_.place.master, location_.place.level, record.size);
-        timeline_.begin_team(time, team, teams_.thread_number(team, location_.id).value_or(0));
+        const uint32_t number = teams_.thread_number(team, location_.id);
+        timeline_.begin_team(time, team, number != Teams::no_member ? number : 0);
     } else {
         return;  // its fork was lost
     }

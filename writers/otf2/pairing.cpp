@@ -32,22 +32,22 @@ void ChannelLog::add_uncertain(const Channel& channel) {
         {channel.communicator, std::max(channel.peer, any), std::max(channel.tag, any), channel.is_receive});
 }
 
-std::optional<uint32_t> ChannelLog::add_among_gaps(const Channel& channel, const journal::Contents& contents,
-                                                   std::vector<MessageRun>& runs) {
+uint32_t ChannelLog::add_among_gaps(const Channel& channel, const journal::Contents& contents,
+                                    std::vector<MessageRun>& runs) {
     for (int32_t peer : {channel.peer, any}) {
         for (int32_t tag : {channel.tag, any}) {
             if (uncertain_.contains({channel.communicator, peer, tag, channel.is_receive}))
-                return std::nullopt;
+                return journal::no_communicator;
         }
     }
     if (!contents.mpi.paused) return channel.communicator;
 
     Progress* progress = progress_of(channel);
-    if (progress == nullptr) return std::nullopt;
+    if (progress == nullptr) return journal::no_communicator;
     if (progress->since_gap <= single_halves) {
         if (runs.size() >= most_runs(contents.ranks())) {
             add_unseen(channel);
-            return std::nullopt;
+            return journal::no_communicator;
         }
         progress->run = runs.size();
         runs.push_back({channel, progress->count, 0});

@@ -6,7 +6,6 @@
 // both sides, maps that to the true communicator, or to one on which the halves pair with nothing.
 
 #include <map>
-#include <optional>
 #include <set>
 
 #include "writers/journal/journal_reader.hpp"
@@ -35,9 +34,8 @@ struct MessageRun {
 // The converter's side.
 class ChannelLog {
 public:
-    // The communicator id to write the channel's next half with, unless it must be left out.
-    std::optional<uint32_t> add(const Channel& channel, const journal::Contents& contents,
-                                std::vector<MessageRun>& runs) {
+    // The communicator id to write the channel's next half with, or none if it must be left out.
+    uint32_t add(const Channel& channel, const journal::Contents& contents, std::vector<MessageRun>& runs) {
         if (!contents.mpi.paused && uncertain_.empty()) [[likely]]
             return channel.communicator;
         return add_among_gaps(channel, contents, runs);
@@ -53,8 +51,8 @@ private:
         size_t run = 0;
     };
 
-    std::optional<uint32_t> add_among_gaps(const Channel& channel, const journal::Contents& contents,
-                                           std::vector<MessageRun>& runs);
+    uint32_t add_among_gaps(const Channel& channel, const journal::Contents& contents,
+                            std::vector<MessageRun>& runs);
     Progress* progress_of(const Channel& channel);
 
     std::map<Channel, Progress> channels_;

@@ -27,7 +27,8 @@ enum Attribute : OTF2_AttributeRef {
     folded_calls_attribute,
     bytes_sent_attribute,
     bytes_received_attribute,
-    offset_attribute
+    offset_attribute,
+    attribute_count
 };
 
 // The location without events that stands in for a rank that left nothing. It has an id of its own, so that

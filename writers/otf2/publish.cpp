@@ -33,20 +33,19 @@ bool has_surely_ended(const journal::JournalReader& journal) {
 
 // The time by which the busiest location had written that share of its records.
 uint64_t time_at_share(const journal::JournalReader& journal, double share) {
-    auto ignore = [](const auto&) {};
     std::pair<size_t, uint32_t> busiest;
     for (uint32_t location = 0; location < journal.contents().locations.size(); ++location) {
         size_t records = 0;
-        for (journal::StreamReader stream(journal, location); stream.next(ignore);) ++records;
+        journal::StreamReader(journal, location).read_all([&](const auto&) { ++records; });
         busiest = std::max(busiest, {records, location});
     }
     uint64_t time = journal.contents().process.start.ticks;
-    if (busiest.first == 0) return time;
-    journal::StreamReader stream(journal, busiest.second);
-    for (auto left = static_cast<size_t>(share * static_cast<double>(busiest.first)); left > 0; --left) {
-        stream.next(ignore);
-        time = std::max(time, stream.time());
-    }
+    auto left = static_cast<size_t>(share * static_cast<double>(busiest.first));
+    auto pass = [&]<typename Record>(const Record& record) {
+        if constexpr (journal::Timed<Record>) time = std::max(time, record.time.ticks);
+        --left;
+    };
+    if (left > 0) journal::StreamReader(journal, busiest.second).read_until(pass, [&] { return left == 0; });
     return time;
 }
 

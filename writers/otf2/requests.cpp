@@ -4,24 +4,32 @@
 #include <queue>
 
 namespace rankscope::otf2 {
+namespace {
+
+constexpr Request no_request;
+constexpr Request unknown_request{.kind = Request::unknown};
+
+}  // namespace
 
 // Inlined, so that the request stays in registers: copying one that was just filled in stalls the CPU.
-[[gnu::always_inline]] inline Request RequestTracker::begin(journal::Handle handle, Request request) {
-    request.id = next_id_++;
-    request.unseen = unseen_;
+[[gnu::always_inline]] inline const Request& RequestTracker::begin(journal::Handle handle,
+                                                                   const Request& request) {
     if (unused_nodes_.empty()) {
         unused_nodes_.push_back(static_cast<uint32_t>(nodes_.size()));
         nodes_.emplace_back();
     }
     const uint32_t node = unused_nodes_.back();
     unused_nodes_.pop_back();
-    nodes_[node] = {request, node};
+    nodes_[node].next = node;
+    Request& begun = nodes_[node].request = request;
+    begun.id = next_id_++;
+    begun.unseen = unseen_;
     const auto [newest, added] = newest_by_handle_.try_emplace(handle.value, node);
     if (!added) std::swap(nodes_[node].next, nodes_[std::exchange(newest.value(), node)].next);
-    return request;
+    return begun;
 }
 
-Request RequestTracker::track(const journal::SendPosted& record) {
+const Request& RequestTracker::track(const journal::SendPosted& record) {
     const auto& [communicator, peer, tag, bytes] = record.message;
     return begin(record.request, {.kind = Request::send,
                                   .operation = {0, communicator, 0, bytes, 0},
@@ -29,41 +37,41 @@ Request RequestTracker::track(const journal::SendPosted& record) {
                                   .tag = static_cast<int32_t>(tag)});
 }
 
-Request RequestTracker::track(const journal::ReceivePosted& record) {
+const Request& RequestTracker::track(const journal::ReceivePosted& record) {
     return begin(record.request, {.kind = Request::receive,
                                   .operation = {0, record.communicator, 0, 0, 0},
                                   .peer = record.source,
                                   .tag = record.tag});
 }
 
-Request RequestTracker::track(const journal::CollectivePosted& record) {
+const Request& RequestTracker::track(const journal::CollectivePosted& record) {
     return begin(record.request, {.kind = Request::collective,
                                   .operation = record.collective,
                                   .object = record.creates,
                                   .peer = journal::Awaited::everyone});
 }
 
-Request RequestTracker::track(const journal::NothingPosted& record) {
+const Request& RequestTracker::track(const journal::NothingPosted& record) {
     return begin(record.request, {});
 }
 
-Request RequestTracker::track(const journal::TransferPosted& record) {
+const Request& RequestTracker::track(const journal::TransferPosted& record) {
     return begin(record.request, {.kind = record.is_on_file ? Request::file_access : Request::window_access,
                                   .object = record.resource});
 }
 
-Request RequestTracker::track(const journal::RequestPrepared& record) {
+const Request& RequestTracker::track(const journal::RequestPrepared& record) {
     static_assert(int{journal::RequestPrepared::neighbourhood} == int{Request::neighbourhood});
-    if (record.action > journal::RequestPrepared::neighbourhood) return {};
+    if (record.action > journal::RequestPrepared::neighbourhood) return no_request;
     return persistent_[record.request.value] = {.kind = static_cast<Request::Kind>(record.action),
                                                 .operation = record.operation,
                                                 .peer = record.peer,
                                                 .tag = record.tag};
 }
 
-Request RequestTracker::track(const journal::RequestStarted& record) {
+const Request& RequestTracker::track(const journal::RequestStarted& record) {
     const auto found = persistent_.find(record.before.value);
-    if (found == persistent_.end()) return {.kind = Request::unknown};
+    if (found == persistent_.end()) return unknown_request;
     const Request request = found->second;
     if (record.request.value != record.before.value) {
         persistent_.erase(found);
@@ -72,14 +80,14 @@ Request RequestTracker::track(const journal::RequestStarted& record) {
     return begin(record.request, request);
 }
 
-Request RequestTracker::track(const journal::RequestFreed& record) {
+const Request& RequestTracker::track(const journal::RequestFreed& record) {
     persistent_.erase(record.request.value);
-    return {};
+    return no_request;
 }
 
-Request RequestTracker::track(const journal::MessageMatched& record) {
+const Request& RequestTracker::track(const journal::MessageMatched& record) {
     communicators_of_matches_.emplace(record.message.value, record.communicator);
-    return {};
+    return no_request;
 }
 
 Request RequestTracker::take_match(journal::Handle message) {
@@ -92,17 +100,17 @@ Request RequestTracker::take_match(journal::Handle message) {
     return request;
 }
 
-Request RequestTracker::track(const journal::MatchReceived& record) {
-    return take_match(record.message);
+const Request& RequestTracker::track(const journal::MatchReceived& record) {
+    return received_match_ = take_match(record.message);
 }
 
-Request RequestTracker::track(const journal::MatchPosted& record) {
+const Request& RequestTracker::track(const journal::MatchPosted& record) {
     return begin(record.request, take_match(record.message));
 }
 
-Request RequestTracker::track(const journal::RequestEnded& record) {
+const Request& RequestTracker::track(const journal::RequestEnded& record) {
     const auto found = newest_by_handle_.find(record.request.value);
-    if (found == newest_by_handle_.end()) return {};
+    if (found == newest_by_handle_.end()) return no_request;
     const uint32_t newest = found->second;
     const uint32_t oldest = nodes_[newest].next;
     nodes_[newest].next = nodes_[oldest].next;
@@ -144,29 +152,24 @@ public:
 
     bool advance() {
         track = nullptr;
-        while (!track && stream_.next(*this)) {
-            if (stream_.time() > end_) return false;
-        }
-        return static_cast<bool>(track);
-    }
-
-    void operator()(const journal::Enter& record) { entered_ = record.time.ticks; }
-    void operator()(const journal::Unseen& record) {
-        entered_ = record.time.ticks;
-        unseen_ = true;
+        stream_.read_until(*this, [&] { return track || past_the_end_; });
+        return track && !past_the_end_;
     }
 
     // Another thread may be given a handle again as soon as it is freed, which is well before the call
     // that freed it returns. So a request ends at the Enter of its call, and begins at the Leave.
     template <typename Record>
     void operator()(const Record& record) {
+        constexpr bool is_unseen = std::is_same_v<Record, journal::Unseen>;
+        if constexpr (journal::Timed<Record>) past_the_end_ = record.time.ticks > end_;
+        if constexpr (is_unseen || std::is_same_v<Record, journal::Enter>) entered_ = record.time.ticks;
         if constexpr (ConcernsRequest<Record>) {
             time = frees_a_handle<Record> ? entered_ : record.time.ticks;
             track = [record, unseen = unseen_](RequestTracker& tracker) {
                 return tracker.track(record, unseen);
             };
         }
-        unseen_ = false;
+        unseen_ = is_unseen;
     }
 
     uint32_t location;
@@ -178,6 +181,7 @@ private:
     uint64_t end_;
     uint64_t entered_ = 0;
     bool unseen_ = false;
+    bool past_the_end_ = false;
 };
 
 }  // namespace

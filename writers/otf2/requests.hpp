@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 
+#include "writers/journal/hash.hpp"
 #include "writers/journal/journal_reader.hpp"
 #include "writers/otf2/pairing.hpp"
 #include "writers/otf2/spool.hpp"
@@ -33,24 +34,25 @@ struct Request {
     int32_t tag = 0;
 };
 
-// Follows the requests and matched messages of a process from their beginnings to their ends.
+// Follows the requests and matched messages of a process from their beginnings to their ends. An answer holds
+// until the next record.
 class RequestTracker {
 public:
-    Request track(const journal::SendPosted& record);
-    Request track(const journal::ReceivePosted& record);
-    Request track(const journal::CollectivePosted& record);
-    Request track(const journal::NothingPosted& record);
-    Request track(const journal::TransferPosted& record);
-    Request track(const journal::RequestPrepared& record);
-    Request track(const journal::RequestStarted& record);
-    Request track(const journal::RequestEnded& record);
-    Request track(const journal::RequestFreed& record);
-    Request track(const journal::MessageMatched& record);
-    Request track(const journal::MatchReceived& record);
-    Request track(const journal::MatchPosted& record);
+    const Request& track(const journal::SendPosted& record);
+    const Request& track(const journal::ReceivePosted& record);
+    const Request& track(const journal::CollectivePosted& record);
+    const Request& track(const journal::NothingPosted& record);
+    const Request& track(const journal::TransferPosted& record);
+    const Request& track(const journal::RequestPrepared& record);
+    const Request& track(const journal::RequestStarted& record);
+    const Request& track(const journal::RequestEnded& record);
+    const Request& track(const journal::RequestFreed& record);
+    const Request& track(const journal::MessageMatched& record);
+    const Request& track(const journal::MatchReceived& record);
+    const Request& track(const journal::MatchPosted& record);
 
     template <typename Record>
-    Request track(const Record& record, bool unseen) {
+    const Request& track(const Record& record, bool unseen) {
         unseen_ = unseen;
         return track(record);
     }
@@ -66,16 +68,13 @@ public:
     }
 
 private:
-    Request begin(journal::Handle handle, Request request);
+    const Request& begin(journal::Handle handle, const Request& request);
     Request take_match(journal::Handle message);
-
-    struct HandleHash {
-        size_t operator()(uint64_t handle) const { return (handle * 0x9e3779b97f4a7c15) >> 32; }
-    };
 
     tsl::robin_map<uint64_t, Request, HandleHash> persistent_;
     // Another thread may be given a message's handle before the call that freed it has returned.
     std::multimap<uint64_t, uint32_t> communicators_of_matches_;
+    Request received_match_;
     bool unseen_ = false;
 
     // Open MPI gives one handle to all operations that complete at once. They end in the order they began.
@@ -107,8 +106,10 @@ public:
 
     // To be called for each such record of the location, in order.
     template <ConcernsRequest Record>
-    Request resolve(const Record& record, bool unseen = false) {
-        return answers_ ? answers_->next().value_or(Request{}) : tracker_.track(record, unseen);
+    const Request& resolve(const Record& record, bool unseen = false) {
+        if (!answers_) [[likely]]
+            return tracker_.track(record, unseen);
+        return answer_ = answers_->next().value_or(Request{});
     }
 
     std::vector<Request> open() const { return tracker_.open(); }
@@ -122,6 +123,7 @@ private:
     RequestTracker tracker_;
     std::deque<Spool<Request>> spools_;
     std::optional<Spool<Request>::Reader> answers_;
+    Request answer_;
 };
 
 }  // namespace rankscope::otf2

@@ -2,13 +2,13 @@
 
 namespace rankscope::otf2 {
 
-std::optional<Timeline::Task> TaskEvents::identify(journal::TaskId task) {
+[[gnu::always_inline]] inline std::optional<Timeline::Task> TaskEvents::identify(journal::TaskId task) {
     // Outside any parallel region, a thread is a team of its own.
     const OTF2_CommRef team =
         timeline_.team_depth() != 0 ? timeline_.team() : teams_.communicator(location_, 0, 1);
-    const std::optional<uint32_t> creator = teams_.thread_number(team, task.creator);
-    if (!creator || task.generation == 0) return std::nullopt;
-    return Timeline::Task{team, *creator, task.generation};
+    const uint32_t creator = teams_.thread_number(team, task.creator);
+    if (creator == Teams::no_member || task.generation == 0) return std::nullopt;
+    return Timeline::Task{team, creator, task.generation};
 }
 
 // Timing the creation would take another reading of the clock for each task, so its region has no length.
@@ -16,9 +16,8 @@ void TaskEvents::operator()(const journal::TaskCreate& record) {
     const std::optional<Timeline::Task> task = identify({location_, record.generation});
     if (!task) return;
     timeline_.enter(record.time.ticks, record.site, Timeline::not_read);
-    timeline_.emit(OTF2_EvtWriter_ThreadTaskCreate, record.time.ticks, task->team, task->creator,
-                   task->generation);
-    timeline_.close(record.time.ticks, Timeline::not_read);
+    timeline_.emit(event::ThreadTaskCreate, record.time.ticks, task->team, task->creator, task->generation);
+    timeline_.leave(record.time.ticks, Timeline::not_read);
 
     const size_t depth = timeline_.team_depth();
     if (!record.may_vanish || depth == 0) return;

@@ -29,14 +29,14 @@ Spool<uint64_t>& Teams::joins(uint32_t master, uint32_t level) {
     return joins_.try_emplace({master, level}, scratch_).first->second;
 }
 
-std::optional<uint32_t> Teams::thread_number(OTF2_CommRef team, uint32_t location) const {
+uint32_t Teams::thread_number(OTF2_CommRef team, uint32_t location) const {
     const std::vector<uint32_t>& members = part_.teams[team - part_.first_team()].locations;
     if (location == members[0]) return 0;
-    if (location >= part_.contents.locations.size()) return std::nullopt;
+    if (location >= part_.contents.locations.size()) return no_member;
     const uint32_t number = part_.contents.locations[location].place.number;
     if (number < members.size() && members[number] == location) return number;
     const auto found = std::find(members.begin(), members.end(), location);
-    return found != members.end() ? std::optional<uint32_t>(found - members.begin()) : std::nullopt;
+    return found != members.end() ? found - members.begin() : no_member;
 }
 
 void Teams::find_vanished_tasks() {
@@ -44,11 +44,9 @@ void Teams::find_vanished_tasks() {
     vanished_.resize(journal_.contents().locations.size());
     auto each = [&]<typename Wanted>(std::type_identity<Wanted>, auto act) {
         for (uint32_t location = 0; location < vanished_.size(); ++location) {
-            auto visit = [&]<typename Record>(const Record& record) {
+            journal::StreamReader(journal_, location).read_all([&]<typename Record>(const Record& record) {
                 if constexpr (std::is_same_v<Record, Wanted>) act(location, record);
-            };
-            for (journal::StreamReader stream(journal_, location); stream.next(visit);) {
-            }
+            });
         }
     };
     each(std::type_identity<journal::TaskCreate>(),

@@ -14,7 +14,8 @@ public:
 
     // The team of `size` threads that `master` forks at `level`.
     OTF2_CommRef communicator(uint32_t master, uint32_t level, uint32_t size);
-    std::optional<uint32_t> thread_number(OTF2_CommRef team, uint32_t location) const;
+    static constexpr uint32_t no_member = UINT32_MAX;
+    uint32_t thread_number(OTF2_CommRef team, uint32_t location) const;
 
     // The times at which those teams ended.
     Spool<uint64_t>& joins(uint32_t master, uint32_t level);

@@ -2,41 +2,35 @@
 
 namespace rankscope::otf2 {
 
-Timeline::Timeline(OTF2_EvtWriter* writer, Part& part, uint32_t location, const CallerRegions& callers)
-    : writer_(writer),
-      attributes_(check(OTF2_AttributeList_New())),
+Timeline::Timeline(EventFile& file, Part& part, uint32_t location, const CallerRegions& callers)
+    : file_(file),
       contents_(part.contents),
       callers_(callers),
       metrics_(part.contents, part.metrics, location),
       now_(part.contents.process.start.ticks) {}
 
-Timeline::~Timeline() {
-    OTF2_AttributeList_Delete(attributes_);
+void Timeline::add_attribute(Attribute attribute, uint64_t value) {
+    static_assert(attribute_count <= EventFile::most_attributes);
+    for (EventAttribute& earlier : attributes_) {
+        if (earlier.id == attribute) return void(earlier.value.bits += value);
+    }
+    attributes_.push_back({attribute, {OTF2_TYPE_UINT64, value}});
 }
 
-void Timeline::enter(uint64_t time, uint32_t site, Counters counters) {
-    if (site >= contents_.sites.size() || contents_.sites[site].callers.empty()) {
-        OTF2_AttributeList_RemoveAllAttributes(attributes_);
-        throw journal::Damaged("an undefined site");
-    }
-    enter_callers(time, site);
-    time = advance(time);
-    if (counters == read) write_counters(time);
-    check(OTF2_AttributeList_AddAttribute(attributes_, call_path_attribute, OTF2_TYPE_CALLING_CONTEXT,
-                                          {.callingContextRef = site}));
-    check(OTF2_EvtWriter_Enter(writer_, attributes_, time, site));
-    open_.push_back({Open::region, site});
+void Timeline::refuse_site() {
+    attributes_.clear();
+    throw journal::Damaged("an undefined site");
 }
 
 void Timeline::begin_team(uint64_t time, OTF2_CommRef team, uint32_t thread_number) {
-    emit(OTF2_EvtWriter_ThreadTeamBegin, time, team);
+    emit(event::ThreadTeamBegin, time, team);
     open_.push_back({Open::team, team});
     tasks_.push_back({team, thread_number, 0});
     ++team_depth_;
 }
 
-void Timeline::switch_to(uint64_t time, Task task) {
-    emit(OTF2_EvtWriter_ThreadTaskSwitch, time, task.team, task.creator, task.generation);
+[[gnu::always_inline]] inline void Timeline::switch_to(uint64_t time, Task task) {
+    emit(event::ThreadTaskSwitch, time, task.team, task.creator, task.generation);
 }
 
 void Timeline::begin_task(uint64_t time, Task task) {
@@ -47,38 +41,30 @@ void Timeline::begin_task(uint64_t time, Task task) {
 
 void Timeline::complete_task(uint64_t time) {
     const Task& task = tasks_.back();
-    emit(OTF2_EvtWriter_ThreadTaskComplete, time, task.team, task.creator, task.generation);
-}
-
-std::optional<size_t> Timeline::innermost(Open::Kind kind) const {
-    for (size_t depth = open_.size(); depth-- > 0;) {
-        if (open_[depth].kind == kind) return depth;
-    }
-    return std::nullopt;
+    emit(event::ThreadTaskComplete, time, task.team, task.creator, task.generation);
 }
 
 void Timeline::fork(uint64_t time, uint32_t site, uint32_t requested_threads) {
     enter_callers(time, site);
-    emit(OTF2_EvtWriter_ThreadFork, time, OTF2_PARADIGM_OPENMP, requested_threads);
+    emit(event::ThreadFork, time, OTF2_PARADIGM_OPENMP, requested_threads);
     open_.push_back({Open::fork, 0});
 }
 
 void Timeline::close(uint64_t time, Counters counters) {
     const Open innermost = open_.back();
-    open_.pop_back();
+    if (innermost.kind != Open::region) open_.pop_back();
     switch (innermost.kind) {
         case Open::region:
-            if (counters == read) write_counters(time);
-            return emit_with_attributes(OTF2_EvtWriter_Leave, time, innermost.id);
+            return leave(time, counters);
         case Open::task:
             tasks_.pop_back();
             return switch_to(time, tasks_.empty() ? Task{innermost.id, 0, 0} : tasks_.back());
         case Open::team:
             tasks_.pop_back();
             --team_depth_;
-            return emit(OTF2_EvtWriter_ThreadTeamEnd, time, innermost.id);
+            return emit(event::ThreadTeamEnd, time, innermost.id);
         case Open::fork:
-            return emit(OTF2_EvtWriter_ThreadJoin, time, OTF2_PARADIGM_OPENMP);
+            return emit(event::ThreadJoin, time, OTF2_PARADIGM_OPENMP);
     }
 }
 
@@ -96,10 +82,10 @@ void Timeline::change_callers(uint64_t time, const std::vector<uint32_t>& caller
     const auto shared =
         std::mismatch(callers.begin(), callers.end(), open_callers_.begin(), open_callers_.end()).first;
     for (; std::ssize(open_callers_) > shared - callers.begin(); open_callers_.pop_back()) {
-        emit(OTF2_EvtWriter_Leave, now_, open_callers_.back());
+        emit(event::Leave, now_, open_callers_.back());
     }
     for (auto caller = shared; caller != callers.end(); ++caller) {
-        emit(OTF2_EvtWriter_Enter, time, open_callers_.emplace_back(*caller));
+        emit(event::Enter, time, open_callers_.emplace_back(*caller));
     }
 }
 
@@ -111,7 +97,7 @@ void Timeline::add_spill(const journal::Spill& spill) {
 
 void Timeline::write_spill() {
     now_ = std::max(now_, std::exchange(spill_start_, no_spill));
-    check(OTF2_EvtWriter_BufferFlush(writer_, nullptr, now_, std::max(now_, spill_end_)));
+    file_.write_buffer_flush(now_, std::max(now_, spill_end_));
 }
 
 }  // namespace rankscope::otf2

@@ -24,24 +24,44 @@ public:
 
     enum Counters : bool { not_read, read };
 
-    Timeline(OTF2_EvtWriter* writer, Part& part, uint32_t location, const CallerRegions& callers);
+    Timeline(EventFile& file, Part& part, uint32_t location, const CallerRegions& callers);
     Timeline(const Timeline&) = delete;
-    ~Timeline();
 
-    // `write` is one of OTF2_EvtWriter_*.
-    template <typename Function, typename... Arguments>
-    void emit(Function write, uint64_t time, Arguments... arguments) {
-        check(write(writer_, nullptr, advance(time), arguments...));
+    [[gnu::always_inline]] void emit(auto event, uint64_t time, auto... fields) {
+        file_.write(event, advance(time), {}, fields...);
     }
 
-    template <typename Function, typename... Arguments>
-    void emit_with_attributes(Function write, uint64_t time, Arguments... arguments) {
-        check(write(writer_, attributes_, advance(time), arguments...));
+    void emit_with_attributes(auto event, uint64_t time, auto... fields) {
+        file_.write(event, advance(time), attributes_, fields...);
+        attributes_.clear();
     }
 
-    // Attributes added to this list go with the next Enter, Leave or `emit_with_attributes`.
-    OTF2_AttributeList* attributes() { return attributes_; }
-    void enter(uint64_t time, uint32_t site, Counters counters = read);
+    // For the next Enter, Leave or `emit_with_attributes`. It adds to the attribute's earlier value.
+    void add_attribute(Attribute attribute, uint64_t value);
+
+    [[gnu::always_inline]] void enter(uint64_t time, uint32_t site, Counters counters = read) {
+        if (!contents_.has_site(site)) [[unlikely]]
+            refuse_site();
+        enter_callers(time, site);
+        if (counters == read) write_counters(time);
+        const EventAttribute path{call_path_attribute, {OTF2_TYPE_CALLING_CONTEXT, site}};
+        if (attributes_.empty()) [[likely]] {
+            file_.write(event::Enter, advance(time), {&path, 1}, site);
+        } else {
+            attributes_.push_back(path);
+            emit_with_attributes(event::Enter, time, site);
+        }
+        open_.emplace_back() = {Open::region, site};
+    }
+
+    // For when the innermost is a region.
+    [[gnu::always_inline]] void leave(uint64_t time, Counters counters = read) {
+        const uint32_t site = open_.back().id;
+        open_.pop_back();
+        if (counters == read) write_counters(time);
+        attributes_.empty() ? emit(event::Leave, time, site) : emit_with_attributes(event::Leave, time, site);
+    }
+
     void begin_team(uint64_t time, OTF2_CommRef team, uint32_t thread_number);
     // Closing a task switches back to the one below it.
     void begin_task(uint64_t time, Task task);
@@ -56,14 +76,19 @@ public:
     const std::vector<Open>& open() const { return open_; }
     bool is_in(Open::Kind kind) const { return !open_.empty() && open_.back().kind == kind; }
     // The depth at which the innermost of that kind stands.
-    std::optional<size_t> innermost(Open::Kind kind) const;
+    std::optional<size_t> innermost(Open::Kind kind) const {
+        for (size_t depth = open_.size(); depth-- > 0;) {
+            if (open_[depth].kind == kind) return depth;
+        }
+        return std::nullopt;
+    }
     size_t team_depth() const { return team_depth_; }
     OTF2_CommRef team() const { return tasks_.back().team; }
     // The time of the latest event.
     uint64_t now() const { return now_; }
 
     void write_counters(uint64_t time) {
-        if (metrics_.is_counting()) metrics_.write(writer_, advance(time));
+        if (metrics_.is_counting()) metrics_.write(file_, advance(time));
     }
     MetricWriter& metrics() { return metrics_; }
     void add_spill(const journal::Spill& spill);
@@ -75,6 +100,7 @@ private:
         return now_ = std::max(now_, time);
     }
     void write_spill();
+    [[noreturn]] void refuse_site();
     void enter_callers(uint64_t time, uint32_t site) {
         if (site < callers_.size() && open_.empty()) [[unlikely]]
             change_callers(time, callers_[site]);
@@ -84,8 +110,8 @@ private:
 
     static constexpr uint64_t no_spill = UINT64_MAX;
 
-    OTF2_EvtWriter* writer_;
-    OTF2_AttributeList* attributes_;
+    EventFile& file_;
+    std::vector<EventAttribute> attributes_;
     const journal::Contents& contents_;
     const CallerRegions& callers_;
     std::vector<uint32_t> open_callers_;  // they enclose all that is in `open_`

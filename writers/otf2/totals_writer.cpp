@@ -191,9 +191,12 @@ totals::TallyState total_up(const journal::JournalReader& journal, uint32_t loca
             return id < communicators.size() ? communicators[id].peer_group() : 0;
         },
         std::move(state));
-    journal::StreamReader stream(journal, location, folded.blocks);
-    while (stream.time() <= end && stream.next(tally)) {
-    }
+    uint64_t time = 0;
+    auto add = [&]<typename Record>(const Record& record) {
+        if constexpr (journal::Timed<Record>) time = record.time.ticks;
+        tally(record);
+    };
+    journal::StreamReader(journal, location, folded.blocks).read_until(add, [&] { return time > end; });
     tally.finish(end);
     return tally.state();
 }

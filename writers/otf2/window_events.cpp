@@ -29,18 +29,17 @@ void WindowEvents::write(const WindowAccessed& record, uint64_t request) {
     }
     const uint64_t time = timeline_.now();
     if (access == WindowAccessed::put) {
-        timeline_.emit(OTF2_EvtWriter_RmaPut, time, window, target, sent, id);
+        timeline_.emit(event::RmaPut, time, window, target, sent, id);
     } else if (access == WindowAccessed::get) {
-        timeline_.emit(OTF2_EvtWriter_RmaGet, time, window, target, received, id);
+        timeline_.emit(event::RmaGet, time, window, target, received, id);
     } else {
-        timeline_.emit(OTF2_EvtWriter_RmaAtomic, time, window, target, atomic_type(access), sent, received,
-                       id);
+        timeline_.emit(event::RmaAtomic, time, window, target, atomic_type(access), sent, received, id);
     }
 }
 
 void WindowEvents::end_request(uint64_t time, uint32_t window, uint64_t request) {
     if (mpi_.has_resource(window, journal::ResourceDefinition::window))
-        timeline_.emit(OTF2_EvtWriter_RmaOpCompleteNonBlocking, time, window, request);
+        timeline_.emit(event::RmaOpCompleteNonBlocking, time, window, request);
 }
 
 void WindowEvents::complete(const WindowChanged& record, uint32_t target, Reach reach) {
@@ -50,10 +49,9 @@ void WindowEvents::complete(const WindowChanged& record, uint32_t target, Reach 
     for (auto entry = first; entry != last; ++entry) {
         Pending& pending = entry->second;
         if (!std::exchange(pending.done_locally, true))
-            timeline_.emit(OTF2_EvtWriter_RmaOpCompleteNonBlocking, record.time.ticks, record.window,
-                           pending.id);
+            timeline_.emit(event::RmaOpCompleteNonBlocking, record.time.ticks, record.window, pending.id);
         if (reach == remotely)
-            timeline_.emit(OTF2_EvtWriter_RmaOpCompleteRemote, record.time.ticks, record.window, pending.id);
+            timeline_.emit(event::RmaOpCompleteRemote, record.time.ticks, record.window, pending.id);
     }
     if (reach == remotely) all.erase(first, last);
 }
@@ -61,21 +59,20 @@ void WindowEvents::complete(const WindowChanged& record, uint32_t target, Reach 
 void WindowEvents::collective(const WindowChanged& record, OTF2_CollectiveOp operation,
                               OTF2_RmaSyncLevel level) {
     const uint64_t time = record.time.ticks;
-    timeline_.emit(OTF2_EvtWriter_RmaCollectiveBegin, timeline_.now());
+    timeline_.emit(event::RmaCollectiveBegin, timeline_.now());
     complete(record, WindowChanged::all_targets, remotely);
-    if (record.change == WindowChanged::create)
-        timeline_.emit(OTF2_EvtWriter_RmaWinCreate, time, record.window);
+    if (record.change == WindowChanged::create) timeline_.emit(event::RmaWinCreate, time, record.window);
     if (record.change == WindowChanged::free) {
-        timeline_.emit(OTF2_EvtWriter_RmaWinDestroy, time, record.window);
+        timeline_.emit(event::RmaWinDestroy, time, record.window);
         windows_.erase(record.window);
     }
-    timeline_.emit(OTF2_EvtWriter_RmaCollectiveEnd, time, operation, level, record.window,
-                   OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
+    timeline_.emit(event::RmaCollectiveEnd, time, operation, level, record.window, OTF2_COLLECTIVE_ROOT_NONE,
+                   0, 0);
 }
 
 void WindowEvents::synchronise_with(uint32_t group, const WindowChanged& record, OTF2_RmaSyncLevel level) {
     if (group != 0 && group < mpi_.groups.size() && mpi_.groups[group].id == group)
-        timeline_.emit(OTF2_EvtWriter_RmaGroupSync, record.time.ticks, level, record.window, group);
+        timeline_.emit(event::RmaGroupSync, record.time.ticks, level, record.window, group);
 }
 
 void WindowEvents::write(const WindowChanged& record) {
@@ -98,18 +95,17 @@ void WindowEvents::write(const WindowChanged& record) {
         case WindowChanged::lock_exclusive:
         case WindowChanged::lock_shared:
             return timeline_.emit(
-                OTF2_EvtWriter_RmaRequestLock, timeline_.now(), window, target, only_lock,
+                event::RmaRequestLock, timeline_.now(), window, target, only_lock,
                 change == WindowChanged::lock_shared ? OTF2_LOCK_SHARED : OTF2_LOCK_EXCLUSIVE);
         case WindowChanged::unlock:
             complete(record, target, remotely);
-            return timeline_.emit(OTF2_EvtWriter_RmaReleaseLock, time.ticks, window, target, only_lock);
+            return timeline_.emit(event::RmaReleaseLock, time.ticks, window, target, only_lock);
         case WindowChanged::flush:
             return complete(record, target, remotely);
         case WindowChanged::flush_local:
             return complete(record, target, locally);
         case WindowChanged::sync:
-            return timeline_.emit(OTF2_EvtWriter_RmaSync, time.ticks, window, target,
-                                  OTF2_RMA_SYNC_TYPE_MEMORY);
+            return timeline_.emit(event::RmaSync, time.ticks, window, target, OTF2_RMA_SYNC_TYPE_MEMORY);
         case WindowChanged::post:
             return synchronise_with(windows_[window].origins = target, record, OTF2_RMA_SYNC_LEVEL_PROCESS);
         case WindowChanged::start:

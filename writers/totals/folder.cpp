@@ -7,7 +7,7 @@ Folder::Folder(journal::JournalWriter& journal, uint32_t location)
           return journal.peer_group(communicator);
       }) {}
 
-void Folder::add(std::string_view records) {
+[[gnu::flatten]] void Folder::add(std::string_view records) {
     for (journal::Decoder decoder(records); !decoder.at_end();) journal::Records::read(decoder, tally_);
 }
 

@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "writers/journal/hash.hpp"
+
 namespace rankscope::totals {
 
 // Finds the entries of a list by their `key`, which is a struct of numbers. Only the list need be stored.
@@ -21,8 +23,7 @@ public:
         const uint64_t hashed = hash(key);
         if (const auto found = by_hash_.find(hashed); found != by_hash_.end()) [[likely]]
             return found->second;
-        list_.push_back({key});
-        return by_hash_[hashed] = static_cast<uint32_t>(list_.size() - 1);
+        return add(key, hashed);
     }
 
     Entry& operator[](Key key) { return list_[index(key)]; }
@@ -40,16 +41,22 @@ public:
     }
 
 private:
-    // Sixty-four bits stand for the key, as they do for a call path.
+    [[gnu::noinline]] uint32_t add(Key key, uint64_t hashed) {
+        list_.push_back({key});
+        return by_hash_[hashed] = static_cast<uint32_t>(list_.size() - 1);
+    }
+
     template <typename T>
-    static uint64_t hash(T value, uint64_t seed = 0) {
+    [[gnu::always_inline]] static auto numbers_in(T value) {
         if constexpr (std::is_scalar_v<T>) {
-            const uint64_t mixed = (seed + static_cast<uint64_t>(value) + 1) * 0x9e3779b97f4a7c15;
-            return mixed ^ mixed >> 32;
+            return std::tuple(value);
         } else {
-            std::apply([&](auto... fields) { ((seed = hash(fields, seed)), ...); }, value.fields());
-            return seed;
+            return std::apply([](auto... fields) { return std::tuple_cat(numbers_in(fields)...); },
+                              value.fields());
         }
+    }
+    [[gnu::flatten]] static uint64_t hash(Key key) {
+        return std::apply([](auto... numbers) { return hash_of(numbers...); }, numbers_in(key));
     }
 
     std::vector<Entry>& list_;

@@ -55,9 +55,18 @@ void Tally::pass(uint64_t time, const SegmentKey& key) {
         add_change(segment.changes, member, state_.pending_changes[member]);
     }
     state_.pending_changes.clear();
+    if (!state_.pending_samples.empty()) [[unlikely]]
+        place_samples(index);
+}
 
+// In one piece, so that the key stays in registers.
+[[gnu::flatten]] void Tally::pass_until(uint64_t time, Point to) {
+    pass(time, key_until(to));
+}
+
+[[gnu::noinline]] void Tally::place_samples(uint32_t segment) {
     for (const SampleTally& sample : state_.pending_samples) {
-        const SampleTally::Key place{index, sample.key.address};
+        const SampleTally::Key place{segment, sample.key.address};
         const bool fits = state_.samples.size() < most_sampled_addresses || samples_.contains(place);
         (fits ? samples_[place].count : state_.lost_samples) += sample.count;
     }
@@ -73,7 +82,8 @@ void Tally::add_inclusive_time() {
     }
 }
 
-std::optional<size_t> Tally::innermost(std::initializer_list<OpenCall::Kind> kinds) const {
+[[gnu::always_inline]] inline std::optional<size_t> Tally::innermost(
+    std::initializer_list<OpenCall::Kind> kinds) const {
     for (size_t depth = state_.open.size(); depth-- > 0;) {
         if (std::count(kinds.begin(), kinds.end(), state_.open[depth].kind) != 0) return depth;
     }
@@ -116,7 +126,7 @@ void Tally::follow(const journal::CommunicatorsChanged& record) {
 }
 
 void Tally::follow(const journal::RecordingSwitched& record) {
-    pass(record.time.ticks, key_until(none));
+    pass_until(record.time.ticks, none);
     state_.is_paused = !record.on;
 }
 

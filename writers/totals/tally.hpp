@@ -22,7 +22,7 @@ public:
 
     template <typename Record>
     [[gnu::always_inline]] void operator()(const Record& record) {
-        if constexpr (requires { record.time; } && !std::is_same_v<Record, journal::LockAcquire>) {
+        if constexpr (journal::EndsLockRequest<Record>) {
             if (is_in(OpenCall::requesting_lock)) [[unlikely]]
                 leave(state_.now);
         }
@@ -98,7 +98,7 @@ private:
     }
 
     [[gnu::always_inline]] void cross(uint64_t time, Point to) {
-        if (scope_ == everything || !state_.pending_samples.empty()) pass(time, key_until(to));
+        if (scope_ == everything || !state_.pending_samples.empty()) pass_until(time, to);
         state_.now = std::max(time, state_.now);
         state_.point = to;
     }
@@ -106,6 +106,8 @@ private:
     SegmentKey key_until(Point to) const;
     // Gives the time since the last boundary, and what was counted and sampled in it, to a segment.
     void pass(uint64_t time, const SegmentKey& key);
+    void pass_until(uint64_t time, Point to);
+    void place_samples(uint32_t segment);
     void add_inclusive_time();
     std::optional<size_t> innermost(std::initializer_list<OpenCall::Kind> kinds) const;
     void leave_down_to(size_t depth, uint64_t time);
