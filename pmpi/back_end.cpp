@@ -9,6 +9,7 @@
 #include "pmpi/one_sided.hpp"
 #include "pmpi/persistent.hpp"
 #include "pmpi/probes.hpp"
+#include "preload/runtime/once.hpp"
 
 // A qualified name is looked for here only if the header has not declared it.
 namespace rankscope::mpi::absent {
@@ -22,20 +23,16 @@ using namespace rankscope::mpi::absent;
 namespace rankscope::mpi {
 namespace {
 
-template <const auto& body>
-[[gnu::flatten]] int run_poll(Thread& thread, const Function& function, Caller caller, auto... arguments) {
-    Poll poll(thread, function, caller);
-    return body(poll, arguments...);
-}
-
 // The entries that the shim jumps to are many, so they only add what tells them apart.
 template <const auto& body, typename Result, typename... Arguments>
-[[gnu::noinline]] Result run(Arguments... arguments, const Function& function, Name name, Caller caller) {
+[[gnu::noinline, gnu::flatten]] Result run(Arguments... arguments, const Function& function, Name name,
+                                           Caller caller) {
     const auto real = reinterpret_cast<Result (*)(Arguments...)>(function.next[name]);
     Thread* thread = admit(function, name, caller);
     if (thread == nullptr) return real(arguments...);
     if constexpr (std::is_invocable_v<decltype(body), Poll&, decltype(real), Arguments...>) {
-        return run_poll<body>(*thread, function, caller, real, arguments...);
+        Poll poll(*thread, function, caller);
+        return body(poll, real, arguments...);
     } else {
         Call call(*thread, function, caller);
         return body(call, real, arguments...);
@@ -56,8 +53,7 @@ struct Wrapper<function, body, Result(Arguments...)> {
 // The library may be newer than the header that this was built with. All of MPI's arguments are integers
 // or pointers, so its new functions can still be timed, by passing on as many words as the longest has.
 constexpr auto with_unknown_arguments = [](Call& call, auto real, auto... arguments) {
-    static std::atomic<bool> noted = false;
-    if (!noted.exchange(true)) {
+    if (static Once note; note.is_first()) {
         call.thread().off_the_hot_path([&] {
             call.thread().process().note(
                 "The program calls MPI functions that are newer than the MPI that rankscope was built with. "

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pmpi/communicators.hpp"
+#include "pmpi/datatypes.hpp"
 #include "pmpi/scope.hpp"
 
 #pragma GCC visibility push(hidden)
@@ -24,19 +25,32 @@ public:
     [[gnu::always_inline]] static Beginning begin(Thread& thread, const Function& function, Caller caller,
                                                   auto read_if_shown) {
         const Treatment treatment = scope::treatment(thread, function);
-        if (treatment != Treatment::shown) [[unlikely]] {
-            return {thread.now(), treatment == Treatment::under_stand_in ? thread.site(stand_in, caller) : 0,
-                    treatment};
-        }
+        if (treatment != Treatment::shown) [[unlikely]]
+            return begin_unshown(thread, treatment, caller);
         const journal::Time time = read_if_shown();
         return {time, thread.site(function.region, caller), treatment};
     }
 
-    Call(Thread& thread, const Function& function, Caller caller);
-    // For a call whose real function has already run.
-    Call(Thread& thread, const Beginning& beginning);
+    [[gnu::always_inline]] Call(Thread& thread, const Function& function, Caller caller)
+        : Call(thread, begin(
+                           thread, function,
+                           caller, [&]() __attribute__((always_inline)) { return thread.boundary(); })) {}
+
+    // For a call whose real function may already have run.
+    [[gnu::always_inline]] Call(Thread& thread, Beginning beginning)
+        : thread_(thread), beginning_(beginning) {
+        ++thread.mpi_depth;
+        if (beginning.treatment == Treatment::shown) [[likely]]
+            enter();
+    }
+
     Call(const Call&) = delete;
-    ~Call();
+
+    [[gnu::always_inline]] ~Call() {
+        if (has_entered_) [[likely]]
+            thread_.write(journal::Leave{returned()});
+        --thread_.mpi_depth;
+    }
 
     // When the real call returned. The clock is read once, at the first use.
     [[gnu::always_inline]] journal::Time returned() {
@@ -48,7 +62,7 @@ public:
     [[gnu::always_inline]] void record(Record record) {
         if (has_entered_) [[likely]]
             return thread_.write(record);
-        record_without_enter(record);
+        has_entered_ = record_without_enter(thread_, beginning_, record);
     }
 
     // For a record that begins or ends a request. The converter follows requests from thread to thread.
@@ -65,6 +79,13 @@ public:
 
     Thread& thread() { return thread_; }
 
+    // The communicator's entry, before a call that waits for all its members.
+    const Communicator& awaits_all_of(MPI_Comm comm) {
+        const Communicator& communicator = communicators::find(comm);
+        awaits(communicator, journal::Awaited::everyone);
+        return communicator;
+    }
+
     // Runs `work(journal)`, which defines something and returns its id.
     uint32_t define(auto work) {
         returned();
@@ -74,21 +95,27 @@ public:
     }
 
 private:
-    static constexpr Region stand_in{"MPI (excluded call)", OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_FUNCTION};
+    [[gnu::always_inline]] void enter() {
+        thread_.write(journal::Enter{beginning_.time, beginning_.site});
+        has_entered_ = true;
+    }
 
-    void enter();
-    void note_omission();
+    // These are static, so that a Call can stay in registers.
+    static Beginning begin_unshown(Thread& thread, Treatment treatment, Caller caller);
+    static void note_omission(Thread& thread);
 
+    // True if it has entered the call.
     template <typename Record>
-    [[gnu::noinline, gnu::cold]] void record_without_enter(Record record) {
-        if (beginning_.treatment == Treatment::under_stand_in) {
-            enter();
-            thread_.write(record);
-        } else if (beginning_.treatment == Treatment::unseen && journal::is_needed_for_matching<Record>) {
-            thread_.write(journal::Unseen{beginning_.time}, record);
+    [[gnu::noinline, gnu::cold]] static bool record_without_enter(Thread& thread, Beginning beginning,
+                                                                  Record record) {
+        if (beginning.treatment == Treatment::under_stand_in) {
+            thread.write(journal::Enter{beginning.time, beginning.site}, record);
+        } else if (beginning.treatment == Treatment::unseen && journal::is_needed_for_matching<Record>) {
+            thread.write(journal::Unseen{beginning.time}, record);
         } else if (journal::is_communication<Record>) {
-            note_omission();
+            note_omission(thread);
         }
+        return beginning.treatment == Treatment::under_stand_in;
     }
 
     Thread& thread_;

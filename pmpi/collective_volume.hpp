@@ -7,6 +7,7 @@
 #include <otf2/OTF2_Events.h>
 
 #include "pmpi/communicators.hpp"
+#include "pmpi/datatypes.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace rankscope::mpi::volume {

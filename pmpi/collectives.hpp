@@ -17,8 +17,7 @@ template <const auto& measure>
 
 template <OTF2_CollectiveOp operation, const auto& measure>
 inline constexpr auto blocking = [](Call& call, auto real, auto... arguments) {
-    const Communicator& communicator = communicators::find(from_end<0>(arguments...));
-    call.awaits(communicator, journal::Awaited::everyone);
+    const Communicator& communicator = call.awaits_all_of(from_end<0>(arguments...));
     const int result = real(arguments...);
     if (result == MPI_SUCCESS) {
         call.record(journal::CollectiveDone{call.returned(),

@@ -7,15 +7,13 @@
 #include <mutex>
 #include <numeric>
 
+#include "writers/journal/hash.hpp"
+
 namespace rankscope::mpi::communicators {
 namespace {
 
 // A process's table of communicators must fit one OTF2 record.
 constexpr uint32_t most_communicators = 2'000'000;
-
-struct HandleHash {
-    size_t operator()(uint64_t handle) const { return XXH3_64bits(&handle, sizeof handle); }
-};
 
 struct Registry {
     std::mutex mutex;

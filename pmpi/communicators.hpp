@@ -34,10 +34,11 @@ struct Entry {
     Communicator communicator;
 };
 
-inline std::array<std::atomic<const Entry*>, 1024> recently_used;
+inline std::array<std::atomic<const Entry*>, 8192> recently_used;
 
+// MPICH's handles count up, and Open MPI's are the addresses of objects of 512 bytes or so.
 inline std::atomic<const Entry*>& recent_slot(uint64_t handle) {
-    return recently_used[(handle * 0x9e3779b97f4a7c15) >> 54];
+    return recently_used[(handle ^ handle >> 9) % recently_used.size()];
 }
 
 const Communicator& find_under_lock(uint64_t handle) noexcept;

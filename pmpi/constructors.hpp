@@ -25,14 +25,8 @@ inline void record_creation(Call& call, uint32_t over, uint32_t made) {
     call.record(journal::CommunicatorsChanged{call.returned(), true, over, made, journal::no_communicator});
 }
 
-inline const Communicator& await_all_of(Call& call, MPI_Comm comm) {
-    const Communicator& communicator = communicators::find(comm);
-    call.awaits(communicator, journal::Awaited::everyone);
-    return communicator;
-}
-
 inline constexpr auto duplicate = [](Call& call, auto real, MPI_Comm comm, auto... rest) {
-    const Communicator& parent = await_all_of(call, comm);
+    const Communicator& parent = call.awaits_all_of(comm);
     const int result = real(comm, rest...);
     if (result == MPI_SUCCESS)
         record_creation(call, parent.id, define_duplicate(call, *from_end<0>(rest...), parent));
@@ -52,7 +46,7 @@ inline constexpr auto post_duplicate = [](Call& call, auto real, MPI_Comm comm, 
 
 // For a call that is collective on its first argument, and gives the new communicator in its last.
 inline constexpr auto derive = [](Call& call, auto real, MPI_Comm comm, auto... rest) {
-    const uint32_t parent = await_all_of(call, comm).id;
+    const uint32_t parent = call.awaits_all_of(comm).id;
     const int result = real(comm, rest...);
     if (result == MPI_SUCCESS) {
         record_creation(call, parent,

@@ -20,7 +20,7 @@ inline std::string full_path(const char* name) {
 
 inline constexpr auto open_file = [](Call& call, auto real, MPI_Comm comm, const char* name, int mode,
                                      MPI_Info info, MPI_File* file) {
-    const Communicator& over = await_all_of(call, comm);
+    const Communicator& over = call.awaits_all_of(comm);
     const int result = real(comm, name, mode, info, file);
     if (result != MPI_SUCCESS) return result;
     const uint32_t id = call.define([&](journal::JournalWriter& journal) {

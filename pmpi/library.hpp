@@ -29,13 +29,6 @@ struct Library {
 
 [[gnu::visibility("hidden")]] inline Library library;
 
-// Only for a type that a successful call has used. With a count of 0, even that does not make it valid.
-inline uint64_t bytes(MPI_Count count, MPI_Datatype type) {
-    MPI_Count size = 0;
-    if (count > 0) library.Type_size_x(type, &size);
-    return static_cast<uint64_t>(count) * static_cast<uint64_t>(size);
-}
-
 inline int error_class(int code) {
     int found = code;
     if (code != MPI_SUCCESS) library.Error_class(code, &found);

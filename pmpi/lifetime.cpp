@@ -38,6 +38,7 @@ void record_start(Call& call) {
         const journal::MpiStarted started = describe_world();
         call.thread().process().journal().define(started);
         call.thread().process().placement().start_afresh(call.thread().location());
+        learn_common_types();
         PollRun::set_clock_rate(call.thread().process().clock().ns_per_tick());
         scope::start(call.thread(), started.rank, started.ranks);
     });

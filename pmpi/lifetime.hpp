@@ -19,7 +19,7 @@ inline constexpr auto init = [](Call& call, auto real, auto... arguments) {
 };
 
 inline constexpr auto finalize = [](Call& call, auto real) {
-    call.awaits(communicators::find(MPI_COMM_WORLD), journal::Awaited::everyone);
+    call.awaits_all_of(MPI_COMM_WORLD);
     const int result = real();
     if (result == MPI_SUCCESS) record_end(call);
     return result;

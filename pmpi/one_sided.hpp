@@ -82,7 +82,7 @@ inline uint32_t define_window(Call& call, MPI_Win window, const Communicator& ov
 
 template <bool allocates>
 inline constexpr auto create_window = [](Call& call, auto real, auto... arguments) {
-    const Communicator& over = await_all_of(call, from_end < allocates ? 2 : 1 > (arguments...));
+    const Communicator& over = call.awaits_all_of(from_end < allocates ? 2 : 1 > (arguments...));
     const int result = real(arguments...);
     if (result != MPI_SUCCESS) return result;
     const uint32_t id = define_window(call, *from_end<0>(arguments...), over, allocates);

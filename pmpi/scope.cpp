@@ -1,5 +1,6 @@
 #include "pmpi/scope.hpp"
 
+#include "preload/runtime/once.hpp"
 #include "preload/runtime/settings.hpp"
 #include "writers/journal/definitions_mpi.hpp"
 #include "writers/journal/records_mpi.hpp"
@@ -14,8 +15,7 @@ std::atomic<bool> is_on_in_trace = true;
 
 void announce(Thread& thread, journal::Time time, bool on) {
     if (is_on_in_trace.load() == on || is_on_in_trace.exchange(on) == on) return;
-    static std::atomic<bool> has_been_off = false;
-    if (!has_been_off.exchange(true)) {
+    if (static Once note; note.is_first()) {
         thread.off_the_hot_path([&] {
             journal::JournalWriter& journal = thread.process().journal();
             journal.define(journal::RecordingPaused{});

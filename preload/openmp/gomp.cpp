@@ -22,7 +22,7 @@ struct Library {
     Query thread_number;
     Query team_size;
     Query default_team_size;
-    Query may_cancel;
+    bool may_cancel;  // fixed when the runtime is loaded
     void* functions[function_count];
 };
 
@@ -184,17 +184,18 @@ constexpr auto single_copy = [](const Call& call) {
     return values;
 };
 
-uint32_t creation_site(Thread& thread, const Call& call, Word body, Word flags) {
+[[gnu::always_inline]] inline uint32_t creation_site(Thread& thread, const Call& call, Word body,
+                                                     Word flags) {
     return thread.site((flags & untied) != 0 ? regions::create_untied_task : regions::create_task,
                        call.caller, code(body));
 }
 
 constexpr auto task = [](const Call& call, Word body, Word data, Word construct, Word size, Word alignment,
-                         Word may_defer, Word flags, auto... rest) {
+                         Word may_defer, Word flags, auto... rest) __attribute__((always_inline)) {
     Thread* thread = task_recorder();
     if (thread == nullptr) return call(body, data, construct, size, alignment, may_defer, flags, rest...);
     const uint32_t site = creation_site(*thread, call, body, flags);
-    const Task created = create_task(*thread, thread->now(), site, libraries[call.copy].may_cancel() != 0);
+    const Task created = create_task(*thread, thread->now(), site, libraries[call.copy].may_cancel);
     return with_header({body, data, construct, size, alignment}, flags, false, created,
                        [&](auto... first) { return call(first..., may_defer, flags, rest...); });
 };
@@ -267,7 +268,7 @@ struct Wrapper;
 
 template <Function function, const auto& body, size_t... index>
 struct Wrapper<function, body, std::index_sequence<index...>> {
-    static Word entry(Argument<index>... arguments) {
+    [[gnu::flatten]] static Word entry(Argument<index>... arguments) {
         const unsigned copy = rankscope_openmp_copy;
         return body(Call{libraries[copy].functions[function], copy, RANKSCOPE_CALLER}, arguments...);
     }
@@ -276,7 +277,7 @@ struct Wrapper<function, body, std::index_sequence<index...>> {
 void find_queries(Library& library, void* handle) {
     auto query = [&](const char* name) { return reinterpret_cast<Library::Query>(dlsym(handle, name)); };
     const Library::Query may_cancel = query("omp_get_cancellation");
-    library.may_cancel = may_cancel != nullptr ? may_cancel : [] { return 0; };
+    library.may_cancel = may_cancel != nullptr && may_cancel() != 0;
     library.team_size = query("omp_get_num_threads");
     library.default_team_size = query("omp_get_max_threads");
     __atomic_store_n(&library.thread_number, query("omp_get_thread_num"), __ATOMIC_RELEASE);

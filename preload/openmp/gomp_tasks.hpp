@@ -42,7 +42,7 @@ struct TaskRecipe {
     bool has_event;
 };
 
-inline void run_task(void* start) {
+[[gnu::flatten]] inline void run_task(void* start) {
     to_task.take();
     const auto& header = *static_cast<const TaskHeader*>(start);
     char* block = static_cast<char*>(start) + header.block_offset;
@@ -69,7 +69,8 @@ inline void construct_task(void* start, void* data) {
 // Calls `submit` with arguments that put the header first. A task gets a constructor only if it had one,
 // because libgomp does not discard such a task when it is cancelled.
 template <typename Submit>
-Word with_header(const TaskArguments& given, unsigned flags, bool is_loop, Task task, Submit submit) {
+[[gnu::always_inline]] inline Word with_header(const TaskArguments& given, unsigned flags, bool is_loop,
+                                               Task task, Submit submit) {
     const Word alignment = std::max<Word>(given.alignment, alignof(TaskHeader));
     auto aligned = [&](Word value) { return (value + alignment - 1) & ~(alignment - 1); };
     const Word offset = aligned(sizeof(TaskHeader));

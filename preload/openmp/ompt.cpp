@@ -40,7 +40,8 @@ uint64_t innermost_task(const Thread& thread) {
 // libomp is silent when the last part of an untied task ends while another thread is still returning from
 // an earlier part. That shows when a task further down acts again.
 void return_to(Thread& thread, const Data* task) {
-    while (innermost_task(thread) != 0 && innermost_task(thread) != task->value) pop_task(thread, false);
+    while (innermost_task(thread) != 0 && innermost_task(thread) != task->value)
+        [[unlikely]] pop_task(thread, false);
 }
 
 [[gnu::always_inline]] inline bool is_running(const Thread& thread, uint64_t task) {
@@ -178,7 +179,8 @@ void on_masked(Endpoint endpoint, Data*, Data*, const void*) {
                                 : leave(*thread);
 }
 
-void on_task_create(Data*, const void*, Data* task, unsigned flags, int has_dependences, const void*) {
+[[gnu::flatten]] void on_task_create(Data*, const void*, Data* task, unsigned flags, int has_dependences,
+                                     const void*) {
     const TaskAccess access;
     task->value = 0;
     Thread* thread = task_recorder();
@@ -194,7 +196,7 @@ void on_task_create(Data*, const void*, Data* task, unsigned flags, int has_depe
     task->value = pack(starts_now ? uncreated_task(site) : create_task(*thread, thread->now(), site));
 }
 
-void on_task_schedule(Data* prior, TaskStatus status, Data* next) {
+[[gnu::flatten]] void on_task_schedule(Data* prior, TaskStatus status, Data* next) {
     const TaskAccess access;
     Thread* thread = Thread::current();
     if (thread == nullptr) return;

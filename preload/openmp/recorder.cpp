@@ -1,6 +1,7 @@
 #include "preload/openmp/recorder.hpp"
 
 #include "preload/openmp/hand_over.hpp"
+#include "preload/runtime/once.hpp"
 #include "preload/runtime/settings.hpp"
 
 namespace rankscope::openmp {
@@ -38,8 +39,7 @@ Thread* start_recorder() {
 Thread* task_recorder_otherwise() {
     Thread* thread = start_recorder();
     if (thread == nullptr || full_detail) return detail_recorder();
-    static std::atomic<bool> noted = false;
-    if (!noted.load(std::memory_order_relaxed) && !noted.exchange(true)) {
+    if (static Once note; note.is_first()) {
         thread->off_the_hot_path([&] {
             thread->process().note(
                 "Tasks are left out, because openmp.detail is \"regions\". "

@@ -19,27 +19,51 @@ public:
     // For a tail call from a function that the OpenMP runtime called: no frame of the application is left.
     static constexpr uint32_t frameless = unknown - 1;
 
-    [[gnu::always_inline]] uint32_t find(const Region& region, const void* body, Caller caller) const {
-        const Probe probe = search(region, body, caller);
-        return probe.match != nullptr ? probe.match->site : unknown;
+    PathCache() = default;
+    PathCache(const PathCache&) = delete;
+
+    // Programs repeat themselves, so this tries only the path that followed the latest one last time.
+    [[gnu::always_inline]] uint32_t predict(const Region& region, const void* body, Caller caller) {
+        Path* path = latest_->successor;
+        if (!path->origin.equals(origin_of(region, body, caller)) || first_difference(*path) != nullptr)
+            [[unlikely]]
+            return unknown;
+        latest_ = path;
+        return path->site;
     }
 
-    // For a call that `find` did not know.
+    // Each of these is for a call that the one before did not know.
+    uint32_t find(const Region& region, const void* body, Caller caller);
     uint32_t learn(const Region& region, const void* body, Caller caller, Sites& sites, Modules& modules);
 
 private:
+    // What a call tells of itself.
+    struct Origin {
+        uintptr_t return_address;
+        uintptr_t stack;
+        const Region* region;
+        const void* body;
+
+        [[gnu::always_inline]] bool equals(const Origin& other) const {
+            return return_address == other.return_address && stack == other.stack && region == other.region &&
+                   body == other.body;
+        }
+    };
+
     struct Frame {
         const uintptr_t* slot;
         uintptr_t return_address;
     };
 
     // Followed in memory by its frames.
-    struct alignas(Frame) Path {
-        uint32_t site;
-        uint16_t frame_count;
+    struct Path {
+        Origin origin{};
+        Path* successor = this;
+        uint32_t site = unknown;
+        uint16_t frame_count = 0;
         // Set if a frame's size varies, as with alloca. What stands in a slot that differs is then no
         // return address, and must not choose the next path to try.
-        bool slots_move;
+        bool slots_move = false;
         std::span<const Frame> frames() const {
             return {reinterpret_cast<const Frame*>(this + 1), frame_count};
         }
@@ -52,29 +76,10 @@ private:
         const uintptr_t* differing_slot = nullptr;
     };
 
-    static uint64_t mix(uint64_t key, uint64_t value) {
-        const auto product =
-            static_cast<__uint128_t>(key ^ 0x9e3779b97f4a7c15) * (value ^ 0xd6e8feb86659fd93);
-        return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
-    }
-
-    // Paths that share their inner frames are told apart by the first return address that differs, so
-    // a wrapper with many callers costs one more step, not one for each.
-    [[gnu::always_inline]] Probe search(const Region& region, const void* body, Caller caller) const {
+    [[gnu::always_inline]] static Origin origin_of(const Region& region, const void* body, Caller caller) {
         // After a dlclose, the same addresses may be another library's.
         const uint64_t libraries_closed = __atomic_load_n(&rankscope_shim.libraries_closed, __ATOMIC_RELAXED);
-        Probe probe{mix(mix(caller.return_address, caller.stack + (libraries_closed << 48)),
-                        reinterpret_cast<uintptr_t>(&region) + (reinterpret_cast<uintptr_t>(body) << 16))};
-        for (auto found = paths_.find(probe.key); found != paths_.end(); found = paths_.find(probe.key)) {
-            Path* path = found->second;
-            const uintptr_t* differing = first_difference(*path);
-            if (differing == nullptr) [[likely]] {
-                probe.match = path;
-                break;
-            }
-            probe = {mix(probe.key, path->slots_move ? 0 : peek(differing)), nullptr, path, differing};
-        }
-        return probe;
+        return {caller.return_address, caller.stack + (libraries_closed << 48), &region, body};
     }
 
     [[gnu::always_inline]] static const uintptr_t* first_difference(const Path& path) {
@@ -86,10 +91,15 @@ private:
 
     [[gnu::no_sanitize("address", "thread")]] static uintptr_t peek(const uintptr_t* slot) { return *slot; }
 
+    Probe search(const Origin& origin) const;
+    uint32_t follow(Path* path);
+
     // When it is full the cache starts afresh, which bounds its memory.
-    static constexpr size_t arena_size = 384 * 1024;
+    static constexpr size_t arena_size = 512 * 1024;
     static constexpr size_t most_paths = 4000;
 
+    Path* latest_ = &before_all_;
+    Path before_all_;
     tsl::robin_map<uint64_t, Path*, std::identity> paths_;
     std::unique_ptr<std::byte[]> arena_;
     size_t arena_used_ = 0;

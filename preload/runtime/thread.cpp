@@ -142,19 +142,21 @@ void Thread::record_counters(uint64_t now) noexcept {
     });
 }
 
-uint32_t Thread::learn_site(const Region& region, Caller caller, const void* body) noexcept {
-    auto find_or_learn = [&](Caller from, const void* outlined) {
-        uint32_t site = paths_.find(region, outlined, from);
+uint32_t Thread::find_site(const Region& region, Caller caller, const void* body,
+                           uint32_t predicted) noexcept {
+    auto find_or_learn = [&](uint32_t site) {
+        if (site == PathCache::unknown) site = paths_.find(region, body, caller);
         if (site != PathCache::unknown) return site;
         off_the_hot_path(
-            [&] { site = paths_.learn(region, outlined, from, process_.sites(), process_.modules()); });
+            [&] { site = paths_.learn(region, body, caller, process_.sites(), process_.modules()); });
         return site;
     };
-    const uint32_t site = find_or_learn(caller, body);
+    const uint32_t site = find_or_learn(predicted);
     if (site != PathCache::frameless) return site;
     const openmp::Place place = body != nullptr ? openmp::Place::of_body(body) : openmp.member.place;
-    return find_or_learn({place.address != 0 ? place.address : caller.return_address, Caller::no_stack},
-                         place.body);
+    caller = {place.address != 0 ? place.address : caller.return_address, Caller::no_stack};
+    body = place.body;
+    return find_or_learn(paths_.predict(region, body, caller));
 }
 
 void Thread::make_room() noexcept {

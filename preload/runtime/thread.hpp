@@ -80,8 +80,10 @@ public:
 
     // `body` is the construct's outlined function, if it has one.
     [[gnu::always_inline]] uint32_t site(const Region& region, Caller caller, const void* body = nullptr) {
-        const uint32_t site = paths_.find(region, body, caller);
-        return site < PathCache::frameless ? site : learn_site(region, caller, body);
+        const uint32_t site = paths_.predict(region, body, caller);
+        if (site < PathCache::frameless) [[likely]]
+            return site;
+        return find_site(region, caller, body, site);
     }
 
     template <typename... Records>
@@ -94,7 +96,7 @@ public:
     // Runs work that may allocate, lock or throw. Its page faults are not charged to the application.
     // If it throws, recording stops.
     template <typename Work>
-    void off_the_hot_path(Work&& work) noexcept {
+    [[gnu::noinline]] void off_the_hot_path(Work&& work) noexcept {
         if (Process::running() == nullptr) return;
         const OwnWork own(*this);
         try {
@@ -146,7 +148,7 @@ private:
     void release_location();
     std::span<const uint64_t> read_counters(uint64_t now) noexcept;
     void record_counters(uint64_t now) noexcept;
-    uint32_t learn_site(const Region& region, Caller caller, const void* body) noexcept;
+    uint32_t find_site(const Region& region, Caller caller, const void* body, uint32_t predicted) noexcept;
     void make_room() noexcept;
     void start_sampling();
     void record_samples(Since since) noexcept;

@@ -105,6 +105,16 @@ static void deferred_task(void) {
     }
 }
 
+/* One thread makes all tasks, and the other runs those that it can get. */
+static void one_producer(void) {
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    for (long index = 0; index < count; ++index) {
+#pragma omp task
+        __asm__ volatile("");
+    }
+}
+
 static void put(void) {
     int* memory = NULL;
     MPI_Win window;
@@ -175,22 +185,13 @@ static double nanoseconds(void) {
 }
 
 int main(int argc, char** argv) {
-    static const struct Scenario scenarios[] = {SCENARIO(ping_pong),
-                                                SCENARIO(allreduce),
-                                                SCENARIO(requests),
-                                                SCENARIO(few_open),
-                                                SCENARIO(many_open),
-                                                SCENARIO(failed_test),
-                                                SCENARIO(failed_probe),
-                                                SCENARIO(parallel_region),
-                                                SCENARIO(task),
-                                                SCENARIO(deferred_task),
-                                                SCENARIO(put),
-                                                SCENARIO(file_read),
-                                                SCENARIO(new_communicator),
-                                                SCENARIO(many_communicators),
-                                                SCENARIO(many_call_paths),
-                                                SCENARIO(two_threads)};
+    static const struct Scenario scenarios[] = {
+        SCENARIO(ping_pong),       SCENARIO(allreduce),        SCENARIO(requests),
+        SCENARIO(few_open),        SCENARIO(many_open),        SCENARIO(failed_test),
+        SCENARIO(failed_probe),    SCENARIO(parallel_region),  SCENARIO(task),
+        SCENARIO(deferred_task),   SCENARIO(one_producer),     SCENARIO(put),
+        SCENARIO(file_read),       SCENARIO(new_communicator), SCENARIO(many_communicators),
+        SCENARIO(many_call_paths), SCENARIO(two_threads)};
     int provided = 0;
     MPI_Init_thread(&argc, &argv,
                     strcmp(argv[1], "two_threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);
