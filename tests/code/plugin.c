@@ -1,9 +1,7 @@
-/* Built twice, under two names for its function, and with a main that opens and closes both in turn. */
+/* The test builds this twice, with two names for WORK. */
 
-#include <dlfcn.h>
 #include <mpi.h>
 
-#ifdef WORK
 void WORK(void) {
     for (volatile long step = 0; step < 200000000; ++step) {
     }
@@ -14,14 +12,3 @@ int run(void) {
     WORK();
     return 0;
 }
-#else
-int main(int argc, char** argv) {
-    MPI_Init(&argc, &argv);
-    for (int index = 1; index < argc; ++index) {
-        void* library = dlopen(argv[index], RTLD_NOW);
-        ((int (*)(void))dlsym(library, "run"))();
-        dlclose(library);
-    }
-    return MPI_Finalize();
-}
-#endif

@@ -1,6 +1,5 @@
 """That the report leads to the code to change: callers, hot functions, symbols and placement."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -10,10 +9,6 @@ from support.archive import kind
 from support.job import ROOT, line_of, mpirun, program
 
 HERE = ROOT / "tests/code"
-
-
-def report(job, *options):
-    return json.loads(job.tool("report", job.output, "--format", "json", *options).stdout)
 
 
 def need_samples(found):
@@ -36,7 +31,7 @@ def test_a_finding_names_the_imbalanced_caller_of_a_wrapper_and_the_slow_functio
         subprocess.run(["mpif90", "-O2", "-g", "-fomit-frame-pointer", HERE / source, "-o", app], cwd=job.directory, check=True)
     job.configure(f'mode = "{mode}"\n')
     job.run(on_own_cores(app))
-    found = report(job)
+    found = job.report()
     first = found["findings"][0]
     assert "imbalance" in first["title"] and first["culprit"]["rank"] == 1
     assert f"from {source}:{line_of(f'tests/code/{source}', 'after the imbalance')}" in first["title"]
@@ -48,7 +43,7 @@ def test_a_finding_names_the_imbalanced_caller_of_a_wrapper_and_the_slow_functio
 
 def test_call_trees_go_both_ways(job):
     job.run(on_own_cores(program("wrapped")))
-    found = report(job)
+    found = job.report()
 
     def path(tree, node):
         return [] if node is None else [*path(tree, tree[node]["parent"]), tree[node]["name"].split("::")[-1]]
@@ -68,13 +63,13 @@ def test_callers_can_be_written_as_regions_without_changing_the_report(job):
         stack = [*stack, event.region.name.split("::")[-1]] if kind(event) == "Enter" else stack[:-1]
         stacks.add(tuple(stack))
     assert ("main", "global_sum()", "MPI_Allreduce") in stacks and ("main", "MPI_Finalize") in stacks
-    assert {region["name"] for region in report(job)["regions"]} == {"MPI_Init", "MPI_Allreduce", "MPI_Finalize"}
+    assert {region["name"] for region in job.report()["regions"]} == {"MPI_Init", "MPI_Allreduce", "MPI_Finalize"}
 
 
 def test_two_ranks_on_one_core_are_the_first_finding(job):
     cpu = min(os.sched_getaffinity(0))
     job.run(mpirun(2, "taskset", "-c", cpu, program("wrapped")), env={"OMPI_MCA_mpi_yield_when_idle": 0})
-    found = report(job)
+    found = job.report()
     assert found["findings"][0]["kind"] == "shared_core" and f"ranks 0-1 share CPU {cpu}" in found["findings"][0]["text"]
     assert all(thread["cpus"] == str(cpu) and thread["off_cpu_s"] > 0.05 and thread["numa_nodes"] for thread in found["threads"])
     assert found["ranks"][1]["peak_memory_bytes"] > 1 << 20
@@ -91,9 +86,9 @@ def test_a_stripped_program_is_named_later_by_its_build_id(job):
     def allreduce(found):
         return next(site for site in found["call_sites"] if site["name"] == "MPI_Allreduce")
 
-    assert allreduce(report(job))["function"].startswith("app+0x")
+    assert allreduce(job.report())["function"].startswith("app+0x")
     (job.directory / "app").unlink()
-    found = report(job, "--debug-dir", "debug")
+    found = job.report("--debug-dir", "debug")
     assert allreduce(found)["line"] == line_of("tests/code/wrapped.cpp", "MPI_Allreduce")
     need_samples(found)
     assert "uneven_work" in found["functions"][0]["name"]
@@ -105,7 +100,7 @@ def test_libraries_that_take_turns_at_one_address_are_told_apart(job):
         subprocess.run(["mpicc", "-g", "-O1", "-shared", "-fPIC", f"-DWORK={name}_work", f"{name}.c", "-o", f"{name}.so"],
                        cwd=job.directory, check=True)
     job.run(mpirun(1, program("plugin_host"), "./first.so", "./other.so"))
-    found = report(job)
+    found = job.report()
     assert sorted(os.path.basename(site["file"]) for site in found["call_sites"] if site["name"] == "MPI_Barrier") == [
         "first.c", "other.c"]
     need_samples(found)
@@ -121,6 +116,6 @@ def test_samples_that_do_not_fit_the_ring_are_counted_as_lost(job):
         }""")
     subprocess.run(["cc", "-fopenmp", "long.c", "-o", "long"], cwd=job.directory, check=True)
     job.run(["./long"])
-    found = report(job)
+    found = job.report()
     need_samples(found)
     assert found["samples"]["lost"] > 0 and 10000 < found["samples"]["count"] + found["samples"]["lost"] < 16000

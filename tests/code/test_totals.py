@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from support.job import mpirun, program
 
@@ -11,7 +9,7 @@ def run(job, name, config, rounds=ROUNDS, kill=False):
     directory = job.directory / name
     job.run(mpirun(2, program("mixed"), rounds, *["kill"] * kill), status=None if kill else 0,
             env={"RANKSCOPE_OUTPUT": directory})
-    return json.loads(job.tool("report", directory, "--format", "json").stdout)
+    return job.report(path=directory)
 
 
 def exact_totals(report):

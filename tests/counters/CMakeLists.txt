@@ -10,4 +10,4 @@ set_target_properties(counter_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 add_library(simulated_pmu MODULE simulated_pmu.c)
 target_link_libraries(simulated_pmu PRIVATE ${CMAKE_DL_LIBS})
 
-add_traced_program(planted planted.c MPI::MPI_C OpenMP::OpenMP_C)
+add_traced_program(planted planted.cpp MPI::MPI_C OpenMP::OpenMP_CXX)

@@ -73,31 +73,16 @@ def build_probe(build: Path, packages: Path) -> Path:
     """Compiles the product's own sources, as one unit because that takes a third of the time."""
     folders = ["config", "preload/clock", "preload/counters", "tools/counters"]
     files = sorted(file for folder in folders for file in (SOURCE / folder).glob("*.?pp"))
+    files += sorted(SOURCE.glob("tests/counters/*.hpp"))
     files += [SOURCE / "tests/counters/probe.cpp", SOURCE / "writers/journal/counter_definition.hpp"]
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
     probe = build / "tests" / "counters" / f"arm64-probe-{digest[:12]}"
     if not probe.exists():
         sources = [file for file in files if file.suffix == ".cpp" and file.stem not in HOST_ONLY]
         unit = "".join(f'#include "{file}"\n' for file in sources)
-        subprocess.run(
-            [
-                COMPILER,
-                "-std=c++20",
-                "-static",
-                "-s",
-                "-DFMT_HEADER_ONLY",
-                f"-I{SOURCE}",
-                "-o",
-                probe,
-                "-xc++",
-                "-",
-                "-xnone",
-                packages / "libpfm.a",
-            ],
-            input=unit,
-            text=True,
-            check=True,
-        )
+        options = ["-std=c++20", "-static", "-s", "-DFMT_HEADER_ONLY", f"-I{SOURCE}"]
+        subprocess.run([COMPILER, *options, "-o", probe, "-xc++", "-", "-xnone", packages / "libpfm.a"],
+                       input=unit, text=True, check=True)
     return probe
 
 
@@ -140,36 +125,12 @@ def run(build: Path, commands: list[str], cpu: str = "neoverse-n1", pmu: bool = 
             check=True,
         )
         # With -icount, the guest's clock follows its instructions, and a busy host cannot disturb a result.
-        done = subprocess.run(
-            [
-                "qemu-system-aarch64",
-                "-M",
-                "virt",
-                "-cpu",
-                f"{cpu},pmu={'on' if pmu else 'off'}",
-                "-m",
-                "256",
-                "-icount",
-                "shift=2,sleep=off",
-                "-nodefaults",
-                "-display",
-                "none",
-                "-serial",
-                "stdio",
-                "-no-reboot",
-                "-kernel",
-                packages / "kernel",
-                "-initrd",
-                Path(name) / "initrd",
-                "-append",
-                "console=null panic=-1 cryptomgr.notests",
-            ],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            text=True,
-            check=True,
-            timeout=600,
-        )
+        machine = ["-M", "virt", "-cpu", f"{cpu},pmu={'on' if pmu else 'off'}", "-m", "256", "-icount", "shift=2,sleep=off"]
+        devices = ["-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot"]
+        system = ["-kernel", packages / "kernel", "-initrd", Path(name) / "initrd",
+                  "-append", "console=null panic=-1 cryptomgr.notests"]
+        done = subprocess.run(["qemu-system-aarch64", *machine, *devices, *system],
+                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True, check=True, timeout=600)
     *outputs, rest = done.stdout.split(MARK + "\n")
     if len(outputs) != len(commands):
         raise RuntimeError(f"the guest stopped after {len(outputs)} commands: {rest}")

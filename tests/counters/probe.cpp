@@ -7,9 +7,8 @@
 //   plan, count                   make the CounterSet; count with it
 //   hold=N                        take N hardware counters away, as the NMI watchdog takes one
 //   seccomp, ordinary             forbid perf_event_open; give up root's privileges
-//   explain, groups, verify, check   as the commands of these names
+//   verify, check                 as the commands of these names
 
-#include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -22,7 +21,7 @@
 
 #include "preload/counters/text.hpp"
 #include "preload/counters/thread_counters.hpp"
-#include "tools/counters/catalog.hpp"
+#include "tests/counters/ordinary_user.hpp"
 #include "tools/counters/known_loops.hpp"
 #include "tools/counters/trial.hpp"
 #include "tools/counters/verify.hpp"
@@ -32,26 +31,14 @@ namespace {
 using namespace rankscope;
 using Numbers = std::map<std::string, uint64_t>;
 
-void require(bool condition, const std::string& what) {
-    if (!condition) throw std::runtime_error("failed: " + what);
-}
-
 void forbid_perf_event_open() {
     sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
                            BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
                            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
                            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
     const sock_fprog filter{std::size(rules), rules};
-    require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-                prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0,
-            "seccomp");
-}
-
-// To perf that is an ordinary user, who can still read a build in root's home.
-void drop_capabilities() {
-    __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
-    __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {};
-    require(syscall(SYS_capset, &header, none) == 0, "capset");
+    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
 }
 
 void hold_counters(uint64_t count, std::vector<counters::Descriptor>& held) {
@@ -118,7 +105,7 @@ void count(const counters::CounterSet& set, const Numbers& numbers) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-    require(argc > 2, "usage: counter_probe TOML STEP...");
+    if (argc < 3) throw std::runtime_error("usage: counter_probe TOML STEP...");
     const config::Config config = config::load("", argv[1]);
     Numbers numbers = {{"threads", 1}, {"rounds", 1000}, {"pieces", 1}};
     std::optional<counters::CounterSet> set;
@@ -130,11 +117,9 @@ int main(int argc, char** argv) try {
         if (sides.size() == 2) numbers[step] = counters::parse_number(sides[1]).value();
         if (step == "hold") hold_counters(numbers[step], held);
         if (step == "seccomp") forbid_perf_event_open();
-        if (step == "ordinary") drop_capabilities();
+        if (step == "ordinary") become_ordinary_user();
         if (step == "plan" || (step == "count" && !set)) print_plan(set.emplace(config.counters, Clock()));
         if (step == "count") count(*set, numbers);
-        if (step == "explain") tools::explain_events(config.counters, "");
-        if (step == "groups") tools::show_groups(config.counters);
         if (step == "verify") good &= tools::verify_counters(config.counters);
         if (step == "check") good &= tools::check_config(config);
     }

@@ -1,16 +1,12 @@
 """What the report makes of counters and formulas. PMUs are simulated."""
-import json
-import subprocess
-
 import pytest
 
-from counter_support import SERVER, toml, trace_on
-from support.job import TOOL
+from counter_support import toml
+from simulated_machines import SERVER, trace_on
 
 
 def reports(job):
-    document = json.loads(job.tool("report", job.output, "--format", "json").stdout)
-    return document, " ".join(job.tool("report", job.output).stdout.split())
+    return job.report(), " ".join(job.tool("report", job.output).stdout.split())
 
 
 def by_name(entries):
@@ -69,8 +65,3 @@ def test_a_formula_adds_up_sockets_and_has_no_value_for_a_thread(job):
     )
     assert {thread["derived"]["joules"] for thread in document["threads"]} == {None}
     assert "the whole socket" in text
-
-
-def test_the_program_loads_no_openmp_runtime_that_could_bind_the_job():
-    libraries = subprocess.run(["ldd", TOOL], capture_output=True, text=True, check=True).stdout
-    assert "libc.so" in libraries and "omp" not in libraries

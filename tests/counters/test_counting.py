@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from counter_support import HYBRID, SERVER, execute, need, probe, simulate, toml
+from counter_support import execute, need, probe, toml
+from simulated_machines import HYBRID, SERVER, simulate
 
 SOFTWARE = ["task-clock", "page-faults", "context-switches"]
 

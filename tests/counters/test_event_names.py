@@ -1,14 +1,12 @@
 """What names mean. Where a PMU is needed it is simulated, so that every machine gives the same result."""
-import platform
 import re
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings, strategies
 
-from counter_support import HYBRID, SERVER, execute, explain, probe, simulate, toml
-
-x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs libpfm4's x86 tables")
+from counter_support import execute, explain, probe, toml, x86_only
+from simulated_machines import HYBRID, SERVER, simulate
 
 
 @pytest.fixture(scope="module")
@@ -151,26 +149,7 @@ def test_a_bad_formula_is_refused_with_its_place(formula: str, complaint: str, t
     assert done.returncode == 1 and "my.toml:2: " in done.stdout and complaint in done.stdout
 
 
-PIECES = [
-    "cycles",
-    "cpu",
-    "r",
-    "1",
-    "0x",
-    "/",
-    ":",
-    "::",
-    "u",
-    "k",
-    "=",
-    ",",
-    "event",
-    "flops",
-    "perf",
-    ".",
-    " ",
-    "é",
-]
+PIECES = ["cycles", "cpu", "r", "1", "0x", "/", ":", "::", "u", "k", "=", ",", "event", "flops", "perf", ".", " ", "é"]
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)

@@ -1,4 +1,3 @@
-import platform
 import re
 from functools import reduce
 from operator import or_
@@ -6,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from counter_support import SERVER, execute, explain, probe, simulate, toml
+from counter_support import execute, explain, probe, toml, x86_only
+from simulated_machines import SERVER, simulate
+from support.build import ROOT
 
 # Where libpfm4 4.13 has no table for a CPU, that of its predecessor stands in.
 X86_TABLES = {
@@ -22,7 +23,7 @@ X86_TABLES = {
     "AuthenticAMD-25-11": "amd64_fam19h_zen4",
     "AuthenticAMD-26-2": "amd64_fam19h_zen4",
 }
-PRESETS = Path(__file__).parents[2] / "preload/counters/presets"
+PRESETS = ROOT / "preload/counters/presets"
 
 
 def shipped_names(*families: str) -> list[str]:
@@ -34,7 +35,7 @@ def codes(text: str) -> list[int]:
     return [int(code, 16) for code in re.findall(r" config=(\w+)", text)]
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs libpfm4's x86 tables")
+@x86_only
 @pytest.mark.parametrize("cpu", X86_TABLES)
 def test_every_x86_preset_has_the_code_that_libpfm4_gives_its_name(cpu: str, tmp_path: Path) -> None:
     names = shipped_names("intel" if "Intel" in cpu else "amd")

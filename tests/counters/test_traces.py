@@ -1,22 +1,16 @@
 """Counters in the archives of real runs. Software counters are this kernel's; PMUs are simulated."""
 import json
 import re
-import subprocess
 
 import pytest
 
-from counter_support import PLANTED, SERVER, need, toml, trace_on
-from support.archive import kind
-from support.job import mpirun, said
+from counter_support import need, toml
+from simulated_machines import SERVER, trace_on
+from support.archive import counter_values, kind
+from support.binaries import output_of
+from support.job import mpirun, program, said
 
-
-def values(metric):
-    members = getattr(metric.metric, "metric_class", metric.metric).members
-    return {member.name: value for member, value in zip(members, metric.values)}
-
-
-def totals(archive, **where):
-    return {name: value for metric in archive.of("Metric", **where) for name, value in values(metric).items()}
+PLANTED = program("planted")
 
 
 def described(archive):
@@ -31,7 +25,7 @@ def inside_parallel_regions(archive, **where):
     regions = []
     for event in archive.of("Metric", "Enter", **where):
         if kind(event) == "Metric":
-            latest = values(event)
+            latest = counter_values(event)
         elif event.region.name.startswith("!$omp parallel"):
             start = latest
         elif event.region.name.startswith("!$omp implicit barrier"):
@@ -62,13 +56,7 @@ def test_the_tracers_own_faults_are_not_counted(job, user):
     job.configure(toml(["page-faults"]))
     job.run([PLANTED, "many_calls", *user])
     # Too many events for the Python bindings to be quick.
-    listing = subprocess.run(
-        f"otf2-print {job.output}/traces.otf2 | grep -B1 -E '^ENTER.*MPI_Barrier|^BUFFER_FLUSH'",
-        shell=True,
-        capture_output=True,
-        text=True,
-        check=True,
-    ).stdout
+    listing = output_of("sh", "-c", f"otf2-print {job.output}/traces.otf2 | grep -B1 -E '^ENTER.*MPI_Barrier|^BUFFER_FLUSH'")
     _, before, after = map(int, re.findall(r"UINT64; (\d+)\).*\nENTER", listing))
     assert "BUFFER_FLUSH" in listing and after - before <= 3
 
@@ -85,9 +73,9 @@ def test_estimates_are_marked_with_their_coverage_and_a_group_that_never_ran_has
     assert counters["r05"]["details"]["terms"][0]["attr"] == "type=4 config=0x5"
     assert counters["r05"]["details"]["read"] == "read()"
     for rank in range(2):
-        last = totals(archive, rank=rank)
+        last = archive.counter_totals(rank=rank)
         assert last["r05"] / last["r05: time enabled"] == pytest.approx(6, rel=0.01)
-        history = [values(metric)["r05"] for metric in archive.of("Metric", rank=rank)]
+        history = [counter_values(metric)["r05"] for metric in archive.of("Metric", rank=rank)]
         assert history == sorted(history)
 
 
@@ -95,9 +83,9 @@ def test_more_events_than_one_metric_record_or_the_anchor_file_can_hold(job):
     events = [f"r{number:x}01" for number in range(1, 301)]
     archive = trace_on(job, SERVER, toml(events), "three_regions")
     assert list(described(archive)) == events
-    last = totals(archive, thread=0)
+    last = archive.counter_totals(thread=0)
     assert all(last[event] > 0 for event in events)
-    reported = json.loads(job.tool("report", job.output, "--format", "json").stdout)["counters"]
+    reported = job.report()["counters"]
     assert [(own["name"], own["status"]) for own in reported] == [(event, "estimated") for event in events]
 
 
@@ -109,7 +97,7 @@ def test_uncore_events_are_counted_once_per_host_and_recorded_at_their_scope(job
     instances = [metric for metric in archive.definitions.metrics if kind(metric) == "MetricInstance"]
     assert [instance.scope.class_name for instance in instances] == {1: ["node"], 2: ["socket"] * 2}[sockets]
     (recorder,) = {instance.recorder._ref for instance in instances}
-    last = totals(archive, rank=recorder)
+    last = archive.counter_totals(rank=recorder)
     # The simulated counts per nanosecond, on CPU 0 and on CPU 2.
     for suffix, rate in {1: {"": 3 + 9}, 2: {" (socket 0)": 3, " (socket 1)": 9}}[sockets].items():
         joules = last["power/energy-pkg/" + suffix]
@@ -117,12 +105,12 @@ def test_uncore_events_are_counted_once_per_host_and_recorded_at_their_scope(job
             last["power/energy-pkg/: time enabled" + suffix] * rate / 2**32, rel=0.01
         )
         assert described(archive)["power/energy-pkg/" + suffix]["status"] == "counted" and joules > 0
-    assert all("cycles" in totals(archive, rank=rank) for rank in range(3))
+    assert all("cycles" in archive.counter_totals(rank=rank) for rank in range(3))
 
 
 def test_the_minimum_interval_still_gives_whole_totals(job):
     archive = trace_on(job, SERVER, toml(["r01"], "min_interval_us = 1e9"), "short_steps")
-    history = [values(metric)["r01"] for metric in archive.of("Metric")]
+    history = [counter_values(metric)["r01"] for metric in archive.of("Metric")]
     assert len(set(history)) <= 3 and history[-1] > 2 * 0.04e9  # read at the start, in MPI_Finalize and at exit
     assert "min_interval_us" in described(archive)["r01"]["details"]["caveats"][0]
 
@@ -148,4 +136,4 @@ def test_a_misspelt_event_stops_the_job_at_its_start(job):
 
 def test_the_tracer_finds_its_presets(job):
     archive = trace_on(job, SERVER, toml(["PAPI_TOT_INS"]), "short_steps")
-    assert totals(archive)["PAPI_TOT_INS"] > 2 * 0.04e9
+    assert archive.counter_totals()["PAPI_TOT_INS"] > 2 * 0.04e9

@@ -1,15 +1,11 @@
 /* For three ranks. Arguments that MPI ignores on a rank are null there. */
 
-#include <mpi.h>
+#include "tests/mpi/program.h"
 
-#include "tests/support/scenarios.h"
-
-static int rank;
 static int out[64];
 static int in[64];
 static const int counts[] = {1, 2, 3};
 static const int offsets[] = {0, 16, 32};
-static int nonblocking;
 
 #define CALL(name, nonblocking_name, ...)                                            \
     if (nonblocking) {                                                               \
@@ -21,6 +17,7 @@ static int nonblocking;
     }
 
 static void all_collectives(int in_place) {
+    const int nonblocking = strcmp(getenv("FORM"), "nonblocking") == 0;
     const int is_root = rank == 1;
     MPI_Datatype at_root = is_root ? MPI_INT : MPI_DATATYPE_NULL;
     MPI_Datatype unless_in_place = in_place ? MPI_DATATYPE_NULL : MPI_INT;
@@ -103,12 +100,4 @@ static void constructors(void) {
     use_and_free(comm, 7);
 }
 
-int main(int argc, char** argv) {
-    static const struct Scenario scenarios[] = {SCENARIO(separate_buffers), SCENARIO(in_place),
-                                                SCENARIO(constructors)};
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    nonblocking = argc > 2 && strcmp(argv[2], "nonblocking") == 0;
-    RUN_SCENARIO(scenarios, argv[1]);
-    return MPI_Finalize();
-}
+MAIN(SCENARIO(separate_buffers), SCENARIO(in_place), SCENARIO(constructors))

@@ -1,9 +1,5 @@
-#include <mpi.h>
-
-#include "tests/support/scenarios.h"
-
-static int rank;
-static int buffer[4096];
+#include "tests/mpi/completion.h"
+#include "tests/mpi/program.h"
 
 static void blocking_forms(void) {
     static char space[1024];
@@ -25,45 +21,11 @@ static void blocking_forms(void) {
                          MPI_STATUS_IGNORE);
 }
 
-enum { forms = 8, per_form = 40 };
-
-static void complete(int form, MPI_Request* requests, int count) {
-    int indices[2 * per_form + 1];
-    int done = 0;
-    int flag = 0;
-    switch (form) {
-        case 0:
-            for (int index = 0; index < count; ++index) MPI_Wait(&requests[index], MPI_STATUS_IGNORE);
-            break;
-        case 1:
-            for (int index = 0; index < count; index += flag)
-                MPI_Test(&requests[index], &flag, MPI_STATUS_IGNORE);
-            break;
-        case 2:
-            MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
-            break;
-        case 3:
-            while (!flag) MPI_Testall(count, requests, &flag, MPI_STATUSES_IGNORE);
-            break;
-        case 4:
-            while (done != MPI_UNDEFINED) MPI_Waitany(count, requests, &done, MPI_STATUS_IGNORE);
-            break;
-        case 5:
-            while (!flag || done != MPI_UNDEFINED)
-                MPI_Testany(count, requests, &done, &flag, MPI_STATUS_IGNORE);
-            break;
-        case 6:
-            while (done != MPI_UNDEFINED) MPI_Waitsome(count, requests, &done, indices, MPI_STATUSES_IGNORE);
-            break;
-        default:
-            while (done != MPI_UNDEFINED) MPI_Testsome(count, requests, &done, indices, MPI_STATUSES_IGNORE);
-    }
-}
-
 /* Each rank sends the other 1 to 40 integers, under the form's number as the tag. */
 static void completion_forms(void) {
+    enum { per_form = 40 };
     static int received[per_form][per_form];
-    for (int form = 0; form < forms; ++form) {
+    for (int form = 0; form < completion_form_count; ++form) {
         MPI_Request requests[2 * per_form + 1] = {MPI_REQUEST_NULL};
         for (int index = 0; index < per_form; ++index) {
             MPI_Irecv(received[index], per_form, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD,
@@ -96,11 +58,4 @@ static void many_messages(void) {
     }
 }
 
-int main(int argc, char** argv) {
-    static const struct Scenario scenarios[] = {SCENARIO(blocking_forms), SCENARIO(completion_forms),
-                                                SCENARIO(no_messages), SCENARIO(many_messages)};
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    RUN_SCENARIO(scenarios, argv[1]);
-    return MPI_Finalize();
-}
+MAIN(SCENARIO(blocking_forms), SCENARIO(completion_forms), SCENARIO(no_messages), SCENARIO(many_messages))

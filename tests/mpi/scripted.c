@@ -1,6 +1,7 @@
 /* scripted FILE: carries out rounds of messages. Each line of the file is one message, as
    "round communicator sender receiver tag count send_form receive_form completion_form". */
 
+#include "tests/mpi/completion.h"
 #include "tests/mpi/program.h"
 
 enum { most = 64, longest = 3000 };
@@ -53,14 +54,7 @@ static void post_receive(const struct Message* message, int* in) {
     }
 }
 
-static void complete(int form) {
-    int indices[2 * most];
-    int done = 0;
-    while (form == 0 && !done) MPI_Testall(request_count, requests, &done, MPI_STATUSES_IGNORE);
-    while (form == 1 && done != MPI_UNDEFINED) MPI_Waitany(request_count, requests, &done, MPI_STATUS_IGNORE);
-    while (form == 2 && done != MPI_UNDEFINED)
-        MPI_Testsome(request_count, requests, &done, indices, MPI_STATUSES_IGNORE);
-    if (form == 3) MPI_Waitall(request_count, requests, MPI_STATUSES_IGNORE);
+static void free_persistent_requests(void) {
     for (; request_count > 0; --request_count) {
         if (requests[request_count - 1] != MPI_REQUEST_NULL) MPI_Request_free(&requests[request_count - 1]);
     }
@@ -74,7 +68,8 @@ static void run_round(const struct Message* messages, int count) {
     for (int index = 0; index < count; ++index) {
         if (messages[index].receiver == rank) post_receive(&messages[index], in[index]);
     }
-    complete(messages[0].completion_form);
+    complete(messages[0].completion_form, requests, request_count);
+    free_persistent_requests();
 }
 
 int main(int argc, char** argv) {

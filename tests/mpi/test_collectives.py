@@ -42,8 +42,9 @@ IN_PLACE = {
 @pytest.mark.parametrize("form, record", [("blocking", "MpiCollectiveEnd"),
                                           ("nonblocking", "NonBlockingCollectiveComplete")])
 @pytest.mark.parametrize("scenario, expected", [("separate_buffers", SEPARATE_BUFFERS), ("in_place", IN_PLACE)])
-def test_operations_roots_and_bytes(mpi, scenario, expected, form, record):
-    archive = mpi.trace("collectives", scenario, form, ranks=3)
+def test_operations_roots_and_bytes(mpi, job, scenario, expected, form, record):
+    job.environment["FORM"] = form
+    archive = mpi.trace("collectives", scenario, ranks=3)
     found = {}
     for rank in range(3):
         for event in archive.of(record, rank=rank):

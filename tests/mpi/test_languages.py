@@ -1,11 +1,10 @@
 import importlib.util
-import re
 import shutil
-import subprocess
 import sys
 
 import pytest
 from support.archive import call_path
+from support.binaries import exports
 from support.job import ROOT, SHIM, line_of, mpirun
 
 SOURCE = "tests/mpi/languages.F90"
@@ -49,8 +48,7 @@ def test_mpi4py(job):
 
 
 def functions_of(library):
-    symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
-    return set(re.findall(r" [TWi] (P?MPI_(?:T_)?[A-Za-z][a-z_0-9]*)$", symbols, re.MULTILINE))
+    return exports(library, r"P?MPI_(T_)?[A-Za-z][a-z_0-9]*")
 
 
 def test_every_function_of_the_library_is_interposed(mpi):

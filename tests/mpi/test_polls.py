@@ -1,5 +1,5 @@
 import pytest
-from support.archive import attribute, call_path, kind
+from support.archive import attribute, call_path, counter_values, kind
 from support.job import NO_COUNTERS, line_of
 
 
@@ -31,8 +31,7 @@ def test_work_between_polls_is_not_charged_to_mpi(one_mpi, job):
     faults_before, faults = {}, 0
     for event in archive.of("Metric", "Enter", "Leave"):
         if kind(event) == "Metric":
-            values = dict(zip((member.name for member in event.metric.members), event.values))
-            previous, faults = faults, values.get("page-faults", 0)
+            previous, faults = faults, counter_values(event).get("page-faults", 0)
         elif event.region.name in ("MPI_Test", "MPI_Send"):
             faults_before[kind(event)] = faults_before.get(kind(event), 0) + faults - previous if faults else 0
     if not faults:

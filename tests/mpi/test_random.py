@@ -15,7 +15,7 @@ def test_the_trace_holds_what_was_generated(mpi, job, seed, ranks):
     for round_ in range(25):
         for _ in range(1 + pick(40)):
             sender, receiver, tag, count = pick(ranks), pick(ranks), pick(3), pick([4, 3000][pick(2)])
-            lines.append(f"{round_} {pick(3)} {sender} {receiver} {tag} {count} {pick(5)} {pick(4)} {pick(4)}\n")
+            lines.append(f"{round_} {pick(3)} {sender} {receiver} {tag} {count} {pick(5)} {pick(4)} {pick(8)}\n")
             expected[Message(sender, receiver, tag, 4 * count)] += 1
     (job.directory / "script").write_text("".join(lines))
     job.configure(NO_COUNTERS)

@@ -1,7 +1,7 @@
-import subprocess
 from collections import Counter
 
 from support.archive import attribute
+from support.binaries import output_of
 from support.job import NO_COUNTERS
 
 
@@ -45,7 +45,7 @@ def test_a_message_of_over_four_gibibytes(mpi):
 def test_a_hundred_thousand_communicators(one_mpi, job):
     job.configure(NO_COUNTERS + '[mpi]\nexclude = ["communicator"]\n')
     job.run(one_mpi.command("requests", "many_communicators", ranks=1))
-    events = subprocess.check_output(["otf2-print", "-Werror", job.output / "traces.otf2"], text=True).splitlines()
+    events = output_of("otf2-print", "-Werror", job.output / "traces.otf2").splitlines()
     assert [line.split()[0] for line in events if '"" <100001>' in line] == ["MPI_SEND", "MPI_RECV"]
 
 

@@ -15,25 +15,30 @@ static volatile int count = 100;
 static void loops(void) {
     long sum = 0;
 #pragma omp parallel num_threads(2)
-    {LOOP(long, "omp for schedule(dynamic)") LOOP(long, "omp for schedule(monotonic: dynamic, 3)")
-         LOOP(long, "omp for schedule(guided) nowait") LOOP(long, "omp for schedule(runtime)")
-             LOOP(unsigned long long, "omp for schedule(dynamic)")
-                 LOOP(unsigned long long, "omp for schedule(guided)")
-                     LOOP(unsigned long long, "omp for schedule(runtime) nowait")} REQUIRE(sum == 7 * 4950);
+    {
+        LOOP(long, "omp for schedule(dynamic)");
+        LOOP(long, "omp for schedule(monotonic: dynamic, 3)");
+        LOOP(long, "omp for schedule(guided) nowait");
+        LOOP(long, "omp for schedule(runtime)");
+        LOOP(unsigned long long, "omp for schedule(dynamic)");
+        LOOP(unsigned long long, "omp for schedule(guided)");
+        LOOP(unsigned long long, "omp for schedule(runtime) nowait");
+    }
+    REQUIRE(sum == 7 * 4950);
 }
 
 static void static_loop(void) {
     long sum = 0;
 #pragma omp parallel num_threads(2)
     {
-        LOOP(long, "omp for schedule(static)")
+        LOOP(long, "omp for schedule(static)");
         REQUIRE(sum == 4950);
     }
 }
 
 static void combined(void) {
     static int values[100];
-#pragma omp parallel for num_threads(2) schedule(dynamic) /* combined loop */
+#pragma omp parallel for num_threads(2) schedule(dynamic)
     for (int i = 0; i < 100; ++i) values[i] = i;
 #pragma omp parallel sections num_threads(2)
     {

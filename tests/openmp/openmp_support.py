@@ -1,9 +1,9 @@
 import re
-import subprocess
 from collections import Counter
 
 import pytest
 from support.archive import call_path, kind
+from support.binaries import loaded_with
 from support.job import program
 
 both_compilers = pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -18,8 +18,7 @@ def built(name, compiler):
 
 
 def runtime_of(binary):
-    listing = subprocess.run(["ldd", binary], capture_output=True, text=True, check=True).stdout
-    return re.search(r"libg?omp\S* => (\S+)", listing)[1]
+    return loaded_with(binary, "libg?omp")
 
 
 def constructs(archive, **where):

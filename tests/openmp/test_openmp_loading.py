@@ -1,9 +1,9 @@
 import re
-import subprocess
 from pathlib import Path
 
 import pytest
 from openmp_support import both_compilers, built, check_openmp, constructs, runtime_of
+from support.binaries import exports
 from support.job import SHIM, program, said
 
 LEFT_OUT = {
@@ -16,17 +16,13 @@ LEFT_OUT = {
     r"GOMP_taskwait_depend_nowait": "does not wait",
     r"omp_(init|destroy)_.*lock.*": "does not wait",
 }
-
-
-def exports(library):
-    listing = subprocess.run(["nm", "-D", "--defined-only", library], capture_output=True, text=True, check=True)
-    return set(re.findall(r" [TW] (GOMP_\w+|omp_\w+_lock\w*)", listing.stdout))
+ENTRY_POINT = r"GOMP_\w+|omp_\w+_lock\w*"
 
 
 def test_every_entry_point_of_libgomp_is_interposed_or_left_out_on_purpose():
-    theirs = exports(runtime_of(built("teams", "gcc")))
+    theirs = exports(runtime_of(built("teams", "gcc")), ENTRY_POINT)
     left_out = {name for name in theirs if any(re.fullmatch(pattern, name) for pattern in LEFT_OUT)}
-    assert exports(SHIM) == theirs - left_out
+    assert exports(SHIM, ENTRY_POINT) == theirs - left_out
 
 
 @both_compilers

@@ -1,9 +1,8 @@
 import json
-import subprocess
-import sys
 
 import pytest
 from openmp_support import both_compilers, built, constructs, trace
+from support.binaries import output_of
 from support.job import NO_COUNTERS, line_of
 from support.sanitizer import skip_if_sanitized
 
@@ -71,11 +70,7 @@ def test_the_detail_regions_leaves_tasks_out_and_says_so(job, compiler):
 @skip_if_sanitized("they take memory of their own")
 def test_memory_does_not_grow_with_the_number_of_tasks(job, compiler):
     job.configure(NO_COUNTERS)
-    peak_of_children = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
-                        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
-    result = job.run([sys.executable, "-c", peak_of_children, built("tasks", compiler), "many"],
-                     env={"TASKS": 1_000_000})
-    assert int(result.stdout) < 64 * 1024
-    definitions = subprocess.check_output(["otf2-print", "-G", job.output / "traces.otf2"], text=True)
+    assert job.peak_kib([built("tasks", compiler), "many"], env={"TASKS": 1_000_000}) < 64 * 1024
+    definitions = output_of("otf2-print", "-G", job.output / "traces.otf2")
     events = sum(int(part.partition(",")[0]) for part in definitions.split("# Events: ")[1:])
     assert 8_000_000 < events < 8_010_000

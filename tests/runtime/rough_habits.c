@@ -4,21 +4,10 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "tests/support/compute.h"
 #include "tests/support/scenarios.h"
-
-static void compute(double seconds) {
-    struct timespec start;
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
-    do {
-        for (volatile int step = 0; step < 100000; ++step) {
-        }
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    } while ((double)(now.tv_sec - start.tv_sec) + (double)(now.tv_nsec - start.tv_nsec) / 1e9 < seconds);
-}
 
 static void barriers(int count) {
     while (count-- > 0) MPI_Barrier(MPI_COMM_SELF);

@@ -1,5 +1,6 @@
 import os
 import stat
+import subprocess
 
 from support.archive import Archive
 from support.job import TOOL, mpirun, program, said
@@ -73,3 +74,17 @@ def test_conversion_can_be_left_to_a_parallel_recover(job):
     job.run(mpirun(3, TOOL, "recover", job.output), preload=False)
     archive = job.archive()
     assert archive.complete and len(archive.receives()) == 20 and not (job.output / "journals").exists()
+
+
+def test_two_programs_that_claim_one_rank_are_both_kept(job):
+    farm = [job.start([program("endings"), "until_told"], env={"PMI_RANK": rank, "PMI_SIZE": 2},
+                      stderr=subprocess.DEVNULL) for rank in range(2)]
+    for task in farm:
+        task.stdout.readline()
+    (job.directory / "go").touch()
+    assert [task.communicate() and task.returncode for task in farm] == [0, 0]
+    directories = [*job.directory.glob("trace*")]
+    assert len(directories) == 2
+    for directory in directories:
+        job.tool("recover", directory)
+        assert Archive(directory).calls()["MPI_Finalize"] == 1

@@ -1,12 +1,10 @@
-import json
 import os
 import re
 import signal
-import time
 
 import pytest
 from support.archive import kind
-from support.job import line_of, mpirun, program
+from support.job import line_of, mpirun, program, wait_for
 
 
 def endings(scenario, ranks=2):
@@ -19,7 +17,7 @@ def test_a_sudden_end_keeps_every_event_and_the_exit_status(job, scenario):
     status = job.run(endings(scenario), preload=False, status=None).returncode
     assert status != 0
     job.run(endings(scenario), status=status)
-    report = json.loads(job.tool("report", job.output, "--format", "json").stdout)
+    report = job.report()
     assert not report["run"]["complete"] and {"rank": 0, "name": "MPI_Recv"}.items() <= report["last_calls"][0].items()
     archive = job.archive()
     assert not archive.messages_complete and len(archive.sends()) == len(archive.receives()) == 10
@@ -71,9 +69,8 @@ def test_status_names_the_cycle_of_a_deadlock_alive_dead_and_recovered(job):
     with job.start(endings("deadlock", ranks=5)) as run:
         try:
             processes = [int(run.stdout.readline()) for _ in range(5)]
-            deadline = time.monotonic() + 60
-            while "cycle" not in (status := job.tool("status", job.output).stdout) and time.monotonic() < deadline:
-                time.sleep(0.2)
+            wait_for(lambda: "cycle" in job.tool("status", job.output).stdout, pause=0.2)
+            status = job.tool("status", job.output).stdout
         finally:
             run.kill()
         for process in processes:

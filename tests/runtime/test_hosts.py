@@ -1,26 +1,21 @@
 """Further hosts are played on this machine: each gets its own name and an empty environment, as over ssh."""
 
-import os
 import re
 import shlex
 import shutil
-import subprocess
 
 import pytest
-from support.job import MPICH, NO_COUNTERS, PRELOAD, program, said
-
-NAMESPACES = ["unshare", "--uts", "--mount"] + ([] if os.geteuid() == 0 else ["--map-root-user"])
+from support.binaries import output_of
+from support.job import MPICH, NO_COUNTERS, PRELOAD, in_namespaces, program, said
 
 
 def stand_in_for_ssh(job, prepare="true"):
-    if subprocess.run([*NAMESPACES, "true"], capture_output=True).returncode != 0:
-        pytest.skip("needs UTS and mount namespaces, to play another host")
     options = shlex.join(f"{name}={value}" for name, value in job.environment.items() if name.endswith("SAN_OPTIONS"))
     agent = job.directory.parent / f"{job.directory.name}-ssh"
     agent.write_text(f"""#!/bin/sh
         [ "$1" != -x ] || shift
         host=$1; shift
-        exec env -i PATH=/usr/bin:/bin HOME=/ {options} {" ".join(NAMESPACES)} \\
+        exec env -i PATH=/usr/bin:/bin HOME=/ {options} {" ".join(in_namespaces("uts", "mount"))} \\
             sh -c "hostname $host; {prepare}; cd /; $*"
         """)
     agent.chmod(0o755)
@@ -69,7 +64,7 @@ def test_clocks_that_differ_and_drift_are_aligned(job, on_hosts):
     archive = job.trace(on_hosts("sh", "-c", skew, "sh", program("traffic"), 1500, 1000))
     assert archive.messages_complete  # so it has been checked that no message arrives before it was sent
 
-    listing = subprocess.run(["otf2-print", "-C", archive.anchor], capture_output=True, text=True, check=True).stdout
+    listing = output_of("otf2-print", "-C", archive.anchor)
     offsets = [(int(time), int(offset), float(error)) for time, offset, error
                in re.findall(r"CLOCK_OFFSET +1 +Time: (\d+), Offset: ([-+\d]+), StdDev: (\S+)", listing)]
     (start, first, first_error), (end, last, last_error) = offsets

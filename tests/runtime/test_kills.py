@@ -1,7 +1,6 @@
 """RANKSCOPE_KILLS sets the number of runs that are killed."""
 
 import contextlib
-import json
 import mmap
 import os
 import random
@@ -64,10 +63,6 @@ def unconverted(job):
     return job
 
 
-def report(job):
-    return json.loads(job.tool("report", job.output, "--format", "json").stdout)
-
-
 def test_a_kill_during_recovery_loses_nothing(unconverted):
     job, choose = unconverted, random.Random(1)
     shutil.copytree(job.output, job.directory / "copy")
@@ -78,7 +73,7 @@ def test_a_kill_during_recovery_loses_nothing(unconverted):
         with job.start([TOOL, "recover", job.output], preload=False) as recovery:
             time.sleep(choose.uniform(0, duration * 0.7))
             recovery.kill()
-    found = report(job)
+    found = job.report()
     assert found["run"]["complete"] and found["messages"]["count"] == 40000
 
 
@@ -96,7 +91,7 @@ def test_a_damaged_journal_gives_up_only_its_damaged_part(unconverted, damage):
     blocks.write_bytes(contents)
 
     assert "journal of rank 1 is damaged" in job.tool("recover", job.output).stderr
-    found = report(job)
+    found = job.report()
     lost = 40000 - found["messages"]["count"]
     assert not found["run"]["complete"] and found["run"]["missing_ranks"] == []
     assert lost == 0 if damage == "flip the start" else 0 < lost < 15000

@@ -1,9 +1,7 @@
-import json
 import resource
-import subprocess
 
 import pytest
-from support.job import NO_COUNTERS, PRELOAD, TOOL, mpirun, program, said
+from support.job import NO_COUNTERS, PRELOAD, TOOL, in_namespaces, mpirun, program, said
 from support.sanitizer import skip_if_sanitized
 
 MIB = 1 << 20
@@ -23,11 +21,11 @@ def check_stopped(job, result, cause):
     assert len(tags) > 100 and tags == list(range(len(tags)))
 
 
-@pytest.mark.parametrize("key, ranks, most", [("rank_mib", 1, MIB), ("job_mib", 2, MIB)])
-def test_recording_stops_at_the_size_limit(job, key, ranks, most):
+@pytest.mark.parametrize("key, ranks", [("rank_mib", 1), ("job_mib", 2)])
+def test_recording_stops_at_the_size_limit(job, key, ranks):
     job.configure(f"[limits]\n{key} = 1\n")
     check_stopped(job, job.run(mpirun(ranks, program("traffic"), 30000, 0)), "size limit")
-    assert most / 4 < size_of(job.output) < most
+    assert MIB / 4 < size_of(job.output) < MIB
     assert "size limit" in job.tool("report", job.output).stdout
 
 
@@ -53,16 +51,13 @@ def test_an_archive_that_does_not_fit_is_cut_and_can_be_completed_later(job):
 @pytest.mark.parametrize("filler, cause", [("true", "nearly full"),
                                            ("(sleep 1; cat /dev/zero >disk/filler 2>/dev/null) &", "disk")])
 def test_a_full_disk_does_not_stop_the_program(job, filler, cause):
-    private = ["unshare", "--map-root-user", "--mount"]
-    if subprocess.run([*private, "true"], capture_output=True).returncode != 0:
-        pytest.skip("needs mount namespaces, for a small file system")
     (job.directory / "disk").mkdir()
     pause = 0 if filler == "true" else 10
     script = f"""mount -t tmpfs -o size=3m none disk
                  {filler}
                  RANKSCOPE_OUTPUT=disk/trace LD_PRELOAD={PRELOAD} mpirun -n 1 {program("traffic")} 30000 {pause} || exit
                  rm -f disk/filler; {TOOL} recover disk/trace >/dev/null 2>&1; cp -r disk/trace trace"""
-    result = job.run([*private, "sh", "-c", script], preload=False)
+    result = job.run([*in_namespaces("mount"), "sh", "-c", script], preload=False)
     assert result.stdout and 1 <= len(said(result)[1:]) <= (1 if filler == "true" else 2)
     archive = job.archive()
     assert len(archive.sends()) > 100 and (archive.complete or cause in archive.properties["RANKSCOPE::NOTES"])
@@ -78,8 +73,5 @@ def test_memory_is_bounded_whatever_the_length_of_the_run(job):
     untraced = {threads: peak_kib(1000, threads, preload=False) for threads in (1, 16)}
     assert peak_kib(200_000, 16) - untraced[16] < (8 + 16) * 1024
     assert peak_kib(1_000_000, 1) - untraced[1] < (8 + 1) * 1024
-    measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=-3, check=True); " \
-              "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-    converting = job.run(["/usr/bin/python3", "-c", measure, TOOL, "recover", job.output], preload=False)
-    assert int(converting.stdout) < 64 * 1024 < size_of(job.output) / 1024
-    assert json.loads(job.tool("report", job.output, "--format", "json").stdout)["messages"]["count"] == 1_000_000
+    assert job.peak_kib([TOOL, "recover", job.output], preload=False) < 64 * 1024 < size_of(job.output) / 1024
+    assert job.report()["messages"]["count"] == 1_000_000

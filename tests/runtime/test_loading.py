@@ -1,24 +1,18 @@
 import os
-import subprocess
 import sys
 
 import pytest
-from support.job import BUILD, PRELOAD, SHIM, mpirun, program, said
+from support.binaries import exports, loaded_with, needed
+from support.job import BUILD, PRELOAD, SHIM, TOOL, mpirun, program, said
 from support.sanitizer import skip_if_sanitized
 
 
-def dynamic_entries(library, kind):
-    listing = subprocess.run(["objdump", "-p", library], capture_output=True, text=True, check=True).stdout
-    return {line.split()[1] for line in listing.splitlines() if line.split()[:1] == [kind]}
-
-
 def test_the_shim_needs_libc_only():
-    assert {name for name in dynamic_entries(SHIM, "NEEDED") if not name.startswith("ld")} == {"libc.so.6"}
+    assert {name for name in needed(SHIM) if not name.startswith("ld")} == {"libc.so.6"}
 
 
 def test_the_shim_exports_nothing_else():
-    listing = subprocess.run(["nm", "-D", "--defined-only", SHIM], capture_output=True, text=True, check=True).stdout
-    names = {line.split()[2] for line in listing.splitlines() if line.split()[1] != "A"}
+    names = exports(SHIM)
     assert {name for name in names if not name.startswith(("MPI_", "PMPI_", "GOMP_", "omp_", "ompt_"))} == {
         "dlclose", "rankscope_shim", "rankscope_thread", "rankscope_openmp_copy"}
     assert "MPI_Send" in names and not names & {"MPI_Initialized", "MPI_Finalized"}
@@ -29,7 +23,11 @@ def test_no_library_in_the_application_needs_a_cxx_runtime_or_otf2():
     libraries = [BUILD / "lib/rankscope/librankscope-runtime.so", *BUILD.glob("lib/rankscope/for-*")]
     assert len(libraries) >= 2
     for library in libraries:
-        assert not [name for name in dynamic_entries(library, "NEEDED") if "stdc++" in name or "trace-format" in name]
+        assert not [name for name in needed(library) if "stdc++" in name or "trace-format" in name]
+
+
+def test_the_program_loads_no_openmp_runtime_that_could_bind_the_job():
+    assert loaded_with(TOOL, r"libc\.so") and not loaded_with(TOOL, "lib[gi]?omp")
 
 
 @pytest.mark.parametrize("bind_now", [None, "1"])

@@ -1,7 +1,3 @@
-import json
-import subprocess
-
-from support.archive import Archive
 from support.job import NO_COUNTERS, mpirun, program, said
 
 
@@ -12,7 +8,7 @@ def habit(name):
 def test_a_thread_is_cancelled_only_where_it_would_be_untraced(job):
     job.configure(NO_COUNTERS)
     job.run(habit("cancels_a_thread"))
-    report = json.loads(job.tool("report", job.output, "--format", "json").stdout)
+    report = job.report()
     assert {region["name"]: region["calls"] for region in report["regions"]}["MPI_Barrier"] == 30000
 
 
@@ -30,23 +26,3 @@ def test_time_after_the_last_call_is_counted_and_threads_out_of_sight_are_noted(
     *_, at_finalize, at_exit = [metric.values[0] for metric in archive.of("Metric")]
     assert 0.28e9 < at_exit - at_finalize < 0.5e9
     assert "neither MPI nor OpenMP" in archive.properties["RANKSCOPE::NOTES"]
-
-
-def test_two_programs_that_claim_one_rank_are_both_kept(job):
-    farm = [job.start([program("endings"), "until_told"], env={"PMI_RANK": rank, "PMI_SIZE": 2},
-                      stderr=subprocess.DEVNULL) for rank in range(2)]
-    for task in farm:
-        task.stdout.readline()
-    (job.directory / "go").touch()
-    assert [task.communicate() and task.returncode for task in farm] == [0, 0]
-    directories = [*job.directory.glob("trace*")]
-    assert len(directories) == 2
-    for directory in directories:
-        job.tool("recover", directory)
-        assert Archive(directory).calls()["MPI_Finalize"] == 1
-
-
-def test_run_finds_the_trace_of_a_script_that_changes_directory(job):
-    (job.directory / "sub").mkdir()
-    script = f"cd sub && mpirun -n 2 {program('endings')} normal"
-    assert "MPI_Send" in job.tool("run", "--", "sh", "-c", script, env={"RANKSCOPE_OUTPUT": None}).stdout

@@ -1,4 +1,3 @@
-import json
 import signal
 
 import pytest
@@ -52,4 +51,10 @@ def test_a_run_that_is_terminated_is_recovered(job):
         run.send_signal(signal.SIGTERM)
         assert "MPI_Recv" in run.stdout.read()
     assert run.returncode != 0 and len(job.archive().receives()) == 10
-    assert not json.loads(job.tool("report", job.output, "--format", "json").stdout)["run"]["complete"]
+    assert not job.report()["run"]["complete"]
+
+
+def test_run_finds_the_trace_of_a_script_that_changes_directory(job):
+    (job.directory / "sub").mkdir()
+    script = f"cd sub && mpirun -n 2 {program('endings')} normal"
+    assert "MPI_Send" in job.tool("run", "--", "sh", "-c", script, env={"RANKSCOPE_OUTPUT": None}).stdout

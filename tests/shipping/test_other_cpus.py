@@ -45,4 +45,3 @@ def test_the_clock_the_counters_and_the_unwinder_compile(cpu, tmp_path):
     sources = [*ROOT.glob("preload/clock/*.cpp"), *ROOT.glob("preload/counters/*.cpp"), ROOT / "preload/runtime/unwind.cpp"]
     compile_for(cpu[0], "-std=c++20", "-DFMT_HEADER_ONLY", "-Wno-subobject-linkage", "-xc++", "-c", "-", "-o",
                 tmp_path / "all.o", input="".join(f'#include "{source}"\n' for source in sources))
-    assert (tmp_path / "all.o").stat().st_size > 0

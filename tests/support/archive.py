@@ -1,11 +1,12 @@
 """Reads an archive back through OTF2's own Python bindings, and checks what must hold for any archive."""
 
 import os
-import subprocess
 from collections import Counter, defaultdict, namedtuple
 
 import _otf2
 import otf2
+
+from .binaries import output_of
 
 # The bindings of OTF2 3.0 give an intercommunicator a communicator's fields before its own, and cannot read it.
 _fields = otf2.definitions.InterComm._fields
@@ -19,6 +20,15 @@ def kind(event):
     return type(event).__name__
 
 
+def rank_and_thread(location):
+    return location._ref & 0xFFFFFFFF, location._ref >> 32
+
+
+def counter_values(metric):
+    members = getattr(metric.metric, "metric_class", metric.metric).members
+    return {member.name: value for member, value in zip(members, metric.values)}
+
+
 class Archive:
     def __init__(self, directory):
         self.directory = directory
@@ -28,7 +38,7 @@ class Archive:
             self.properties = {name: _otf2.Reader_GetProperty(trace.handle, name)
                                for name in _otf2.Reader_GetPropertyNames(trace.handle)}
             # Each is (rank, thread, event), in the order of time.
-            self.events = [(where._ref & 0xFFFFFFFF, where._ref >> 32, event) for where, event in trace.events]
+            self.events = [(*rank_and_thread(where), event) for where, event in trace.events]
 
     @property
     def complete(self):
@@ -56,8 +66,7 @@ class Archive:
 
     def counter_totals(self, **where):
         """The last values on one location."""
-        last = self.of("Metric", **where)[-1]
-        return {member.name: value for member, value in zip(last.metric.members, last.values)}
+        return {name: value for metric in self.of("Metric", **where) for name, value in counter_values(metric).items()}
 
     def sends(self):
         """The messages, with world ranks."""
@@ -112,7 +121,7 @@ class Archive:
                 task[here] = interrupted[here].pop()
         assert not any(stacks.values()) and not any(interrupted.values())
         for location in self.definitions.locations:
-            assert location.number_of_events == counts[location._ref & 0xFFFFFFFF, location._ref >> 32]
+            assert location.number_of_events == counts[rank_and_thread(location)]
 
     def _validate_messages(self):
         channels = defaultdict(lambda: ([], []))
@@ -140,8 +149,7 @@ def judge(anchor, cut_short):
     if outside := os.environ.get("RANKSCOPE_JUDGE"):
         commands.append([outside, *(["--cut-short"] if cut_short else [])])
     for command in commands:
-        verdict = subprocess.run([*command, anchor], capture_output=True, text=True)
-        assert verdict.returncode == 0, verdict.stderr
+        output_of(*command, anchor)
 
 
 def attribute(event, name):
@@ -160,7 +168,7 @@ def call_path(enter):
 
 
 def members(group):
-    return [location._ref & 0xFFFFFFFF for location in group.members]
+    return [rank_and_thread(location)[0] for location in group.members]
 
 
 def world_rank(communicator, own_rank, peer):

@@ -1,9 +1,13 @@
 """Runs programs under the preload and a real mpirun, in a directory of their own."""
 
 import contextlib
+import json
 import os
 import subprocess
+import sys
 import time
+
+import pytest
 
 from . import sanitizer
 from .archive import Archive
@@ -37,6 +41,14 @@ def program(name):
 
 def mpirun(ranks, *command):
     return ["mpirun", "-n", str(ranks), *command]
+
+
+def in_namespaces(*kinds):
+    """The start of a command that runs as root in namespaces of its own. Skips the test if it cannot."""
+    command = ["unshare", *(f"--{kind}" for kind in kinds), *([] if os.geteuid() == 0 else ["--map-root-user"])]
+    if subprocess.run([*command, "true"], capture_output=True).returncode != 0:
+        pytest.skip(f"needs {' and '.join(kinds)} namespaces")
+    return command
 
 
 def line_of(source, text):
@@ -88,6 +100,15 @@ class Job:
 
     def tool(self, *arguments, **options):
         return self.run([TOOL, *arguments], preload=False, **options)
+
+    def report(self, *options, path=None, **more):
+        return json.loads(self.tool("report", path or self.output, "--format", "json", *options, **more).stdout)
+
+    def peak_kib(self, command, **options):
+        """The most memory that the command, or any process that it waited for, held at once."""
+        measure = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+                   "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
+        return int(self.run([sys.executable, "-c", measure, *command], **options).stdout)
 
     def processes(self):
         """The launcher, the ranks and their converters all work in the job's directory."""

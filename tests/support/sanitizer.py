@@ -1,20 +1,11 @@
 """What the tests need in a build with RANKSCOPE_SANITIZE. In any other, all of this is empty."""
 
-import re
-import subprocess
-
 import pytest
 
+from .binaries import loaded_with
 from .build import BUILD, ROOT
 
-
-def find_runtime():
-    listing = subprocess.run(["ldd", BUILD / "lib/rankscope/librankscope-runtime.so"], capture_output=True, text=True)
-    found = re.search(r"lib[at]san\S* => (\S+)", listing.stdout)
-    return found and found[1]
-
-
-RUNTIME = find_runtime()
+RUNTIME = loaded_with(BUILD / "lib/rankscope/librankscope-runtime.so", "lib[at]san")
 
 
 def skip_if_sanitized(reason):
