@@ -1,6 +1,6 @@
 add_library(rankscope_counters STATIC
-  admission.cpp counter_set.cpp cpu_id.cpp definitions.cpp event_names.cpp group.cpp levels.cpp libpfm.cpp
-  perf_event.cpp plan.cpp pmus.cpp polled_counters.cpp presets.cpp switch_log.cpp text.cpp
+  admission.cpp counter_set.cpp cpu_id.cpp definitions.cpp event_names.cpp group.cpp lasting_group.cpp
+  levels.cpp libpfm.cpp perf_event.cpp plan.cpp pmus.cpp polled_counters.cpp presets.cpp switch_log.cpp text.cpp
   thread_counters.cpp)
 target_link_libraries(rankscope_counters
   PUBLIC rankscope_clock rankscope_config

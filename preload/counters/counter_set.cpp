@@ -62,8 +62,7 @@ CounterSet::CounterSet(const config::Counters& config, const Clock& clock)
             for_each_encoding(event, [&](Encoding& own) { list.names.pmus().request_user_access(own); });
         }
         admit(event, list.names.pmus());
-        if (min_interval_us_ > 0 && event.available() && event.reading == Reading::polled &&
-            !event.node_wide()) {
+        if (min_interval_us_ > 0 && event.is_polled() && !event.node_wide()) {
             event.caveats.emplace_back(
                 "with counters.min_interval_us, counts go to the region that is open at the next read");
         }

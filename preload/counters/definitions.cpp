@@ -22,7 +22,7 @@ nlohmann::json terms_of(const Event& event) {
             entry["pmu"] = encoding.pmu;
             entry["attr"] = describe(opened_attr(event, encoding));
             if (encoding.cpu >= 0) entry["cpu"] = encoding.cpu;
-            if (event.available() && event.reading == Reading::polled) entry["group"] = encoding.group + 1;
+            if (event.is_polled()) entry["group"] = encoding.group + 1;
         }
     }
     return terms;
@@ -37,7 +37,7 @@ std::string details_of(const Event& event, const std::vector<PlannedGroup>& grou
         details["levels"] = counted_levels(event);
         details["read"] = way_of_reading(event, groups);
     }
-    if (event.available() && event.reading == Reading::polled) {
+    if (event.is_polled()) {
         const PlannedGroup& group = groups[event.first().group];
         details["system_call_ns"] = group.system_call_ns;
         if (group.user_space_ns) details["user_space_ns"] = *group.user_space_ns;
@@ -46,12 +46,13 @@ std::string details_of(const Event& event, const std::vector<PlannedGroup>& grou
     return details.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-Definition time_of(const Definition& event, Definition::Role role) {
+Definition time_of(const Definition& event, Definition::Role role, bool always_runs) {
     const bool enabled = role == Definition::Role::time_enabled;
     Definition time{event.name + (enabled ? ": time enabled" : ": time running"),
                     enabled ? "Time for which the event and its group were to be counted"
                             : "Time for which the event and its group were on the PMU",
                     "ns", "", "{}"};
+    if (always_runs) time.description += "; 0 until they have missed any";
     time.role = role;
     time.scope = event.scope;
     return time;
@@ -73,12 +74,12 @@ std::vector<Definition> define(const std::vector<Event>& events, const std::vect
     // Events in the same groups share their times.
     std::map<std::vector<size_t>, uint32_t> times;
     for (size_t index = 0; index < events.size(); ++index) {
-        if (!events[index].available() || events[index].always_runs()) continue;
+        if (!events[index].is_polled()) continue;
         const auto [entry, added] = times.emplace(groups_of(events[index]), definitions.size());
         definitions[index].times = entry->second;
         if (!added) continue;
-        definitions.push_back(time_of(definitions[index], Definition::Role::time_enabled));
-        definitions.push_back(time_of(definitions[index], Definition::Role::time_running));
+        for (const auto role : {Definition::Role::time_enabled, Definition::Role::time_running})
+            definitions.push_back(time_of(definitions[index], role, events[index].always_runs()));
     }
     for (const config::Formula& formula : config.derived) {
         definitions.push_back({formula.name, formula.text.value, "", "", "{}"});

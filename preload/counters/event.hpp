@@ -59,6 +59,7 @@ struct Event {
     Reading reading = Reading::polled;
 
     bool available() const { return unavailable_because.empty(); }
+    bool is_polled() const { return available() && reading == Reading::polled; }
     const Encoding& first() const { return terms[0].encodings[0]; }
     bool node_wide() const { return !terms.empty() && first().cpu >= 0; }
     bool has_type(perf_type_id type) const {

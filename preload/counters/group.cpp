@@ -8,7 +8,7 @@
 
 namespace rankscope::counters {
 
-Group::Group(std::span<const Encoding> members) : values_(header_words + members.size()) {
+Group::Group(std::span<const Encoding> members) : reading_(members.size()) {
     descriptors_.reserve(members.size());
     for (const Encoding& member : members) {
         const Descriptor* leader = descriptors_.empty() ? nullptr : descriptors_.data();
@@ -33,20 +33,22 @@ void Group::map_pages() {
 
 bool Group::read_in_user_space() {
     for (size_t member = 0; member < pages_.size(); ++member) {
-        const auto reading = read_page(pages_[member].page(), member == 0, ThisCpu());
-        if (!reading) return false;
-        values_[header_words + member] = reading->count;
+        const auto page = read_page(pages_[member].page(), member == 0, ThisCpu());
+        if (!page) return false;
+        reading_.words_[GroupReading::header_words + member] = page->count;
         if (member == 0) {
-            values_[1] = reading->enabled_ns;
-            values_[2] = reading->running_ns;
+            reading_.words_[1] = page->enabled_ns;
+            reading_.words_[2] = page->running_ns;
         }
     }
     return !pages_.empty();
 }
 
-void Group::read_by_system_call() {
+bool Group::read_by_system_call() {
+    // A member that was closed makes the answer shorter.
+    const auto size = static_cast<long>(reading_.words_.size() * sizeof(uint64_t));
     // Not read(), which is a cancellation point, and which I/O profilers wrap.
-    syscall(SYS_read, descriptors_[0].number(), values_.data(), values_.size() * sizeof(uint64_t));
+    return syscall(SYS_read, descriptors_[0].number(), reading_.words_.data(), size) == size;
 }
 
 }  // namespace rankscope::counters

@@ -8,6 +8,27 @@
 
 namespace rankscope::counters {
 
+// A group's times and its members' counts, as read() lays them out.
+class GroupReading {
+public:
+    explicit GroupReading(size_t members) : words_(header_words + members) {}
+
+    uint64_t enabled_ns() const { return words_[1]; }
+    uint64_t running_ns() const { return words_[2]; }
+    uint64_t count(size_t member) const { return words_[header_words + member]; }
+
+    void set_enabled_ns(uint64_t time) { words_[1] = time; }
+    void set_to_sum(const GroupReading& a, const GroupReading& b) {
+        for (size_t word = 1; word < words_.size(); ++word) words_[word] = a.words_[word] + b.words_[word];
+    }
+
+private:
+    friend class Group;
+    static constexpr size_t header_words = 3;
+
+    std::vector<uint64_t> words_;
+};
+
 // Events of one PMU that the kernel runs together, and that are read at one moment.
 class Group {
 public:
@@ -19,19 +40,15 @@ public:
 
     // False if it is not possible just now, and the values then need a system call.
     bool read_in_user_space();
-    // Keeps the previous values if the kernel gives none.
-    void read_by_system_call();
-
-    uint64_t enabled_ns() const { return values_[1]; }
-    uint64_t running_ns() const { return values_[2]; }
-    uint64_t count(size_t member) const { return values_[header_words + member]; }
+    // False if the application has closed a descriptor that the group needs.
+    bool read_by_system_call();
+    // Valid if the latest read succeeded.
+    const GroupReading& reading() const { return reading_; }
 
 private:
-    static constexpr size_t header_words = 3;
-
     std::vector<Descriptor> descriptors_;
     std::vector<Mapping> pages_;
-    std::vector<uint64_t> values_;  // as read() lays them out
+    GroupReading reading_;
 };
 
 }  // namespace rankscope::counters

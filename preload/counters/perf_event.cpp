@@ -1,6 +1,7 @@
 #include "preload/counters/perf_event.hpp"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -29,7 +30,19 @@ int open_event(perf_event_attr& attr, int leader, int cpu) {
         number = open_with(0);
         if (number >= 0) fcntl(number, F_SETFD, FD_CLOEXEC);
     }
-    return number;
+    if (number < 0 || number > STDERR_FILENO) return number;
+    // A program that has closed a standard stream may be about to open another in its place.
+    const int moved = fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(number);
+    return moved;
+}
+
+// The kernel never gives two events one id, and anything but an event refuses the question and has 0. An
+// inode would not do: all events share theirs, with every eventfd and epoll.
+uint64_t event_id(int number) {
+    uint64_t id = 0;
+    syscall(SYS_ioctl, number, PERF_EVENT_IOC_ID, &id);
+    return id;
 }
 
 perf_event_attr sampling_each(perf_event_attr attr) {
@@ -44,15 +57,21 @@ Descriptor::Descriptor(perf_event_attr attr, const Descriptor* leader, int cpu) 
     getrlimit(RLIMIT_NOFILE, &limit);
     const bool within_share = ++open_descriptors <= limit.rlim_cur / 4;
     number_ = within_share ? open_event(attr, leader != nullptr ? leader->number_ : -1, cpu) : -1;
-    if (number_ >= 0) return;
-    --open_descriptors;
-    throw Refusal(Refusal::Step::open, within_share ? errno : EMFILE);
+    if (number_ < 0) {
+        --open_descriptors;
+        throw Refusal(Refusal::Step::open, within_share ? errno : EMFILE);
+    }
+    id_ = event_id(number_);
 }
 
 Descriptor::~Descriptor() {
     if (number_ < 0) return;
-    close(number_);
+    if (number() >= 0) close(number_);
     --open_descriptors;
+}
+
+int Descriptor::number() const {
+    return event_id(number_) == id_ ? number_ : -1;
 }
 
 Mapping::Mapping(const Descriptor& event, size_t ring_pages)

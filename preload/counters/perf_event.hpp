@@ -27,14 +27,17 @@ public:
 
     // Counts the calling thread, or everything on `cpu`. Throws Refusal.
     explicit Descriptor(perf_event_attr attr, const Descriptor* leader = nullptr, int cpu = this_thread);
-    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)), id_(other.id_) {}
     Descriptor& operator=(Descriptor&&) = delete;
     ~Descriptor();
 
-    int number() const { return number_; }
+    // -1 if the application has closed it, and perhaps opened something of its own in its place. This costs a
+    // system call.
+    int number() const;
 
 private:
     int number_;
+    uint64_t id_ = 0;
 };
 
 // An event's control page and the ring behind it, read-only, so that the kernel overwrites old records.

@@ -103,8 +103,7 @@ uint64_t quickest_ns(auto action) {
 Fit try_group(std::span<const Encoding> members) {
     try {
         Group group(members);
-        group.read_by_system_call();
-        return group.running_ns() > 0 ? Fit::runs : Fit::waits;
+        return group.read_by_system_call() && group.reading().running_ns() > 0 ? Fit::runs : Fit::waits;
     } catch (const Refusal&) {
         return Fit::refused;
     }
@@ -119,7 +118,7 @@ std::vector<PlannedGroup> form_groups(std::vector<Event>& events,
     for (const std::vector<size_t>& bundle : bundles(events.size(), together)) {
         Encodings left;
         for (size_t index : bundle) {
-            if (!events[index].available() || events[index].reading != Reading::polled) continue;
+            if (!events[index].is_polled()) continue;
             for_each_encoding(events[index], [&](Encoding& encoding) {
                 if (encoding.group == unplaced) left.push_back(&encoding);
             });
@@ -153,7 +152,7 @@ void time_readings(PlannedGroup& planned, bool user_space_too) {
 
 std::vector<size_t> groups_of(const Event& event) {
     std::vector<size_t> groups;
-    if (!event.available() || event.reading != Reading::polled) return groups;
+    if (!event.is_polled()) return groups;
     for_each_encoding(event, [&](const Encoding& encoding) {
         const auto position = std::lower_bound(groups.begin(), groups.end(), encoding.group);
         if (position == groups.end() || *position != encoding.group) groups.insert(position, encoding.group);

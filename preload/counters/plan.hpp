@@ -14,6 +14,8 @@ struct PlannedGroup {
     // What one reading took. There is no time for user space where it cannot read.
     uint64_t system_call_ns = 0;
     std::optional<uint64_t> user_space_ns;
+
+    bool node_wide() const { return members[0].cpu >= 0; }
 };
 
 enum class Fit { refused, waits, runs };

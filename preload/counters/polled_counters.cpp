@@ -7,16 +7,13 @@ PolledCounters::PolledCounters(const CounterSet& set, bool node_wide,
                                const std::function<void(const Refusal&, const Encoding&)>& refused)
     : interval_(static_cast<uint64_t>(read_interval_us(node_wide, set.min_interval_us()) * 1000 /
                                       set.clock().ns_per_tick())) {
-    std::vector<const Group*> opened;
+    std::vector<const GroupReading*> opened;
     groups_.reserve(set.groups().size());
     for (const PlannedGroup& planned : set.groups()) {
         opened.push_back(nullptr);
-        if ((planned.members[0].cpu >= 0) != node_wide) continue;
+        if (planned.node_wide() != node_wide) continue;
         try {
-            groups_.push_back({Group(planned.members), planned.in_user_space});
-            if (planned.in_user_space || (planned.members.size() > 1 && !node_wide))
-                groups_.back().group.map_pages();
-            opened.back() = &groups_.back().group;
+            opened.back() = &groups_.emplace_back(planned).totals();
         } catch (const Refusal& refusal) {
             refused(refusal, planned.members[0]);
         }
@@ -28,7 +25,8 @@ PolledCounters::PolledCounters(const CounterSet& set, bool node_wide,
         const auto is_open = [&](size_t group) { return opened[group] != nullptr; };
         if (needed.empty() || !std::all_of(needed.begin(), needed.end(), is_open)) continue;
 
-        Output& output = outputs_.emplace_back(Output{enlist(index), {}, {}});
+        Output& output =
+            outputs_.emplace_back(Output{enlist(index), {}, set.events()[index].always_runs(), {}});
         for (const Term& term : set.events()[index].terms) {
             Addend& addend = output.addends.emplace_back(Addend{{}, term.weight, term.scalable, {}});
             for (const Encoding& own : term.encodings)
@@ -46,9 +44,7 @@ PolledCounters::PolledCounters(const CounterSet& set, bool node_wide,
 void PolledCounters::read(uint64_t now, uint64_t* values) {
     if (outputs_.empty()) return;
     due_ = now + interval_;
-    for (OpenGroup& open : groups_) {
-        if (!open.in_user_space || !open.group.read_in_user_space()) open.group.read_by_system_call();
-    }
+    for (LastingGroup& group : groups_) group.read();
     for (Output& output : outputs_) {
         uint64_t total = 0;
         uint64_t least_enabled = UINT64_MAX;
@@ -68,7 +64,8 @@ void PolledCounters::read(uint64_t now, uint64_t* values) {
             least_running = std::min({least_running, running, enabled});
         }
         values[output.slot] = total;
-        if (!output.times_slot) continue;
+        // Times that tell nothing would only add two records to every boundary.
+        if (!output.times_slot || (output.always_runs && least_running == least_enabled)) continue;
         // The page's times may lag behind those of an earlier read().
         uint64_t* times = values + *output.times_slot;
         times[0] = std::max(times[0], least_enabled);

@@ -4,7 +4,7 @@
 
 #include "preload/counters/counter_set.hpp"
 #include "preload/counters/estimate.hpp"
-#include "preload/counters/group.hpp"
+#include "preload/counters/lasting_group.hpp"
 
 namespace rankscope::counters {
 
@@ -20,12 +20,8 @@ public:
     void read(uint64_t now, uint64_t* values);
 
 private:
-    struct OpenGroup {
-        Group group;
-        bool in_user_space;
-    };
     struct Source {
-        const Group* group;
+        const GroupReading* group;
         size_t member;
     };
     struct Addend {
@@ -37,11 +33,12 @@ private:
     struct Output {
         size_t slot;
         std::vector<Addend> addends;
+        bool always_runs;
         // Of the times enabled and running, if this is the first event that has them.
         std::optional<size_t> times_slot;
     };
 
-    std::vector<OpenGroup> groups_;
+    std::vector<LastingGroup> groups_;
     std::vector<Output> outputs_;
     uint64_t interval_;
     uint64_t due_ = UINT64_MAX;

@@ -11,3 +11,4 @@ add_library(simulated_pmu MODULE simulated_pmu.c)
 target_link_libraries(simulated_pmu PRIVATE ${CMAKE_DL_LIBS})
 
 add_traced_program(planted planted.cpp MPI::MPI_C OpenMP::OpenMP_CXX)
+add_traced_program(takes_descriptors takes_descriptors.cpp OpenMP::OpenMP_CXX)

@@ -4,6 +4,7 @@
 //
 // The steps are taken in order, with the config that TOML gives:
 //   threads=N rounds=N pieces=N   what `count` will do: each thread runs the loop, read after each piece
+//   lose=N                        before piece N, give the events' descriptor numbers to another file
 //   plan, count                   make the CounterSet; count with it
 //   hold=N                        take N hardware counters away, as the NMI watchdog takes one
 //   seccomp, ordinary             forbid perf_event_open; give up root's privileges
@@ -22,6 +23,7 @@
 #include "preload/counters/text.hpp"
 #include "preload/counters/thread_counters.hpp"
 #include "tests/counters/ordinary_user.hpp"
+#include "tests/counters/perf_descriptors.hpp"
 #include "tools/counters/known_loops.hpp"
 #include "tools/counters/trial.hpp"
 #include "tools/counters/verify.hpp"
@@ -68,6 +70,9 @@ void count_on_thread(const counters::CounterSet& set, const Numbers& numbers, ui
     uint64_t drops = 0;
     uint64_t changes = 0;
     for (uint64_t piece = 1; piece <= pieces; ++piece) {
+        if (piece == numbers.at("lose")) {
+            for (int number : perf_descriptors()) dup2(STDOUT_FILENO, number);
+        }
         if (rounds > 0) tools::counted_loop(rounds);
         if (piece == pieces) counters.skip_interval();
         const uint64_t now = set.clock().now();
@@ -107,7 +112,7 @@ void count(const counters::CounterSet& set, const Numbers& numbers) {
 int main(int argc, char** argv) try {
     if (argc < 3) throw std::runtime_error("usage: counter_probe TOML STEP...");
     const config::Config config = config::load("", argv[1]);
-    Numbers numbers = {{"threads", 1}, {"rounds", 1000}, {"pieces", 1}};
+    Numbers numbers = {{"threads", 1}, {"rounds", 1000}, {"pieces", 1}, {"lose", 0}};
     std::optional<counters::CounterSet> set;
     std::vector<counters::Descriptor> held;
     bool good = true;

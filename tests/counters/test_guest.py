@@ -42,6 +42,12 @@ COMMANDS = {
         )
         for read in READS
     },
+    **{
+        f"lost {read}": command(
+            ["instructions:u", "cycles:u"], f"rounds={ROUNDS} pieces=10 lose=4 count", f'read = "{read}"'
+        )
+        for read in READS
+    },
     "levels": command(["instructions", "instructions:u", "instructions:k"], f"rounds={ROUNDS} count"),
     "watchdog": command(INSTRUCTIONS + CYCLES[:1], f"hold=2 rounds={3 * ROUNDS} count"),
     "never runs": command(["instructions"], "hold=7 check"),
@@ -134,6 +140,15 @@ def test_the_application_keeps_its_descriptors(ran: dict[str, Probed]) -> None:
     assert probed.free_files >= 256 * 3 // 4 - 3
     assert sum("cycles:u" in counts for counts in probed.counts.values()) >= 24
     assert probed.warnings and all("ulimit -n" in warning for warning in probed.warnings)
+
+
+@pytest.mark.parametrize("read, coverage", [("user-space", 1), ("system-call", 0.9)])
+def test_a_lost_descriptor_costs_one_piece_and_a_mapped_counter_nothing(
+    ran: dict[str, Probed], read: str, coverage: float
+) -> None:
+    probed = ran[f"lost {read}"]
+    assert probed.coverage("instructions:u") == pytest.approx(coverage, abs=0.01) and probed.counts[0]["drops"] == 0
+    assert probed.counts[0]["instructions:u"] == pytest.approx(3 * ROUNDS, rel=0.01)
 
 
 def test_little_locked_memory_costs_only_the_mapped_counters(ran: dict[str, Probed]) -> None:
