@@ -3,8 +3,8 @@
 #include <cstring>
 #include <optional>
 
+#include "preload/counters/kernel_files.hpp"
 #include "preload/counters/switch_log.hpp"
-#include "preload/counters/text.hpp"
 
 namespace rankscope::counters {
 namespace {

@@ -6,6 +6,7 @@
 #include "preload/counters/admission.hpp"
 #include "preload/counters/definitions.hpp"
 #include "preload/counters/event_names.hpp"
+#include "preload/counters/reading_choice.hpp"
 #include "preload/counters/text.hpp"
 
 namespace rankscope::counters {
@@ -46,9 +47,7 @@ CounterSet::CounterSet(const config::Counters& config, const Clock& clock)
     if (config.events) {
         for (const config::Text& name : *config.events) list.add(name);
     } else {
-        for (const char* name : {"cycles", "instructions", "task-clock", "page-faults", "context-switches"}) {
-            list.add({name, "the default events"});
-        }
+        for (const DefaultEvent& own : default_events) list.add({own.name, "the default events"});
     }
     for (const config::Formula& formula : config.derived) {
         std::vector<size_t>& own = formula_events_.emplace_back();
@@ -68,9 +67,9 @@ CounterSet::CounterSet(const config::Counters& config, const Clock& clock)
         }
     }
     groups_ = form_groups(events_, formula_events_);
-    choose_readings(config.read);
+    if (const auto warning = choose_readings(groups_, config.read)) warnings_.push_back(*warning);
     definitions_ = define(events_, groups_, config, clock.ns_per_tick());
-    warn_of_unavailable(config.events ? 0 : 2);
+    warn_of_unavailable(config.events ? 0 : std::size(default_events));
 }
 
 bool CounterSet::has_node_events() const {
@@ -78,32 +77,8 @@ bool CounterSet::has_node_events() const {
                        [](const Event& event) { return event.available() && event.node_wide(); });
 }
 
-void CounterSet::choose_readings(Read wish) {
-    bool has_core_group = false;
-    bool possible = false;
-    bool cheaper = false;
-    for (PlannedGroup& group : groups_) {
-        time_readings(group, wish != Read::system_call);
-        has_core_group |= group.members[0].on_core_pmu;
-        if (possible || !group.user_space_ns) continue;
-        possible = true;
-        cheaper = *group.user_space_ns < group.system_call_ns;
-    }
-    // One verdict serves all groups, since those of another core type cannot be timed from here.
-    for (PlannedGroup& group : groups_) {
-        group.in_user_space =
-            group.members[0].on_core_pmu && possible && (cheaper || wish == Read::user_space);
-    }
-    if (wish == Read::user_space && has_core_group && !possible) {
-        warnings_.emplace_back(
-            "this machine does not let user space read counters, so read() is used; an administrator can "
-            "allow "
-            "it in /sys/bus/event_source/devices/cpu/rdpmc on x86, or with kernel.perf_user_access on Arm");
-    }
-}
-
-// The first `optional` events are defaults that a machine may lack, unless a formula needs them.
-void CounterSet::warn_of_unavailable(size_t optional) {
+// The first `defaults` events were not asked for. A machine may lack their PMU, unless a formula needs them.
+void CounterSet::warn_of_unavailable(size_t defaults) {
     std::map<std::string, std::vector<std::string>> names_by_cause;
     for (size_t index = 0; index < events_.size(); ++index) {
         const auto needs_it = [&](const std::vector<size_t>& own) {
@@ -111,7 +86,8 @@ void CounterSet::warn_of_unavailable(size_t optional) {
         };
         const Event& event = events_[index];
         if (event.available()) continue;
-        if (index < optional && std::none_of(formula_events_.begin(), formula_events_.end(), needs_it))
+        if (index < defaults && !event.always_runs() &&
+            std::none_of(formula_events_.begin(), formula_events_.end(), needs_it))
             continue;
         std::vector<std::string>& names = names_by_cause[event.unavailable_because];
         if (names.empty() || names.back() != event.name) names.push_back(event.name);

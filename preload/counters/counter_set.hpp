@@ -28,8 +28,7 @@ public:
     double min_interval_us() const { return min_interval_us_; }
 
 private:
-    void choose_readings(config::Counters::Read wish);
-    void warn_of_unavailable(size_t optional);
+    void warn_of_unavailable(size_t defaults);
 
     Clock clock_;
     double min_interval_us_;

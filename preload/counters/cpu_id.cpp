@@ -1,6 +1,8 @@
-#include <cstdio>
+#include "preload/counters/cpu_id.hpp"
 
-#include "preload/counters/pmus.hpp"
+#include <fmt/format.h>
+
+#include "preload/counters/kernel_files.hpp"
 #include "preload/counters/text.hpp"
 
 namespace rankscope::counters {
@@ -8,9 +10,8 @@ namespace rankscope::counters {
 std::string cpu_id() {
     const auto field = [](std::string_view name) { return kernel_setting("/proc/cpuinfo", name); };
 #if defined(__x86_64__)
-    char model[20];
-    std::snprintf(model, sizeof model, "%lX", parse_number(field("model\t")).value_or(0));
-    return field("vendor_id") + "-" + field("cpu family") + "-" + model;
+    return fmt::format("{}-{}-{:X}", field("vendor_id"), field("cpu family"),
+                       parse_number(field("model\t")).value_or(0));
 #elif defined(__aarch64__)
     return field("CPU implementer") + "-" + field("CPU part");
 #else

@@ -1,5 +1,7 @@
 #include "preload/counters/definitions.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -99,16 +101,10 @@ perf_event_attr opened_attr(const Event& event, const Encoding& encoding) {
 }
 
 std::string describe(const perf_event_attr& attr) {
-    std::string text = "type=" + std::to_string(attr.type);
-    const auto word = [&](const char* name, unsigned long long value) {
-        char field[40];
-        std::snprintf(field, sizeof field, " %s=0x%llx", name, value);
-        text += field;
-    };
+    std::string text = fmt::format("type={} config={:#x}", attr.type, attr.config);
+    if (attr.config1 != 0) text += fmt::format(" config1={:#x}", attr.config1);
+    if (attr.config2 != 0) text += fmt::format(" config2={:#x}", attr.config2);
     const auto flag = [&](const char* name, bool set) { text += set ? std::string(" ") + name : ""; };
-    word("config", attr.config);
-    if (attr.config1 != 0) word("config1", attr.config1);
-    if (attr.config2 != 0) word("config2", attr.config2);
     flag("exclude_user", attr.exclude_user != 0);
     flag("exclude_kernel", attr.exclude_kernel != 0);
     flag("exclude_hv", attr.exclude_hv != 0);

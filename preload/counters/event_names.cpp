@@ -1,5 +1,7 @@
 #include "preload/counters/event_names.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "preload/counters/admission.hpp"
@@ -14,24 +16,8 @@ constexpr size_t longest_name = 500;
 constexpr int deepest_preset = 8;
 constexpr size_t most_terms = 1024;
 
-struct Generic {
-    const char* name;
-    uint32_t type;
-    uint64_t config;
-    const char* description;
-};
-
-// libpfm4 has the other generic events. The defaults do without the time that it takes to start.
-constexpr Generic default_events[] = {
-    {"cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, "Core clock cycles"},
-    {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, "Instructions retired"},
-    {"task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, "Time on a CPU"},
-    {"page-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, "Page faults"},
-    {"context-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, "Context switches"},
-};
-
 std::optional<Event> default_event(const std::string& name) {
-    for (const Generic& generic : default_events) {
+    for (const DefaultEvent& generic : default_events) {
         if (name != generic.name) continue;
         perf_event_attr attr{};
         attr.type = generic.type;
@@ -75,23 +61,22 @@ EventNames::EventNames(const std::vector<config::Text>& preset_files, std::strin
 
 Event EventNames::resolve(const config::Text& name) {
     if (name.value.size() > longest_name) {
-        throw config::Error(name.place, "an event's name may have at most 500 characters");
+        throw config::Error(name.place,
+                            fmt::format("an event's name may have at most {} characters", longest_name));
     }
-    try {
-        Event event = qualified(name.value, 0);
-        event.name = trimmed(name.value);
-        return event;
-    } catch (const BadName& error) {
-        throw config::Error(name.place, "event '" + name.value + "': " + error.what());
-    }
+    Event event = qualified(name, 0);
+    event.name = trimmed(name.value);
+    return event;
 }
 
-Event EventNames::qualified(std::string name, int depth) {
-    name = trimmed(name);
-    const Levels levels(name);
-    Event event = unqualified(name, depth);
+Event EventNames::qualified(const config::Text& name, int depth) try {
+    std::string bare = trimmed(name.value);
+    const Levels levels(bare);
+    Event event = unqualified(bare, depth);
     levels.apply_to(event);
     return event;
+} catch (const BadName& error) {
+    throw config::Error(name.place, "event '" + name.value + "': " + error.what());
 }
 
 Event EventNames::unqualified(const std::string& name, int depth) {
@@ -140,15 +125,11 @@ std::optional<Event> EventNames::preset(const std::vector<Preset>& presets, cons
 
 Event EventNames::expand(const Preset& preset, int depth) {
     if (depth == deepest_preset)
-        throw config::Error(preset.place, "presets nest at most 8 deep, and not in a circle");
+        throw config::Error(preset.place,
+                            fmt::format("presets nest at most {} deep, and not in a circle", deepest_preset));
     Event sum;
     for (const Preset::Addend& addend : preset.sum) {
-        Event part;
-        try {
-            part = qualified(addend.event, depth + 1);
-        } catch (const BadName& error) {
-            throw config::Error(preset.place, "event '" + addend.event + "': " + error.what());
-        }
+        Event part = qualified({addend.event, preset.place}, depth + 1);
         if (!part.available()) return part;
         for (Term& term : part.terms) {
             term.weight *= addend.weight;
@@ -160,8 +141,9 @@ Event EventNames::expand(const Preset& preset, int depth) {
             sum.terms.insert(sum.terms.end(), part.terms.begin(), part.terms.end());
         } else {
             throw config::Error(preset.place,
-                                "a preset adds up to 1024 hardware events of one scope, unit and "
-                                "privilege level; use a formula for anything else");
+                                fmt::format("a preset adds up to {} hardware events of one scope, unit and "
+                                            "privilege level; use a formula for anything else",
+                                            most_terms));
         }
         if (part.always_runs() && addend.weight != 1)
             throw config::Error(preset.place, "only hardware events take a weight");

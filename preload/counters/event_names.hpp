@@ -7,6 +7,22 @@
 
 namespace rankscope::counters {
 
+struct DefaultEvent {
+    const char* name;
+    uint32_t type;
+    uint64_t config;
+    const char* description;
+};
+
+// libpfm4 has the other generic events. The defaults do without the time that it takes to start.
+inline constexpr DefaultEvent default_events[] = {
+    {"cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, "Core clock cycles"},
+    {"instructions", PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, "Instructions retired"},
+    {"task-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK, "Time on a CPU"},
+    {"page-faults", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, "Page faults"},
+    {"context-switches", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES, "Context switches"},
+};
+
 // Turns names into encodings, without asking the kernel whether it can count them.
 class EventNames {
 public:
@@ -21,7 +37,7 @@ public:
     const Pmus& pmus() const { return pmus_; }
 
 private:
-    Event qualified(std::string name, int depth);
+    Event qualified(const config::Text& name, int depth);
     Event unqualified(const std::string& name, int depth);
     std::optional<Event> plain(const std::string& name) const;
     std::optional<Event> preset(const std::vector<Preset>& presets, const std::string& name, int depth);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "preload/counters/event.hpp"
 
 namespace rankscope::counters {

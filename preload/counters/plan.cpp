@@ -4,7 +4,6 @@
 #include <cstring>
 #include <numeric>
 
-#include "preload/clock/clock.hpp"
 #include "preload/counters/group.hpp"
 
 namespace rankscope::counters {
@@ -86,18 +85,6 @@ std::vector<std::vector<size_t>> bundles(size_t event_count,
     return all;
 }
 
-uint64_t quickest_ns(auto action) {
-    constexpr int rounds = 3;
-    constexpr int repeats = 4;
-    uint64_t quickest = UINT64_MAX;
-    for (int round = 0; round < rounds; ++round) {
-        const uint64_t start = Clock::nanoseconds(CLOCK_MONOTONIC);
-        for (int repeat = 0; repeat < repeats; ++repeat) action();
-        quickest = std::min(quickest, Clock::nanoseconds(CLOCK_MONOTONIC) - start);
-    }
-    return quickest / repeats;
-}
-
 }  // namespace
 
 Fit try_group(std::span<const Encoding> members) {
@@ -134,20 +121,6 @@ std::vector<PlannedGroup> form_groups(std::vector<Event>& events,
         }
     }
     return packer.groups;
-}
-
-void time_readings(PlannedGroup& planned, bool user_space_too) {
-    try {
-        Group group(planned.members);
-        planned.system_call_ns = quickest_ns([&] { group.read_by_system_call(); });
-        if (!user_space_too || !planned.members[0].on_core_pmu) return;
-        group.map_pages();
-        bool possible = true;
-        const uint64_t user_space_ns = quickest_ns([&] { possible &= group.read_in_user_space(); });
-        if (possible) planned.user_space_ns = user_space_ns;
-    } catch (const Refusal&) {
-        // Each thread will meet the same refusal, and report it.
-    }
 }
 
 std::vector<size_t> groups_of(const Event& event) {

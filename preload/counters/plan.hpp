@@ -29,9 +29,6 @@ Fit try_group(std::span<const Encoding> members);
 std::vector<PlannedGroup> form_groups(std::vector<Event>& events,
                                       const std::vector<std::vector<size_t>>& together);
 
-// Measures what a reading costs, since rdpmc traps in some virtual machines and is then the dearer way.
-void time_readings(PlannedGroup& planned, bool user_space_too);
-
 // Reading another CPU's uncore event interrupts that CPU, so it is done at most every 10 ms.
 inline double read_interval_us(bool node_wide, double configured) {
     return node_wide && configured < 10'000 ? 10'000 : configured;

@@ -1,18 +1,9 @@
 #pragma once
 
-#include "preload/counters/event.hpp"
+#include "preload/counters/cpu_id.hpp"
+#include "preload/counters/pmu.hpp"
 
 namespace rankscope::counters {
-
-// A performance monitoring unit, as sysfs describes it.
-struct Pmu {
-    std::string name;
-    uint32_t type;
-    bool is_core;
-    std::vector<int> home_cpus;  // an uncore PMU is opened on each of these
-
-    std::string path(const std::string& file) const;
-};
 
 // The PMUs of this machine.
 class Pmus {
@@ -30,7 +21,6 @@ public:
 
     // Gives each term the encodings that it needs here: one per core type, or one term per home CPU.
     void place(Event& event) const;
-    // Sets the bit by which an Arm PMU lets user space read the counter.
     void request_user_access(Encoding& encoding) const;
 
 private:
@@ -42,8 +32,5 @@ private:
 
 // An uncore event whose home CPUs lie on several sockets becomes one event for each.
 std::vector<Event> split_by_socket(const Event& event);
-
-// As in "GenuineIntel-6-8F" (vendor, family, model) or "0x41-0xd4f" (implementer, part).
-std::string cpu_id();
 
 }  // namespace rankscope::counters

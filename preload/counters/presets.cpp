@@ -3,12 +3,12 @@
 #include <dlfcn.h>
 #include <fnmatch.h>
 #include <link.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <climits>
+#include <filesystem>
 
 #include "config/config.hpp"
+#include "preload/counters/kernel_files.hpp"
 #include "preload/counters/text.hpp"
 
 namespace rankscope::counters {
@@ -16,20 +16,16 @@ namespace {
 
 constexpr uint64_t heaviest_weight = 1024;
 
-std::string directory_of(const std::string& path) {
-    return path.substr(0, path.rfind('/') + 1);
-}
-
 // This code is in PREFIX/bin/rankscope, or in a library in PREFIX/lib/rankscope.
-std::string installation_prefix() {
+std::filesystem::path installation_prefix() {
     Dl_info symbol{};
     link_map* module = nullptr;
     dladdr1(reinterpret_cast<void*>(&installation_prefix), &symbol, reinterpret_cast<void**>(&module),
             RTLD_DL_LINKMAP);
-    if (module != nullptr && module->l_name[0] != '\0') return directory_of(module->l_name) + "../../";
-    char program[PATH_MAX] = {};
-    if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) return "";
-    return directory_of(program) + "../";
+    if (module != nullptr && module->l_name[0] != '\0')
+        return std::filesystem::path(module->l_name).parent_path() / "../..";
+    std::error_code no_proc;
+    return std::filesystem::read_symlink("/proc/self/exe", no_proc).parent_path().parent_path();
 }
 
 // The form is "[WEIGHT *] EVENT [(LABEL)]".
@@ -83,13 +79,13 @@ bool Preset::serves(const std::string& cpu) const {
 std::vector<Preset> read_presets(const std::vector<config::Text>& files) {
     std::vector<Preset> presets;
     for (const config::Text& file : files) {
-        read_file(file.value.starts_with('/') ? file.value : directory_of(file.place) + file.value, presets);
+        read_file(std::filesystem::path(file.place).replace_filename(file.value), presets);
     }
     return presets;
 }
 
 std::vector<Preset> shipped_presets() {
-    const std::string directory = installation_prefix() + "share/rankscope/presets/";
+    const std::string directory = installation_prefix() / "share/rankscope/presets/";
     std::vector<Preset> presets;
     for (const std::string& file : files_in(directory)) {
         if (file.ends_with(".toml")) read_file(directory + file, presets);

@@ -1,12 +1,10 @@
 #include "preload/counters/text.hpp"
 
-#include <dirent.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
-#include <cstdio>
-#include <cstdlib>
 
 #include "config/spelling.hpp"
 
@@ -36,9 +34,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
-    std::string text;
-    for (const std::string& part : parts) text.append(&part == parts.data() ? "" : separator).append(part);
-    return text;
+    return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::optional<uint64_t> parse_number(std::string_view text) {
@@ -65,32 +61,6 @@ std::vector<int> parse_ranges(std::string_view text) {
 std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates) {
     const auto intended = config::likely_intended(typed, candidates);
     return intended ? "; did you mean '" + *intended + "'?" : "";
-}
-
-std::string kernel_setting(const std::string& path, std::string_view prefix) {
-    FILE* file = std::fopen(path.c_str(), "re");
-    if (file == nullptr) return "";
-    std::string rest;
-    char line[4096];
-    while (std::fgets(line, sizeof line, file) != nullptr) {
-        if (!std::string_view(line).starts_with(prefix)) continue;
-        rest = line + prefix.size();
-        break;
-    }
-    std::fclose(file);
-    return trimmed(rest.erase(0, rest.find_first_not_of(" \t:")));
-}
-
-std::vector<std::string> files_in(const std::string& directory) {
-    dirent** entries = nullptr;
-    const int count = scandir(directory.c_str(), &entries, nullptr, versionsort);
-    std::vector<std::string> names;
-    for (int index = 0; index < count; ++index) {
-        if (entries[index]->d_name[0] != '.') names.emplace_back(entries[index]->d_name);
-        std::free(entries[index]);
-    }
-    std::free(entries);
-    return names;
 }
 
 }  // namespace rankscope::counters

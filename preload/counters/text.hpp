@@ -21,9 +21,4 @@ std::vector<int> parse_ranges(std::string_view text);
 // "; did you mean 'x'?", or empty if no candidate is near.
 std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates);
 
-// The rest of the first line that starts with `prefix`, in a file of /proc or /sys. Empty if there is none.
-std::string kernel_setting(const std::string& path, std::string_view prefix = "");
-// Sorted, and empty if there is no such directory.
-std::vector<std::string> files_in(const std::string& directory);
-
 }  // namespace rankscope::counters

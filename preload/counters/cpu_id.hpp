@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace rankscope::counters {
+
+// As in "GenuineIntel-6-8F" (vendor, family, model) or "0x41-0xd4f" (implementer, part).
+std::string cpu_id();
+
+}  // namespace rankscope::counters
