@@ -81,8 +81,7 @@ void admit(Event& event, const Pmus& pmus) {
         !event.node_wide()) {
         Event narrowed = event;
         for_each_encoding(narrowed, [](Encoding& own) { own.attr.exclude_kernel = own.attr.exclude_hv = 1; });
-        if (!event.counts_time())
-            narrowed.caveats.emplace_back("user level only, as perf_event_paranoid demands");
+        if (!event.counts_time()) narrowed.add_caveat("user level only, as perf_event_paranoid demands");
         const std::optional<Obstacle> remaining = first_obstacle(narrowed);
         if (!remaining) event = narrowed;
         // A PMU that cannot leave the kernel out says EINVAL, and then the permission is the true cause.

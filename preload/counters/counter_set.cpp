@@ -62,7 +62,7 @@ CounterSet::CounterSet(const config::Counters& config, const Clock& clock)
         }
         admit(event, list.names.pmus());
         if (min_interval_us_ > 0 && event.is_polled() && !event.node_wide()) {
-            event.caveats.emplace_back(
+            event.add_caveat(
                 "with counters.min_interval_us, counts go to the region that is open at the next read");
         }
     }

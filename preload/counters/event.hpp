@@ -2,6 +2,7 @@
 
 #include <linux/perf_event.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -57,6 +58,10 @@ struct Event {
     std::string unavailable_because;
     std::vector<std::string> caveats;  // how the count differs from what the name promises
     Reading reading = Reading::polled;
+
+    void add_caveat(const std::string& caveat) {
+        if (std::find(caveats.begin(), caveats.end(), caveat) == caveats.end()) caveats.push_back(caveat);
+    }
 
     bool available() const { return unavailable_because.empty(); }
     bool is_polled() const { return available() && reading == Reading::polled; }

@@ -139,6 +139,7 @@ Event EventNames::expand(const Preset& preset, int depth) {
             sum = part;
         } else if (can_be_added(sum, part) && sum.terms.size() + part.terms.size() <= most_terms) {
             sum.terms.insert(sum.terms.end(), part.terms.begin(), part.terms.end());
+            for (const std::string& caveat : part.caveats) sum.add_caveat(caveat);
         } else {
             throw config::Error(preset.place,
                                 fmt::format("a preset adds up to {} hardware events of one scope, unit and "
@@ -152,7 +153,7 @@ Event EventNames::expand(const Preset& preset, int depth) {
     if (!sum.source.starts_with("preset") || !preset.origin.empty()) {
         sum.source = "preset, " + preset.place + (preset.origin.empty() ? "" : ", from " + preset.origin);
     }
-    if (!preset.ran_on_hardware) sum.caveats.emplace_back("this preset was never run on real hardware");
+    if (!preset.ran_on_hardware) sum.add_caveat("this preset was never run on real hardware");
     return sum;
 }
 

@@ -101,14 +101,13 @@ void Pmus::place_on_cores(Term& term, Event& event) const {
             term.name += core.meaning_of_generic(encoding.attr.config);
     }
     if (encoding.attr.type == PERF_TYPE_HW_CACHE) {
-        event.caveats.emplace_back(
-            "the kernel does not tell what it maps generic cache events to; a preset does");
+        event.add_caveat("the kernel does not tell what it maps generic cache events to; a preset does");
     }
     if (cores_.size() < 2) return;
     if (names_its_pmu) {
         term.scalable = false;
-        event.caveats.push_back("counts only while the thread is on a " + encoding.pmu +
-                                " core, and is never scaled");
+        event.add_caveat("counts only while the thread is on a " + encoding.pmu +
+                         " core, and is never scaled");
         return;
     }
     term.encodings.clear();

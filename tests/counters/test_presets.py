@@ -92,6 +92,15 @@ def test_a_user_overrides_and_extends_the_presets(tmp_path: Path) -> None:
     assert "mine.toml:2" in probed.details["PAPI_FP_OPS"]["source"]
 
 
+def test_a_sum_has_each_caveat_of_its_addends_once(tmp_path: Path) -> None:
+    (tmp_path / "mine.toml").write_text(
+        '[tried]\nlate.sum = ["r01", "new"]\n[untried]\nran_on_hardware = false\nnew.sum = ["r02"]\nnested.sum = ["new"]\n'
+    )
+    config = toml(["late", "nested"], f'presets = ["{tmp_path}/mine.toml"]')
+    details = probe(config, "plan", simulate(tmp_path, SERVER)).details
+    assert details["late"]["caveats"] == details["nested"]["caveats"] == ["this preset was never run on real hardware"]
+
+
 @pytest.mark.parametrize(
     "text, complaint",
     [
