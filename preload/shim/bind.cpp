@@ -11,9 +11,9 @@
 
 #include "preload/shim/absent.hpp"
 #include "preload/shim/interface.hpp"
-#include "preload/shim/launcher_rank.hpp"
 #include "preload/shim/lookup.hpp"
 #include "preload/shim/openmp.hpp"
+#include "preload/shim/say.hpp"
 #include "preload/shim/start.hpp"
 
 namespace rankscope::shim {
@@ -39,12 +39,9 @@ decltype(&rankscope_wrap_mpi) load_back_end(void* library) {
     if (access(path, F_OK) == 0) {
         return reinterpret_cast<decltype(&rankscope_wrap_mpi)>(load_wrappers(path, "rankscope_wrap_mpi"));
     }
-    if (launcher_rank() == 0) {
-        dprintf(STDERR_FILENO,
-                "rankscope: no back end fits this MPI (%s), so the program runs untraced; "
-                "build rankscope with this MPI's mpicc\n",
-                soname(library));
-    }
+    say_on_rank_0(
+        "no back end fits this MPI (%s), so the program runs untraced; build rankscope with this MPI's mpicc",
+        soname(library));
     return nullptr;
 }
 
@@ -81,7 +78,7 @@ void look_for_linked_mpi() {
 
 void* load_wrappers(const char* path, const char* function) {
     if (void* wrappers = dlopen(path, RTLD_NOW | RTLD_LOCAL)) return dlsym(wrappers, function);
-    if (launcher_rank() == 0) dprintf(STDERR_FILENO, "rankscope: %s; the program runs untraced\n", dlerror());
+    say_on_rank_0("%s; the program runs untraced", dlerror());
     return nullptr;
 }
 

@@ -4,26 +4,22 @@
 #include <unistd.h>
 
 #include "preload/shim/cpu/cpu.h"
+#include "preload/shim/dynamic_section.hpp"
 
 namespace rankscope::shim {
 
 Imports::Imports(const LoadedLibrary& library) : library_(library) {
-    ElfW(Xword) values[DT_NUM] = {};
+    const ElfW(Dyn)* entries = nullptr;
     for (const ElfW(Phdr) & segment : library.segments) {
-        if (segment.p_type != PT_DYNAMIC) continue;
-        for (const auto* entry = reinterpret_cast<const ElfW(Dyn)*>(library.bias + segment.p_vaddr);
-             entry->d_tag != DT_NULL; ++entry) {
-            if (entry->d_tag < DT_NUM) values[entry->d_tag] = entry->d_un.d_val;
-        }
+        if (segment.p_type == PT_DYNAMIC)
+            entries = reinterpret_cast<const ElfW(Dyn)*>(library.bias + segment.p_vaddr);
     }
-    // The dynamic linker adds the bias in place, unless the section is read-only.
-    auto address = [&](int tag) { return values[tag] + (values[tag] < library.bias ? library.bias : 0); };
+    const DynamicSection section(entries, library.bias);
     auto table = [&](int start, int size) {
-        return std::span(reinterpret_cast<const ElfW(Rela)*>(address(start)),
-                         values[size] / sizeof(ElfW(Rela)));
+        return std::span(section.address<ElfW(Rela)>(start), section.value(size) / sizeof(ElfW(Rela)));
     };
-    symbols_ = reinterpret_cast<const ElfW(Sym)*>(address(DT_SYMTAB));
-    names_ = reinterpret_cast<const char*>(address(DT_STRTAB));
+    symbols_ = section.address<ElfW(Sym)>(DT_SYMTAB);
+    names_ = section.address<char>(DT_STRTAB);
     tables_[0] = table(DT_JMPREL, DT_PLTRELSZ);
     tables_[1] = table(DT_RELA, DT_RELASZ);
 }

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "preload/shim/dynamic_section.hpp"
 #include "preload/shim/interface.hpp"
 
 namespace rankscope::shim {
@@ -30,14 +31,12 @@ void LoadedLibrary::describe(const dl_phdr_info& info) {
 }
 
 bool LoadedLibrary::fetch(int index) {
-    skip_ = index;
-    auto visit = [](dl_phdr_info* info, size_t, void* data) {
-        auto& self = *static_cast<LoadedLibrary*>(data);
-        if (self.skip_-- > 0) return 0;
-        self.describe(*info);
-        return 1;
+    const auto is_wanted = [&](const dl_phdr_info& info) {
+        if (index-- > 0) return false;
+        describe(info);
+        return true;
     };
-    return dl_iterate_phdr(visit, this) != 0;
+    return until(is_wanted);
 }
 
 void* find_next(const char* name, const void* caller) {
@@ -62,13 +61,9 @@ void* library_at(const void* address) {
 const char* soname(void* library) {
     link_map* map = nullptr;
     if (dlinfo(library, RTLD_DI_LINKMAP, &map) != 0) return "";
-    const char* strings = nullptr;
-    const ElfW(Dyn)* name = nullptr;
-    for (const ElfW(Dyn)* entry = map->l_ld; entry->d_tag != DT_NULL; ++entry) {
-        if (entry->d_tag == DT_STRTAB) strings = reinterpret_cast<const char*>(entry->d_un.d_ptr);
-        if (entry->d_tag == DT_SONAME) name = entry;
-    }
-    return strings != nullptr && name != nullptr ? strings + name->d_un.d_val : "";
+    const DynamicSection section(map->l_ld, map->l_addr);
+    // A string table starts with the empty string.
+    return section.address<char>(DT_STRTAB) + section.value(DT_SONAME);
 }
 
 }  // namespace rankscope::shim

@@ -16,13 +16,21 @@ public:
     // Meanwhile no library goes away, and no other thread is in here. `visit` must not call dlopen or dlsym.
     template <typename Visit>
     static void each_under_lock(Visit visit) {
-        const auto step = [](dl_phdr_info* info, size_t, void* data) {
+        until([&](const dl_phdr_info& info) {
             LoadedLibrary library;
-            library.describe(*info);
-            (*static_cast<Visit*>(data))(library);
-            return 0;
-        };
-        dl_iterate_phdr(step, &visit);
+            library.describe(info);
+            visit(library);
+            return false;
+        });
+    }
+
+    // Runs `work` once, under the same lock and rules.
+    template <typename Work>
+    static void under_lock(Work work) {
+        until([&](const dl_phdr_info&) {
+            work();
+            return true;
+        });
     }
 
     char path[PATH_MAX];
@@ -32,7 +40,13 @@ public:
 private:
     void describe(const dl_phdr_info& info);
 
-    int skip_;
+    template <typename Done>
+    static bool until(Done done) {
+        const auto step = [](dl_phdr_info* info, size_t, void* data) {
+            return (*static_cast<Done*>(data))(*info) ? 1 : 0;
+        };
+        return dl_iterate_phdr(step, &done) != 0;
+    }
 };
 
 bool is_ours(const void* address);

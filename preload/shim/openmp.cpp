@@ -8,7 +8,6 @@
 #include "preload/shim/openmp.hpp"
 
 #include <dlfcn.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -16,7 +15,7 @@
 
 #include "preload/shim/imports.hpp"
 #include "preload/shim/interface.hpp"
-#include "preload/shim/launcher_rank.hpp"
+#include "preload/shim/say.hpp"
 #include "preload/shim/start.hpp"
 
 __thread unsigned rankscope_openmp_copy;
@@ -147,29 +146,21 @@ public:
     }
 
     void route(const Routes& routes) const {
-        struct Work {
-            const Importer& importer;
-            const Routes& routes;
-            void** words[2 * slot_count];
-            size_t slots[2 * slot_count];
-            size_t count;
-        } work{*this, routes, {}, {}, 0};
+        // They are gathered first, because that asks the dynamic linker.
+        struct {
+            void** word;
+            void* target;
+        } changes[2 * slot_count];
+        size_t count = 0;
         each_unrouted([&](void** word, size_t slot) {
-            if (routes.targets[slot] == nullptr || work.count == std::size(work.words)) return;
-            work.words[work.count] = word;
-            work.slots[work.count++] = slot;
+            if (routes.targets[slot] != nullptr && count < std::size(changes))
+                changes[count++] = {word, routes.targets[slot]};
         });
-        // Under this function's lock, no other thread protects a page again while this one writes to it.
-        dl_iterate_phdr(
-            [](dl_phdr_info*, size_t, void* data) {
-                const Work& work = *static_cast<const Work*>(data);
-                for (size_t index = 0; index < work.count; ++index) {
-                    work.importer.imports_.overwrite(work.words[index],
-                                                     work.routes.targets[work.slots[index]]);
-                }
-                return 1;
-            },
-            &work);
+        // No other thread may protect a page again while this one writes to it.
+        LoadedLibrary::under_lock([&] {
+            for (const auto& change : std::span(changes, count))
+                imports_.overwrite(change.word, change.target);
+        });
     }
 
 private:
@@ -228,11 +219,7 @@ void* route_all_libraries(Slot& slot, const void* caller, const void* first_argu
 using StartTool = void* (*)(unsigned, const char*);
 
 void* yield_to_another_tool(void* tool) {
-    if (launcher_rank() == 0) {
-        dprintf(STDERR_FILENO,
-                "rankscope: this OpenMP runtime takes one tool, and another was asked for, "
-                "so OpenMP is not traced\n");
-    }
+    say_on_rank_0("this OpenMP runtime takes one tool, and another was asked for, so OpenMP is not traced");
     return tool;
 }
 
