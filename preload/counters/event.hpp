@@ -2,6 +2,7 @@
 
 #include <linux/perf_event.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -58,7 +59,12 @@ struct Event {
     std::vector<std::string> caveats;  // how the count differs from what the name promises
     Reading reading = Reading::polled;
 
+    void add_caveat(const std::string& caveat) {
+        if (std::find(caveats.begin(), caveats.end(), caveat) == caveats.end()) caveats.push_back(caveat);
+    }
+
     bool available() const { return unavailable_because.empty(); }
+    bool is_polled() const { return available() && reading == Reading::polled; }
     const Encoding& first() const { return terms[0].encodings[0]; }
     bool node_wide() const { return !terms.empty() && first().cpu >= 0; }
     bool has_type(perf_type_id type) const {

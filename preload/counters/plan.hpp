@@ -14,6 +14,8 @@ struct PlannedGroup {
     // What one reading took. There is no time for user space where it cannot read.
     uint64_t system_call_ns = 0;
     std::optional<uint64_t> user_space_ns;
+
+    bool node_wide() const { return members[0].cpu >= 0; }
 };
 
 enum class Fit { refused, waits, runs };
@@ -26,9 +28,6 @@ Fit try_group(std::span<const Encoding> members);
 // list in `together` share a group if they fit into one.
 std::vector<PlannedGroup> form_groups(std::vector<Event>& events,
                                       const std::vector<std::vector<size_t>>& together);
-
-// Measures what a reading costs, since rdpmc traps in some virtual machines and is then the dearer way.
-void time_readings(PlannedGroup& planned, bool user_space_too);
 
 // Reading another CPU's uncore event interrupts that CPU, so it is done at most every 10 ms.
 inline double read_interval_us(bool node_wide, double configured) {
