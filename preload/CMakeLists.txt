@@ -5,8 +5,8 @@ add_subdirectory(counters)
 
 # The preloaded object. It is linked as C, so that it needs libc only.
 add_library(rankscope_shim SHARED
-  shim/absent.cpp shim/bind.cpp shim/exports.S shim/imports.cpp shim/launcher.cpp shim/lookup.cpp shim/openmp.cpp
-  shim/start.cpp shim/unloading.cpp)
+  shim/absent.cpp shim/bind.cpp shim/exports.S shim/imports.cpp shim/launcher.cpp shim/lookup.cpp shim/mpi.cpp
+  shim/ompt.cpp shim/openmp.cpp shim/openmp_routes.cpp shim/start.cpp shim/unloading.cpp)
 target_compile_options(rankscope_shim PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics -fvisibility=hidden>)
 target_link_options(rankscope_shim PRIVATE

@@ -10,9 +10,6 @@ struct Slot {
     void point_at(void* function) { __atomic_store_n(&target, function, __ATOMIC_RELEASE); }
 };
 
-// A program may probe for a function before it has called any.
-void look_for_linked_mpi();
-
 // `function` of one of our own libraries. Null, with a message, if that does not load.
 void* load_wrappers(const char* path, const char* function);
 

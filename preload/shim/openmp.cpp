@@ -1,58 +1,24 @@
 // Leads each OpenMP call to the runtime that it would have reached without the shim.
 //
-// A runtime that the program is linked to serves all callers, and the exports are bound to it. Otherwise each
-// library may bring its own, as Python's wheels do, and after a tail call the stack does not tell who called.
-// So the exports stay unbound, and a call to one points the imports of all libraries at entrances that name
-// their runtime. Only the first call after a library was opened comes here.
+// A runtime that the program is linked to serves all callers, and the exports are bound to it. Otherwise
+// each library gets routes of its own.
 
 #include "preload/shim/openmp.hpp"
 
 #include <dlfcn.h>
 
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-
-#include "preload/shim/imports.hpp"
-#include "preload/shim/interface.hpp"
-#include "preload/shim/say.hpp"
-#include "preload/shim/start.hpp"
-
-__thread unsigned rankscope_openmp_copy;
+#include "preload/shim/lookup.hpp"
+#include "preload/shim/openmp_routes.hpp"
+#include "preload/shim/openmp_wrappers.hpp"
 
 namespace rankscope::shim {
 
-#pragma GCC visibility push(hidden)
-extern "C" Slot rankscope_openmp_slots[], rankscope_openmp_slots_end[];
-extern "C" void* rankscope_openmp_wrappers[];
-extern "C" char rankscope_openmp_entrances[][RANKSCOPE_MOST_OPENMP_COPIES][RANKSCOPE_ENTRANCE_SIZE];
-#pragma GCC visibility pop
-
 namespace {
-
-// Every true runtime has this function, and the shim does not.
-constexpr const char* signature = "GOMP_atomic_start";
-constexpr size_t slot_count = 0
-#define FUNCTION(...) +1  // NOLINT(bugprone-macro-parentheses)
-#include "preload/openmp/functions.def"
-#undef FUNCTION
-    ;
 
 void* linked_runtime;  // its signature function
 
 long absent_openmp() {
     return 0;
-}
-
-decltype(&rankscope_wrap_openmp) wrapper_maker() {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/librankscope-runtime.so", rankscope_shim.private_directory);
-    return reinterpret_cast<decltype(&rankscope_wrap_openmp)>(load_wrappers(path, "rankscope_wrap_openmp"));
-}
-
-// LLVM's runtime serves GCC's calls too, and reports them through OMPT. Serial stand-ins are not traced.
-bool needs_wrappers(void* library) {
-    return dlsym(library, signature) != nullptr && dlsym(library, "__kmpc_fork_call") == nullptr;
 }
 
 void bind_exports(void* library) {
@@ -69,164 +35,10 @@ void bind_exports(void* library) {
     }
 }
 
-// Numbers the copies of libgomp. Past the last number it gives RANKSCOPE_MOST_OPENMP_COPIES.
-unsigned number_of_copy(void* library) {
-    static void* copies[RANKSCOPE_MOST_OPENMP_COPIES];
-    unsigned copy = 0;
-    for (; copy < RANKSCOPE_MOST_OPENMP_COPIES; ++copy) {
-        void* known = __sync_val_compare_and_swap(&copies[copy], nullptr, library);
-        if (known == nullptr || known == library) break;
-    }
-    return copy;
-}
-
-// What the callers of one runtime must call, for each slot. Null where the runtime lacks the function.
-struct Routes {
-    explicit Routes(void* library) {
-        const unsigned copy =
-            needs_wrappers(library) ? number_of_copy(library) : RANKSCOPE_MOST_OPENMP_COPIES;
-        const auto wrap = copy < RANKSCOPE_MOST_OPENMP_COPIES ? wrapper_maker() : nullptr;
-        for (size_t index = 0; index < slot_count; ++index) {
-            const char* name = rankscope_openmp_slots[index].name;
-            targets[index] = dlsym(library, name);
-            if (wrap == nullptr || targets[index] == nullptr) continue;
-            __atomic_store_n(&rankscope_openmp_wrappers[index], wrap(name, targets[index], library, copy),
-                             __ATOMIC_RELEASE);
-            targets[index] = rankscope_openmp_entrances[index][copy];
-        }
-    }
-
-    void* targets[slot_count];
-};
-
-bool is_openmp_name(const char* name) {
-    return strncmp(name, "GOMP_", 5) == 0 || strncmp(name, "omp_", 4) == 0;
-}
-
-// `slot_count` if the shim does not export it.
-size_t slot_named(const char* name) {
-    if (!is_openmp_name(name)) return slot_count;
-    size_t index = 0;
-    while (index < slot_count && strcmp(rankscope_openmp_slots[index].name, name) != 0) ++index;
-    return index;
-}
-
-// A library that is in use, and how its calls stand.
-class Importer {
-public:
-    explicit Importer(const LoadedLibrary& library) : library_(library), imports_(library) {}
-
-    bool holds(const void* address) const { return imports_.holds(address); }
-
-    bool imports(const Slot& slot) const {
-        bool found = false;
-        imports_.each([&](Imports::Import import) { found = found || strcmp(import.name, slot.name) == 0; });
-        return found;
-    }
-
-    bool needs_routes() const {
-        bool found = false;
-        each_unrouted([&](void**, size_t) { found = true; });
-        return found;
-    }
-
-    // The runtime to which its other OpenMP calls are bound, or else the one that the dynamic linker would
-    // take. A library's own dependency is not always that: the library that loaded it may have another.
-    void* runtime(const Slot& called) const {
-        void* bound = nullptr;
-        imports_.each([&](Imports::Import import) {
-            if (bound != nullptr || !is_openmp_name(import.name)) return;
-            void* target = *import.word;
-            if (target == nullptr || holds(target) || is_ours(target)) return;
-            if (void* library = library_at(target)) bound = dlsym(library, signature);
-        });
-        const char* name = called.name;
-        each_unrouted([&](void**, size_t slot) { name = rankscope_openmp_slots[slot].name; });
-        return library_at(bound != nullptr ? bound : find_next(name, library_.segments.data()));
-    }
-
-    void route(const Routes& routes) const {
-        // They are gathered first, because that asks the dynamic linker.
-        struct {
-            void** word;
-            void* target;
-        } changes[2 * slot_count];
-        size_t count = 0;
-        each_unrouted([&](void** word, size_t slot) {
-            if (routes.targets[slot] != nullptr && count < std::size(changes))
-                changes[count++] = {word, routes.targets[slot]};
-        });
-        // No other thread may protect a page again while this one writes to it.
-        LoadedLibrary::under_lock([&] {
-            for (const auto& change : std::span(changes, count))
-                imports_.overwrite(change.word, change.target);
-        });
-    }
-
-private:
-    // An import that is bound lazily points into its own library until its first call.
-    template <typename Visit>
-    void each_unrouted(Visit visit) const {
-        imports_.each([&](Imports::Import import) {
-            const size_t slot = slot_named(import.name);
-            if (slot == slot_count) return;
-            const auto* target = static_cast<const char*>(*import.word);
-            const bool is_entrance = target >= rankscope_openmp_entrances[0][0] &&
-                                     target < rankscope_openmp_entrances[slot_count][0];
-            if (!is_entrance && (holds(target) || is_ours(target))) visit(import.word, slot);
-        });
-    }
-
-    const LoadedLibrary& library_;
-    Imports imports_;
-};
-
-// Returns the target for the call in progress. Among the libraries that import the function, the best claim
-// is to hold the construct's body, then to have had no routes yet, then to hold the return address.
-void* route_all_libraries(Slot& slot, const void* caller, const void* first_argument) {
-    void* target = nullptr;
-    int best_claim = 0;
-    const bool takes_a_body = strncmp(slot.name, "GOMP_parallel", 13) == 0 ||
-                              strncmp(slot.name, "GOMP_task", 9) == 0 ||
-                              strncmp(slot.name, "GOMP_teams", 10) == 0;
-    LoadedLibrary library;
-    for (int index = 0; library.fetch(index); ++index) {
-        // The handle waits until a library that another thread is opening is ready, and keeps it loaded.
-        void* handle = dlopen(index == 0 ? nullptr : library.path, RTLD_LAZY | RTLD_NOLOAD);
-        if (handle == nullptr) continue;
-        link_map* map = nullptr;
-        if (dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && map->l_addr == library.bias) {
-            const Importer importer(library);
-            const bool is_new = importer.needs_routes();
-            const bool has_body = takes_a_body && importer.holds(first_argument);
-            const int claim =
-                importer.imports(slot) ? 1 + importer.holds(caller) + 2 * is_new + 4 * has_body : 0;
-            void* runtime = is_new || claim > best_claim ? importer.runtime(slot) : nullptr;
-            if (runtime != nullptr) {
-                const Routes routes(runtime);
-                importer.route(routes);
-                if (claim > best_claim) {
-                    best_claim = claim;
-                    target = routes.targets[&slot - rankscope_openmp_slots];
-                }
-            }
-        }
-        dlclose(handle);
-    }
-    return target;
-}
-
-using StartTool = void* (*)(unsigned, const char*);
-
-void* yield_to_another_tool(void* tool) {
-    say_on_rank_0("this OpenMP runtime takes one tool, and another was asked for, so OpenMP is not traced");
-    return tool;
-}
-
 }  // namespace
 
 void look_for_linked_openmp() {
-    linked_runtime = dlsym(RTLD_NEXT, signature);
+    linked_runtime = dlsym(RTLD_NEXT, openmp_signature);
     dlerror();
 }
 
@@ -239,20 +51,6 @@ void* bind_openmp(Slot& slot, const void* caller, const void* first_argument) {
         __atomic_store_n(&bound, true, __ATOMIC_RELEASE);
     }
     return target_or_stand_in(slot, caller, absent_openmp);
-}
-
-// LLVM's runtime calls this as it starts.
-extern "C" [[gnu::visibility("default")]] void* ompt_start_tool(unsigned version, const char* runtime) {
-    start();
-    const auto next = reinterpret_cast<StartTool>(dlsym(RTLD_NEXT, "ompt_start_tool"));
-    dlerror();
-    if (void* tool = next != nullptr ? next(version, runtime) : nullptr) return yield_to_another_tool(tool);
-    const char* libraries = getenv("OMP_TOOL_LIBRARIES");
-    if (libraries != nullptr && *libraries != '\0') return yield_to_another_tool(nullptr);
-
-    const auto wrap = wrapper_maker();
-    if (wrap == nullptr) return nullptr;
-    return reinterpret_cast<StartTool>(wrap("ompt_start_tool", nullptr, nullptr, 0))(version, runtime);
 }
 
 }  // namespace rankscope::shim

@@ -12,9 +12,9 @@
 #include <cstring>
 #include <ctime>
 
-#include "preload/shim/bind.hpp"
 #include "preload/shim/interface.hpp"
 #include "preload/shim/launcher.hpp"
+#include "preload/shim/mpi.hpp"
 #include "preload/shim/openmp.hpp"
 
 namespace {
