@@ -1,5 +1,7 @@
 #include "pmpi/admission.hpp"
 
+#include "preload/runtime/module_kinds.hpp"
+
 namespace rankscope::mpi {
 namespace {
 
@@ -15,7 +17,7 @@ bool is_foreign_to_mpi_io(const Function& function) {
 // A callback that ends in a tail call leaves MPI's own return address.
 bool comes_from_callback(const Function& function, Name name, std::string_view module) {
     if (is_mpi_binding(module)) return true;
-    if (name == profiling_name || module.starts_with("for-lib")) return false;
+    if (name == profiling_name || is_back_end(module)) return false;
     return !is_mpi_itself(module) || is_foreign_to_mpi_io(function);
 }
 

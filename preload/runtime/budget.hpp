@@ -4,7 +4,6 @@
 
 #include "config/recording.hpp"
 #include "writers/journal/format.hpp"
-#include "writers/journal/run_directory.hpp"
 
 namespace rankscope {
 

@@ -6,42 +6,38 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <algorithm>
-
+#include "preload/counters/kernel_files.hpp"
+#include "preload/counters/text.hpp"
 #include "writers/journal/file.hpp"
 
 namespace rankscope {
 namespace {
 
-// Reading all of /proc/cpuinfo takes milliseconds on a large host.
 std::string cpu_model() {
-    for (const std::string& line : first_pieces("/proc/cpuinfo", '\n', 1024)) {
-        const size_t colon = line.find(": ");
-        const bool names_it = line.starts_with("model name") || line.starts_with("cpu\t") ||  // x86, POWER
-                              line.starts_with("CPU part");                                   // Arm
-        if (names_it && colon != std::string::npos) return line.substr(colon + 2);
+    // As x86, POWER and Arm have it.
+    for (const char* field : {"model name", "cpu\t", "CPU part"}) {
+        if (std::string model = counters::kernel_setting("/proc/cpuinfo", field); !model.empty())
+            return model;
     }
     return "";
 }
 
 // Containers on one machine differ in name and share the cycle counter. They may each shift the other clock.
 std::string clock_identity(const Clock& clock, const std::string& host) {
-    const auto boot = first_pieces("/proc/sys/kernel/random/boot_id", '\n', 64);
-    const std::string machine = boot.empty() ? host : boot.front();
+    const std::string boot = counters::kernel_setting("/proc/sys/kernel/random/boot_id");
+    const std::string machine = boot.empty() ? host : boot;
     return clock.counts_cycles() ? "cycles " + machine : fmt::format("monotonic {} {}", machine, host);
 }
 
 }  // namespace
 
-std::vector<std::string> first_pieces(const std::string& path, char separator, size_t most_bytes) {
-    std::string text(most_bytes, '\0');
-    const journal::File file = journal::File::try_open(path, O_RDONLY);
+std::vector<std::string> command_line(const std::string& process) {
+    std::string text(16384, '\0');
+    const journal::File file = journal::File::try_open(fmt::format("/proc/{}/cmdline", process), O_RDONLY);
     text.resize(file ? file.read_at(0, text.data(), text.size()) : 0);
-    std::vector<std::string> pieces;
-    for (size_t start = 0; start < text.size(); start += pieces.back().size() + 1) {
-        pieces.push_back(text.substr(start, text.find(separator, start) - start));
-    }
-    return pieces;
+    std::vector<std::string> words = counters::split(text, '\0');
+    if (words.back().empty()) words.pop_back();
+    return words;
 }
 
 journal::ProcessDefinition describe_process(const Clock& clock) {
@@ -50,7 +46,7 @@ journal::ProcessDefinition describe_process(const Clock& clock) {
     journal::ProcessDefinition process{};
     process.start = {clock.now()};
     process.pid = static_cast<uint32_t>(getpid());
-    process.command = first_pieces("/proc/self/cmdline", '\0', 16384);
+    process.command = command_line("self");
     process.host = system.nodename;
     process.clock = clock_identity(clock, process.host);
     process.kernel = fmt::format("{} {} {}", system.sysname, system.release, system.machine);

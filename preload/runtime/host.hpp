@@ -5,8 +5,8 @@
 
 namespace rankscope {
 
-// Splits the start of a file. One that cannot be opened has no pieces.
-std::vector<std::string> first_pieces(const std::string& path, char separator, size_t most_bytes);
+// Its first 16 KiB, or no words if it cannot be read. `process` is a number, or "self".
+std::vector<std::string> command_line(const std::string& process);
 
 // The facts about this process and its host that the system can give.
 journal::ProcessDefinition describe_process(const Clock& clock);

@@ -31,9 +31,7 @@ JournalPlace JournalPlace::choose(const std::string& directory, const fs::path& 
     if (access(local.c_str(), W_OK | X_OK) != 0) journal::throw_errno(local);
     // The directory may be shared with other users.
     const fs::path stem = local / ("rankscope-" + journal::random_name());
-    for (const char* suffix : {journal::live_suffix, journal::blocks_suffix}) {
-        fs::create_symlink(fs::path(stem) += suffix, fs::path(stem_in_run) += suffix);
-    }
+    for (const auto file : journal::journal_files) fs::create_symlink(file(stem), file(stem_in_run));
     return {stem, ""};
 } catch (const std::runtime_error& failure) {
     return {stem_in_run, fmt::format("cannot keep journals in {} ({}); they stay in the output directory",

@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "preload/counters/kernel_files.hpp"
 #include "preload/runtime/host.hpp"
 #include "preload/shim/interface.hpp"
 #include "preload/shim/launcher_rank.hpp"
@@ -23,7 +24,7 @@ std::string values(std::initializer_list<const char*> names) {
 // MPICH's launcher exports no name for the job, but gives each host's proxy the address that it reports to.
 std::string hydra_identity() {
     for (int process = getppid(), steps = 0; process > 1 && steps < 16; ++steps) {
-        const auto words = first_pieces(fmt::format("/proc/{}/cmdline", process), '\0', 4096);
+        const auto words = command_line(std::to_string(process));
         if (!words.empty() && words[0].ends_with("pmi_proxy")) {
             std::string identity;
             for (size_t word = 1; word + 1 < words.size(); ++word) {
@@ -32,11 +33,7 @@ std::string hydra_identity() {
             }
             return identity;
         }
-        const auto status = first_pieces(fmt::format("/proc/{}/status", process), '\n', 1024);
-        process = 0;
-        for (const std::string& line : status) {
-            if (line.starts_with("PPid:")) process = atoi(line.c_str() + 5);
-        }
+        process = atoi(counters::kernel_setting(fmt::format("/proc/{}/status", process), "PPid").c_str());
     }
     return "";
 }

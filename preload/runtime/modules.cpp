@@ -1,10 +1,11 @@
 #include "preload/runtime/modules.hpp"
 
-#include <fmt/format.h>
 #include <link.h>
 
 #include <cstring>
 #include <span>
+
+#include "writers/symbols/names.hpp"
 
 namespace rankscope {
 namespace {
@@ -21,10 +22,7 @@ std::string build_id(const dl_phdr_info& info) {
             if (contents + note.n_descsz > segment.p_memsz) break;
             if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == 4 &&
                 std::memcmp(start + at + sizeof note, "GNU", 4) == 0) {
-                return fmt::format(
-                    "{:02x}",
-                    fmt::join(std::span(reinterpret_cast<const uint8_t*>(start + contents), note.n_descsz),
-                              ""));
+                return symbols::build_id_text(start + contents, note.n_descsz);
             }
             at = aligned(contents + note.n_descsz);
         }
@@ -51,9 +49,8 @@ void Modules::refresh() {
         auto& self = *static_cast<Modules*>(data);
         const std::string path = *info->dlpi_name != '\0' ? info->dlpi_name : "/proc/self/exe";
         const std::string id = build_id(*info);
-        Module& module =
-            self.modules_.try_emplace(path + id, Module{{0, path, id}, path.substr(path.rfind('/') + 1)})
-                .first->second;
+        Module& module = self.modules_.try_emplace(path + id, Module{{0, path, id}, symbols::file_name(path)})
+                             .first->second;
         for (const ElfW(Phdr) & segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
             if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
             const uintptr_t begin = info->dlpi_addr + segment.p_vaddr;

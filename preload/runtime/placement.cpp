@@ -4,9 +4,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <optional>
 
+#include "preload/counters/kernel_files.hpp"
+#include "preload/counters/text.hpp"
 #include "preload/runtime/host.hpp"
 
 namespace rankscope {
@@ -25,14 +26,12 @@ void note_numa_node(Location& location) {
 }
 
 // Nothing if the thread has gone, or the kernel keeps no such figures.
-std::optional<journal::Usage> read_usage(pid_t thread) try {
-    const auto words = first_pieces(fmt::format("/proc/self/task/{}/schedstat", thread), ' ', 128);
+std::optional<journal::Usage> read_usage(pid_t thread) {
+    const auto words =
+        counters::split(counters::kernel_setting(fmt::format("/proc/self/task/{}/schedstat", thread)), ' ');
     if (words.size() < 2) return std::nullopt;
-    const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-    return journal::Usage{static_cast<uint64_t>(now.count()), std::stoull(words[0]), std::stoull(words[1]),
+    return journal::Usage{Clock::nanoseconds(CLOCK_MONOTONIC), std::stoull(words[0]), std::stoull(words[1]),
                           0};
-} catch (const std::system_error&) {
-    return std::nullopt;
 }
 
 }  // namespace
@@ -72,12 +71,6 @@ void Placement::update_all() {
     update_peak_memory();
 }
 
-uint64_t Placement::process_cpu_ns() {
-    timespec time{};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return static_cast<uint64_t>(time.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(time.tv_nsec);
-}
-
 bool Placement::misses_much_cpu_time() const {
     const uint64_t all = process_cpu_ns() - process_cpu_ns_at_start_;
     // MPI's own threads, and starting each of the others, take a little.
@@ -104,9 +97,8 @@ void Placement::update(Tenant& tenant) {
 
 // The peak that getrusage gives includes the launcher's, from before the exec.
 void Placement::update_peak_memory() {
-    for (const std::string& line : first_pieces("/proc/self/status", '\n', 4096)) {
-        if (line.starts_with("VmHWM:")) journal_.record_peak_memory(std::stoull(line.substr(6)) * 1024);
-    }
+    const std::string kibibytes = counters::kernel_setting("/proc/self/status", "VmHWM");
+    if (!kibibytes.empty()) journal_.record_peak_memory(std::stoull(kibibytes) * 1024);
 }
 
 }  // namespace rankscope

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include "preload/clock/clock.hpp"
 #include "preload/runtime/locations.hpp"
 
 namespace rankscope {
@@ -30,7 +31,7 @@ private:
         std::vector<uint32_t> cpus;
     };
 
-    static uint64_t process_cpu_ns();
+    static uint64_t process_cpu_ns() { return Clock::nanoseconds(CLOCK_PROCESS_CPUTIME_ID); }
     void update(Tenant& tenant);
     void update_peak_memory();
 

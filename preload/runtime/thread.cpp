@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <pthread.h>
 
+#include "preload/runtime/module_kinds.hpp"
 #include "preload/runtime/settings.hpp"
 
 namespace rankscope {
@@ -162,8 +163,8 @@ uint32_t Thread::find_site(const Region& region, Caller caller, const void* body
 void Thread::make_room() noexcept {
     const OwnWork own(*this);
     if (process_.journal().stopped() == journal::Stop::none) {
-        const journal::Stop stop = process_.budget().spend(journal::StreamWriter::page_size,
-                                                           std::exchange(boundaries_, 0), counted_.size());
+        const journal::Stop stop =
+            process_.budget().spend(journal::page_size, std::exchange(boundaries_, 0), counted_.size());
         if (stop != journal::Stop::none) process_.journal().stop(stop, 0);
     }
     location_->stream.make_room();

@@ -2,26 +2,14 @@
 
 #include <unwind.h>
 
-#include <algorithm>
-
+#include "preload/runtime/module_kinds.hpp"
 #include "preload/runtime/return_slot.hpp"
 
 namespace rankscope {
 namespace {
 
-bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> starts) {
-    return std::any_of(starts.begin(), starts.end(),
-                       [&](std::string_view start) { return text.starts_with(start); });
-}
-
-bool is_openmp_runtime(std::string_view module) {
-    return module.starts_with("libomp.") || module.starts_with("libomp-") || module.starts_with("libiomp") ||
-           module.starts_with("libgomp");
-}
-
 bool ends_the_path(std::string_view module) {
-    return module.starts_with("libc.so") || module.starts_with("libpthread.so") ||
-           module.starts_with("librankscope") || module.starts_with("for-lib");
+    return starts_with_any(module, {"libc.so", "libpthread.so"}) || is_tracer(module);
 }
 
 // The innermost frames may be a binding's. After a callback's tail call they are MPI's own, and lead back
@@ -29,7 +17,7 @@ bool ends_the_path(std::string_view module) {
 size_t count_mpi_frames(const Stack& stack, Modules& modules) {
     for (size_t frame = 0; frame < stack.depth; ++frame) {
         const std::string_view module = modules.name_at(stack.return_addresses[frame]);
-        if (!is_mpi_binding(module) && !is_mpi_itself(module) && !module.starts_with("for-lib"))
+        if (!is_mpi_binding(module) && !is_mpi_itself(module) && !is_back_end(module))
             return ends_the_path(module) ? 0 : frame;
     }
     return 0;
@@ -68,7 +56,7 @@ Stack unwind(Caller caller, Modules& modules) {
     stack.runtime_frames = count_mpi_frames(stack, modules);
     for (size_t frame = stack.runtime_frames; frame < stack.depth; ++frame) {
         const std::string_view module = modules.name_at(stack.return_addresses[frame]);
-        if (frame == 0 && module.starts_with("librankscope")) {
+        if (frame == 0 && is_tracer(module) && !is_back_end(module)) {
             stack.depth = stack.runtime_frames = 1;  // a tail call from a function that the tracer called
         } else if (frame == stack.runtime_frames && is_openmp_runtime(module)) {
             ++stack.runtime_frames;
@@ -78,20 +66,6 @@ Stack unwind(Caller caller, Modules& modules) {
         }
     }
     return stack;
-}
-
-bool is_mpi_binding(std::string_view module) {
-    return starts_with_any(module, {"libmpi_mpifh", "libmpi_usempi", "libmpichfort", "libmpifort",
-                                    "libmpi_cxx", "libmpichcxx", "libmpicxx"});
-}
-
-bool is_a_runtime(std::string_view module) {
-    return is_mpi_itself(module) || is_mpi_binding(module) || is_openmp_runtime(module) ||
-           starts_with_any(module, {"librankscope", "for-lib"});
-}
-
-bool is_mpi_itself(std::string_view module) {
-    return starts_with_any(module, {"libmpi.so", "libmpich.so", "mca_", "libmca_", "libopen-"});
 }
 
 }  // namespace rankscope

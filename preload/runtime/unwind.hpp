@@ -19,10 +19,4 @@ struct Stack {
 // Takes about 100 ns a frame. It stops where the tracer or the C library called the application.
 Stack unwind(Caller caller, Modules& modules);
 
-// These two take a module's file name. A binding is an MPI's library for Fortran or C++.
-bool is_mpi_binding(std::string_view module);
-bool is_mpi_itself(std::string_view module);
-// MPI, OpenMP or the tracer.
-bool is_a_runtime(std::string_view module);
-
 }  // namespace rankscope

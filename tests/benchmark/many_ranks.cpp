@@ -75,11 +75,11 @@ void write_rank(const std::filesystem::path& stem, uint32_t rank, uint32_t ranks
                          Leave{{now + 65'000}});
     }
     // All is spilled, and each window is an empty header, which spares the disk a megabyte for each rank.
-    const File live = File::open(std::filesystem::path(stem) += live_suffix, O_WRONLY);
+    const File live = File::open(live_file(stem), O_WRONLY);
     const WindowHeader window{WindowHeader::expected_magic, 0, uint64_t{1} << 32, {}, {}};
     for (uint32_t location = 0; location < threads; ++location) {
         journal.append(location, 0, streams[location].bytes);
-        live.write_at(window_offset(location), {reinterpret_cast<const char*>(&window), sizeof window});
+        live.write_at(window_offset(location), bytes_of(window));
     }
     journal.record_exit(0);
 }

@@ -47,8 +47,7 @@ void write_journal(const fs::path& stem, std::string_view steps) {
         } else if (kind < 14) {
             journal.append(BlockHeader::definitions, 0, bytes);
         } else if (!bytes.empty()) {
-            const File file =
-                File::open(fs::path(stem) += kind == 14 ? blocks_suffix : live_suffix, O_WRONLY);
+            const File file = File::open(kind == 14 ? blocks_file(stem) : live_file(stem), O_WRONLY);
             const size_t place = static_cast<uint8_t>(bytes[0]);
             file.write_at(kind == 14 ? place * 8 : place % 4 * window_size + place / 4, bytes.substr(1));
         }
@@ -68,7 +67,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     } catch (const std::runtime_error& refusal) {
         // Damage must never cost the whole archive, unless it hides whose journal this is.
         const std::string_view reason = refusal.what();
-        if (reason.find("journal format") == std::string::npos &&
+        if (reason.find("reads format") == std::string::npos &&
             reason.find("which process") == std::string::npos)
             throw;
     }

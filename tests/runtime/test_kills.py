@@ -103,5 +103,5 @@ def test_a_journal_of_another_version_is_refused_and_kept(unconverted):
     with open(live, "r+b") as file:
         file.seek(4)
         file.write(struct.pack("I", 99))
-    assert "journal format 99" in unconverted.tool("recover", unconverted.output, status=1).stderr
+    assert "in format 99" in unconverted.tool("recover", unconverted.output, status=1).stderr
     assert live.exists()

@@ -55,6 +55,13 @@ private:
     std::pair<dev_t, ino_t> identity_{};
 };
 
+// For what is stored as it stands in memory.
+template <typename Plain>
+std::string_view bytes_of(const Plain& first, size_t count = 1) {
+    static_assert(std::is_trivially_copyable_v<Plain>);
+    return {reinterpret_cast<const char*>(&first), count * sizeof first};
+}
+
 // Twelve hexadecimal digits that no one can predict.
 std::string random_name();
 

@@ -1,10 +1,17 @@
 #include "writers/journal/format.hpp"
 
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <system_error>
 
 namespace rankscope::journal {
+
+void require_version(uint32_t version, uint32_t readable, const std::filesystem::path& file) {
+    if (version == readable) return;
+    throw std::runtime_error(fmt::format("{} is in format {}, and this rankscope reads format {}",
+                                         file.string(), version, readable));
+}
 
 double ticks_per_ns(const ClockReading& first, const ClockReading& last) {
     if (last.monotonic_ns <= first.monotonic_ns || last.ticks <= first.ticks) return 1;

@@ -6,16 +6,30 @@
 // and one window for each location, in which that location's newest records stand.
 // NAME.blocks holds the windows that were spilled when they were full, and the definitions.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <tuple>
 
 namespace rankscope::journal {
 
 inline constexpr uint32_t format_version = 1;
-inline constexpr const char* live_suffix = ".live";
+
+// A journal's path without its suffix is its stem.
 inline constexpr const char* blocks_suffix = ".blocks";
+inline std::filesystem::path live_file(std::filesystem::path stem) {
+    return stem += ".live";
+}
+inline std::filesystem::path blocks_file(std::filesystem::path stem) {
+    return stem += blocks_suffix;
+}
+// In the order in which they are made. A journal counts as there while its blocks file is.
+inline constexpr std::array journal_files = {live_file, blocks_file};
+
+// Throws unless a file is in the version of its format that this rankscope reads.
+void require_version(uint32_t version, uint32_t readable, const std::filesystem::path& file);
 
 // Bytes of NAME.live that are locked: by the process while it lives, and by whoever is converting it.
 inline constexpr int writing_byte = 0;
@@ -88,6 +102,7 @@ struct Usage {
     auto fields() { return std::tie(observed_ns, on_cpu_ns, waiting_for_cpu_ns, numa_nodes); }
 };
 
+inline constexpr size_t page_size = 4096;  // no system has smaller ones
 inline constexpr size_t window_size = 256 * 1024;
 
 struct WindowHeader {

@@ -1,7 +1,6 @@
 #include "writers/journal/journal_reader.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -23,25 +22,15 @@ struct Gatherer {
     void operator()(auto definition) { contents.mpi.add(std::move(definition)); }
 };
 
-File open_part(std::filesystem::path stem, const char* suffix) {
-    return File::open(stem += suffix, O_RDONLY);
-}
-
 }  // namespace
 
-void require_version(uint32_t version, const std::filesystem::path& file) {
-    if (version == format_version) return;
-    throw std::runtime_error(fmt::format("{} is in journal format {}, and this rankscope reads format {}",
-                                         file.string(), version, format_version));
-}
-
 JournalReader::JournalReader(const std::filesystem::path& stem)
-    : live_(open_part(stem, live_suffix)), blocks_(open_part(stem, blocks_suffix)) {
+    : live_(File::open(live_file(stem), O_RDONLY)), blocks_(File::open(blocks_file(stem), O_RDONLY)) {
     live_.read_at(0, &header_, sizeof header_);
     if (header_.magic != ProcessHeader::expected_magic) {
         header_ = {};
     } else {
-        require_version(header_.version, stem);
+        require_version(header_.version, format_version, stem);
     }
     scan_blocks();
     if (contents_.process.ranks == 0) {
@@ -109,8 +98,7 @@ void JournalReader::skip_to_the_end() {
 }
 
 std::optional<uint64_t> JournalReader::find_block(uint64_t from) const {
-    const std::string_view magic(reinterpret_cast<const char*>(&BlockHeader::expected_magic),
-                                 sizeof(uint32_t));
+    const std::string_view magic = bytes_of(BlockHeader::expected_magic);
     char bytes[16384];
     for (;; from += sizeof bytes - magic.size()) {
         const std::string_view read(bytes, blocks_.read_at(from, bytes, sizeof bytes));

@@ -11,9 +11,6 @@
 
 namespace rankscope::journal {
 
-// Throws unless this rankscope reads that version of the format.
-void require_version(uint32_t version, const std::filesystem::path& file);
-
 // All that a process has defined. Lists are indexed by id.
 struct Contents {
     ProcessDefinition process{};

@@ -6,14 +6,14 @@
 namespace rankscope::journal {
 namespace {
 
-File create(std::filesystem::path stem, const char* suffix) {
-    return File::open(stem += suffix, O_RDWR | O_CREAT | O_EXCL);
+File create(const std::filesystem::path& path) {
+    return File::open(path, O_RDWR | O_CREAT | O_EXCL);
 }
 
 }  // namespace
 
 JournalWriter::JournalWriter(const std::filesystem::path& stem, ProcessDefinition process, Owner owner)
-    : owner_(std::move(owner)), live_(create(stem, live_suffix)), blocks_(create(stem, blocks_suffix)) {
+    : owner_(std::move(owner)), live_(create(live_file(stem))), blocks_(create(blocks_file(stem))) {
     live_.lock_shared(writing_byte);
     header_ = reinterpret_cast<ProcessHeader*>(map(0, sizeof(ProcessHeader)));
     header_->version = format_version;
@@ -75,9 +75,13 @@ bool JournalWriter::write(BlockPlace place, uint32_t location, uint32_t sequence
                        checksum(contents.data(), contents.size()),
                        0};
     header.header_checksum = checksum(header);
-    // The header goes last, so that a block is found only once it is whole.
-    blocks_.write_at(place.offset + sizeof header, contents);
-    blocks_.write_at(place.offset, {reinterpret_cast<const char*>(&header), sizeof header});
+    // A block must be found only once it is whole, and a kill can cut a write short between two pages.
+    if (place.offset % page_size + sizeof header + contents.size() <= page_size) {
+        blocks_.write_at(place.offset, std::string(bytes_of(header)).append(contents));
+    } else {
+        blocks_.write_at(place.offset + sizeof header, contents);
+        blocks_.write_at(place.offset, bytes_of(header));
+    }
     return true;
 } catch (const std::exception&) {
     stop(Stop::write_failed, errno);

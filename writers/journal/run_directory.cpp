@@ -2,37 +2,15 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
-#include <set>
 
 #include "writers/journal/format.hpp"
-#include "writers/totals/totals_file.hpp"
 
 namespace rankscope::journal {
 namespace fs = std::filesystem;
 namespace {
-
-constexpr const char* trash = ".rankscope-trash";
-
-// The run file has a line for each of these.
-struct RunName {
-    std::string id;
-    std::string suffix;  // that the directory gets when a later run moves it aside
-    std::string tag;
-};
-
-std::optional<RunName> read_name(const File& file) {
-    const std::string text = file ? file.read_all() : "";
-    const size_t first = text.find('\n');
-    const size_t second = text.find('\n', first + 1);
-    if (std::count(text.begin(), text.end(), '\n') < 3 || text.find('/') < second) return {};
-    return RunName{text.substr(0, first), text.substr(first + 1, second - first - 1),
-                   text.substr(second + 1, text.size() - second - 2)};
-}
 
 std::vector<fs::path> sorted_files(const fs::path& directory, const char* extension) {
     std::vector<fs::path> files;
@@ -44,148 +22,23 @@ std::vector<fs::path> sorted_files(const fs::path& directory, const char* extens
     return files;
 }
 
-std::string date_and_nonce() {
-    const time_t now = time(nullptr);
-    tm local{};
-    char text[32];
-    strftime(text, sizeof text, "%Y%m%d-%H%M%S", localtime_r(&now, &local));
-    return fmt::format("{}-{:.4}", text, random_name());
+}  // namespace
+
+std::optional<RunName> RunName::read(const File& file) {
+    const std::string text = file ? file.read_all() : "";
+    const size_t first = text.find('\n');
+    const size_t second = text.find('\n', first + 1);
+    if (std::count(text.begin(), text.end(), '\n') < 3 || text.find('/') < second) return {};
+    return RunName{text.substr(0, first), text.substr(first + 1, second - first - 1),
+                   text.substr(second + 1, text.size() - second - 2)};
+}
+
+void RunName::write(const File& file) const {
+    file.write_at(0, fmt::format("{}\n{}\n{}\n", id, suffix, tag));
 }
 
 fs::path name_link(const fs::path& parent, const std::string& id) {
     return parent / (".rankscope-" + id);
-}
-
-// Ranks may differ in their program and in their time, so the first to make the link chooses for all.
-fs::path fresh_name(const RunRequest& request) {
-    const std::string name = fmt::format("rankscope-{:.100}-{}", request.program, date_and_nonce());
-    const fs::path link = name_link(request.start_directory, request.id);
-    if (request.alone || symlink(name.c_str(), link.c_str()) == 0) return request.start_directory / name;
-    if (errno != EEXIST) throw_errno(request.start_directory);
-    struct stat status {};
-    if (lstat(link.c_str(), &status) != 0) throw_errno(link);
-    if (status.st_uid != geteuid()) throw std::runtime_error(link.string() + " belongs to another user");
-    return request.start_directory / fs::read_symlink(link).filename();
-}
-
-bool holds_only(const fs::path& directory, const std::set<std::string>& names) {
-    std::error_code gone;
-    return std::all_of(
-        fs::directory_iterator(directory, gone), fs::directory_iterator(),
-        [&](const fs::directory_entry& entry) { return names.contains(entry.path().filename()); });
-}
-
-// One try at a directory. Other ranks try at the same time, so each step may find its work already done.
-class Attempt {
-public:
-    Attempt(const fs::path& path, const RunRequest& request) : directory_(path), request_(request) {}
-
-    std::optional<RunClaim> claim;
-    std::string occupied_by;  // if neither is set, try again
-
-    void make() {
-        File file = File::try_open(directory_.run(), O_RDWR);
-        if (file) return join_or_displace(std::move(file));
-        if (errno == ENOENT) return create();
-        if (errno != ENOTDIR && !exists(directory_.run())) throw_errno(directory_.path());
-        occupied_by = "other files";
-    }
-
-private:
-    void create() {
-        if (!holds_only(directory_.path(), {"journals"}) || !holds_only(directory_.journals(), {})) {
-            if (!exists(directory_.run())) occupied_by = "other files";
-            return;
-        }
-        std::error_code error;
-        fs::create_directories(directory_.journals(), error);
-        if (error) throw std::system_error(error, directory_.path());
-        File file = File::try_open(directory_.run(), O_RDWR | O_CREAT | O_EXCL);
-        if (!file && errno == EEXIST) return;
-        if (!file) throw_errno(directory_.path());
-        file.lock_shared(RunDirectory::in_use_byte);
-        try {
-            file.write_at(0, fmt::format("{}\n{}\n{}\n", request_.id, date_and_nonce(), request_.tag));
-        } catch (const std::system_error& failure) {
-            unlink(directory_.run().c_str());
-            throw std::system_error(failure.code(), directory_.path());
-        }
-        take(std::move(file), true);
-    }
-
-    // The converter inherits one lock and must not have the other, so they need a descriptor each.
-    void take(File in_use, bool first) {
-        in_use.lock_shared(RunDirectory::in_use_byte);
-        File running = File::open(directory_.run(), O_RDONLY);
-        running.lock_shared(RunDirectory::running_byte);
-        claim = {directory_, std::move(running), std::move(in_use), first, ""};
-    }
-
-    void join_or_displace(File file) {
-        const std::optional<RunName> name = read_name(file);
-        if (!name) return;  // still being written
-        const bool finished = !exists(directory_.journals());
-        if (name->id == request_.id && !finished) {
-            take(std::move(file), false);
-        } else if (name->id == request_.id && !request_.starts_mpi) {
-            // Most likely a tool that a rank's script runs after the real program.
-            occupied_by = "an earlier program of this job";
-        } else if (!finished && file.lock_state(RunDirectory::in_use_byte) != File::Lock::free) {
-            if (still_in_place(file)) occupied_by = "a run that is still going";
-        } else if (!holds_only(directory_.path(), {RunDirectory::run_file, trash, "journals", "traces",
-                                                   "traces.def", "traces.otf2", totals::file_name}) ||
-                   directory_.path() == fs::current_path()) {
-            if (still_in_place(file)) occupied_by = "other files";
-        } else {
-            // All ranks choose the same new name, so a slow one cannot move away the directory that a
-            // quick one has just made: its target is no longer empty.
-            const std::string aside = directory_.path().string() + "-" + name->suffix;
-            if (rename(directory_.path().c_str(), aside.c_str()) != 0 && still_in_place(file)) {
-                occupied_by = "an earlier run that cannot be moved";
-            }
-        }
-    }
-
-    bool still_in_place(const File& file) const {
-        struct stat opened {};
-        struct stat named {};
-        return fstat(file.descriptor(), &opened) == 0 && stat(directory_.run().c_str(), &named) == 0 &&
-               opened.st_ino == named.st_ino;
-    }
-
-    RunDirectory directory_;
-    const RunRequest& request_;
-};
-
-std::optional<RunClaim> try_claim(const fs::path& path, const RunRequest& request, std::string& occupied_by) {
-    for (useconds_t pause = 100; pause < 4'000'000; pause *= 2) {
-        Attempt attempt(path, request);
-        attempt.make();
-        occupied_by = attempt.occupied_by;
-        if (attempt.claim || !occupied_by.empty()) return std::move(attempt.claim);
-        usleep(pause);
-    }
-    occupied_by = "a run that never finished starting";
-    return std::nullopt;
-}
-
-}  // namespace
-
-RunClaim claim_run_directory(const RunRequest& request) {
-    fs::path wanted = fs::weakly_canonical(request.wanted.empty() ? fresh_name(request) : request.wanted);
-    if (!wanted.has_filename()) wanted = wanted.parent_path();
-    const fs::path beside = fmt::format("{}-{:.8}", wanted.string(), request.id);
-
-    // If an earlier rank went elsewhere, follow it, even if the obstacle has gone since.
-    std::string obstacle = "something else";
-    if (!exists(beside)) {
-        if (auto claim = try_claim(wanted, request, obstacle)) return std::move(*claim);
-    }
-    std::string second_obstacle;
-    auto claim = try_claim(beside, request, second_obstacle);
-    if (!claim) throw std::runtime_error(fmt::format("{} holds {}", beside.string(), second_obstacle));
-    claim->occupied_by = obstacle;
-    return std::move(*claim);
 }
 
 fs::path RunDirectory::part(uint32_t rank, bool uses_mpi) const {
@@ -227,7 +80,7 @@ void RunDirectory::remove_journals() const {
 }
 
 std::string RunDirectory::tag() const {
-    return read_name(File::try_open(run(), O_RDONLY)).value_or(RunName{}).tag;
+    return RunName::read(File::try_open(run(), O_RDONLY)).value_or(RunName{}).tag;
 }
 
 bool RunDirectory::raise_flag(std::string_view name) const {
@@ -246,7 +99,7 @@ bool RunDirectory::is_first_to_say(std::string_view topic, uint32_t rank) const 
 }
 
 void RunDirectory::remove_name_link() const {
-    if (const auto name = read_name(File::try_open(run(), O_RDONLY)))
+    if (const auto name = RunName::read(File::try_open(run(), O_RDONLY)))
         unlink(name_link(path_ / "..", name->id).c_str());
 }
 

@@ -7,9 +7,25 @@
 
 namespace rankscope::journal {
 
+// The run file has a line for each of these.
+struct RunName {
+    std::string id;
+    std::string suffix;  // that the directory gets when a later run moves it aside
+    std::string tag;
+
+    // Nothing while the file is still being written.
+    static std::optional<RunName> read(const File& file);
+    void write(const File& file) const;
+};
+
+// The link through which the ranks of a run agree on a fresh name for its directory.
+std::filesystem::path name_link(const std::filesystem::path& parent, const std::string& id);
+
 // The directory of one run. Its processes never communicate: all that they agree on, they find here.
 class RunDirectory {
 public:
+    // The journals, while they are being removed.
+    static constexpr const char* trash = ".rankscope-trash";
     // Names the run, and carries its locks.
     static constexpr const char* run_file = ".rankscope-run";
     static constexpr off_t running_byte = 0;  // shared by the application's processes
@@ -18,6 +34,10 @@ public:
     static constexpr off_t first_part_byte = 3;  // one for each rank, held while its part is written
 
     explicit RunDirectory(std::filesystem::path path) : path_(std::move(path)) {}
+
+    static RunDirectory of_journal(const std::filesystem::path& stem) {
+        return RunDirectory(stem.parent_path().parent_path());
+    }
 
     const std::filesystem::path& path() const { return path_; }
     std::filesystem::path run() const { return path_ / run_file; }
@@ -30,7 +50,6 @@ public:
     // Sorted, so that those of MPI ranks come last.
     std::vector<std::filesystem::path> parts() const;
 
-    // A journal's path without its suffix is its stem.
     std::filesystem::path new_journal_stem(uint32_t launcher_rank) const;
     std::vector<std::filesystem::path> journal_stems() const;
     static uint32_t launcher_rank(const std::filesystem::path& journal_stem);
@@ -51,33 +70,10 @@ public:
     // So that the job says each thing once.
     bool is_first_to_say(std::string_view topic, uint32_t rank) const;
 
-    // Removes the link through which the ranks agreed on a fresh name, if there is one.
     void remove_name_link() const;
 
 private:
     std::filesystem::path path_;
 };
-
-struct RunRequest {
-    std::string id;                // the same in all processes of the run
-    std::filesystem::path wanted;  // empty for a fresh name
-    std::filesystem::path start_directory;
-    std::string program;
-    bool alone;
-    std::string tag;
-    bool starts_mpi = false;
-};
-
-struct RunClaim {
-    RunDirectory directory;
-    File running_lock;
-    File in_use_lock;
-    bool first;  // this process made the directory
-    // Set if the run could not have the directory that it wanted.
-    std::string occupied_by;
-};
-
-// Finds the run's directory, or makes it. An earlier run in its place is moved beside it.
-RunClaim claim_run_directory(const RunRequest& request);
 
 }  // namespace rankscope::journal

@@ -15,8 +15,6 @@ class StreamWriter {
 public:
     // The most that may be written between two checks of `needs_room`.
     static constexpr size_t slack = 512;
-    // The stream needs room once for each. No system has smaller pages.
-    static constexpr size_t page_size = 4096;
 
     StreamWriter(JournalWriter& journal, uint32_t location);
     StreamWriter(const StreamWriter&) = delete;
@@ -38,7 +36,7 @@ public:
     char* end() const { return next_; }
 
     bool needs_room() const { return next_ > limit_; }
-    // Touches the next page, or spills the window.
+    // Touches the next page, or spills the window. It is needed once for each page.
     void make_room() noexcept;
 
     WindowHeader& header() { return *reinterpret_cast<WindowHeader*>(window_); }

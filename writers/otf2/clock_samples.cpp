@@ -3,7 +3,7 @@
 #include <otf2/OTF2_Events.h>
 #include <xxhash.h>
 
-#include "writers/otf2/communicators.hpp"
+#include "writers/otf2/membership.hpp"
 
 namespace rankscope::otf2 {
 namespace {

@@ -1,15 +1,9 @@
 #include "writers/otf2/communicators.hpp"
 
-#include <xxhash.h>
+#include "writers/otf2/membership.hpp"
 
 namespace rankscope::otf2 {
 namespace {
-
-template <typename... T>
-uint64_t hash(T... values) {
-    const std::string bytes = journal::encode(std::move(values)...);
-    return XXH3_64bits(bytes.data(), bytes.size());
-}
 
 const char* predefined_name(journal::Origin origin) {
     if (origin == journal::Origin::world) return "MPI_COMM_WORLD";
@@ -17,40 +11,6 @@ const char* predefined_name(journal::Origin origin) {
 }
 
 }  // namespace
-
-std::vector<uint64_t> communicator_keys(const journal::MpiContents& mpi) {
-    std::vector<uint64_t> groups;
-    groups.reserve(mpi.groups.size());
-    for (const journal::GroupDefinition& group : mpi.groups) groups.push_back(hash(group.members));
-
-    std::vector<uint64_t> keys(mpi.communicators.size());
-    tsl::robin_map<uint64_t, uint64_t> seen;
-    for (const auto& [id, origin, parent, tag, group, remote_group] : mpi.communicators) {
-        if (id == journal::no_communicator) continue;
-        // Each side of an intercommunicator calls the other remote, and a sum does not tell them apart.
-        const uint64_t likeness = hash(origin, keys[parent], tag, groups[group] + groups[remote_group]);
-        keys[id] = hash(likeness, seen[likeness]++);
-    }
-    return keys;
-}
-
-std::optional<uint32_t> world_rank(const journal::GroupDefinition& group, uint32_t member) {
-    for (const journal::RankRun& run : group.members) {
-        if (member < run.count) return static_cast<uint32_t>(run.first + int64_t{member} * run.step);
-        member -= run.count;
-    }
-    return std::nullopt;
-}
-
-std::vector<uint64_t> world_ranks(const journal::GroupDefinition& group, uint32_t ranks) {
-    std::vector<uint64_t> members;
-    for (const journal::RankRun& run : group.members) {
-        for (int64_t index = 0; index < run.count && members.size() < ranks; ++index) {
-            members.push_back(static_cast<uint64_t>(run.first + index * run.step) % ranks);
-        }
-    }
-    return members;
-}
 
 Communicators::Communicators(GlobalDefinitions& definitions, uint32_t ranks, std::vector<uint64_t> locations)
     : definitions_(definitions), ranks_(ranks), undeclared_threads_(std::move(locations)) {
@@ -69,7 +29,7 @@ OTF2_GroupRef Communicators::define_group(OTF2_GroupType type, OTF2_Paradigm par
 }
 
 OTF2_GroupRef Communicators::mpi_group(const journal::GroupDefinition& group) {
-    auto [entry, added] = groups_.try_emplace(hash(group.members));
+    auto [entry, added] = groups_.try_emplace(group_key(group));
     if (added)
         entry.value() =
             define_group(OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI, world_ranks(group, ranks_));
@@ -153,19 +113,6 @@ Mapping Communicators::groups_for_windows(const Part& part) {
     for (const journal::GroupDefinition& group : part.contents.mpi.groups)
         mapping.push_back(group.id != 0 ? mpi_group(group) : OTF2_UNDEFINED_GROUP);
     return mapping;
-}
-
-void write_communicator_mapping(OTF2_DefWriter* writer, const Mapping& communicators, const Mapping& runs) {
-    if (communicators.empty()) return;
-    const std::unique_ptr<OTF2_IdMap, decltype(&OTF2_IdMap_Free)> map(
-        check(OTF2_IdMap_Create(runs.empty() ? OTF2_ID_MAP_DENSE : OTF2_ID_MAP_SPARSE,
-                                communicators.size() + runs.size())),
-        OTF2_IdMap_Free);
-    for (size_t id = 0; id < communicators.size(); ++id)
-        check(OTF2_IdMap_AddIdPair(map.get(), id, communicators[id]));
-    for (size_t run = 0; run < runs.size(); ++run)
-        check(OTF2_IdMap_AddIdPair(map.get(), MessageRun::first_id + run, runs[run]));
-    check(OTF2_DefWriter_WriteMappingTable(writer, OTF2_MAPPING_COMM, map.get()));
 }
 
 }  // namespace rankscope::otf2

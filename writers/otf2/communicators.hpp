@@ -2,44 +2,11 @@
 
 #include <map>
 
-#include "writers/otf2/global_definitions.hpp"
+#include "writers/otf2/given_names.hpp"
+#include "writers/otf2/pairing.hpp"
 #include "writers/otf2/part.hpp"
 
 namespace rankscope::otf2 {
-
-// Gives each of a process's MPI communicators, by id, a key that all its members arrive at on their own:
-// a hash of its parent's key, its members, and how many like it came before. An absent one has key 0.
-std::vector<uint64_t> communicator_keys(const journal::MpiContents& mpi);
-
-std::optional<uint32_t> world_rank(const journal::GroupDefinition& group, uint32_t member);
-std::vector<uint64_t> world_ranks(const journal::GroupDefinition& group, uint32_t ranks);
-
-// `runs` are for the ids from `MessageRun::first_id`.
-void write_communicator_mapping(OTF2_DefWriter* writer, const Mapping& communicators, const Mapping& runs);
-
-// The names that the application gave to one kind of definition. Any member may give one, at any time, so
-// they are looked up only when the definitions are written.
-class GivenNames {
-public:
-    explicit GivenNames(GlobalDefinitions& definitions) : definitions_(definitions) {}
-
-    void set(uint32_t id, const std::string& name) { names_[id] = definitions_.string(name); }
-
-    // `write` is one of OTF2_GlobalDefWriter_Write* that takes an id and then a name.
-    template <typename Function, typename... Arguments>
-    uint32_t define(Section section, Function write, const std::string& name, Arguments... arguments) {
-        auto write_named = [=, this](OTF2_GlobalDefWriter* writer, uint32_t id) {
-            return write(writer, id, names_.at(id), arguments...);
-        };
-        const uint32_t id = definitions_.define(section, write_named);
-        set(id, name);
-        return id;
-    }
-
-private:
-    GlobalDefinitions& definitions_;
-    tsl::robin_map<uint32_t, OTF2_StringRef> names_;
-};
 
 // The archive's groups and communicators: MPI's, and the OpenMP teams.
 class Communicators {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "writers/otf2/location_events.hpp"
-#include "writers/otf2/totals_writer.hpp"
+#include "writers/otf2/part_totals.hpp"
 
 namespace rankscope::otf2 {
 namespace {
@@ -97,8 +97,7 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
         part, {journal, part.end, scratch}, {journal, part, scratch}, ClockSampler(part.contents)};
     size_t gaps = 0;
     for (uint32_t location = 0; location < part.contents.locations.size(); ++location) {
-        EventFile file(directory.empty() ? ""
-                                         : directory / fmt::format("traces/{}.evt", part.location(location)));
+        EventFile file(directory.empty() ? "" : event_file(directory, part.location(location)));
         Timeline timeline(file, part, location, callers);
         LocationSummary& summary = part.locations.emplace_back();
         if (location == 0) file.write_program_begin(timeline.now(), part.contents.process.command.size() - 1);

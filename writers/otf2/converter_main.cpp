@@ -49,7 +49,7 @@ int main(int argc, char** argv) try {
     TEMP_FAILURE_RETRY(read(STDIN_FILENO, &nothing, 1));
     const std::filesystem::path stem = argv[1];
     using rankscope::journal::RunDirectory;
-    const RunDirectory run(stem.parent_path().parent_path());
+    const RunDirectory run = RunDirectory::of_journal(stem);
     std::string warning;
     try {
         warning = rankscope::otf2::finish_process(stem, lock);

@@ -40,7 +40,7 @@ void EventFile::begin_chunk() {
 
 void EventFile::write_chunk(size_t size) try {
     Cursor{chunk_.get() + last_event_offset}.put_whole(events_);
-    if (file_) file_.write_at(file_size_, {reinterpret_cast<const char*>(chunk_.get()), size});
+    if (file_) file_.write_at(file_size_, journal::bytes_of(chunk_[0], size));
     file_size_ += size;
 } catch (const std::system_error& failure) {
     throw_write_error(failure.code().message());

@@ -48,6 +48,11 @@ struct EventAttribute {
     TypedValue value;
 };
 
+inline std::filesystem::path event_file(const std::filesystem::path& archive_directory,
+                                        OTF2_LocationRef location) {
+    return archive_directory / "traces" / (std::to_string(location) + ".evt");
+}
+
 // Times must not go back. Failures are thrown as std::runtime_error.
 class EventFile {
 public:

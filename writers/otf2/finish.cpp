@@ -35,12 +35,8 @@ bool has_unpublished_journal(const RunDirectory& run) {
 // MPI's ranks make the job, if there are any.
 std::optional<Job> job_of(const std::vector<fs::path>& parts) {
     for (auto path = parts.rbegin(); path != parts.rend(); ++path) {
-        try {
-            const Part part = Part::load(*path);
-            return Job{part.contents.ranks(), part.contents.uses_mpi()};
-        } catch (const journal::Damaged&) {
-            // The sealer reports it.
-        }
+        if (const std::optional<Part> part = Part::try_load(*path))
+            return Job{part->contents.ranks(), part->contents.uses_mpi()};
     }
     return std::nullopt;
 }
@@ -78,9 +74,9 @@ void publish_all(const RunDirectory& run, const std::vector<fs::path>& stems,
     for (const fs::path& stem : stems) {
         std::string warning;
         try {
-            if (exists(fs::path(stem) += journal::live_suffix)) {
+            if (exists(journal::live_file(stem))) {
                 warning = publish(run, stem, false);
-            } else if (is_symlink(fs::path(stem) += journal::live_suffix)) {
+            } else if (is_symlink(journal::live_file(stem))) {
                 warning =
                     "some journals are on other hosts' disks; run 'rankscope recover' there, under mpirun or "
                     "srun";
@@ -101,8 +97,8 @@ void publish_all(const RunDirectory& run, const std::vector<fs::path>& stems,
 }  // namespace
 
 std::string finish_process(const fs::path& journal_stem, const File& lock) {
-    const RunDirectory run(journal_stem.parent_path().parent_path());
-    if (!exists(fs::path(journal_stem) += journal::blocks_suffix)) return "";
+    const RunDirectory run = RunDirectory::of_journal(journal_stem);
+    if (!exists(journal::blocks_file(journal_stem))) return "";
     const journal::Contents contents = journal::JournalReader(journal_stem).contents();
     std::string warning = publish(run, journal_stem, true);
 

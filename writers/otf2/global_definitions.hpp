@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "writers/otf2/library.hpp"
+#include "writers/otf2/mapping.hpp"
 
 namespace rankscope::otf2 {
 
@@ -85,8 +85,5 @@ private:
     tsl::robin_map<std::string, OTF2_StringRef> strings_;
     std::array<Entries, static_cast<size_t>(Section::count)> sections_;
 };
-
-// From a process's numbers to the archive's.
-using Mapping = std::vector<uint32_t>;
 
 }  // namespace rankscope::otf2

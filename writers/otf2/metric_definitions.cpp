@@ -1,8 +1,12 @@
 #include "writers/otf2/metric_definitions.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "writers/otf2/metrics.hpp"
+#include "writers/otf2/spelling.hpp"
 
 namespace rankscope::otf2 {
 namespace {
@@ -15,10 +19,6 @@ constexpr size_t longest_property = 64 * 1024;
 std::string member_name(const Definition& counter) {
     return counter.scope < 0 ? counter.name
                              : counter.name + " (socket " + std::to_string(counter.scope) + ")";
-}
-
-std::string as_text(const nlohmann::json& value) {
-    return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace
@@ -92,9 +92,8 @@ MetricDefinitions::Verdict MetricDefinitions::judge(const Counter& counter) cons
         return {"estimated", "some threads or hosts could not count it, so the total is too low"};
     }
     if (counter.running_ns < counter.enabled_ns) {
-        const auto tenths = static_cast<int>(1000 * counter.running_ns / counter.enabled_ns);
-        return {"estimated", "it was on the PMU for " + std::to_string(tenths / 10) + "." +
-                                 std::to_string(tenths % 10) + "% of the time"};
+        const double percent = std::floor(1000 * counter.running_ns / counter.enabled_ns) / 10;
+        return {"estimated", fmt::format("it was on the PMU for {:.1f}% of the time", percent)};
     }
     return {"counted", ""};
 }
@@ -116,7 +115,8 @@ std::string MetricDefinitions::entry(const Counter& counter) const {
     auto details = nlohmann::json::parse(definition.details, nullptr, false);
     if (!details.is_object()) details = nlohmann::json::object();
     // A PMU takes any raw code, and counts nothing for one that it does not implement.
-    if (counter.running_ns > 0 && counter.total == 0) {
+    const bool is_software = details.value("/terms/0/pmu"_json_pointer, "") == "software";
+    if (counter.running_ns > 0 && counter.total == 0 && !is_software) {
         details["caveats"].push_back("it stayed at 0, as an event does that the CPU does not implement");
     }
     entry["details"] = details;

@@ -1,65 +1,13 @@
 #pragma once
 
-// Readers pair the k-th send on a channel with its k-th receive. If recording was off for one half of a
-// message, all later ones would pair wrongly, and a process cannot know what its peers have left out.
-// So a process that paused gives each run of halves a communicator id of its own. The sealer, which sees
-// both sides, maps that to the true communicator, or to one on which the halves pair with nothing.
-
 #include <map>
 #include <set>
 
-#include "writers/journal/journal_reader.hpp"
+#include "writers/otf2/channel_log.hpp"
 
 namespace rankscope::otf2 {
 
-// One side of the messages that cannot overtake each other.
-struct Channel {
-    uint32_t communicator;
-    int32_t peer;
-    int32_t tag;
-    bool is_receive;
-    auto fields() { return std::tie(communicator, peer, tag, is_receive); }
-    auto operator<=>(const Channel&) const = default;
-};
-
-// Consecutive halves that were written, numbered among all that the channel carried.
-struct MessageRun {
-    static constexpr uint32_t first_id = 1 << 30;
-    Channel channel;
-    uint64_t first;
-    uint64_t count;
-    auto fields() { return std::tie(channel, first, count); }
-};
-
-// The converter's side.
-class ChannelLog {
-public:
-    // The communicator id to write the channel's next half with, or none if it must be left out.
-    uint32_t add(const Channel& channel, const journal::Contents& contents, std::vector<MessageRun>& runs) {
-        if (!contents.mpi.paused && uncertain_.empty()) [[likely]]
-            return channel.communicator;
-        return add_among_gaps(channel, contents, runs);
-    }
-    void add_unseen(const Channel& channel);
-    // The channel may or may not have carried a message. Negative peers and tags stand for any.
-    void add_uncertain(const Channel& channel);
-
-private:
-    struct Progress {
-        uint64_t count = 0;
-        uint64_t since_gap = 0;
-        size_t run = 0;
-    };
-
-    uint32_t add_among_gaps(const Channel& channel, const journal::Contents& contents,
-                            std::vector<MessageRun>& runs);
-    Progress* progress_of(const Channel& channel);
-
-    std::map<Channel, Progress> channels_;
-    std::set<Channel> uncertain_;
-};
-
-// The sealer's side.
+// Decides which of the processes' message runs a reader would pair rightly.
 class Pairing {
 public:
     void add(const journal::Contents& contents, const std::vector<MessageRun>& runs);

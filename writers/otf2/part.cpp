@@ -19,8 +19,14 @@ Part Part::load(const std::filesystem::path& path) {
     const auto body = file.read<std::string>();
     if (checksum != journal::checksum(body.data(), body.size()))
         throw journal::Damaged("its checksum is wrong");
-    journal::require_version(version, path);
+    journal::require_version(version, journal::format_version, path);
     return journal::Decoder(body).read<Part>();
+}
+
+std::optional<Part> Part::try_load(const std::filesystem::path& path) try {
+    return exists(path) ? std::optional(load(path)) : std::nullopt;
+} catch (const journal::Damaged&) {
+    return std::nullopt;
 }
 
 }  // namespace rankscope::otf2

@@ -15,8 +15,8 @@
 
 #include "writers/journal/journal_reader.hpp"
 #include "writers/otf2/activity.hpp"
+#include "writers/otf2/channel_log.hpp"
 #include "writers/otf2/clock_samples.hpp"
-#include "writers/otf2/pairing.hpp"
 #include "writers/totals/tally_state.hpp"
 
 namespace rankscope::otf2 {
@@ -95,6 +95,8 @@ struct Part {
 
     void save(const std::filesystem::path& path) &&;
     static Part load(const std::filesystem::path& path);
+    // Nothing if it is missing or damaged.
+    static std::optional<Part> try_load(const std::filesystem::path& path);
 };
 
 }  // namespace rankscope::otf2

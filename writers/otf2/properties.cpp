@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "writers/otf2/library.hpp"
-#include "writers/otf2/system_tree.hpp"
+#include "writers/otf2/spelling.hpp"
 
 namespace rankscope::otf2 {
 namespace {
@@ -63,8 +63,7 @@ void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missi
     set_flag("RANKSCOPE::COMPLETE", whole_ && missing.empty());
     set_text("RANKSCOPE::MISSING_RANKS", missing);
     if (!notes.empty()) {
-        set_text("RANKSCOPE::NOTES",
-                 nlohmann::json(notes).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+        set_text("RANKSCOPE::NOTES", as_text(notes));
     }
     set_text("RANKSCOPE::COMMAND", fmt::format("{}", fmt::join(first_process_->command, " ")));
     set_text("RANKSCOPE::MPI", mpi_);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
+#include "writers/journal/run_claim.hpp"
 #include "writers/otf2/convert.hpp"
 #include "writers/otf2/draft.hpp"
 
@@ -13,8 +14,7 @@ using journal::RunDirectory;
 namespace {
 
 void remove_journal(const fs::path& stem) {
-    for (const char* suffix : {journal::blocks_suffix, journal::live_suffix}) {
-        const fs::path file = fs::path(stem) += suffix;
+    for (const fs::path& file : {journal::blocks_file(stem), journal::live_file(stem)}) {
         // A link leads to node-local storage, where the name is the tracer's own.
         if (is_symlink(file) && read_symlink(file).filename().string().starts_with("rankscope-")) {
             remove(read_symlink(file));
@@ -70,20 +70,13 @@ void write_part(const RunDirectory& run, const fs::path& stem, const journal::Jo
     rename(draft.path() / "part", path);
 }
 
-std::optional<Part> earlier_part(const fs::path& path) try {
-    return exists(path) ? std::optional(Part::load(path)) : std::nullopt;
-} catch (const journal::Damaged&) {
-    return std::nullopt;
-}
-
 // One launch may run two programs in turn under the same rank.
 std::string move_to_own_run(const RunDirectory& run, const fs::path& stem) {
     const fs::path wanted = fmt::format("{}-{}", run.path().string(), stem.filename().string());
     const journal::RunClaim claim =
         journal::claim_run_directory({journal::random_name(), wanted, {}, "", true, ""});
-    for (const char* suffix : {journal::live_suffix, journal::blocks_suffix}) {
-        rename(fs::path(stem) += suffix, claim.directory.journals() / stem.filename() += suffix);
-    }
+    for (const auto file : journal::journal_files)
+        rename(file(stem), file(claim.directory.journals() / stem.filename()));
     return fmt::format("a rank ran more than one program; to see the other, run: rankscope report {}",
                        claim.directory.path().string());
 }
@@ -91,9 +84,8 @@ std::string move_to_own_run(const RunDirectory& run, const fs::path& stem) {
 }  // namespace
 
 std::string publish(const RunDirectory& run, const fs::path& stem, bool known_to_have_ended) {
-    const journal::File claim = journal::File::open(fs::path(stem) += journal::live_suffix, O_RDWR);
-    if (!claim.try_lock_alone(journal::converting_byte) || !exists(fs::path(stem) += journal::blocks_suffix))
-        return "";
+    const journal::File claim = journal::File::open(journal::live_file(stem), O_RDWR);
+    if (!claim.try_lock_alone(journal::converting_byte) || !exists(journal::blocks_file(stem))) return "";
     const journal::JournalReader journal(stem);
     const journal::Contents& contents = journal.contents();
     const bool has_ended = known_to_have_ended || has_surely_ended(journal);
@@ -108,7 +100,7 @@ std::string publish(const RunDirectory& run, const fs::path& stem, bool known_to
     const journal::File own_rank = journal::File::open(run.run(), O_RDWR | O_CREAT);
     own_rank.lock_alone(RunDirectory::first_part_byte + contents.rank());
     const fs::path path = run.part(contents.rank(), contents.uses_mpi());
-    const std::optional<Part> earlier = earlier_part(path);
+    const std::optional<Part> earlier = Part::try_load(path);
     if (earlier && earlier->contents.process.start.ticks != contents.process.start.ticks)
         return move_to_own_run(run, stem);
 

@@ -7,7 +7,7 @@
 
 #include "writers/journal/hash.hpp"
 #include "writers/journal/journal_reader.hpp"
-#include "writers/otf2/pairing.hpp"
+#include "writers/otf2/channel_log.hpp"
 #include "writers/otf2/spool.hpp"
 
 namespace rankscope::otf2 {

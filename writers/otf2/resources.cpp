@@ -1,5 +1,7 @@
 #include "writers/otf2/resources.hpp"
 
+#include "writers/otf2/membership.hpp"
+
 namespace rankscope::otf2 {
 
 using journal::ResourceDefinition;

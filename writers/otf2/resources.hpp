@@ -1,6 +1,7 @@
 #pragma once
 
-#include "writers/otf2/communicators.hpp"
+#include "writers/otf2/given_names.hpp"
+#include "writers/otf2/part.hpp"
 
 namespace rankscope::otf2 {
 

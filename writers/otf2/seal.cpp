@@ -6,9 +6,11 @@
 #include "writers/otf2/clocks.hpp"
 #include "writers/otf2/communicators.hpp"
 #include "writers/otf2/draft.hpp"
+#include "writers/otf2/event_file.hpp"
 #include "writers/otf2/metric_definitions.hpp"
 #include "writers/otf2/properties.hpp"
 #include "writers/otf2/resources.hpp"
+#include "writers/otf2/spelling.hpp"
 #include "writers/otf2/system_tree.hpp"
 #include "writers/otf2/totals_writer.hpp"
 
@@ -22,8 +24,11 @@ struct Survey {
     Survey(const journal::RunDirectory& run, Job job) {
         size_t longest_list = job.ranks;
         for (uint32_t rank = 0; rank < job.ranks; ++rank) {
-            const std::optional<Part> part = load(run.part(rank, job.uses_mpi), rank);
+            const std::optional<Part> part = Part::try_load(run.part(rank, job.uses_mpi));
             if (!part) {
+                if (exists(run.part(rank, job.uses_mpi)))
+                    properties.add_note(
+                        fmt::format("The definitions of rank {} are damaged, so it is left out.", rank));
                 missing.push_back(rank);
                 continue;
             }
@@ -48,13 +53,6 @@ struct Survey {
         // A list must fit one chunk. A larger chunk than needed would be cleared for each location.
         chunk_size =
             std::min<uint64_t>(OTF2_CHUNK_SIZE_MIN + longest_list * 9 / 4096 * 4096, OTF2_CHUNK_SIZE_MAX);
-    }
-
-    std::optional<Part> load(const fs::path& path, uint32_t rank) try {
-        return exists(path) ? std::optional(Part::load(path)) : std::nullopt;
-    } catch (const journal::Damaged&) {
-        properties.add_note(fmt::format("The definitions of rank {} are damaged, so it is left out.", rank));
-        return std::nullopt;
     }
 
     std::vector<uint32_t> missing;
@@ -99,12 +97,12 @@ class Sealer {
 public:
     Sealer(Survey& survey, uint32_t ranks, const fs::path& draft)
         : survey_(survey),
+          draft_(draft),
           archive_(draft, survey.chunk_size),
           communicators_(definitions_, ranks, survey.locations),
           totals_(draft / totals::file_name, call_paths_, survey.clocks) {
         define_paradigms(definitions_);
         define_attributes(definitions_);
-        check(OTF2_Archive_OpenEvtFiles(archive_.get()));
         check(OTF2_Archive_OpenDefFiles(archive_.get()));
     }
 
@@ -131,7 +129,7 @@ public:
         for (uint32_t thread = 0; thread < part.locations.size(); ++thread) {
             OTF2_DefWriter* writer = check(OTF2_Archive_GetDefWriter(archive_.get(), part.location(thread)));
             for (const auto& [type, mapping] : mappings) write_mapping(writer, type, mapping);
-            write_communicator_mapping(writer, communicators, runs);
+            write_mapping(writer, OTF2_MAPPING_COMM, communicators, runs, MessageRun::first_id);
             survey_.clocks.write_offsets(writer, part);
             check(OTF2_Archive_CloseDefWriter(archive_.get(), writer));
         }
@@ -140,15 +138,13 @@ public:
     // Readers expect files for every location, even for one without events.
     void add_missing(uint32_t rank) {
         system_tree_.add_missing(rank);
-        check(OTF2_Archive_CloseEvtWriter(
-            archive_.get(), check(OTF2_Archive_GetEvtWriter(archive_.get(), absent_location(rank)))));
+        EventFile(event_file(draft_, absent_location(rank))).finish();
         check(OTF2_Archive_CloseDefWriter(
             archive_.get(), check(OTF2_Archive_GetDefWriter(archive_.get(), absent_location(rank)))));
     }
 
     void finish() {
         totals_.finish();
-        check(OTF2_Archive_CloseEvtFiles(archive_.get()));
         check(OTF2_Archive_CloseDefFiles(archive_.get()));
         survey_.properties.write(archive_.get(), survey_.missing);
         metrics_.describe(archive_.get());
@@ -159,14 +155,8 @@ public:
     }
 
 private:
-    static void write_mapping(OTF2_DefWriter* writer, OTF2_MappingType type, const Mapping& mapping) {
-        if (mapping.empty()) return;
-        const std::unique_ptr<OTF2_IdMap, decltype(&OTF2_IdMap_Free)> map(
-            check(OTF2_IdMap_CreateFromUint32Array(mapping.size(), mapping.data(), false)), OTF2_IdMap_Free);
-        check(OTF2_DefWriter_WriteMappingTable(writer, type, map.get()));
-    }
-
     Survey& survey_;
+    fs::path draft_;
     ArchiveWriter archive_;
     GlobalDefinitions definitions_;
     SystemTree system_tree_{definitions_};

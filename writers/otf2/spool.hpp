@@ -37,8 +37,7 @@ public:
         tail_.push_back(value);
         if (tail_.size() < batch) return;
         if (!shared_) shared_ = SpoolFile::shared(directory_);
-        shared_->file.write_at(batches_.emplace_back(shared_->size),
-                               {reinterpret_cast<const char*>(tail_.data()), batch * sizeof(T)});
+        shared_->file.write_at(batches_.emplace_back(shared_->size), journal::bytes_of(tail_.front(), batch));
         shared_->size += batch * sizeof(T);
         tail_.clear();
     }
@@ -72,7 +71,6 @@ public:
     };
 
 private:
-    static_assert(std::is_trivially_copyable_v<T>);
     static constexpr size_t batch = size_t{32} * 1024 / sizeof(T);
 
     std::filesystem::path directory_;

@@ -2,31 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "writers/otf2/spelling.hpp"
+
 namespace rankscope::otf2 {
-
-std::string thread_name(const std::vector<journal::LocationDefinition>& locations, uint32_t id) {
-    std::string numbers;
-    uint32_t root = id;
-    for (; locations[root].place.number != 0 && locations[root].place.master < root;
-         root = locations[root].place.master) {
-        const journal::TeamPlace& place = locations[root].place;
-        std::string own;
-        for (uint32_t level = 0; level < std::min(place.level, 64U); ++level) own += "0.";
-        numbers = fmt::format("{}{}{}{}", own, place.number, numbers.empty() ? "" : ".", numbers);
-    }
-    if (numbers.empty()) return id == 0 ? "Master thread" : fmt::format("Thread {}", id);
-    return root == 0 ? "OMP thread " + numbers : fmt::format("OMP thread {} of thread {}", numbers, root);
-}
-
-std::string as_ranges(const std::vector<uint32_t>& numbers) {
-    std::string text;
-    for (size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
-        while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
-        text += fmt::format("{}{}", first == 0 ? "" : ",", numbers[first]);
-        if (last != first) text += fmt::format("-{}", numbers[last]);
-    }
-    return text;
-}
 
 SystemTree::SystemTree(GlobalDefinitions& definitions)
     : definitions_(definitions),

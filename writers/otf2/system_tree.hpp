@@ -7,12 +7,6 @@
 
 namespace rankscope::otf2 {
 
-// The workers of a nested team are named after the thread that forked it, as in "OMP thread 1.2".
-std::string thread_name(const std::vector<journal::LocationDefinition>& locations, uint32_t id);
-
-// Writes ascending numbers as in "2,5-7".
-std::string as_ranges(const std::vector<uint32_t>& numbers);
-
 // The archive's hosts, ranks and threads. Ranks are added in order.
 class SystemTree {
 public:

@@ -1,30 +1,12 @@
 #include "writers/otf2/totals_writer.hpp"
 
-#include <cmath>
-#include <set>
-
-#include "writers/otf2/communicators.hpp"
-#include "writers/totals/tally.hpp"
+#include "writers/otf2/membership.hpp"
+#include "writers/otf2/part_totals.hpp"
 
 namespace rankscope::otf2 {
 using totals::none;
 using totals::SegmentKey;
 namespace {
-
-// Hands `take` the index and the count of each counter that was read in a segment.
-void for_each_counter(const Part& part, const totals::SegmentTally& tally, auto take) {
-    if (tally.key.selection >= part.contents.selections.size()) return;
-    const std::vector<uint32_t>& selected = part.contents.selections[tally.key.selection].counters;
-    const auto counted_ticks =
-        static_cast<double>(tally.ticks - std::min(tally.ticks, tally.uncounted_ticks));
-    for (size_t member = 0; member < selected.size() && selected[member] < part.contents.counters.size();
-         ++member) {
-        const double ns_per_tick = part.contents.counters[selected[member]].ns_per_tick;
-        const double change = member < tally.changes.size() ? static_cast<double>(tally.changes[member]) : 0;
-        take(selected[member],
-             std::max(std::round(ns_per_tick > 0 ? counted_ticks * ns_per_tick - change : change), 0.0));
-    }
-}
 
 // Turns one location's tally into its entry in the file.
 class Translation {
@@ -179,50 +161,6 @@ private:
 };
 
 }  // namespace
-
-totals::TallyState total_up(const journal::JournalReader& journal, uint32_t location, uint64_t end) {
-    totals::TallyState state;
-    const journal::JournalReader::Folded folded = journal.folded(location);
-    if (folded.blocks > 0) state = journal::Decoder(folded.state).read<totals::TallyState>();
-    totals::Tally tally(
-        totals::Tally::everything,
-        [&](uint32_t id) {
-            const auto& communicators = journal.contents().mpi.communicators;
-            return id < communicators.size() ? communicators[id].peer_group() : 0;
-        },
-        std::move(state));
-    uint64_t time = 0;
-    auto add = [&]<typename Record>(const Record& record) {
-        if constexpr (journal::Timed<Record>) time = record.time.ticks;
-        tally(record);
-    };
-    journal::StreamReader(journal, location, folded.blocks).read_until(add, [&] { return time > end; });
-    tally.finish(end);
-    return tally.state();
-}
-
-void complete_from_totals(Part& part) {
-    MetricSummary& summary = part.metrics;
-    summary.starts = 0;
-    summary.counters.assign(part.contents.counters.size(), {});
-    uint64_t unknown_starts = 0;
-    for (const LocationSummary& location : part.locations) {
-        unknown_starts += location.tally.unknown_starts;
-        std::set<uint32_t> selections;
-        for (const totals::SegmentTally& tally : location.tally.segments) {
-            const uint64_t starts = selections.insert(tally.key.selection).second ? 1 : 0;
-            summary.starts += starts;
-            for_each_counter(part, tally, [&](uint32_t counter, double count) {
-                summary.counters[counter].starts += starts;
-                summary.counters[counter].total += count;
-            });
-        }
-    }
-    if (unknown_starts > 0) {
-        part.contents.notes.emplace_back(
-            "The totals lack the messages of persistent requests that one thread made and another started.");
-    }
-}
 
 void TotalsWriter::add(const Part& part, const CallPaths::Mappings& sites) {
     for (uint32_t thread = 0; thread < part.locations.size(); ++thread) {

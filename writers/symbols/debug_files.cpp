@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "writers/symbols/symbols.hpp"
+#include "writers/symbols/names.hpp"
 
 namespace rankscope::symbols {
 namespace fs = std::filesystem;
@@ -27,8 +27,7 @@ std::map<std::string, std::string> files_by_build_id(const std::vector<std::stri
             const ssize_t size = elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf, &bits) : 0;
             size_t sections = 0;  // stripping removes some
             if (size > 0 && elf_getshdrnum(elf, &sections) == 0) {
-                const std::string id =
-                    hexadecimal({static_cast<const char*>(bits), static_cast<size_t>(size)});
+                const std::string id = build_id_text(bits, size);
                 if (sections > most_sections[id]) {
                     most_sections[id] = sections;
                     files[id] = entry.path();

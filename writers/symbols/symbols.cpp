@@ -3,7 +3,6 @@
 #include <cxxabi.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -105,18 +104,6 @@ const Dwfl_Callbacks everywhere = {nullptr, dwfl_standard_find_debuginfo, nullpt
 
 }  // namespace
 
-std::string hexadecimal(std::string_view bytes) {
-    return fmt::format("{:02x}", fmt::join(std::vector<uint8_t>(bytes.begin(), bytes.end()), ""));
-}
-
-std::string file_name(const std::string& path) {
-    return path.substr(path.rfind('/') + 1);
-}
-
-std::string address_name(const std::string& module_path, uint64_t offset) {
-    return fmt::format("{}{}{:#x}", file_name(module_path), module_path.empty() ? "" : "+", offset);
-}
-
 // libdw's own look-ups go through all symbols, or all of a unit, for each address.
 struct Module::Index {
     std::unique_ptr<Dwfl, decltype(&dwfl_end)> session{nullptr, dwfl_end};
@@ -170,7 +157,7 @@ Module::Module(const std::string& path, const std::string& build_id, Search sear
     const unsigned char* bits = nullptr;
     GElf_Addr address = 0;
     const int size = std::max(dwfl_module_build_id(module, &bits, &address), 0);
-    if (hexadecimal({reinterpret_cast<const char*>(bits), static_cast<size_t>(size)}) != build_id) return;
+    if (build_id_text(bits, size) != build_id) return;
     index_->add_symbols(module);
     // Unpacking the C library's lines would add 40 ms to the end of each job in which it was sampled.
     if (search == Search::everywhere || file_name(path) != "libc.so.6") index_->add_units(module);

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "writers/symbols/names.hpp"
+
 namespace rankscope::symbols {
 
 // A place in the source. What is not known is empty, or 0.
@@ -15,13 +17,6 @@ struct Frame {
     uint32_t line = 0;
     auto operator<=>(const Frame&) const = default;
 };
-
-// As in "libsolver.so+0x1a2b", for code without a symbol.
-std::string address_name(const std::string& module_path, uint64_t offset);
-
-// A build-id as it is written.
-std::string hexadecimal(std::string_view bytes);
-std::string file_name(const std::string& path);
 
 // Where a separate debug file is sought. The end of a job must not wait for a debuginfod server.
 enum class Search { this_host, everywhere };

@@ -1,7 +1,6 @@
 #include "writers/totals/totals_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -23,11 +22,6 @@ struct EntryHeader {
 };
 constexpr uint64_t end_of_file = UINT64_MAX;
 
-template <typename Header>
-std::string bytes_of(const Header& header) {
-    return {reinterpret_cast<const char*>(&header), sizeof header};
-}
-
 bool is_consistent(const Location& location) {
     auto is_call = [&](uint32_t call) { return call == none || call < location.calls.size(); };
     auto is_point = [&](Point point) { return point == none || is_call(point / 2); };
@@ -45,10 +39,10 @@ bool is_consistent(const Location& location) {
 
 FileWriter::FileWriter(const std::filesystem::path& path)
     : file_(journal::File::open(path, O_WRONLY | O_CREAT | O_EXCL)) {
-    append(bytes_of(FileHeader{}));
+    append(journal::bytes_of(FileHeader{}));
 }
 
-void FileWriter::append(const std::string& bytes) {
+void FileWriter::append(std::string_view bytes) {
     file_.write_at(size_, bytes);
     size_ += bytes.size();
 }
@@ -56,13 +50,13 @@ void FileWriter::append(const std::string& bytes) {
 void FileWriter::add(Location location) {
     const uint64_t id = location.id;
     const std::string body = journal::encode(std::move(location));
-    append(bytes_of(EntryHeader{id, static_cast<uint32_t>(body.size()),
-                                journal::checksum(body.data(), body.size())}) +
-           body);
+    append(journal::bytes_of(
+        EntryHeader{id, static_cast<uint32_t>(body.size()), journal::checksum(body.data(), body.size())}));
+    append(body);
 }
 
 void FileWriter::finish() {
-    append(bytes_of(EntryHeader{end_of_file, 0, 0}));
+    append(journal::bytes_of(EntryHeader{end_of_file, 0, 0}));
 }
 
 FileReader::FileReader(const std::filesystem::path& path)
@@ -70,10 +64,7 @@ FileReader::FileReader(const std::filesystem::path& path)
     FileHeader header{0, 0};
     file_.read_at(0, &header, sizeof header);
     if (header.magic != FileHeader{}.magic) refuse();
-    if (header.version != format_version) {
-        throw std::runtime_error(fmt::format("{} is in format {}, and this rankscope reads format {}",
-                                             path.string(), header.version, format_version));
-    }
+    journal::require_version(header.version, format_version, path);
     EntryHeader entry{};
     for (uint64_t offset = sizeof header; entry.id != end_of_file; offset += sizeof entry + entry.size) {
         if (file_.read_at(offset, &entry, sizeof entry) != sizeof entry) refuse();

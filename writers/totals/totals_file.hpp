@@ -125,7 +125,7 @@ public:
     void finish();
 
 private:
-    void append(const std::string& bytes);
+    void append(std::string_view bytes);
 
     journal::File file_;
     uint64_t size_ = 0;
