@@ -29,11 +29,15 @@ private:
 // The handles that MPI is about to overwrite.
 class SavedRequests {
 public:
-    SavedRequests(Thread& thread, int count, const MPI_Request* requests)
+    [[gnu::always_inline]] SavedRequests(Thread& thread, int count, const MPI_Request* requests)
         : size_(requests != nullptr ? std::max(count, 0) : 0), handles_(size_) {
         if (handles_.data == nullptr) [[unlikely]]
             give_up(thread);
-        std::copy_n(requests, size_, handles_.data);
+        // Most lists are too short to be worth a call.
+        if (size_ == 1)
+            handles_.data[0] = requests[0];
+        else
+            std::copy_n(requests, size_, handles_.data);
     }
 
     int size() const { return size_; }
@@ -64,7 +68,8 @@ private:
 // Records the requests that a call ends. It supplies statuses if the caller ignores them.
 class Completion {
 public:
-    Completion(Thread& thread, int count, MPI_Request* requests, MPI_Status* statuses, int status_count)
+    [[gnu::always_inline]] Completion(Thread& thread, int count, MPI_Request* requests, MPI_Status* statuses,
+                                      int status_count)
         : requests_(requests),
           before_(thread, count, requests),
           own_statuses_(statuses == MPI_STATUSES_IGNORE ? std::max(status_count, 0) : 0),

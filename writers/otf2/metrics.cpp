@@ -27,7 +27,7 @@ void MetricWriter::start(const journal::CountersStart& record) {
         ++summary_.counters[counter].starts;
     }
     ++summary_.starts;
-    records_outdated_ = node_changed_ = true;
+    records_outdated_ = changed_ = node_changed_ = true;
     started_ = record.time.ticks;
 }
 
@@ -35,6 +35,7 @@ void MetricWriter::change(const journal::CounterChange& record) {
     if (record.member >= members_.size()) return;
     Member& member = members_[record.member];
     records_outdated_ |= member.value == 0 && member.definition->role != Definition::Role::event;
+    changed_ = true;
     node_changed_ |= member.definition->scope != Definition::thread_scope;
     member.value += member.definition->ns_per_tick > 0 ? -record.difference : record.difference;
 }
@@ -54,11 +55,13 @@ void MetricWriter::form_records() {
     records_.clear();
     for (const auto& [scope, indices] : by_scope) {
         for (size_t first = 0; first < indices.size(); first += most_members) {
-            Record record{0, scope != Definition::thread_scope, {}};
+            Record record{0, scope != Definition::thread_scope, {}, {}, {}};
             MetricSummary::Metric metric{{}, record.node_wide ? location_ : 0};
             for (size_t index = first; index < std::min(first + most_members, indices.size()); ++index) {
                 const Member& member = members_[indices[index]];
+                if (member.definition->ns_per_tick != 0) record.on_the_clock.push_back(record.members.size());
                 record.members.push_back(indices[index]);
+                record.values.push_back({value_type(*member.definition), 0});
                 metric.counters.push_back(member.counter);
             }
             std::vector<MetricSummary::Metric>& known = summary_.metrics;
@@ -71,28 +74,31 @@ void MetricWriter::form_records() {
     records_outdated_ = false;
 }
 
+[[gnu::always_inline]] inline void MetricWriter::update(Record& record, uint32_t place, double ticks) {
+    const Member& member = members_[record.members[place]];
+    const int64_t value = member.value + static_cast<int64_t>(ticks * member.definition->ns_per_tick);
+    uint64_t& total = totals_[member.counter];
+    total = static_cast<uint64_t>(std::max(static_cast<int64_t>(total), value));
+    TypedValue& written = record.values[place];
+    written.bits = written.type == OTF2_TYPE_DOUBLE
+                       ? std::bit_cast<uint64_t>(static_cast<double>(total) * member.definition->scale)
+                       : total;
+}
+
 void MetricWriter::write(EventFile& file, uint64_t time) {
     if (records_outdated_) [[unlikely]]
         form_records();
     const auto ticks = static_cast<double>(static_cast<int64_t>(time - started_));
-    for (const Record& record : records_) {
+    for (Record& record : records_) {
         if (record.node_wide && !node_changed_) continue;
-        TypedValue values[most_members];
-        uint8_t count = 0;
-        for (uint32_t index : record.members) {
-            const Member& member = members_[index];
-            const int64_t value = member.value + static_cast<int64_t>(ticks * member.definition->ns_per_tick);
-            uint64_t& total = totals_[member.counter];
-            total = static_cast<uint64_t>(std::max(static_cast<int64_t>(total), value));
-            const OTF2_Type type = value_type(*member.definition);
-            values[count++] = {
-                type, type == OTF2_TYPE_DOUBLE
-                          ? std::bit_cast<uint64_t>(static_cast<double>(total) * member.definition->scale)
-                          : total};
+        if (changed_) {
+            for (uint32_t place = 0; place < record.members.size(); ++place) update(record, place, ticks);
+        } else {
+            for (uint32_t place : record.on_the_clock) update(record, place, ticks);
         }
-        file.write_metric(time, record.metric, {values, count});
+        file.write_metric(time, record.metric, record.values);
     }
-    node_changed_ = false;
+    changed_ = node_changed_ = false;
 }
 
 void MetricWriter::finish() {

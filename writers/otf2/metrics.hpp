@@ -34,9 +34,12 @@ private:
         uint32_t metric;
         bool node_wide;
         std::vector<uint32_t> members;
+        std::vector<TypedValue> values;      // as last written
+        std::vector<uint32_t> on_the_clock;  // the places of the values that change without a record
     };
 
     void form_records();
+    void update(Record& record, uint32_t place, double ticks);
 
     const journal::Contents& contents_;
     MetricSummary& summary_;
@@ -45,6 +48,7 @@ private:
     std::vector<Member> members_;
     std::vector<Record> records_;
     bool records_outdated_ = true;
+    bool changed_ = false;
     bool node_changed_ = false;
     uint64_t started_ = 0;
 };
