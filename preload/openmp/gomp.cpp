@@ -196,8 +196,11 @@ constexpr auto task = [](const Call& call, Word body, Word data, Word construct,
     if (thread == nullptr) return call(body, data, construct, size, alignment, may_defer, flags, rest...);
     const uint32_t site = creation_site(*thread, call, body, flags);
     const Task created = create_task(*thread, thread->now(), site, libraries[call.copy].may_cancel);
-    return with_header({body, data, construct, size, alignment}, flags, false, created,
-                       [&](auto... first) { return call(first..., may_defer, flags, rest...); });
+    const TaskArguments given{body, data, construct, size, alignment};
+    auto submit = [&](auto... first) { return call(first..., may_defer, flags, rest...); };
+    if ((flags & detached) != 0) [[unlikely]]
+        return with_header<SharedWords>(given, flags, false, created, submit);
+    return with_header<NoSharedWords>(given, flags, false, created, submit);
 };
 
 // libgomp makes the loop's tasks out of our sight, so each is recorded as created when it starts.
@@ -207,8 +210,8 @@ constexpr auto taskloop = [](const Call& call, Word body, Word data, Word constr
     if (thread == nullptr) return call(body, data, construct, size, alignment, flags, rest...);
     const Task pattern = uncreated_task(creation_site(*thread, call, body, flags));
     enter(*thread, thread->site(regions::taskloop, call.caller, code(body)));
-    with_header({body, data, construct, size, alignment}, flags, true, pattern,
-                [&](auto... first) { return call(first..., flags, rest...); });
+    with_header<SharedWords>({body, data, construct, size, alignment}, flags, true, pattern,
+                             [&](auto... first) { return call(first..., flags, rest...); });
     leave(*thread);
     return Word{};
 };

@@ -58,7 +58,9 @@ void return_to(Thread& thread, const Data* task) {
         thread.off_the_hot_path([&] { tasks.reserve(2 * tasks.size() + 256); });
         if (tasks.size() == tasks.capacity()) return;
     }
-    task.value = pack(begin_task(thread, unpack(task.value)));
+    const Task given = unpack(task.value);
+    const Task begun = begin_task(thread, given);
+    if (given.id.generation == 0) task.value = pack(begun);
     tasks.push_back(task.value);
 }
 

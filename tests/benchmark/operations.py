@@ -45,6 +45,8 @@ CASES = [
     Case("task-llvm", "task", 2_000_000, 1 / 4, program="operations-clang"),
     Case("deferred-task", "deferred_task", 500_000, 1 / 4),
     Case("deferred-task-llvm", "deferred_task", 500_000, 1 / 4, program="operations-clang"),
+    Case("one-producer", "one_producer", 500_000, 1 / 4),
+    Case("one-producer-llvm", "one_producer", 500_000, 1 / 4, program="operations-clang"),
     Case("allreduce-profile", "allreduce", settings=NO_COUNTERS + '\nmode = "profile"'),
     Case("allreduce-fortran", "allreduce", program="fortran"),
     Case("allreduce-mpi4py", "allreduce", 500_000, program="python"),
