@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from running import in_fresh_directory, preload, timed, verdict
+from running import HERE, in_fresh_directory, preload, timed, verdict
 
-HERE = Path(__file__).resolve().parent
 NO_COUNTERS = "counters.events = []"
 IN_PYTHON = """import array, sys, time
 from mpi4py import MPI
@@ -28,10 +27,12 @@ class Case:
     eztrace_modules: str = "openmpi"
     settings: str = NO_COUNTERS
     program: str = "operations"
+    # What passes between two cores takes up to four times as long in some spells, so it needs more rounds.
+    repeats: int = 1
 
 
 CASES = [
-    Case("ping-pong", "ping_pong", 2_000_000, 1 / 8, 0.4, "ping-pong", ranks=2),
+    Case("ping-pong", "ping_pong", 2_000_000, 1 / 8, 0.4, "ping-pong", ranks=2, repeats=3),
     Case("allreduce", "allreduce", 2_000_000, 1 / 8, 0.4),
     Case("allreduce-counters", "allreduce", 2_000_000, 1 / 4, 1.5, settings=""),
     Case("requests", "requests", 2_000_000, 1 / 4, 0.5, "requests"),
@@ -39,14 +40,16 @@ CASES = [
     Case("100000-requests-open", "many_open", 2_000_000, 1 / 4, None, "10-requests-open"),
     Case("failed-probe", "failed_probe", 4_000_000, 1 / 5, 0.25, "failed-probe"),
     Case("failed-test", "failed_test", 4_000_000, 1 / 5, 0.25, "failed-probe"),
-    Case("parallel-region", "parallel_region", 300_000, 1 / 4, 0.5, "parallel-region", eztrace_modules="openmpi openmp"),
-    Case("parallel-region-llvm", "parallel_region", 300_000, 1 / 4, 0.5, "parallel-region", program="operations-clang"),
+    Case("parallel-region", "parallel_region", 300_000, 1 / 4, 0.5, "parallel-region", eztrace_modules="openmpi openmp",
+         repeats=3),
+    Case("parallel-region-llvm", "parallel_region", 300_000, 1 / 4, 0.5, "parallel-region", program="operations-clang",
+         repeats=3),
     Case("task", "task", 2_000_000, 1 / 4),
     Case("task-llvm", "task", 2_000_000, 1 / 4, program="operations-clang"),
-    Case("deferred-task", "deferred_task", 500_000, 1 / 4),
-    Case("deferred-task-llvm", "deferred_task", 500_000, 1 / 4, program="operations-clang"),
-    Case("one-producer", "one_producer", 500_000, 1 / 4),
-    Case("one-producer-llvm", "one_producer", 500_000, 1 / 4, program="operations-clang"),
+    Case("deferred-task", "deferred_task", 200_000, 1 / 4, repeats=7),
+    Case("deferred-task-llvm", "deferred_task", 200_000, 1 / 4, program="operations-clang", repeats=7),
+    Case("one-producer", "one_producer", 200_000, 1 / 4, repeats=7),
+    Case("one-producer-llvm", "one_producer", 200_000, 1 / 4, program="operations-clang", repeats=7),
     Case("allreduce-profile", "allreduce", settings=NO_COUNTERS + '\nmode = "profile"'),
     Case("allreduce-fortran", "allreduce", program="fortran"),
     Case("allreduce-mpi4py", "allreduce", 500_000, program="python"),
@@ -98,7 +101,7 @@ def added_costs(build: Path, case: Case, rounds: int) -> dict[str, Cost]:
     """The tracers take turns within each round, so that a slow spell of the machine hits all alike."""
     tracers = ["none", "rankscope"] + (["eztrace"] if case.peer_case == case.name else [])
     program = program_of(build, case)
-    runs = [{tracer: run_once(build, case, program, tracer) for tracer in tracers} for _ in range(rounds)]
+    runs = [{tracer: run_once(build, case, program, tracer) for tracer in tracers} for _ in range(rounds * case.repeats)]
     return {tracer: Cost(median(run[tracer].in_run - run["none"].in_run for run in runs),
                          median(run[tracer].whole - run["none"].whole for run in runs))
             for tracer in tracers[1:]}

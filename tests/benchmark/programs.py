@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 
-from running import Run, in_fresh_directory, preload, timed, verdict
+from running import HERE, Run, in_fresh_directory, preload, timed, verdict
 
 MPIRUN = ["mpirun.openmpi", "-n", "2"]
 TOPOLOGY = """#include "oplsaa.ff/forcefield.itp"
@@ -32,8 +32,20 @@ def write_hpcc_input(directory: Path) -> None:
     (directory / "hpccinf.txt").write_text("".join("1 Ps\n" if line.split()[-1:] == ["Ps"] else line for line in lines))
 
 
+def link_large_program(directory: Path) -> Path:
+    """The program of the operations, among half a million other functions with their debug information."""
+    (directory / "filler.c").write_text("".join(
+        f"static inline int inner{n}(int x) {{ return x * {n} + 1; }}\n"
+        f"__attribute__((used)) static int outer{n}(int x) {{ return inner{n}(x) ^ inner{n}(x / 3); }}\n" for n in range(500)))
+    timed(["cc", "-O1", "-g", "-c", "filler.c"], directory)
+    timed(["mpicc.openmpi", "-O2", "-g", "-fopenmp", f"-I{HERE.parents[1]}", *["filler.o"] * 1000, HERE / "operations.c",
+           "-o", "large"], directory)
+    return directory / "large"
+
+
 def measure(build: Path, rounds: int) -> None:
-    def compare(name: str, command: Sequence[object], target: float, seconds: Callable[[Run], float] = lambda run: run.seconds,
+    def compare(name: str, command: Sequence[object], target: float | None,
+                seconds: Callable[[Run], float] = lambda run: run.seconds,
                 as_ratio: bool = True, traced: bool = True, repeats: int = 1,
                 prepare: Callable[[Path], object] = lambda directory: None) -> None:
         single = {"OMP_NUM_THREADS": "1"}
@@ -47,9 +59,11 @@ def measure(build: Path, rounds: int) -> None:
     print(f"{'':44}{'plain, s':>9}{'median':>9}{'least':>9}{'most':>9}{'target':>7}")
     compare("a process that is not traced, ms added", [shutil.which("true")], 1, as_ratio=False, traced=False, repeats=40)
     compare("a trivial job, ms added", [*MPIRUN, build / "tests/programs/operations", "allreduce", 1], 50, as_ratio=False)
-    compare("hpcc, whole command, ratio", [*MPIRUN, "hpcc"], 1.15, prepare=write_hpcc_input)
     with tempfile.TemporaryDirectory(dir=build) as name:
         inputs = Path(name)
+        large = link_large_program(inputs)
+        compare(f"the same job of {large.stat().st_size >> 20} MiB, ms added", [*MPIRUN, large, "allreduce", 1], None, as_ratio=False)
+        compare("hpcc, whole command, ratio", [*MPIRUN, "hpcc"], 1.15, repeats=3, prepare=write_hpcc_input)
         melt = Path("/usr/share/lammps/examples/melt/in.melt").read_text()
         (inputs / "in.melt").write_text(melt.replace("\t250", "\t2500"))
         compare("LAMMPS melt, its loop time, ratio", [*MPIRUN, "lmp", "-in", inputs / "in.melt"], 1.01,
