@@ -4,7 +4,6 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "config/spelling.hpp"
 
@@ -70,23 +69,6 @@ void read_selectors(Table& table, const std::string& key, std::vector<std::strin
     }
 }
 
-std::vector<Mpi::RankRange> parse_ranks(const Text& text) {
-    std::string list = text.value + ",";
-    std::erase(list, ' ');
-    std::vector<Mpi::RankRange> ranges;
-    for (const char *at = list.data(), *end = at + list.size(); at != end;) {
-        Mpi::RankRange& range = ranges.emplace_back();
-        auto parsed = std::from_chars(at, end, range.first);
-        range.last = range.first;
-        if (parsed.ec == std::errc() && *parsed.ptr == '-')
-            parsed = std::from_chars(parsed.ptr + 1, end, range.last);
-        if (parsed.ec != std::errc() || *parsed.ptr != ',' || range.last < range.first)
-            throw Error(text.place, "'mpi.ranks' must list ranks and rising ranges, as in \"0,4-7\"");
-        at = parsed.ptr + 1;
-    }
-    return ranges;
-}
-
 // A name is more definite than a pattern, and a pattern than a group.
 int strongest_match(const std::vector<std::string>& selectors, std::string_view function, Group group) {
     int strongest = 0;
@@ -132,8 +114,10 @@ void read(Table table, Mpi& mpi) {
     assign(mpi.stop_s, table.number("stop_s", 0, one_year_s));
     if (mpi.stop_s && *mpi.stop_s <= mpi.start_s)
         throw Error(table.place("stop_s"), "'mpi.stop_s' must be later than 'mpi.start_s'");
-    if (const auto ranks = table.text("ranks")) {
-        mpi.ranks = parse_ranks(*ranks);
+    if (const auto ranks = table.text_or_integer("ranks")) {
+        mpi.ranks = parse_ranges(ranks->value);
+        if (mpi.ranks.empty())
+            throw Error(ranks->place, "'mpi.ranks' must list ranks and rising ranges, as in \"0,4-7\"");
         mpi.ranks_place = ranks->place;
     }
 }

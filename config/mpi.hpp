@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/ranges.hpp"
 #include "config/table.hpp"
 
 namespace rankscope::config {
@@ -17,10 +18,7 @@ struct Mpi {
         environment,
         query
     };
-    struct RankRange {
-        uint32_t first;
-        uint32_t last;
-    };
+    using RankRange = Range;
 
     // Names, patterns and groups, as the user wrote them.
     std::vector<std::string> include;

@@ -156,6 +156,13 @@ std::optional<Text> Table::text(const std::string& key) {
     return document_->text(*node);
 }
 
+std::optional<Text> Table::text_or_integer(const std::string& key) {
+    const toml::node* node = document_->find(extended(path_, key));
+    if (node == nullptr || !node->is_integer()) return text(key);
+    document_->declared.insert(extended(path_, key));
+    return Text{std::to_string(node->as_integer()->get()), place(key)};
+}
+
 std::optional<std::vector<Text>> Table::texts(const std::string& key) {
     const auto* node = document_->declare(
         extended(path_, key), R"(a list of strings, such as ["a", "b"])", [](const toml::node& node) {

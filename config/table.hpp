@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -36,6 +35,8 @@ public:
     std::optional<int64_t> integer(const std::string& key, int64_t least, int64_t most);
     std::optional<double> number(const std::string& key, double least, double most);
     std::optional<Text> text(const std::string& key);
+    // For a list that may be a single number, and then needs no quotes.
+    std::optional<Text> text_or_integer(const std::string& key);
     std::optional<std::vector<Text>> texts(const std::string& key);
     // The index of the value among `choices`.
     std::optional<size_t> choice(const std::string& key, const std::vector<std::string>& choices);

@@ -3,18 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <iomanip>
 #include <map>
 #include <sstream>
 #include <utility>
 
+#include "preload/counters/text.hpp"
+
 namespace rankscope::tools {
 namespace {
 
-std::string trimmed(const std::string& text) {
-    const size_t first = text.find_first_not_of(" \t");
-    return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(" \t") - first + 1);
-}
+using counters::trimmed;
 
 std::string toml_string(const std::string& text) {
     return (std::ostringstream() << std::quoted(text)).str();
@@ -37,11 +37,19 @@ std::string event_list(const std::vector<std::string>& arguments) {
     return fmt::format("[{}]", fmt::join(events, ", "));
 }
 
+// Not so a range of ranks or a date, which have the same characters.
+bool is_number(std::string text) {
+    if (text.empty() || text.find_first_not_of("+-0123456789._e") != std::string::npos) return false;
+    std::erase(text, '_');
+    char* end = nullptr;
+    std::strtod(text.c_str(), &end);
+    return *end == '\0';
+}
+
 // The shell takes the quotes off a string before we see it.
 std::string toml_value(const std::string& text) {
-    const bool is_toml = text == "true" || text == "false" || text.find_first_of("[{\"'") == 0 ||
-                         (text.find_first_of("+-0123456789") == 0 &&
-                          text.find_first_not_of("+-0123456789._e") == std::string::npos);
+    const bool is_toml =
+        text == "true" || text == "false" || text.find_first_of("[{\"'") == 0 || is_number(text);
     return is_toml ? text : toml_string(text);
 }
 

@@ -4,20 +4,17 @@
 
 #include <algorithm>
 #include <set>
-#include <sstream>
 
+#include "config/ranges.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
 namespace {
 
-// From a list such as "0-3,8".
-std::set<uint32_t> parse_cpus(const std::string& list) {
+std::set<uint32_t> cpus_in(const std::string& list) {
     constexpr uint32_t most_cpus = 8192;
     std::set<uint32_t> cpus;
-    std::istringstream ranges(list);
-    for (uint32_t first = 0, last = 0; ranges >> first; ranges.ignore()) {
-        if (last = first; ranges.peek() == '-') ranges.ignore() >> last;
+    for (const auto [first, last] : config::parse_ranges(list)) {
         for (uint32_t cpu = first; cpu <= std::min(last, most_cpus); ++cpu) cpus.insert(cpu);
     }
     return cpus;
@@ -42,7 +39,7 @@ std::vector<Crowd> find_crowds(const Report& report) {
     std::vector<Crowd> crowds;
     for (const auto& [host, by_cpus] : by_host_and_cpus) {
         std::map<std::string, std::set<uint32_t>> sets;
-        for (const auto& [list, locations] : by_cpus) sets[list] = parse_cpus(list);
+        for (const auto& [list, locations] : by_cpus) sets[list] = cpus_in(list);
         for (const auto& [list, cpus] : sets) {
             Crowd crowd{host, list, cpus.size(), {}};
             for (const auto& [other_list, other] : sets) {
