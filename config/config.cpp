@@ -1,7 +1,6 @@
 #include "config/config.hpp"
 
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 
@@ -28,11 +27,6 @@ Config parse(const std::string& file, const std::string& text, const std::string
     return config;
 }
 
-std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
-
 }  // namespace
 
 std::string read_file(const std::string& path) {
@@ -52,16 +46,18 @@ Config load(const std::string& file, const std::string& overrides) {
 
 Config load_for_run(const std::string& directory) {
     const std::filesystem::path base = directory;
-    const std::string named = variable(config_variable);
-    const std::string name = named.empty() ? default_config_name : named;
-    const std::string copy = variable(config_copy_variable);
+    const bool is_named = *environment_value(config_variable) != '\0';
+    const std::string name = environment_value(config_variable, default_config_name);
+    const std::string overrides = environment_value(overrides_variable);
+    const std::string copy = environment_value(config_copy_variable);
     std::error_code ignored;
     const bool is_here = exists(symlink_status(base / name, ignored));
 
     Config config = !is_here && copy.starts_with(name + "\n")
-                        ? parse(base / name, copy.substr(name.size() + 1), variable(overrides_variable))
-                        : load(is_here || !named.empty() ? base / name : "", variable(overrides_variable));
-    if (const std::string output = variable(output_variable); !output.empty()) config.output = output;
+                        ? parse(base / name, copy.substr(name.size() + 1), overrides)
+                        : load(is_here || is_named ? base / name : "", overrides);
+    if (const std::string output = environment_value(output_variable); !output.empty())
+        config.output = output;
     if (!config.output.empty()) config.output = base / config.output;
     return config;
 }

@@ -3,6 +3,7 @@
 // The environment variables through which a run is set up.
 
 #include <cstddef>
+#include <cstdlib>
 
 namespace rankscope {
 
@@ -21,5 +22,11 @@ inline constexpr const char* config_copy_variable = "RANKSCOPE_CONFIG_COPY";
 
 inline constexpr const char* default_config_name = "rankscope.toml";
 inline constexpr size_t largest_config = 64 * 1024;
+
+// A variable that is empty counts as one that is not set.
+inline const char* environment_value(const char* name, const char* otherwise = "") {
+    const char* value = std::getenv(name);
+    return value != nullptr && *value != '\0' ? value : otherwise;
+}
 
 }  // namespace rankscope

@@ -42,6 +42,13 @@ def test_threads_scratch_files_and_processes_change_nothing(job):
     assert os.listdir(job.directory) == ["trace"]
 
 
+def test_a_scratch_file_past_the_size_limit_is_an_error(job):
+    big_trace(job, "halo", 2, 1000)
+    small = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))}
+    result = job.tool("report", job.output, "--memory", 0, env={"TMPDIR": ""}, status=1, **small)
+    assert "scratch file in /tmp: File too large" in result.stderr
+
+
 def test_4096_ranks_need_few_descriptors_and_few_lines(job):
     big_trace(job, "halo", 4096, 2)
     few = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))}

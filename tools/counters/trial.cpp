@@ -1,6 +1,5 @@
 #include "tools/counters/trial.hpp"
 
-#include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -15,6 +14,7 @@
 #include "preload/counters/text.hpp"
 #include "preload/counters/thread_counters.hpp"
 #include "tools/counters/known_loops.hpp"
+#include "tools/process.hpp"
 
 namespace rankscope::tools {
 namespace {
@@ -144,11 +144,8 @@ Lines try_events(const CounterSet& set, Lines& problems) {
 
 // Opens the counters once for each thread that an OpenMP team here would have.
 void try_team(const CounterSet& set, Lines& problems) {
-    cpu_set_t cpus;
-    const int allowed = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-    const char* asked = std::getenv("OMP_NUM_THREADS");
-    const uint64_t threads = std::min<uint64_t>(
-        parse_number(split(asked != nullptr ? asked : "", ',')[0]).value_or(allowed), 4096);
+    const std::string asked = split(environment_value("OMP_NUM_THREADS"), ',')[0];
+    const uint64_t threads = std::min<uint64_t>(parse_number(asked).value_or(usable_cpus()), 4096);
     std::list<ThreadCounters> team;
     while (team.size() < threads) {
         const std::string& shortfall = team.emplace_back(set, team.empty()).shortfall();
@@ -160,13 +157,10 @@ void try_team(const CounterSet& set, Lines& problems) {
 }
 
 void try_output(const std::string& output, Lines& problems) {
-    std::string directory = output.empty() ? "." : output;
-    while (access(directory.c_str(), F_OK) != 0 && errno == ENOENT && directory != ".") {
-        const size_t slash = directory.rfind('/');
-        directory = slash == std::string::npos ? "." : directory.substr(0, std::max<size_t>(slash, 1));
-    }
-    if (access((directory + "/.").c_str(), W_OK) != 0) {
-        problems.push_back("cannot write the trace in " + directory + ": " + std::strerror(errno) +
+    std::filesystem::path directory = std::filesystem::absolute(output.empty() ? "." : output);
+    while (access(directory.c_str(), F_OK) != 0 && errno == ENOENT) directory = directory.parent_path();
+    if (access((directory / ".").c_str(), W_OK) != 0) {
+        problems.push_back("cannot write the trace in " + directory.string() + ": " + std::strerror(errno) +
                            "; set `output` to another place");
     }
 }

@@ -32,5 +32,5 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.html pa
 add_library(rankscope_report STATIC assets.cpp ${hot_sources} ${cold_sources})
 target_link_libraries(rankscope_report PRIVATE
   CLI11::CLI11 external::otf2 external::xxhash fmt::fmt nlohmann_json::nlohmann_json Threads::Threads tsl::robin_map)
-target_link_libraries(rankscope_report PRIVATE rankscope_config rankscope_journal rankscope_symbols ${CMAKE_DL_LIBS})
+target_link_libraries(rankscope_report PRIVATE rankscope_config rankscope_otf2 rankscope_symbols ${CMAKE_DL_LIBS})
 target_link_libraries(rankscope PRIVATE rankscope_report)

@@ -1,7 +1,6 @@
 #include "tools/report/analysis.hpp"
 
-#include <cstdlib>
-
+#include "config/variables.hpp"
 #include "tools/report/archive/late_symbols.hpp"
 #include "tools/report/scan/scan.hpp"
 #include "tools/report/summary/call_trees.hpp"
@@ -51,10 +50,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     // Hosts share their working directory far more often than their temporary one.
     const std::string shared = options.scratch.empty() ? "." : options.scratch;
     const Crew crew(options.threads, options.alone ? nullptr : Meeting::join(shared, path));
-    const char* temporary = std::getenv("TMPDIR");
-    const std::string own = !options.scratch.empty() ? options.scratch
-                            : temporary != nullptr   ? temporary
-                                                     : "/tmp";
+    const std::string own = options.scratch.empty() ? environment_value("TMPDIR", "/tmp") : options.scratch;
     Store store(crew.meeting() != nullptr ? shared : own, options.memory_mib << 20, crew.meeting());
     Tables tables{store};
 

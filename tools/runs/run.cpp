@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "config/config.hpp"
+#include "tools/process.hpp"
 #include "tools/report/commands.hpp"
 #include "tools/runs/child.hpp"
 #include "tools/runs/no_trace.hpp"
@@ -18,7 +19,7 @@ namespace fs = std::filesystem;
 namespace {
 
 void preload_the_shim() {
-    const fs::path shim = fs::canonical("/proc/self/exe").parent_path().parent_path() / "lib/librankscope.so";
+    const fs::path shim = installation_prefix() / "lib/librankscope.so";
     if (!exists(shim)) throw std::runtime_error(shim.string() + " is missing");
     if (shim.string().find_first_of(" :") != std::string::npos) {
         throw std::runtime_error("LD_PRELOAD cannot take a path with a space or a colon: " + shim.string());

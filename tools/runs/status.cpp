@@ -6,6 +6,7 @@
 #include <chrono>
 #include <set>
 
+#include "tools/report/summary/words.hpp"
 #include "tools/runs/recover.hpp"
 #include "tools/runs/waits.hpp"
 #include "writers/otf2/convert.hpp"
@@ -15,6 +16,7 @@
 
 namespace rankscope::tools {
 namespace fs = std::filesystem;
+namespace words = report::words;
 using otf2::Activity;
 namespace {
 
@@ -31,18 +33,8 @@ double wall_time(const journal::Contents& contents, uint64_t ticks) {
 }
 
 std::string ranks_text(const std::vector<uint32_t>& ranks) {
-    std::string list = otf2::as_ranges(ranks);
-    if (list.size() > 60)
-        list = fmt::format("{},... ({} in all)", list.substr(0, list.rfind(',', 60)), ranks.size());
-    return (ranks.size() == 1 ? "rank " : "ranks ") + list;
-}
-
-// Names come from the traced program's files, and must not steer the terminal.
-std::string printable(std::string text) {
-    std::replace_if(
-        text.begin(), text.end(),
-        [](char letter) { return std::iscntrl(static_cast<unsigned char>(letter)); }, '?');
-    return text;
+    constexpr size_t most_ranges = 16;
+    return words::ranks(ranks, most_ranges);
 }
 
 class Status {
@@ -122,9 +114,8 @@ private:
             modules_.try_emplace(module.path + module.build_id, module.path, module.build_id)
                 .first->second.frames_at(address.offset)
                 .front();
-        const std::string where =
-            frame.line != 0 ? fmt::format("{}:{}", fs::path(frame.file).filename().string(), frame.line)
-                            : symbols::address_name(module.path, address.offset);
+        const std::string where = frame.line != 0 ? words::place({frame.file, frame.line, "", ""})
+                                                  : symbols::address_name(module.path, address.offset);
         return frame.function.empty() ? where : fmt::format("{} ({})", where, frame.function);
     }
 
@@ -175,7 +166,7 @@ private:
             line += (uncertain ? ", with requests open to " : ", waiting for ") +
                     ranks_text({awaited.begin(), awaited.end()});
         if (anyone) line += awaited.empty() ? ", waiting for any rank" : " and any rank";
-        fmt::print("{}\n", printable(line));
+        fmt::print("{}\n", words::printable(line));
     }
 
     bool is_live_;

@@ -1,31 +1,25 @@
 #include "tools/report/exchange/crew.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <thread>
 #include <vector>
 
+#include "tools/process.hpp"
+
 namespace rankscope::report {
 namespace {
 
 // A login node has many cores and many users.
-constexpr int most_threads_by_default = 4;
-
-unsigned polite_threads() {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return most_threads_by_default;
-    return std::min(CPU_COUNT(&allowed), most_threads_by_default);
-}
+constexpr unsigned most_threads_by_default = 4;
 
 }  // namespace
 
 Crew::Crew(unsigned threads, std::unique_ptr<Meeting> meeting)
     : threads_(threads != 0 ? threads
                : meeting    ? 1
-                            : polite_threads()),
+                            : std::min(tools::usable_cpus(), most_threads_by_default)),
       meeting_(std::move(meeting)) {}
 
 void Crew::share(size_t count, const std::function<void(size_t)>& job) const {

@@ -1,5 +1,6 @@
 #include "tools/report/exchange/meeting.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,19 +9,18 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <random>
 #include <thread>
+#include <utility>
+
+#include "config/variables.hpp"
+#include "preload/shim/launcher_rank.hpp"
+#include "writers/journal/file.hpp"
 
 namespace rankscope::report {
 namespace {
 
 namespace fs = std::filesystem;
 constexpr std::chrono::seconds patience(60);
-
-std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
 
 // By rename, so that no reader sees half of it.
 bool publish(const std::string& file, std::string_view content) {
@@ -31,8 +31,7 @@ bool publish(const std::string& file, std::string_view content) {
 }
 
 void publish_or_throw(const std::string& file, std::string_view content) {
-    if (!publish(file, content))
-        throw std::system_error(errno, std::generic_category(), "cannot write " + file);
+    if (!publish(file, content)) journal::throw_errno("cannot write " + file);
 }
 
 // Polls ever less often, to spare a shared file system.
@@ -46,19 +45,18 @@ void poll_until(const std::function<bool()>& done) {
 }  // namespace
 
 std::unique_ptr<Meeting> Meeting::join(const std::string& parent, const std::string& purpose) {
-    for (const std::string prefix : {"OMPI_COMM_WORLD_", "PMI_"}) {
-        const int process = std::atoi(variable((prefix + "RANK").c_str()).c_str());
-        const int processes = std::atoi(variable((prefix + "SIZE").c_str()).c_str());
-        if (processes < 2 || process < 0 || process >= processes) continue;
-        const size_t job = std::hash<std::string>()(
-            fmt::format("{} {} {} {} {}", purpose, getuid(), variable("PMIX_NAMESPACE"),
-                        variable("OMPI_MCA_orte_precondition_transports"), variable("SLURM_JOB_ID")));
-        auto meeting = std::make_unique<Meeting>(fmt::format("{}/.rankscope-scratch-{:x}", parent, job),
-                                                 process, processes);
-        meeting->greet();
-        return meeting;
-    }
-    return nullptr;
+    const LauncherVariables* launcher = launcher_variables();
+    // The one shell of `srun --pty` has Slurm's variables too, and would wait for others in vain.
+    if (launcher == nullptr || std::string_view(launcher->rank).starts_with("SLURM")) return nullptr;
+    const int processes = std::atoi(environment_value(launcher->ranks));
+    if (processes < 2 || std::cmp_greater_equal(launcher_rank(), processes)) return nullptr;
+    const size_t job = std::hash<std::string>()(fmt::format(
+        "{} {} {} {} {}", purpose, getuid(), environment_value("PMIX_NAMESPACE"),
+        environment_value("OMPI_MCA_orte_precondition_transports"), environment_value("SLURM_JOB_ID")));
+    auto meeting = std::make_unique<Meeting>(fmt::format("{}/.rankscope-scratch-{:x}", parent, job),
+                                             launcher_rank(), processes);
+    meeting->greet();
+    return meeting;
 }
 
 Meeting::Meeting(std::string directory, uint32_t process, uint32_t processes)
@@ -85,12 +83,11 @@ void Meeting::greet() {
         if (std::chrono::steady_clock::now() < deadline) return false;
         throw std::runtime_error(
             fmt::format("process {} of {} did not come to {} within {} s; give --scratch a directory that "
-                        "all hosts share, "
-                        "or --alone to work without the others",
+                        "all hosts share, or --alone to work without the others",
                         absent, processes_, directory_, patience.count()));
     };
     if (process_ != 0) {
-        const std::string word = fmt::format("welcome-{:x}", std::random_device()());
+        const std::string word = "welcome-" + journal::random_name();
         poll_until([&] {
             if (fs::exists(path(word, process_))) return true;
             publish(path("hello", process_), word);
@@ -119,11 +116,7 @@ std::string Meeting::await(const std::string& file) const {
         }
         return false;
     });
-    std::string content(fs::file_size(file), '\0');
-    if (!std::ifstream(file, std::ios::binary).read(content.data(), std::ssize(content))) {
-        throw std::runtime_error("cannot read " + file);
-    }
-    return content;
+    return journal::File::open(file, O_RDONLY).read_all();
 }
 
 void Meeting::all_gather(std::string_view mine, const std::function<void(std::string_view)>& take) {

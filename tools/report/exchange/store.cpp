@@ -1,7 +1,6 @@
 #include "tools/report/exchange/store.hpp"
 
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,15 +21,9 @@ std::byte* thread_buffer(size_t size) {
     return buffer.data();
 }
 
-[[noreturn]] void refuse(int error, const std::string& directory) {
-    throw std::runtime_error("cannot use a scratch file in " + directory + ": " + std::strerror(error) +
+[[noreturn]] void refuse(const std::system_error& failure, const std::string& directory) {
+    throw std::runtime_error("cannot use a scratch file in " + directory + ": " + failure.code().message() +
                              "; name another directory with --scratch");
-}
-
-// Writing past `ulimit -f` would end the process with a signal and no explanation.
-uint64_t largest_file() {
-    rlimit limit{};
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
 }  // namespace
@@ -40,27 +33,21 @@ Store::Store(std::string directory, size_t memory_budget, Meeting* meeting)
       meeting_(meeting),
       memory_left_(meeting != nullptr ? 0 : static_cast<int64_t>(memory_budget)) {}
 
-Store::~Store() {
-    if (file_ >= 0) close(file_);
-}
-
-int Store::scratch_file() {
-    std::call_once(opened_, [&] {
-        if (meeting_ != nullptr) {
-            file_ =
-                open(meeting_->path("data", meeting_->process()).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-        } else {
-            std::string name = directory_ + "/rankscope-scratch-XXXXXX";
-            file_ = mkostemp(name.data(), O_CLOEXEC);
-            if (file_ >= 0) unlink(name.c_str());
-        }
-        open_error_ = errno;
-    });
-    if (file_ < 0) refuse(open_error_, directory_);
+const journal::File& Store::scratch_file() {
+    const std::lock_guard lock(opening_);
+    if (file_) return file_;
+    if (meeting_ != nullptr) {
+        file_ = journal::File::open(meeting_->path("data", meeting_->process()), O_RDWR | O_CREAT);
+    } else {
+        std::string name = directory_ + "/rankscope-scratch-XXXXXX";
+        file_ = journal::File(mkostemp(name.data(), O_CLOEXEC));
+        if (!file_) journal::throw_errno(name);
+        unlink(name.c_str());
+    }
     return file_;
 }
 
-void Store::keep(Chunk& chunk, const std::byte* bytes) {
+void Store::keep(Chunk& chunk, const std::byte* bytes) try {
     if (memory_left_ >= chunk.bytes) {
         memory_left_ -= chunk.bytes;
         auto* copy = new std::byte[chunk.bytes + packing::slack];
@@ -69,26 +56,25 @@ void Store::keep(Chunk& chunk, const std::byte* bytes) {
         chunk.address = reinterpret_cast<uintptr_t>(copy);
         return;
     }
-    static const uint64_t limit = largest_file();
     chunk.keeper = meeting_ != nullptr ? meeting_->process() : 0;
     chunk.address = file_size_.fetch_add(chunk.bytes);
-    if (chunk.address + chunk.bytes > limit) refuse(EFBIG, directory_);
-    const ssize_t written = pwrite(scratch_file(), bytes, chunk.bytes, static_cast<off_t>(chunk.address));
-    if (written != chunk.bytes) refuse(written < 0 ? errno : ENOSPC, directory_);
+    scratch_file().write_at(chunk.address, {reinterpret_cast<const char*>(bytes), chunk.bytes});
+} catch (const std::system_error& failure) {
+    refuse(failure, directory_);
 }
 
-const std::byte* Store::fetch(const Chunk& chunk) const {
+const std::byte* Store::fetch(const Chunk& chunk) const try {
     if (chunk.keeper == in_memory) return reinterpret_cast<const std::byte*>(chunk.address);
     // Another process's file is opened for each read, so that their number costs no descriptors.
-    const bool own = meeting_ == nullptr || chunk.keeper == meeting_->process();
-    const int file = own ? file_ : open(meeting_->path("data", chunk.keeper).c_str(), O_RDONLY | O_CLOEXEC);
-    if (file < 0) refuse(errno, directory_);
+    journal::File theirs;
+    if (meeting_ != nullptr && chunk.keeper != meeting_->process())
+        theirs = journal::File::open(meeting_->path("data", chunk.keeper), O_RDONLY);
     std::byte* bytes = thread_buffer(chunk.bytes + packing::slack);
-    const ssize_t read = pread(file, bytes, chunk.bytes, static_cast<off_t>(chunk.address));
-    const int error = read < 0 ? errno : EIO;
-    if (!own) close(file);
-    if (read != chunk.bytes) refuse(error, directory_);
+    if ((theirs ? theirs : file_).read_at(chunk.address, bytes, chunk.bytes) != chunk.bytes)
+        throw std::system_error(EIO, std::generic_category());
     return bytes;
+} catch (const std::system_error& failure) {
+    refuse(failure, directory_);
 }
 
 void Store::release(const Chunk& chunk) {
@@ -100,7 +86,8 @@ void Store::release(const Chunk& chunk) {
 void Store::gather(std::vector<Chunk>& chunks) {
     if (meeting_ == nullptr) return;
     // A network file system shows other hosts only what has been flushed.
-    if (!chunks.empty() && fdatasync(file_) != 0) refuse(errno, directory_);
+    if (!chunks.empty() && fdatasync(file_.descriptor()) != 0)
+        refuse({errno, std::generic_category()}, directory_);
     std::vector<Chunk> all;
     meeting_->all_gather({reinterpret_cast<const char*>(chunks.data()), chunks.size() * sizeof(Chunk)},
                          [&](std::string_view theirs) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tools/report/exchange/meeting.hpp"
+#include "writers/journal/file.hpp"
 
 namespace rankscope::report {
 
@@ -28,9 +29,6 @@ struct Chunk {
 class Store {
 public:
     Store(std::string directory, size_t memory_budget, Meeting* meeting);
-    Store(const Store&) = delete;
-    Store& operator=(const Store&) = delete;
-    ~Store();
 
     void keep(Chunk& chunk, const std::byte* bytes);
     // Valid until this thread's next call.
@@ -40,15 +38,14 @@ public:
     void gather(std::vector<Chunk>& chunks);
 
 private:
-    int scratch_file();
+    const journal::File& scratch_file();
 
     std::string directory_;
     Meeting* meeting_;
     std::atomic<int64_t> memory_left_;
     std::atomic<uint64_t> file_size_ = 0;
-    std::once_flag opened_;
-    int file_ = -1;
-    int open_error_ = 0;
+    std::mutex opening_;
+    journal::File file_;
 };
 
 // The part of Table that does not depend on the type of record.

@@ -3,18 +3,16 @@
 #include <dlfcn.h>
 #include <strings.h>
 
-#include <filesystem>
-
 #include "config/formula.hpp"
+#include "tools/process.hpp"
 #include "tools/report/summary/report.hpp"
 
 namespace rankscope::report {
 namespace {
 
 tools::Evaluate compile(const config::Formula& formula) {
-    const std::filesystem::path prefix =
-        std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
-    void* module = dlopen((prefix / "lib/rankscope/librankscope-formulas.so").c_str(), RTLD_NOW);
+    void* module =
+        dlopen((tools::installation_prefix() / "lib/rankscope/librankscope-formulas.so").c_str(), RTLD_NOW);
     void* function = module != nullptr ? dlsym(module, "rankscope_compile_formula") : nullptr;
     if (function == nullptr) throw std::runtime_error(dlerror());
     tools::Evaluate evaluate;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "writers/otf2/system_tree.hpp"
 #include "writers/symbols/symbols.hpp"
 
 namespace rankscope::report::words {
@@ -90,18 +91,14 @@ std::string location(const Definitions& definitions, uint32_t location) {
     return fmt::format("rank {} thread {}", where.rank, where.thread);
 }
 
-std::string ranks(const std::vector<uint32_t>& sorted) {
-    constexpr int most_ranges = 4;
-    std::string text = sorted.size() == 1 ? "rank " : "ranks ";
-    size_t next = 0;
-    for (int range = 0; range < most_ranges && next < sorted.size(); ++range) {
-        const size_t first = next++;
-        while (next < sorted.size() && sorted[next] == sorted[next - 1] + 1) ++next;
-        text += fmt::format("{}{}", range > 0 ? ", " : "", sorted[first]);
-        if (next - first > 1) text += fmt::format("-{}", sorted[next - 1]);
+std::string ranks(const std::vector<uint32_t>& sorted, size_t most_ranges) {
+    auto rest = sorted.begin();
+    for (size_t range = 0; range < most_ranges && rest != sorted.end(); ++range) {
+        rest = std::adjacent_find(rest, sorted.end(), [](uint32_t a, uint32_t b) { return b != a + 1; });
+        if (rest != sorted.end()) ++rest;
     }
-    return next < sorted.size() ? fmt::format("{} and {} more", text, counted(sorted.size() - next, ""))
-                                : text;
+    return (sorted.size() == 1 ? "rank " : "ranks ") + otf2::as_ranges({sorted.begin(), rest}) +
+           (rest != sorted.end() ? " and " + counted(sorted.end() - rest, "") + " more" : "");
 }
 
 std::string printable(std::string_view text) {
