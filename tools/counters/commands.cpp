@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "tools/counters/catalog.hpp"
+#include "tools/counters/groups.hpp"
 #include "tools/counters/trial.hpp"
 #include "tools/counters/verify.hpp"
 
