@@ -25,7 +25,7 @@ void collect_timeline(const Plan& plan, const Tables& tables, const RowMaps& map
              tables.intervals.all(location),
              tables.wait_intervals.all(location),
              tables.readings.all(location),
-             {tables.slices.all(location)[0].length, tables.wait_slices.all(location)[0].length}});
+             {tables.slices.only(location).length, tables.wait_slices.only(location).length}});
         for (Interval& interval : timeline.lanes.back().intervals)
             interval.what = maps[location][interval.what];
     }

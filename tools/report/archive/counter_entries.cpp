@@ -45,9 +45,8 @@ std::string explain(const json& entry) {
 
 Counter describe(const json& entry, const std::vector<Counter>& members) {
     const std::string name = entry.at("name");
-    const auto member =
-        std::find_if(members.begin(), members.end(), [&](const Counter& own) { return own.name == name; });
-    Counter counter = member != members.end() ? *member : Counter{name, "", "", "", none};
+    const Counter* member = find_counter(members, name);
+    Counter counter = member != nullptr ? *member : Counter{name, "", "", "", none};
     counter.status = counter.column == none ? "unavailable" : entry.at("status");
     if (counter.status == "unavailable") counter.column = none;
     if (entry.contains("reason") && entry["reason"].is_string()) counter.reason = entry["reason"];

@@ -125,12 +125,10 @@ public:
             out_.notes.push_back(fmt::format("The metric {} is not a count, and is left out.", text));
             return;
         }
-        auto counter = std::find_if(out_.counters.begin(), out_.counters.end(),
-                                    [&](const Counter& known) { return known.name == text; });
-        if (counter == out_.counters.end()) {
-            counter =
-                out_.counters.insert(counter, {text, strings_[unit], "counted", "", out_.counter_columns++});
-        }
+        const Counter* counter = find_counter(out_.counters, text);
+        if (counter == nullptr)
+            counter = &out_.counters.emplace_back(
+                Counter{text, strings_[unit], "counted", "", out_.counter_columns++});
         members_[id] = {counter->column, mode == OTF2_METRIC_ACCUMULATED_START};
     }
     void metric_class(uint32_t id, uint8_t size, const uint32_t* members, OTF2_MetricOccurrence,
@@ -323,6 +321,11 @@ std::string find_anchor(const std::filesystem::path& path) {
 }
 
 }  // namespace
+
+const Counter* find_counter(const std::vector<Counter>& counters, const std::string& name) {
+    const auto found = std::ranges::find(counters, name, &Counter::name);
+    return found != counters.end() ? &*found : nullptr;
+}
 
 void IdMap::add(uint64_t id, size_t index) {
     if (id == dense_.size()) {

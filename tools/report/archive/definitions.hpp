@@ -15,7 +15,12 @@
 namespace rankscope::report {
 
 using Ticks = uint64_t;
-inline constexpr uint32_t none = UINT32_MAX;
+using totals::none;
+
+template <typename Enum>
+constexpr size_t index_of(Enum value) {
+    return static_cast<size_t>(value);
+}
 
 // What a thread's time is spent on. Only computation is useful.
 enum class Activity : uint8_t { computation, mpi, openmp, idle, tracer };
@@ -92,6 +97,9 @@ struct Counter {
     std::string explanation{};
     std::string entry{};  // its whole definition, as JSON
 };
+
+// Null if none has that name.
+const Counter* find_counter(const std::vector<Counter>& counters, const std::string& name);
 
 struct MetricMember {
     uint32_t column = none;

@@ -104,6 +104,8 @@ public:
         for_each(chunks(key), [&](const Record& record) { records.push_back(record); });
         return records;
     }
+    // For tables with one record for each key.
+    Record only(uint64_t key) const { return all(key).at(0); }
 };
 
 template <typename... Shelves>

@@ -6,6 +6,7 @@
 
 #include "tools/report/output/document.hpp"
 #include "tools/report/output/terminal.hpp"
+#include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
@@ -98,9 +99,7 @@ std::vector<Change> changes(const Side& a, const Side& b) {
     for (const auto& [label, times] : both) {
         if (times.first != times.second) list.push_back({label, times.first, times.second});
     }
-    std::stable_sort(list.begin(), list.end(), [](const Change& x, const Change& y) {
-        return std::abs(x.after - x.before) > std::abs(y.after - y.before);
-    });
+    keep_largest(list, [](const Change& change) { return std::abs(change.after - change.before); });
     return list;
 }
 

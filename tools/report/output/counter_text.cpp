@@ -1,7 +1,10 @@
 #include "tools/report/output/counter_text.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
@@ -11,31 +14,24 @@ constexpr size_t metrics_in_a_table = 5;
 
 void write_by_row(const Report& report, std::span<const DerivedMetric* const> metrics, size_t top,
                   Terminal& terminal) {
-    std::vector<const Row*> rows;
-    for (const Row& row : report.rows) {
-        if (row.exclusive > 0 && row.role != Role::invented &&
-            (row.to || row.activity != Activity::computation))
-            rows.push_back(&row);
-    }
-    std::stable_sort(rows.begin(), rows.end(),
-                     [](const Row* a, const Row* b) { return a->exclusive > b->exclusive; });
-    rows.resize(std::min(rows.size(), top));
+    const auto own_time = [](const Row& row) {
+        return row.role == Role::invented || row.encloses_stretches() ? 0 : row.exclusive;
+    };
 
     Terminal::Cells header = {"time"};
     for (const DerivedMetric* metric : metrics) header.push_back(metric->name);
     header.emplace_back("where");
     std::vector<Terminal::Cells> table;
-    for (const Row* row : rows) {
-        Terminal::Cells& cells = table.emplace_back(1, words::duration(row->exclusive));
+    for (const uint32_t index : largest(report.rows, own_time, top)) {
+        const Row& row = report.rows[index];
+        Terminal::Cells& cells = table.emplace_back(1, words::duration(row.exclusive));
         for (const DerivedMetric* metric : metrics)
-            cells.push_back(words::number(metric->of_part(row->counts)));
-        cells.push_back(words::row(*row));
+            cells.push_back(words::number(metric->of_part(row.counts)));
+        cells.push_back(words::row(row));
     }
     terminal.heading("Derived metrics where most time goes");
     terminal.table(header, table);
 }
-
-}  // namespace
 
 void write_derived_metrics(const Report& report, size_t top, Terminal& terminal) {
     if (report.derived.empty()) return;
@@ -64,6 +60,36 @@ void write_counter_definitions(const Definitions& definitions, Terminal& termina
         if (std::exchange(first, false)) terminal.heading("What the counters are");
         terminal.paragraph("  " + counter.name + ": ", counter.explanation);
     }
+}
+
+}  // namespace
+
+void write_counters(const Report& report, size_t top, Terminal& terminal) {
+    std::vector<Terminal::Cells> rows;
+    for (const Counter& counter : report.definitions.counters) {
+        if (counter.column == none) {
+            rows.push_back({"n/a", "", "", "", "",
+                            fmt::format("{} (unavailable{}{})", counter.name,
+                                        counter.reason.empty() ? "" : ": ", counter.reason)});
+            continue;
+        }
+        const auto value = [&](const Counts& counts) { return value_of(counts, counter.column); };
+        const auto put = [&](double number) { return words::count_of(counter, number); };
+        Spread spread;
+        for (const Thread& thread : report.threads) {
+            if (!std::isnan(value(thread.counts))) spread.add(value(thread.counts), 0);
+        }
+        const bool read = spread.threads > 0;
+        rows.push_back({put(value(report.counts)), put(value(report.computation_counts)),
+                        put(read ? spread.min : NAN), put(read ? spread.mean() : NAN),
+                        put(read ? spread.max : NAN),
+                        counter.name + (counter.status == "estimated" ? " (estimated)" : "")});
+    }
+    if (rows.empty()) return;
+    terminal.heading("Counters");
+    terminal.table({"total", "in computation", "min", "mean", "max", ""}, rows);
+    write_derived_metrics(report, top, terminal);
+    write_counter_definitions(report.definitions, terminal);
 }
 
 }  // namespace rankscope::report

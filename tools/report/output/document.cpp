@@ -1,10 +1,10 @@
 #include "tools/report/output/document.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "tools/report/output/formats.hpp"
 #include "tools/report/output/json_parts.hpp"
+#include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
@@ -74,25 +74,14 @@ Json describe_site(const Report& report, const Row& row) {
     return json;
 }
 
-// Leaves out rows whose size is negative.
-std::vector<const Row*> largest_first(const std::vector<Row>& rows,
-                                      const std::function<double(const Row&)>& size) {
-    std::vector<const Row*> chosen;
-    for (const Row& row : rows) {
-        if (size(row) >= 0) chosen.push_back(&row);
-    }
-    std::stable_sort(chosen.begin(), chosen.end(),
-                     [&](const Row* a, const Row* b) { return size(*a) > size(*b); });
-    return chosen;
-}
-
 Listing list_rows(const char* name, const Report& report, const std::vector<Row>& rows, bool stretches,
                   Json (*entry)(const Report&, const Row&)) {
-    const std::vector<const Row*> chosen = largest_first(rows, [&](const Row& row) {
-        const bool wanted =
-            row.time.threads > 0 && row.to.has_value() == stretches && row.role != Role::invented;
-        return wanted ? row.time.sum : -1;
-    });
+    std::vector<const Row*> chosen;
+    for (const Row& row : rows) {
+        if (row.time.threads > 0 && row.to.has_value() == stretches && row.role != Role::invented)
+            chosen.push_back(&row);
+    }
+    keep_largest(chosen, [](const Row* row) { return row->time.sum; });
     return {name, chosen.size(),
             [&report, chosen, entry](size_t index) { return entry(report, *chosen[index]); }};
 }
@@ -287,13 +276,13 @@ Json describe_wait_state(const Report& report, const WaitState& state) {
 }
 
 Listing list_critical_path(const Report& report) {
-    const std::vector<const Row*> rows =
-        largest_first(report.rows, [](const Row& row) { return row.critical > 0 ? row.critical : -1; });
+    const std::vector<uint32_t> rows = largest(report.rows, &Row::critical);
     return {"critical_path", rows.size(), [&report, rows](size_t index) {
-                Json json = identify(*rows[index]);
-                json["activity"] = activity_names[index_of(rows[index]->activity)];
-                json["time_s"] = rows[index]->critical;
-                json["share"] = rows[index]->critical / report.critical_length;
+                const Row& row = report.rows[rows[index]];
+                Json json = identify(row);
+                json["activity"] = activity_names[index_of(row.activity)];
+                json["time_s"] = row.critical;
+                json["share"] = row.critical / report.critical_length;
                 return json;
             }};
 }

@@ -1,7 +1,6 @@
 #include "tools/report/output/json_parts.hpp"
 
-#include <numeric>
-
+#include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
@@ -19,9 +18,7 @@ Json describe_counts(const Report& report, const Counts& counts) {
 template <typename Key>
 Json list_times(const std::map<Key, double>& times, const std::function<Json(const Key&)>& describe) {
     std::vector<std::pair<Key, double>> sorted(times.begin(), times.end());
-    std::stable_sort(sorted.begin(), sorted.end(),
-                     [](const auto& a, const auto& b) { return a.second > b.second; });
-    sorted.resize(std::min<size_t>(sorted.size(), 16));
+    keep_largest(sorted, &std::pair<Key, double>::second, 16);
     Json list = Json::array();
     for (const auto& [key, time] : sorted) list.emplace_back(describe(key))["time_s"] = time;
     return list;
@@ -69,10 +66,7 @@ void add_counts(Json& json, const Report& report, const Counts& counts) {
 }
 
 Listing list_functions(const Report& report) {
-    std::vector<size_t> order(report.functions.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](size_t a, size_t b) { return report.functions[a].time > report.functions[b].time; });
+    const std::vector<uint32_t> order = largest(report.functions, &HotFunction::time);
     return {"functions", order.size(), [&report, order](size_t index) {
                 return describe_function(report, report.functions[order[index]]);
             }};

@@ -19,13 +19,14 @@ void Terminal::heading(const std::string& text) {
 
 void Terminal::paragraph(const std::string& lead, const std::string& text) {
     std::istringstream stream(words::printable(text));
-    std::string line = lead;
+    std::string line = words::printable(lead);
+    const size_t indent = line.size();
     for (std::string word; stream >> word;) {
-        if (line.size() > lead.size() && line.size() + word.size() >= line_width) {
+        if (line.size() > indent && line.size() + word.size() >= line_width) {
             out_ << line << '\n';
-            line.assign(lead.size(), ' ');
+            line.assign(indent, ' ');
         }
-        line += (line.size() > lead.size() ? " " : "") + word;
+        line += (line.size() > indent ? " " : "") + word;
     }
     out_ << line << '\n';
 }

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "tools/report/output/counter_text.hpp"
 #include "tools/report/output/formats.hpp"
 #include "tools/report/output/terminal.hpp"
+#include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
@@ -35,31 +35,13 @@ public:
         write_regions();
         write_rows();
         write_threads();
-        write_counters();
+        write_counters(report_, top_, terminal_);
         write_communication();
         write_notes();
     }
 
 private:
-    // The indices of the largest few, leaving out those that are 0.
-    template <typename Item, typename Size>
-    std::vector<uint32_t> largest(const std::vector<Item>& items, size_t most, Size size) const {
-        std::vector<uint32_t> order(items.size());
-        std::iota(order.begin(), order.end(), 0);
-        std::vector<double> sizes;
-        sizes.reserve(items.size());
-        for (const Item& item : items) sizes.push_back(size(item));
-        return pick(order, sizes, most);
-    }
-
-    static std::vector<uint32_t> pick(std::vector<uint32_t> order, const std::vector<double>& sizes,
-                                      size_t most) {
-        std::erase_if(order, [&](uint32_t index) { return sizes[index] <= 0; });
-        std::stable_sort(order.begin(), order.end(),
-                         [&](uint32_t a, uint32_t b) { return sizes[a] > sizes[b]; });
-        order.resize(std::min(order.size(), most));
-        return order;
-    }
+    size_t half_top() const { return (top_ + 1) / 2; }
 
     void write_run() {
         const std::string command = definitions_.property("RANKSCOPE::COMMAND");
@@ -80,23 +62,21 @@ private:
         }
         std::map<std::string, std::vector<uint32_t>> by_call;
         for (const LastCall& last : report_.last_calls) by_call[words::call(last.at)].push_back(last.rank);
-        const std::vector<std::pair<std::string, std::vector<uint32_t>>> calls(by_call.begin(),
-                                                                               by_call.end());
+        std::vector<std::pair<std::string, std::vector<uint32_t>>> calls(by_call.begin(), by_call.end());
         // The few ranks that are elsewhere are the ones to look at.
-        for (const uint32_t index : largest(calls, top_, [](const auto& call) {
-                 return 1.0 / static_cast<double>(call.second.size());
-             })) {
-            terminal_.paragraph("  ", fmt::format("Last call of {}: {}", words::ranks(calls[index].second),
-                                                  calls[index].first));
+        keep_largest(
+            calls, [](const auto& call) { return -std::ssize(call.second); }, top_);
+        for (const auto& [call, ranks] : calls) {
+            terminal_.paragraph("  ", fmt::format("Last call of {}: {}", words::ranks(ranks), call));
         }
     }
 
     void write_findings() {
-        const double runtime = report_.efficiency.to - report_.efficiency.from;
+        const double runtime = report_.efficiency.runtime();
         terminal_.heading("Findings");
         if (report_.findings.empty())
             terminal_.paragraph("  ", "No wait, call or serial stretch costs as much as 1% of the run.");
-        for (size_t index = 0; index < std::min(report_.findings.size(), (top_ + 1) / 2); ++index) {
+        for (size_t index = 0; index < std::min(report_.findings.size(), half_top()); ++index) {
             const Finding& finding = report_.findings[index];
             terminal_.paragraph(fmt::format("{:3}. ", index + 1),
                                 fmt::format("{} costs {} ({} of the run).", finding.title,
@@ -108,8 +88,7 @@ private:
     void write_functions() {
         const Sampling& sampling = report_.sampling;
         std::vector<Cells> rows;
-        for (const uint32_t index : largest(report_.functions, (top_ + 1) / 2,
-                                            [](const HotFunction& function) { return function.time; })) {
+        for (const uint32_t index : largest(report_.functions, &HotFunction::time, half_top())) {
             const HotFunction& function = report_.functions[index];
             const Place& line = function.hottest_line();
             rows.push_back(
@@ -129,7 +108,7 @@ private:
                                                    "barrier",     "lock",          "idle"};
         std::vector<Cells> rows;
         for (const WaitState& state : report_.wait_states) {
-            if (rows.size() == (top_ + 1) / 2 + 1) break;
+            if (rows.size() == half_top() + 1) break;
             rows.push_back({duration(state.time), counted(state.count, ""), names[index_of(state.kind)],
                             fmt::format("{} ({:.0f}%)", words::location(definitions_, state.culprits[0].who),
                                         100 * state.culprits[0].time / state.time),
@@ -144,15 +123,13 @@ private:
     void write_critical_path() {
         if (report_.critical_length == 0) return;
         std::string owners;
-        for (const uint32_t location :
-             largest(report_.threads, 3, [](const Thread& thread) { return thread.critical; })) {
+        for (const uint32_t location : largest(report_.threads, &Thread::critical, 3)) {
             owners +=
                 fmt::format("{}{} {}", owners.empty() ? "" : ", ", words::location(definitions_, location),
                             percent(report_.threads[location].critical / report_.critical_length));
         }
         std::vector<Cells> rows;
-        for (const uint32_t index :
-             largest(report_.rows, (top_ + 1) / 2, [](const Row& row) { return row.critical; })) {
+        for (const uint32_t index : largest(report_.rows, &Row::critical, half_top())) {
             const Row& row = report_.rows[index];
             rows.push_back(
                 {duration(row.critical), percent(row.critical / report_.critical_length), words::row(row)});
@@ -164,8 +141,7 @@ private:
     void write_efficiency() {
         const Efficiency& efficiency = report_.efficiency;
         if (std::isnan(efficiency.overall.parallel)) return;
-        terminal_.heading(
-            fmt::format("Efficiency (POP model, over {})", duration(efficiency.to - efficiency.from)));
+        terminal_.heading(fmt::format("Efficiency (POP model, over {})", duration(efficiency.runtime())));
         std::vector<Cells> rows;
         const auto add = [&](const Factors& factors, const char* name) {
             rows.push_back({percent(factors.parallel), percent(factors.load_balance),
@@ -181,14 +157,12 @@ private:
                        bool by_name) {
         const auto size = [&](const Row& row) {
             if (by_name) return row.time.sum;
-            const bool start_or_end = row.role == Role::init || row.role == Role::finalize;
-            return start_or_end || row.activity == Activity::idle ||
-                           (row.activity == Activity::computation && !row.to)
+            return row.is_start_or_end() || row.activity == Activity::idle || row.encloses_stretches()
                        ? 0
                        : row.exclusive;
         };
         std::vector<Cells> cells;
-        for (const uint32_t index : largest(rows, top_, size)) {
+        for (const uint32_t index : largest(rows, size, top_)) {
             const Row& row = rows[index];
             cells.push_back({duration(row.time.sum), counted(row.calls, ""), duration(row.time.min),
                              duration(row.time.mean()), duration(row.time.max),
@@ -208,14 +182,14 @@ private:
 
     // With many threads, those that compute most and least.
     void write_threads() {
-        std::vector<uint32_t> shown = largest(report_.threads, SIZE_MAX, [](const Thread& thread) {
+        std::vector<uint32_t> shown = largest(report_.threads, [](const Thread& thread) {
             return thread.present ? 1 + thread.time[index_of(Activity::computation)] : 0;
         });
         const bool all = shown.size() <= top_;
         if (all) {
             std::sort(shown.begin(), shown.end());
         } else {
-            shown.erase(shown.begin() + static_cast<ptrdiff_t>((top_ + 1) / 2),
+            shown.erase(shown.begin() + static_cast<ptrdiff_t>(half_top()),
                         shown.end() - static_cast<ptrdiff_t>(top_ / 2));
         }
         std::vector<Cells> rows;
@@ -241,34 +215,6 @@ private:
                         rows);
     }
 
-    void write_counters() {
-        std::vector<Cells> rows;
-        for (const Counter& counter : definitions_.counters) {
-            if (counter.column == none) {
-                rows.push_back({"n/a", "", "", "", "",
-                                fmt::format("{} (unavailable{}{})", counter.name,
-                                            counter.reason.empty() ? "" : ": ", counter.reason)});
-                continue;
-            }
-            const auto value = [&](const Counts& counts) { return value_of(counts, counter.column); };
-            const auto put = [&](double number) { return words::count_of(counter, number); };
-            Spread spread;
-            for (const Thread& thread : report_.threads) {
-                if (!std::isnan(value(thread.counts))) spread.add(value(thread.counts), 0);
-            }
-            const bool read = spread.threads > 0;
-            rows.push_back({put(value(report_.counts)), put(value(report_.computation_counts)),
-                            put(read ? spread.min : NAN), put(read ? spread.mean() : NAN),
-                            put(read ? spread.max : NAN),
-                            counter.name + (counter.status == "estimated" ? " (estimated)" : "")});
-        }
-        if (rows.empty()) return;
-        terminal_.heading("Counters");
-        terminal_.table({"total", "in computation", "min", "mean", "max", ""}, rows);
-        write_derived_metrics(report_, top_, terminal_);
-        write_counter_definitions(definitions_, terminal_);
-    }
-
     void write_communication() {
         std::vector<Cells> rows;
         const auto add = [&](const Amount& amount, const std::string& name) {
@@ -283,9 +229,8 @@ private:
         add(*commonest, limit == 1 ? "  commonest size: empty"
                                    : fmt::format("  commonest size: {} to under {}", words::bytes(limit / 2),
                                                  words::bytes(limit)));
-        for (const uint32_t index : largest(report_.matrix, 1, [](const Link& link) {
-                 return static_cast<double>(link.amount.bytes);
-             })) {
+        const auto bytes = [](const Link& link) { return static_cast<double>(link.amount.bytes); };
+        for (const uint32_t index : largest(report_.matrix, bytes, 1)) {
             const Link& link = report_.matrix[index];
             add(link.amount, fmt::format("  busiest of {}: rank {} to rank {}",
                                          counted(report_.matrix.size(), "pair"), link.sender, link.receiver));

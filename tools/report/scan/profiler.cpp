@@ -26,7 +26,7 @@ Profiler::Profiler(const Plan& plan, Tables& tables, uint32_t location)
     idle_row_ = intern({.region = plan.definitions.idle_region}, Activity::idle);
     fork_join_row_ = intern({.region = plan.definitions.fork_join_region}, Activity::openmp);
     // Stretches take the idle row's end for the start of the thread, and its beginning for the thread's end.
-    point_ = idle_row_ << 1 | 1;
+    point_ = leave_point(idle_row_);
     if (plan.in_timeline[location] && plan.intervals_per_lane > 0)
         lane_.emplace(plan, plan.intervals_per_lane);
 }
@@ -49,7 +49,7 @@ uint32_t Profiler::intern(const RowTotals& row, Activity activity) {
         rows_.push_back(row);
         hints_.emplace_back();
         activities_.push_back(activity);
-        counts_.resize(counts_.size() + columns_.size(), {0});
+        counts_.resize(counts_.size() + columns_.size());
     }
     return entry->second;
 }
@@ -69,19 +69,19 @@ uint32_t Profiler::row_until(Point to) {
 Profiler::Successor Profiler::look_up(Successor wanted) {
     const auto [entry, added] = successors_.try_emplace({point_, wanted.region, wanted.site, wanted.context});
     if (added) {
-        wanted.to = wanted.site << 1 | 1;
+        wanted.to = leave_point(wanted.site);
         if (wanted.region != none) {
             // Without call paths, the enclosing function of an instrumented program is the best site known.
             const Region& region = plan_.definitions.regions[wanted.region];
             const bool by_caller = wanted.site == none && region.activity == Activity::mpi && !stack_.empty();
             const RowTotals call{wanted.region, wanted.site, by_caller ? stack_.back().row : none,
                                  teams_ > 0};
-            wanted.to = intern(call, region.activity) << 1;
+            wanted.to = enter_point(intern(call, region.activity));
         }
         wanted.row = row_until(wanted.to);
         entry.value() = wanted;
     }
-    return hints_[point_ >> 1].after[point_ & 1] = entry->second;
+    return hints_[row_at(point_)].after[is_leave(point_)] = entry->second;
 }
 
 void Profiler::sample(const Interval& interval) {
@@ -115,10 +115,10 @@ void Profiler::take_reading() {
         share = static_cast<double>(plan_.chosen.clamp(now_) - plan_.chosen.clamp(read_at_)) /
                 static_cast<double>(std::max<Ticks>(now_ - read_at_, 1));
     }
-    CounterValue* counts = &counts_[unread_row_ * columns_.size()];
+    double* counts = &counts_[unread_row_ * columns_.size()];
     for (Column& column : columns_) {
         const double counted = std::exchange(column.pending, 0) * share;
-        counts++->value += counted;
+        *counts++ += counted;
         column.total += counted;
     }
     if (lane_ && share > 0 && now_ >= next_reading_ && plan_.readings_per_lane > 0) {
@@ -160,14 +160,14 @@ void Profiler::team_begin(Ticks time) {
     if (teams_++ > 0 || forked_at_ != 0 || plan_.definitions.locations[location_].thread == 0) return;
     begin_at(time);
     totals_.is_worker = 1;
-    milestones_.add(location_, {time, totals_.time[static_cast<size_t>(Activity::computation)]});
+    milestones_.add(location_, {time, totals_.time[index_of(Activity::computation)]});
 }
 
 // While it is off, time outside any call may be MPI's as well as computation.
 void Profiler::switch_measurement(Ticks time, bool on) {
     begin_at(time);
     if (on == !off_since_) return;
-    spend(time, row_until(idle_row_ << 1));
+    spend(time, row_until(enter_point(idle_row_)));
     if (on) totals_.unmeasured += plan_.chosen.clamp(now_) - plan_.chosen.clamp(*off_since_);
     successors_.clear();
     for (Hints& hints : hints_) hints.after[0] = hints.after[1] = {};
@@ -179,13 +179,13 @@ void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& s
     totals_.left_open = stack_.size();
     if (!stack_.empty()) totals_.last_row = stack_.back().row;
     while (!stack_.empty()) leave(last_event, stack_.back().region);
-    if (begun_ && last_event > now_) spend(last_event, row_until(idle_row_ << 1));
+    if (begun_ && last_event > now_) spend(last_event, row_until(enter_point(idle_row_)));
     if (has_reading_) take_reading();
     totals_.last = now_;
     if (source && source->has_totals) replace_by_totals(*source);
     if (source) add_samples(*source);
     for (size_t index = 0; index < counts_.size(); ++index) {
-        if (!columns_[index % columns_.size()].read) counts_[index].value = NAN;
+        if (!columns_[index % columns_.size()].read) counts_[index] = NAN;
     }
     runs_.flush();
     milestones_.flush();

@@ -90,7 +90,7 @@ private:
         const uint32_t inside = stack_.empty() ? idle_row_ : stack_.back().row;
         const uint32_t context = inside << 1 | (teams_ > 0 ? 1 : 0);
         const uint32_t detail = region == none ? left : site;
-        Successor next = hints_[point_ >> 1].after[point_ & 1];
+        Successor next = hints_[row_at(point_)].after[is_leave(point_)];
         if (next.region != region || next.site != detail || next.context != context) [[unlikely]] {
             next = look_up({region, detail, context, none, none});
         }
@@ -101,7 +101,7 @@ private:
         spend(time, next.row);
         if (has_reading_) take_reading();
         point_ = next.to;
-        return next.to >> 1;
+        return row_at(next.to);
     }
 
     [[gnu::always_inline]] void spend(Ticks time, uint32_t row) {
@@ -111,7 +111,7 @@ private:
         RowTotals& totals = rows_[row];
         totals.exclusive += length;
         totals.calls += totals.region == none && plan_.chosen.holds(now_) ? 1 : 0;
-        totals_.time[static_cast<size_t>(activities_[row])] += length;
+        totals_.time[index_of(activities_[row])] += length;
         if (length != 0) {
             ++totals_.boundaries;
             totals_.shortest_interval = std::min(totals_.shortest_interval, time - now_);
@@ -168,7 +168,7 @@ private:
     std::optional<Ticks> off_since_;
 
     std::vector<Column> columns_;
-    std::vector<CounterValue> counts_;
+    std::vector<double> counts_;
     bool has_reading_ = false;
     Ticks read_at_ = 0;
     Ticks longest_unread_ = 0;

@@ -8,8 +8,18 @@
 // What the stages of the analysis hand to each other. A `row` is always a row of the same location.
 namespace rankscope::report {
 
-// A boundary of a call: twice its row, plus 1 for its end.
-using Point = uint32_t;
+using totals::Amount;
+using totals::enter_point;
+using totals::leave_point;
+using totals::Point;  // here a boundary of the call in a row
+using totals::Volume;
+
+constexpr uint32_t row_at(Point point) {
+    return point / 2;
+}
+constexpr bool is_leave(Point point) {
+    return point % 2 != 0;
+}
 
 // Totals of one location, for a call made at one site or for the computation between two boundaries.
 struct RowTotals {
@@ -25,20 +35,14 @@ struct RowTotals {
     uint64_t bytes = 0;
 };
 
-enum class Volume : uint8_t { collective, put, get, atomic, file_read, file_write };
 inline constexpr size_t volumes = 6;
 inline constexpr const char* volume_names[volumes] = {"collective", "put",       "get",
                                                       "atomic",     "file_read", "file_write"};
 
-struct Amount {
-    uint64_t count = 0;
-    uint64_t bytes = 0;
-
-    void operator+=(const Amount& other) {
-        count += other.count;
-        bytes += other.bytes;
-    }
-};
+inline void operator+=(Amount& sum, const Amount& more) {
+    sum.count += more.count;
+    sum.bytes += more.bytes;
+}
 
 // Class n holds the sizes that need n bits.
 inline constexpr size_t size_classes = 65;
@@ -65,10 +69,8 @@ struct LocationTotals {
     uint64_t left_open = 0;
     std::array<Amount, volumes> volume{};
     std::array<Amount, size_classes> sizes{};
-};
 
-struct CounterValue {
-    double value;  // NaN where the location never read this counter
+    Ticks end_of_work() const { return finalize_begin != 0 ? finalize_begin : last; }
 };
 
 struct SampleCount {
@@ -219,8 +221,8 @@ struct Tables {
     Store& store;
     Table<LocationTotals> locations{store};
     Table<RowTotals> rows{store};
-    Table<CounterValue> counters{store};  // for each row, all columns
-    Table<Traffic> traffic{store};        // by sending rank
+    Table<double> counters{store};  // for each row, all columns; NaN where the location never read one
+    Table<Traffic> traffic{store};  // by sending rank
     Table<SampleCount> samples{store};
     Table<Milestone> milestones{store};
     Table<Run> runs{store};

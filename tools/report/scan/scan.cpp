@@ -155,8 +155,7 @@ public:
         if (source && source->has_totals) {
             traffic_.clear();
             for (const totals::Traffic& sent : source->traffic) {
-                traffic_[sent.receiver < definitions_.ranks ? sent.receiver : none] +=
-                    {sent.amount.count, sent.amount.bytes};
+                traffic_[sent.receiver < definitions_.ranks ? sent.receiver : none] += sent.amount;
             }
         }
         if (master_ != none && teams_.empty() && definitions_.mode == Definitions::Mode::trace) {
@@ -220,8 +219,8 @@ private:
         operations_.send(call_begin(time), receiver, pair_key(comm, tag), request);
         if (!plan_.chosen.holds(time)) return;
         if (link_ == nullptr || receiver != linked_) link_ = &traffic_[linked_ = receiver];
-        *link_ += {1, bytes};
-        profiler_.totals().sizes[std::bit_width(bytes)] += {1, bytes};
+        link_->add(bytes);
+        profiler_.totals().sizes[std::bit_width(bytes)].add(bytes);
         profiler_.add_bytes(bytes);
     }
 
@@ -250,7 +249,7 @@ private:
 
     void count(Ticks time, Volume volume, uint64_t bytes) {
         if (!plan_.chosen.holds(time)) return;
-        profiler_.totals().volume[static_cast<size_t>(volume)] += {1, bytes};
+        profiler_.totals().volume[index_of(volume)].add(bytes);
         profiler_.add_bytes(bytes);
     }
 

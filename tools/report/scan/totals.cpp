@@ -20,13 +20,17 @@ uint32_t Profiler::row_of(const totals::Location& source, const totals::SegmentK
         return intern({.region = plan_.definitions.unmeasured_region}, Activity::tracer);
     }
     const bool in_team = key.kind == totals::SegmentKey::in_team;
-    const uint32_t inside = key.inside == totals::none ? none : row_of(source, key.inside, in_team);
+    const uint32_t inside = key.inside == none ? none : row_of(source, key.inside, in_team);
     if (inside != none && activities_[inside] != Activity::computation) return inside;
-    const auto point = [&](totals::Point own, uint32_t side_of_none) {
-        return own == totals::none ? idle_row_ << 1 | side_of_none
-                                   : row_of(source, own / 2, in_team) << 1 | own % 2;
+    const auto point = [&](Point own, Point otherwise) {
+        if (own == none) return otherwise;
+        const uint32_t row = row_of(source, row_at(own), in_team);
+        return is_leave(own) ? leave_point(row) : enter_point(row);
     };
-    return intern({.inside = inside, .in_team = in_team, .from = point(key.from, 1), .to = point(key.to, 0)},
+    return intern({.inside = inside,
+                   .in_team = in_team,
+                   .from = point(key.from, leave_point(idle_row_)),
+                   .to = point(key.to, enter_point(idle_row_))},
                   Activity::computation);
 }
 
@@ -35,7 +39,7 @@ void Profiler::add_samples(const totals::Location& source) {
     for (const totals::Segment& segment : source.segments) {
         for (const totals::Samples& samples : segment.samples) {
             const uint32_t site =
-                samples.context == totals::none ? none : plan_.definitions.context_ids.at(samples.context);
+                samples.context == none ? none : plan_.definitions.context_ids.at(samples.context);
             counts.push_back({row_of(source, segment.key), site, samples.count});
         }
     }
@@ -47,7 +51,7 @@ void Profiler::add_samples(const totals::Location& source) {
 // The rows keep their numbers, which the waits and the timeline of the traced part refer to.
 void Profiler::replace_by_totals(const totals::Location& source) {
     for (RowTotals& row : rows_) row.calls = row.inclusive = row.exclusive = row.bytes = 0;
-    std::fill(counts_.begin(), counts_.end(), CounterValue{0});
+    std::fill(counts_.begin(), counts_.end(), 0);
     totals_ = {.events = totals_.events,
                .first = source.first,
                .last = source.last,
@@ -59,10 +63,8 @@ void Profiler::replace_by_totals(const totals::Location& source) {
 
     std::vector<uint32_t> columns;
     for (const std::string& name : source.counters) {
-        const auto& counters = plan_.definitions.counters;
-        const auto counter = std::find_if(counters.begin(), counters.end(),
-                                          [&](const Counter& each) { return each.name == name; });
-        columns.push_back(counter != counters.end() ? counter->column : none);
+        const Counter* counter = find_counter(plan_.definitions.counters, name);
+        columns.push_back(counter != nullptr ? counter->column : none);
         if (columns.back() != none) columns_[columns.back()].read = true;
     }
 
@@ -74,9 +76,9 @@ void Profiler::replace_by_totals(const totals::Location& source) {
         boundaries += segment.count;
         for (size_t index = 0; index < columns.size(); ++index) {
             if (columns[index] != none)
-                counts_[row * columns_.size() + columns[index]].value += segment.counters[index];
+                counts_[row * columns_.size() + columns[index]] += segment.counters[index];
         }
-        const auto activity = static_cast<size_t>(activities_[row]);
+        const auto activity = index_of(activities_[row]);
         if (!segment.key.outside_mpi) totals_.time[activity] += segment.ticks;
         if (segment.key.kind == totals::SegmentKey::unmeasured) totals_.unmeasured += segment.ticks;
         if (segment.key.kind == totals::SegmentKey::idle) totals_.is_worker = 1;
@@ -90,11 +92,9 @@ void Profiler::replace_by_totals(const totals::Location& source) {
         rows_[index].calls += sums.calls;
         rows_[index].inclusive += sums.ticks;
         rows_[index].bytes += sums.messages.bytes + sums.moved.bytes;
-        totals_.volume.at(static_cast<size_t>(sums.volume)) += {sums.moved.count, sums.moved.bytes};
+        totals_.volume.at(index_of(sums.volume)) += sums.moved;
     }
-    for (size_t bits = 0; bits < std::min(source.sizes.size(), size_classes); ++bits) {
-        totals_.sizes[bits] = {source.sizes[bits].count, source.sizes[bits].bytes};
-    }
+    std::copy_n(source.sizes.begin(), std::min(source.sizes.size(), size_classes), totals_.sizes.begin());
 }
 
 }  // namespace rankscope::report

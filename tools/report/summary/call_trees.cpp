@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tools/report/summary/ranking.hpp"
+
 namespace rankscope::report {
 namespace {
 
@@ -27,7 +29,7 @@ struct PathIds {
 PathIds ids_of(const std::vector<RowTotals>& rows, const RowTotals& row) {
     if (row.region != none) return {row.region, row.site};
     if (row.inside != none) return {rows[row.inside].region, rows[row.inside].site, true};
-    return {none, none, true, rows[row.from >> 1].site, rows[row.to >> 1].site};
+    return {none, none, true, rows[row_at(row.from)].site, rows[row_at(row.to)].site};
 }
 
 std::map<PathIds, Sums> sum_by_path(const Definitions& definitions, const Tables& tables) {
@@ -35,17 +37,14 @@ std::map<PathIds, Sums> sum_by_path(const Definitions& definitions, const Tables
     const size_t columns = definitions.counter_columns;
     for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
         const std::vector<RowTotals> rows = tables.rows.all(location);
-        const std::vector<CounterValue> values = tables.counters.all(location);
-        Counts counts(columns);
+        const std::vector<double> values = tables.counters.all(location);
         for (size_t index = 0; index < rows.size(); ++index) {
             const RowTotals& row = rows[index];
             if (row.region == definitions.idle_region || (row.calls == 0 && row.exclusive == 0)) continue;
-            for (size_t column = 0; column < columns; ++column)
-                counts[column] = values[index * columns + column].value;
             Sums& sums = paths[ids_of(rows, row)];
             sums.calls += row.region != none ? row.calls : 0;
             sums.time += definitions.seconds(row.exclusive);
-            add_counts(sums.counts, counts);
+            add_counts(sums.counts, std::span(values).subspan(index * columns, columns));
         }
         tables.wait_totals.for_each(tables.wait_totals.chunks(location), [&](const WaitTotal& total) {
             if (rows[total.row].region == definitions.idle_region) return;
@@ -99,8 +98,7 @@ public:
                  uint32_t depth = 0) const {
         std::vector<size_t> children;
         for (const auto& [name, child] : nodes_[node].children) children.push_back(child);
-        std::stable_sort(children.begin(), children.end(),
-                         [&](size_t a, size_t b) { return nodes_[a].figures.time > nodes_[b].figures.time; });
+        keep_largest(children, [&](size_t child) { return nodes_[child].figures.time; });
         for (const size_t child : children) {
             TreeNode& listed = list.emplace_back(nodes_[child].figures);
             listed.parent = parent;

@@ -38,7 +38,7 @@ CriticalPath::CriticalPath(const Plan& plan, const Tables& tables, Stretch phase
     tables.locations.for_each(tables.locations.chunks(), [&](const LocationTotals& totals) {
         const auto index = static_cast<uint32_t>(hops.size());
         hops.emplace_back(tables.hops, index);
-        const Ticks end = totals.finalize_begin != 0 ? totals.finalize_begin : totals.last;
+        const Ticks end = totals.end_of_work();
         if (plan.definitions.locations[index].thread == 0 && end > latest) {
             latest = end;
             here = index;

@@ -9,8 +9,7 @@ constexpr size_t computation = index_of(Activity::computation);
 
 Stretch own_phase(const Plan& plan, const LocationTotals& master) {
     const Ticks begin = master.init_end != 0 ? master.init_end : master.first;
-    const Ticks end = master.finalize_begin != 0 ? master.finalize_begin : master.last;
-    return {plan.chosen.clamp(begin), plan.chosen.clamp(std::max(begin, end))};
+    return {plan.chosen.clamp(begin), plan.chosen.clamp(std::max(begin, master.end_of_work()))};
 }
 
 std::array<Ticks, activities> master_time(const LocationTotals& totals) {
@@ -68,7 +67,7 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, Stretch phase,
     bool rank_is_measured = true;
     bool has_pauses = false;
     for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
-        const LocationTotals totals = tables.locations.all(location)[0];
+        const LocationTotals totals = tables.locations.only(location);
         const bool master = definitions.locations[location].thread == 0;
         if (master) rank_phase = own_phase(plan, totals);
         Thread& thread = report.threads[location];

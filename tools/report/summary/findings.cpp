@@ -6,6 +6,7 @@
 
 #include "tools/report/summary/hot_functions.hpp"
 #include "tools/report/summary/placement.hpp"
+#include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
@@ -86,7 +87,7 @@ Finding explain_wait(const Report& report, const WaitState& state) {
 // Without waits to go by, the spread of a stretch over the threads shows an imbalance.
 Finding explain_spread(const Report& report, uint32_t index) {
     const Row& row = report.rows[index];
-    const double runtime = report.efficiency.to - report.efficiency.from;
+    const double runtime = report.efficiency.runtime();
     // One stretch's imbalance may be made up for in the next.
     const double cost =
         std::min(row.time.max - row.time.mean(), runtime * (1 - report.efficiency.overall.parallel));
@@ -147,10 +148,7 @@ Finding explain_call(const Report& report, uint32_t index) {
         if (row.calls > 1) text += " on average";
     }
     return {in_mpi ? "mpi_time" : "openmp_time",
-            (report.from_totals ? "Time in "
-             : in_mpi           ? "Communication in "
-                                : "Time in ") +
-                words::call(row.at),
+            (in_mpi && !report.from_totals ? "Communication in " : "Time in ") + words::call(row.at),
             text + ".",
             time / (in_mpi && row.time.threads <= ranks ? ranks : threads),
             index,
@@ -177,7 +175,7 @@ std::optional<Finding> explain_hang(const Report& report, uint32_t index, const 
 
 std::vector<Finding> make_findings(Report& report) {
     if (report.efficiency.threads == 0) return {};
-    const double least = least_share * (report.efficiency.to - report.efficiency.from);
+    const double least = least_share * report.efficiency.runtime();
     std::vector<Finding> findings;
     for (const WaitState& state : report.wait_states) {
         // Threads idle because of serial code or of MPI, and each of those has a finding of its own.
@@ -192,8 +190,7 @@ std::vector<Finding> make_findings(Report& report) {
                 findings.push_back(spread);
         }
         const bool overhead = row.activity == Activity::mpi || row.activity == Activity::openmp;
-        if (!overhead || row.role == Role::init || row.role == Role::finalize || row.exclusive <= row.waiting)
-            continue;
+        if (!overhead || row.is_start_or_end() || row.exclusive <= row.waiting) continue;
         const Finding call = explain_call(report, index);
         if (call.cost > least) findings.push_back(explain_hang(report, index, call).value_or(call));
     }
@@ -203,12 +200,10 @@ std::vector<Finding> make_findings(Report& report) {
     // Shared cores distort all other figures, and an imbalance is the reason for the time in a call.
     const auto rank = [&](const Finding& finding) {
         const bool distorts =
-            finding.kind == "shared_core" && finding.cost > least / least_share * distorting_share;
+            finding.kind == "shared_core" && finding.cost > distorting_share * report.efficiency.runtime();
         return distorts ? HUGE_VAL : finding.kind == "imbalance" ? 1.5 * finding.cost : finding.cost;
     };
-    std::stable_sort(findings.begin(), findings.end(),
-                     [&](const Finding& a, const Finding& b) { return rank(a) > rank(b); });
-    findings.resize(std::min(findings.size(), most_findings));
+    keep_largest(findings, rank, most_findings);
     for (Finding& finding : findings) name_functions(report, finding);
     return findings;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
@@ -27,7 +28,7 @@ void summarise_samples(const Tables& tables, const RowMaps& maps, Report& report
     std::map<std::string, uint32_t> numbers;
     Sampling& sampling = report.sampling;
     for (uint32_t location = 0; location < maps.size(); ++location) {
-        const LocationTotals totals = tables.locations.all(location)[0];
+        const LocationTotals totals = tables.locations.only(location);
         const double period = static_cast<double>(totals.sample_period_ns) / 1e9;
         sampling.period = std::max(sampling.period, period);
         sampling.lost += totals.lost_samples;
@@ -73,9 +74,7 @@ std::vector<Share> functions_behind(const Report& report, uint32_t row, uint32_t
         if (time >= std::max(0.15 * total, 2.5 * report.sampling.period))
             functions.push_back({function, time});
     }
-    std::stable_sort(functions.begin(), functions.end(),
-                     [](const Share& a, const Share& b) { return a.time > b.time; });
-    functions.resize(std::min<size_t>(functions.size(), 3));
+    keep_largest(functions, &Share::time, 3);
     return functions;
 }
 

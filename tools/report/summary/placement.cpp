@@ -55,10 +55,10 @@ std::vector<Crowd> find_crowds(const Report& report) {
 
 // A thread waits for a CPU in proportion to its use of one, and so not while it sleeps.
 double waiting_in_computation(const Report& report, const Thread& thread, double waiting) {
-    for (const Counter& counter : report.definitions.counters) {
+    if (const Counter* clock = find_counter(report.definitions.counters, "task-clock")) {
         const double share =
-            value_of(thread.computation_counts, counter.column) / value_of(thread.counts, counter.column);
-        if (counter.name == "task-clock" && std::isfinite(share)) return waiting * share;
+            value_of(thread.computation_counts, clock->column) / value_of(thread.counts, clock->column);
+        if (std::isfinite(share)) return waiting * share;
     }
     return std::min(waiting, thread.time[index_of(Activity::computation)]);
 }
@@ -77,7 +77,7 @@ double time_lost(const Report& report, const std::vector<uint32_t>& locations) {
         if (where.thread == 0) of_masters.add(waiting, location);
     }
     return std::min(std::max(in_computation, of_masters.threads > 1 ? of_masters.min : 0),
-                    report.efficiency.to - report.efficiency.from);
+                    report.efficiency.runtime());
 }
 
 Finding explain(const Report& report, const Crowd& crowd, double cost, size_t crowds) {
@@ -115,7 +115,7 @@ std::optional<Finding> judge_placement(Report& report) {
     }
     for (uint32_t location = 0; crowds.empty() && location < report.threads.size(); ++location) {
         const double lost = time_lost(report, {location});
-        if (lost <= 0.1 * (report.efficiency.to - report.efficiency.from)) continue;
+        if (lost <= 0.1 * report.efficiency.runtime()) continue;
         report.notes.push_back(fmt::format("Other work on {} kept {} waiting for a CPU for up to {}.",
                                            report.definitions.locations[location].host,
                                            words::location(report.definitions, location),

@@ -31,23 +31,22 @@ public:
           callers_(telling_callers(definitions_, tables)),
           team_sizes_(definitions_.ranks, 0) {
         for (uint32_t location = 0; location < definitions_.locations.size(); ++location) {
-            team_sizes_[definitions_.locations[location].rank] += tables.locations.all(location)[0].is_worker;
+            team_sizes_[definitions_.locations[location].rank] += tables.locations.only(location).is_worker;
         }
     }
 
     std::vector<uint32_t> fold(uint32_t location, const LocationTotals& totals) {
         rows_ = tables_.rows.all(location);
-        const std::vector<CounterValue> values = tables_.counters.all(location);
+        const std::vector<double> values = tables_.counters.all(location);
         const size_t columns = definitions_.counter_columns;
         const Location& where = definitions_.locations[location];
         Thread& thread = report_.threads[location];
         std::vector<uint32_t> map;
         std::map<uint32_t, Part> by_row;
         std::map<uint32_t, Part> by_region;
-        Counts counts(columns);
         for (const RowTotals& row : rows_) {
-            for (size_t column = 0; column < columns; ++column)
-                counts[column] = values[map.size() * columns + column].value;
+            const auto first_count = values.begin() + static_cast<ptrdiff_t>(map.size() * columns);
+            const Counts counts(first_count, first_count + static_cast<ptrdiff_t>(columns));
             map.push_back(number(row));
             add_counts(thread.counts, counts);
             if (row.calls == 0 && row.exclusive == 0 && row.inclusive == 0) continue;
@@ -116,7 +115,7 @@ private:
 
     // Whether a stretch leads into MPI_Init or follows MPI_Finalize, and so is no part of the efficiencies.
     bool outside_mpi(const RowTotals& stretch, const LocationTotals& totals) const {
-        const auto role = [&](Point point) { return definitions_.regions[rows_[point >> 1].region].role; };
+        const auto role = [&](Point point) { return definitions_.regions[rows_[row_at(point)].region].role; };
         return totals.init_end != 0 &&
                (role(stretch.from) == Role::invented || role(stretch.to) == Role::init ||
                 role(stretch.from) == Role::finalize);
@@ -135,8 +134,8 @@ private:
     }
 
     NamedPlace name_point(Point point) const {
-        const RowTotals& call = rows_[point >> 1];
-        if (call.region == definitions_.idle_region) return {(point & 1) != 0 ? "start" : "end", {}};
+        const RowTotals& call = rows_[row_at(point)];
+        if (call.region == definitions_.idle_region) return {is_leave(point) ? "start" : "end", {}};
         return name_call(call);
     }
 
@@ -147,9 +146,10 @@ private:
                               side};
         };
         const bool stretch = row.region == none;
-        const auto [known, added] = by_ids_.try_emplace(
-            stretch ? std::array{ids(rows_[row.from >> 1], row.from & 1), ids(rows_[row.to >> 1], row.to & 1)}
-                    : std::array{ids(row, 2), ids(row, 2)});
+        const auto [known, added] =
+            by_ids_.try_emplace(stretch ? std::array{ids(rows_[row_at(row.from)], is_leave(row.from)),
+                                                     ids(rows_[row_at(row.to)], is_leave(row.to))}
+                                        : std::array{ids(row, 2), ids(row, 2)});
         if (!added) return known->second;
 
         Row named;
@@ -158,14 +158,14 @@ private:
             named.to = name_point(row.to);
             // Tell the body of a construct from what lies between two of its executions.
             const auto real = [&](Point point) {
-                return rows_[point >> 1].region != definitions_.idle_region;
+                return rows_[row_at(point)].region != definitions_.idle_region;
             };
             const auto has_body = [&](Point point) {
                 return real(point) &&
-                       definitions_.regions[rows_[point >> 1].region].activity == Activity::computation;
+                       definitions_.regions[rows_[row_at(point)].region].activity == Activity::computation;
             };
-            if (has_body(row.from) && (row.from & 1) != 0) named.at.name.insert(0, "end of ");
-            if (has_body(row.to) && (row.to & 1) != 0) named.to->name.insert(0, "end of ");
+            if (has_body(row.from) && is_leave(row.from)) named.at.name.insert(0, "end of ");
+            if (has_body(row.to) && is_leave(row.to)) named.to->name.insert(0, "end of ");
         } else {
             named = blank(row.region);
             named.at = name_call(row);
@@ -259,7 +259,7 @@ RowMaps summarise_profile(const Plan& plan, const Tables& tables, Report& report
     Stretch events{UINT64_MAX, 0};
     uint64_t stray_leaves = 0;
     for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
-        const LocationTotals totals = tables.locations.all(location)[0];
+        const LocationTotals totals = tables.locations.only(location);
         const Location& where = definitions.locations[location];
         Thread& thread = report.threads[location];
         maps.push_back(folder.fold(location, totals));

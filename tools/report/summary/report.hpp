@@ -67,6 +67,9 @@ struct Row {
     double idling = 0;         // the time that other threads of the rank had no work meanwhile
     Counts counts;             // exclusive
 
+    // A function or construct of the program, whose own time is also that of the stretches inside it.
+    bool encloses_stretches() const { return !to && activity == Activity::computation; }
+    bool is_start_or_end() const { return role == Role::init || role == Role::finalize; }
     bool is_body() const { return to && to->name == "end of " + at.name; }
 };
 
@@ -116,6 +119,8 @@ struct Efficiency {
     Factors overall;
     std::optional<Factors> mpi;  // both are there for hybrid runs only
     std::optional<Factors> openmp;
+
+    double runtime() const { return to - from; }
 };
 
 struct Share {
@@ -257,10 +262,5 @@ struct Report {
 
     bool knows_waits() const { return definitions.mode != Definitions::Mode::profile; }
 };
-
-template <typename Enum>
-constexpr size_t index_of(Enum value) {
-    return static_cast<size_t>(value);
-}
 
 }  // namespace rankscope::report

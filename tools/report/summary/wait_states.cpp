@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
@@ -21,8 +22,7 @@ std::vector<Share> longest_first(const std::map<uint32_t, double>& times) {
     std::vector<Share> shares;
     shares.reserve(times.size());
     for (const auto& [who, time] : times) shares.push_back({who, time});
-    std::stable_sort(shares.begin(), shares.end(),
-                     [](const Share& a, const Share& b) { return a.time > b.time; });
+    keep_largest(shares, &Share::time);
     return shares;
 }
 
@@ -137,8 +137,7 @@ void summarise_waits(const Tables& tables, const RowMaps& maps, const States& st
         name_causes(tally);
         report.wait_states.push_back(std::move(tally.state));
     }
-    std::stable_sort(report.wait_states.begin(), report.wait_states.end(),
-                     [](const WaitState& a, const WaitState& b) { return a.time > b.time; });
+    keep_largest(report.wait_states, &WaitState::time);
     note_unmatched(tables, report);
 }
 
