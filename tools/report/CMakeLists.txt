@@ -1,21 +1,24 @@
 set(hot_sources
   archive/reader.cpp
-  exchange/packing.cpp exchange/store.cpp
-  scan/operations.cpp scan/plan.cpp scan/profiler.cpp scan/scan.cpp
-  waits/collectives.cpp waits/messages.cpp waits/settle.cpp
-  summary/critical_path.cpp summary/states.cpp summary/wait_states.cpp)
+  exchange/packing.cpp exchange/store.cpp exchange/table.cpp
+  scan/instants.cpp scan/lane.cpp scan/operations.cpp scan/profiler.cpp scan/scan.cpp
+  waits/collectives.cpp waits/locks.cpp waits/messages.cpp waits/settle.cpp
+  summary/critical_path.cpp summary/states.cpp summary/wait_states.cpp
+  output/perfetto.cpp)
 # These run once for a report or a row, not once for an event, and take long to optimise.
 set(cold_sources
   analysis.cpp commands.cpp
-  archive/definitions.cpp archive/properties.cpp archive/regions.cpp
-  archive/counter_entries.cpp summary/derived.cpp output/counter_text.cpp
+  archive/counter_entries.cpp archive/definitions.cpp archive/global_definitions.cpp archive/late_symbols.cpp
+  archive/open.cpp archive/properties.cpp archive/regions.cpp
   exchange/crew.cpp exchange/meeting.cpp exchange/progress.cpp
+  scan/plan.cpp scan/totals.cpp
   waits/waits.cpp
-  summary/efficiency.cpp summary/findings.cpp summary/profile.cpp summary/words.cpp
-  output/compare.cpp output/csv.cpp output/html.cpp output/perfetto.cpp
-  archive/late_symbols.cpp scan/totals.cpp summary/call_trees.cpp summary/callers.cpp
-  summary/hot_functions.cpp summary/placement.cpp output/json_parts.cpp output/tree.cpp
-  output/document.cpp output/terminal.cpp output/text.cpp)
+  summary/call_trees.cpp summary/callers.cpp summary/derived.cpp summary/efficiency.cpp summary/findings.cpp
+  summary/hot_functions.cpp summary/placement.cpp summary/rows.cpp summary/run.cpp summary/words.cpp
+  document/code.cpp document/counters.cpp document/document.cpp document/losses.cpp document/parts.cpp
+  document/ranks.cpp
+  output/compare.cpp output/counter_text.cpp output/csv.cpp output/destination.cpp output/embed.cpp
+  output/html.cpp output/json.cpp output/page_timeline.cpp output/terminal.cpp output/text.cpp output/tree.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Og)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS "-fno-semantic-interposition;-fno-plt")
 

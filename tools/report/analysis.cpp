@@ -2,13 +2,15 @@
 
 #include "config/variables.hpp"
 #include "tools/report/archive/late_symbols.hpp"
+#include "tools/report/archive/open.hpp"
 #include "tools/report/scan/scan.hpp"
 #include "tools/report/summary/call_trees.hpp"
 #include "tools/report/summary/critical_path.hpp"
 #include "tools/report/summary/efficiency.hpp"
 #include "tools/report/summary/findings.hpp"
 #include "tools/report/summary/hot_functions.hpp"
-#include "tools/report/summary/profile.hpp"
+#include "tools/report/summary/rows.hpp"
+#include "tools/report/summary/run.hpp"
 #include "tools/report/summary/wait_states.hpp"
 #include "tools/report/waits/waits.hpp"
 
@@ -60,7 +62,9 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     if (crew.meeting() != nullptr) crew.meeting()->part();
     if (!crew.leads()) return std::nullopt;
 
-    const RowMaps maps = summarise_profile(plan, tables, report);
+    report.derived = derive_metrics(definitions);
+    const RowMaps maps = summarise_rows(tables, report);
+    summarise_run(plan, tables, maps, report);
     summarise_efficiency(plan, tables, phase, report);
     const States states(plan, tables, maps);
     summarise_waits(tables, maps, states, report);

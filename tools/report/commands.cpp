@@ -7,13 +7,13 @@
 
 #include "tools/report/analysis.hpp"
 #include "tools/report/output/compare.hpp"
+#include "tools/report/output/destination.hpp"
 #include "tools/report/output/formats.hpp"
 
 namespace rankscope::tools {
 namespace {
 
 using namespace report;
-using Prepare = std::function<void(const std::string&)>;
 
 constexpr size_t default_top = 8;
 constexpr int threshold_exceeded = 3;
@@ -32,32 +32,6 @@ struct Arguments {
     std::string tree;
     size_t top = default_top;
     Options options;
-};
-
-// Refuses a path that cannot be written before the analysis, and spares an existing file until after it.
-class Destination {
-public:
-    explicit Destination(std::string path) : path_(path == "-" ? "" : std::move(path)) {
-        if (path_.empty()) return;
-        const std::filesystem::path parent = std::filesystem::absolute(path_).parent_path();
-        if (access(std::filesystem::exists(path_) ? path_.c_str() : parent.c_str(), W_OK) != 0) refuse();
-    }
-
-    void write(const std::function<void(std::ostream&)>& content) const {
-        std::ofstream file;
-        if (!path_.empty()) file.open(path_, std::ios::binary);
-        std::ostream& out = path_.empty() ? std::cout : file;
-        if (out) content(out);
-        if (!out.flush()) refuse();
-    }
-
-private:
-    [[noreturn]] void refuse() const {
-        throw std::system_error(errno, std::generic_category(),
-                                "cannot write " + (path_.empty() ? "the output" : path_));
-    }
-
-    std::string path_;
 };
 
 void add_common_options(CLI::App& command, Arguments& arguments) {
@@ -100,7 +74,7 @@ void add_top_option(CLI::App& command, size_t& top) {
         ->capture_default_str();
 }
 
-void run_report(Arguments& arguments, const Prepare& prepare) {
+void run_report(Arguments& arguments, Prepare prepare) {
     arguments.format = format_of(arguments);
     if (arguments.format == "html") arguments.options.detail = Detail::timeline;
     const Destination destination(arguments.output);
@@ -116,17 +90,14 @@ void run_report(Arguments& arguments, const Prepare& prepare) {
     });
 }
 
-void add_report(CLI::App& app, const Prepare& prepare) {
+void add_report(CLI::App& app, Prepare prepare) {
     auto arguments = std::make_shared<Arguments>();
     CLI::App& command = *app.add_subcommand("report", "Say where the time of a run went, and why");
     add_directory(command, *arguments);
     command.add_option("--format", arguments->format, "Default: by the extension of -o, or else text")
         ->check(CLI::IsMember({"text", "json", "csv", "html"}));
     command.add_option("--table", arguments->table, "The table that CSV holds")
-        ->check(
-            CLI::IsMember({"profile", "summary", "findings", "wait_states", "critical_path", "regions",
-                           "call_sites", "computation", "ranks", "threads", "counters", "derived", "matrix",
-                           "message_sizes", "last_calls", "functions", "top_down", "bottom_up"}))
+        ->check(CLI::IsMember(csv_tables()))
         ->capture_default_str();
     command.add_option("--tree", arguments->tree, "As text, print the call paths instead of the summary")
         ->check(CLI::IsMember({"top-down", "bottom-up"}));
@@ -138,7 +109,7 @@ void add_report(CLI::App& app, const Prepare& prepare) {
 }
 
 // A run is given as its archive, or as a JSON report that was kept of it.
-std::string json_report(const std::string& path, const Options& options, const Prepare& prepare) {
+std::string json_report(const std::string& path, const Options& options, Prepare prepare) {
     std::ostringstream text;
     if (std::filesystem::is_regular_file(path) && !path.ends_with(".otf2")) {
         if (options.from || options.to)
@@ -153,7 +124,7 @@ std::string json_report(const std::string& path, const Options& options, const P
     return text.str();
 }
 
-void add_compare(CLI::App& app, const Prepare& prepare) {
+void add_compare(CLI::App& app, Prepare prepare) {
     auto arguments = std::make_shared<Arguments>();
     auto comparison = std::make_shared<Comparison>(Comparison{.threshold = {}, .top = default_top});
     auto runs = std::make_shared<std::array<std::string, 2>>();
@@ -184,7 +155,7 @@ void add_compare(CLI::App& app, const Prepare& prepare) {
     });
 }
 
-void add_export(CLI::App& app, const Prepare& prepare) {
+void add_export(CLI::App& app, Prepare prepare) {
     auto arguments = std::make_shared<Arguments>();
     CLI::App& command = *app.add_subcommand("export", "Write a trace that Perfetto opens");
     add_directory(command, *arguments);
@@ -207,8 +178,7 @@ void add_export(CLI::App& app, const Prepare& prepare) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): callers pass a temporary
-void add_report_commands(CLI::App& app, std::function<void(const std::string& directory)> prepare) {
+void add_report_commands(CLI::App& app, Prepare prepare) {
     add_report(app, prepare);
     add_compare(app, prepare);
     add_export(app, prepare);

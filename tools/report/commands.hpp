@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
 namespace CLI {
@@ -9,8 +8,10 @@ class App;
 
 namespace rankscope::tools {
 
+using Prepare = void (*)(const std::string& directory);
+
 // Adds the commands that read archives. `prepare` is called on each directory before it is opened.
-void add_report_commands(CLI::App& app, std::function<void(const std::string& directory)> prepare);
+void add_report_commands(CLI::App& app, Prepare prepare);
 
 // The default text report, on stdout.
 void print_report(const std::string& directory);

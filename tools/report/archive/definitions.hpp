@@ -22,6 +22,12 @@ constexpr size_t index_of(Enum value) {
     return static_cast<size_t>(value);
 }
 
+// A fault in the archive itself, as opposed to one of this machine.
+class Damage : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
 // What a thread's time is spent on. Only computation is useful.
 enum class Activity : uint8_t { computation, mpi, openmp, idle, tracer };
 inline constexpr size_t activities = 5;
@@ -177,11 +183,5 @@ struct Definitions {
     uint64_t events() const;
     std::string property(const std::string& name) const;
 };
-
-// `path` is an anchor file, or a directory that holds one.
-Definitions read_definitions(const std::string& path);
-
-// Takes in what rankscope's own archive properties say: completeness, notes and the counters' status.
-void interpret_properties(Definitions& definitions);
 
 }  // namespace rankscope::report

@@ -1,15 +1,11 @@
+#include "tools/report/archive/properties.hpp"
+
 #include <nlohmann/json.hpp>
 
 #include "tools/report/archive/counter_entries.hpp"
-#include "tools/report/archive/reader.hpp"
 
 namespace rankscope::report {
 namespace {
-
-nlohmann::json list_property(const Definitions& definitions, const std::string& name) {
-    const std::string text = definitions.property(name);
-    return text.empty() ? nlohmann::json::array() : nlohmann::json::parse(text);
-}
 
 void open_totals(Definitions& definitions) {
     const std::string mode = definitions.property("RANKSCOPE::MODE");
@@ -29,7 +25,9 @@ void open_totals(Definitions& definitions) {
 
 void interpret_properties(Definitions& definitions) try {
     definitions.complete = definitions.property("RANKSCOPE::COMPLETE") != "false";
-    for (const auto& note : list_property(definitions, "RANKSCOPE::NOTES")) definitions.notes.push_back(note);
+    if (const std::string notes = definitions.property("RANKSCOPE::NOTES"); !notes.empty()) {
+        for (const auto& note : nlohmann::json::parse(notes)) definitions.notes.push_back(note);
+    }
     interpret_counter_entries(definitions);
     open_totals(definitions);
     if (definitions.mode == Definitions::Mode::trace &&

@@ -42,12 +42,6 @@ private:
     std::unique_ptr<OTF2_Reader, decltype(&OTF2_Reader_Close)> handle_{nullptr, OTF2_Reader_Close};
 };
 
-// A fault in the archive itself, as opposed to one of this machine.
-class Damage : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
-};
-
 using EventCallbacks = std::unique_ptr<OTF2_EvtReaderCallbacks, decltype(&OTF2_EvtReaderCallbacks_Delete)>;
 
 // Reads one location's events, with one file open at a time. `advance` is told how many were read.

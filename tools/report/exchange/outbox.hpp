@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "tools/report/exchange/key_map.hpp"
-#include "tools/report/exchange/store.hpp"
+#include "tools/report/exchange/table.hpp"
 
 namespace rankscope::report {
 

@@ -1,6 +1,7 @@
 #include "tools/report/exchange/packing.hpp"
 
 #include <cstring>
+#include <vector>
 
 namespace rankscope::report::packing {
 namespace {
@@ -31,6 +32,12 @@ size_t width_of(const std::byte* column, size_t count, size_t stride) {
 }
 
 }  // namespace
+
+std::byte* thread_buffer(size_t size) {
+    thread_local std::vector<std::byte> buffer;
+    if (buffer.size() < size) buffer.resize(size);
+    return buffer.data();
+}
 
 size_t pack(const void* records, size_t count, size_t words, std::byte* packed) {
     const size_t stride = words * 8;

@@ -17,6 +17,9 @@ constexpr size_t largest_size(size_t records, size_t words) {
     return (records * 8 + 1) * words + slack;
 }
 
+// Room for packed records, valid until this thread's next call.
+std::byte* thread_buffer(size_t size);
+
 // Returns the packed size. There must be at least one record.
 size_t pack(const void* records, size_t count, size_t words, std::byte* packed);
 void unpack(const std::byte* packed, size_t count, size_t words, void* records);

@@ -3,10 +3,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
 #include <system_error>
-#include <tuple>
 
 #include "tools/report/exchange/packing.hpp"
 
@@ -14,12 +12,6 @@ namespace rankscope::report {
 namespace {
 
 constexpr uint32_t in_memory = UINT32_MAX;
-
-std::byte* thread_buffer(size_t size) {
-    thread_local std::vector<std::byte> buffer;
-    if (buffer.size() < size) buffer.resize(size);
-    return buffer.data();
-}
 
 [[noreturn]] void refuse(const std::system_error& failure, const std::string& directory) {
     throw std::runtime_error("cannot use a scratch file in " + directory + ": " + failure.code().message() +
@@ -69,7 +61,7 @@ const std::byte* Store::fetch(const Chunk& chunk) const try {
     journal::File theirs;
     if (meeting_ != nullptr && chunk.keeper != meeting_->process())
         theirs = journal::File::open(meeting_->path("data", chunk.keeper), O_RDONLY);
-    std::byte* bytes = thread_buffer(chunk.bytes + packing::slack);
+    std::byte* bytes = packing::thread_buffer(chunk.bytes + packing::slack);
     if ((theirs ? theirs : file_).read_at(chunk.address, bytes, chunk.bytes) != chunk.bytes)
         throw std::system_error(EIO, std::generic_category());
     return bytes;
@@ -96,38 +88,6 @@ void Store::gather(std::vector<Chunk>& chunks) {
                              theirs.copy(reinterpret_cast<char*>(all.data() + before), theirs.size());
                          });
     chunks = std::move(all);
-}
-
-void Shelf::write(uint64_t key, uint32_t origin, const void* records, size_t count) {
-    std::byte* packed = thread_buffer(packing::largest_size(count, words_));
-    Chunk chunk{key, 0, origin, static_cast<uint32_t>(count), 0, 0};
-    chunk.bytes = static_cast<uint32_t>(packing::pack(records, count, words_, packed));
-    store_.keep(chunk, packed);
-    const std::lock_guard lock(mutex_);
-    chunks_.push_back(chunk);
-}
-
-void Shelf::read(const Chunk& chunk, void* records) const {
-    packing::unpack(store_.fetch(chunk), chunk.records, words_, records);
-}
-
-void Shelf::seal() {
-    store_.gather(chunks_);
-    std::stable_sort(chunks_.begin(), chunks_.end(), [](const Chunk& a, const Chunk& b) {
-        return std::tie(a.key, a.origin) < std::tie(b.key, b.origin);
-    });
-}
-
-void Shelf::clear() {
-    for (const Chunk& chunk : chunks_) store_.release(chunk);
-    chunks_ = std::vector<Chunk>();
-}
-
-std::span<const Chunk> Shelf::chunks(uint64_t first_key, uint64_t last_key) const {
-    const auto first = std::partition_point(chunks_.begin(), chunks_.end(),
-                                            [&](const Chunk& chunk) { return chunk.key < first_key; });
-    return {first, std::partition_point(first, chunks_.end(),
-                                        [&](const Chunk& chunk) { return chunk.key <= last_key; })};
 }
 
 }  // namespace rankscope::report

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tools/report/output/document.hpp"
+#include "tools/report/document/document.hpp"
 #include "tools/report/output/terminal.hpp"
 #include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"

@@ -1,4 +1,4 @@
-#include "tools/report/output/document.hpp"
+#include "tools/report/document/document.hpp"
 #include "tools/report/output/formats.hpp"
 
 namespace rankscope::report {
@@ -30,13 +30,19 @@ void flatten(const Json& json, const std::string& name, Fields& fields) {
 
 }  // namespace
 
+std::vector<std::string> csv_tables() {
+    std::vector<std::string> tables = Document::list_names();
+    tables.insert(tables.begin(), {"profile", "summary"});
+    return tables;
+}
+
 void write_csv(const Report& report, const std::string& table, std::ostream& out) {
     Document document(report);
-    document.listings.push_back({"summary", 1, [&](size_t) { return document.head; }});
+    document.listings.emplace_back("summary", Listing{1, [&](size_t) { return document.head; }});
     const auto for_each_row = [&](const std::function<void(const Fields&)>& visit) {
-        for (const Listing& listing : document.listings) {
-            const bool in_profile = listing.name == "call_sites" || listing.name == "computation";
-            if (table == "profile" ? !in_profile : listing.name != table) continue;
+        for (const auto& [name, listing] : document.listings) {
+            const bool in_profile = name == "call_sites" || name == "computation";
+            if (table == "profile" ? !in_profile : name != table) continue;
             for (size_t index = 0; index < listing.size; ++index) {
                 Fields fields;
                 flatten(listing.entry(index), "", fields);

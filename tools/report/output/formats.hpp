@@ -11,7 +11,8 @@ namespace rankscope::report {
 void write_text(const Report& report, size_t top, std::ostream& out);
 void write_tree(const Report& report, bool bottom_up, std::ostream& out);
 void write_json(const Report& report, std::ostream& out);
-// `table` is a list of the JSON report, or "summary", or "profile" for call sites and computation together.
+// The lists of the JSON report, "summary", and "profile" for call sites and computation together.
+std::vector<std::string> csv_tables();
 void write_csv(const Report& report, const std::string& table, std::ostream& out);
 // The report must have been made with Detail::timeline.
 void write_html(const Report& report, std::ostream& out);

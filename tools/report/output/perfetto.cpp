@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include "tools/report/archive/reader.hpp"
+#include "tools/report/document/document.hpp"
 #include "tools/report/exchange/progress.hpp"
-#include "tools/report/output/document.hpp"
 #include "tools/report/output/formats.hpp"
 #include "tools/report/summary/words.hpp"
 

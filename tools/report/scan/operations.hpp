@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/report/scan/profiler.hpp"
+#include "tools/report/scan/wait_writer.hpp"
 
 namespace rankscope::report {
 
@@ -39,8 +40,6 @@ public:
         }
     }
     void finish();
-
-    static constexpr uint64_t cancelled_channel = UINT64_MAX;
 
 private:
     struct BegunSend {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <random>
-
 namespace rankscope::report {
 namespace {
 
@@ -45,17 +43,6 @@ std::vector<bool> choose_lanes(const Definitions& definitions) {
 
 }  // namespace
 
-Instants::Instants(Stretch span, size_t count)
-    : begin_(span.begin),
-      slices_per_tick_(static_cast<double>(count) / static_cast<double>(std::max<Ticks>(span.length(), 1))) {
-    std::mt19937 random;  // the standard fixes its sequence, so results repeat everywhere
-    for (size_t slice = 0; slice < count; ++slice) {
-        const double position = static_cast<double>(slice) + static_cast<double>(random()) / 0x1p32;
-        times_.push_back(begin_ + static_cast<Ticks>(position / slices_per_tick_));
-    }
-    times_.push_back(UINT64_MAX);
-}
-
 Plan::Plan(const Definitions& definitions, std::optional<double> from, std::optional<double> to,
            Detail detail)
     : definitions(definitions),
@@ -74,19 +61,6 @@ Plan::Plan(const Definitions& definitions, std::optional<double> from, std::opti
     readings_per_lane =
         std::min<size_t>(most_readings / lanes / std::max(definitions.counter_columns, 1U), 2000);
     messages_per_rank = most_messages / std::min<size_t>(lanes, definitions.ranks);
-}
-
-bool Lane::holds_instant(const Interval& interval) const {
-    return (*instants_)[instants_->before(interval.begin)] < interval.end;
-}
-
-void Lane::add(const Interval& interval) {
-    if (!instants_ && intervals_.size() == capacity_) {
-        instants_.emplace(span_, capacity_);
-        std::erase_if(intervals_, [&](const Interval& kept) { return !holds_instant(kept); });
-    }
-    if (interval.end > interval.begin && (!instants_ || holds_instant(interval)))
-        intervals_.push_back(interval);
 }
 
 }  // namespace rankscope::report

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "tools/report/archive/reader.hpp"
-
 namespace rankscope::report {
 namespace {
 
@@ -27,8 +25,7 @@ Profiler::Profiler(const Plan& plan, Tables& tables, uint32_t location)
     fork_join_row_ = intern({.region = plan.definitions.fork_join_region}, Activity::openmp);
     // Stretches take the idle row's end for the start of the thread, and its beginning for the thread's end.
     point_ = leave_point(idle_row_);
-    if (plan.in_timeline[location] && plan.intervals_per_lane > 0)
-        lane_.emplace(plan, plan.intervals_per_lane);
+    if (plan.has_lane(location)) lane_.emplace(plan, plan.intervals_per_lane);
 }
 
 void Profiler::begin_at(Ticks time) {
@@ -176,7 +173,6 @@ void Profiler::switch_measurement(Ticks time, bool on) {
 
 void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& source) {
     if (off_since_) switch_measurement(last_event, true);
-    totals_.left_open = stack_.size();
     if (!stack_.empty()) totals_.last_row = stack_.back().row;
     while (!stack_.empty()) leave(last_event, stack_.back().region);
     if (begun_ && last_event > now_) spend(last_event, row_until(enter_point(idle_row_)));

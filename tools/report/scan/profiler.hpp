@@ -4,7 +4,8 @@
 
 #include <utility>
 
-#include "tools/report/scan/plan.hpp"
+#include "tools/report/exchange/outbox.hpp"
+#include "tools/report/scan/lane.hpp"
 
 namespace rankscope::report {
 

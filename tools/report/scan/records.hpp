@@ -3,7 +3,7 @@
 #include <array>
 
 #include "tools/report/archive/definitions.hpp"
-#include "tools/report/exchange/store.hpp"
+#include "tools/report/exchange/table.hpp"
 
 // What the stages of the analysis hand to each other. A `row` is always a row of the same location.
 namespace rankscope::report {
@@ -66,7 +66,6 @@ struct LocationTotals {
     uint64_t stray_leaves = 0;
     uint32_t is_worker = 0;
     uint32_t last_row = none;  // the call that was entered last
-    uint64_t left_open = 0;
     std::array<Amount, volumes> volume{};
     std::array<Amount, size_classes> sizes{};
 
@@ -103,6 +102,8 @@ struct Call {
     uint64_t step = 0;
     uint64_t row = 0;
 };
+
+inline constexpr uint64_t cancelled_channel = UINT64_MAX;
 
 struct Send {
     Ticks start;

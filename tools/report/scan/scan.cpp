@@ -5,6 +5,7 @@
 #include "tools/report/archive/reader.hpp"
 #include "tools/report/exchange/progress.hpp"
 #include "tools/report/scan/operations.hpp"
+#include "tools/report/scan/peers.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -38,6 +39,7 @@ public:
           tables_(tables),
           location_(location),
           rank_(definitions_.locations[location].rank),
+          peers_(definitions_, rank_),
           profiler_(plan, tables, location),
           operations_(plan, tables, location),
           idle_since_(definitions_.begin) {}
@@ -194,28 +196,10 @@ private:
         return known ? team.members[thread] : location_;
     }
 
-    // The members that ranks in this location's records refer to.
-    const std::vector<uint32_t>& peers(const Membership& comm) {
-        if (comm.other_side.empty()) return comm.members;
-        const auto [entry, added] = on_first_side_.try_emplace(reinterpret_cast<uintptr_t>(&comm));
-        if (added) entry.value() = std::count(comm.members.begin(), comm.members.end(), rank_) > 0;
-        return entry->second ? comm.other_side : comm.members;
-    }
-
-    // None if the communicator has no such rank.
-    [[gnu::always_inline]] uint32_t world_rank(uint32_t comm, uint32_t rank) {
-        const Membership& membership = *definitions_.communicators[comm];
-        if (membership.ranks_are_global) return rank < definitions_.ranks ? rank : none;
-        const std::vector<uint32_t>& members = peers(membership);
-        if (members.empty() && rank == 0) return rank_;
-        if (rank >= members.size() || members[rank] == none) return none;
-        return membership.of_threads ? definitions_.locations[members[rank]].rank : members[rank];
-    }
-
     [[gnu::always_inline]] void begin_send(Ticks time, uint32_t receiver, uint32_t comm, uint32_t tag,
                                            uint64_t bytes, std::optional<uint64_t> request) {
         comm = definitions_.communicator_ids.at(comm);
-        receiver = world_rank(comm, receiver);
+        receiver = peers_.world_rank(comm, receiver);
         operations_.send(call_begin(time), receiver, pair_key(comm, tag), request);
         if (!plan_.chosen.holds(time)) return;
         if (link_ == nullptr || receiver != linked_) link_ = &traffic_[linked_ = receiver];
@@ -227,7 +211,7 @@ private:
     void take_message(Ticks time, Ticks posted, uint32_t sender, uint32_t comm, uint32_t tag,
                       uint64_t bytes) {
         comm = definitions_.communicator_ids.at(comm);
-        operations_.receive(posted, world_rank(comm, sender), pair_key(comm, tag));
+        operations_.receive(posted, peers_.world_rank(comm, sender), pair_key(comm, tag));
         if (plan_.chosen.holds(time)) profiler_.add_bytes(bytes);
     }
 
@@ -244,7 +228,7 @@ private:
         comm = definitions_.communicator_ids.at(comm);
         if (definitions_.communicators[comm]->members.empty()) return;
         operations_.arrive(pair_key(comm, non_blocking), start, *pattern,
-                           root == OTF2_COLLECTIVE_ROOT_SELF ? rank_ : world_rank(comm, root));
+                           root == OTF2_COLLECTIVE_ROOT_SELF ? rank_ : peers_.world_rank(comm, root));
     }
 
     void count(Ticks time, Volume volume, uint64_t bytes) {
@@ -258,6 +242,7 @@ private:
     Tables& tables_;
     uint32_t location_;
     uint32_t rank_;
+    Peers peers_;
     Profiler profiler_;
     Operations operations_;
     Ticks ended_ = 0;
@@ -267,7 +252,6 @@ private:
     KeyMap<Amount> traffic_;
     uint32_t linked_ = none;  // the last receiver, whose entry is `link_`
     Amount* link_ = nullptr;
-    KeyMap<bool> on_first_side_;
     KeyMap<Volume, std::array<uint64_t, 2>> transfers_;
 };
 

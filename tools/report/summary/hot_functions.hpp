@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/report/summary/profile.hpp"
+#include "tools/report/summary/rows.hpp"
 
 namespace rankscope::report {
 

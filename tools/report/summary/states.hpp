@@ -1,6 +1,7 @@
 #pragma once
 
-#include "tools/report/summary/profile.hpp"
+#include "tools/report/scan/plan.hpp"
+#include "tools/report/summary/rows.hpp"
 
 namespace rankscope::report {
 

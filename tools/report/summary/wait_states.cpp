@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tools/report/exchange/key_map.hpp"
 #include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
 

@@ -1,6 +1,6 @@
 #include <deque>
 
-#include "tools/report/scan/operations.hpp"
+#include "tools/report/scan/wait_writer.hpp"
 #include "tools/report/waits/cursor.hpp"
 #include "tools/report/waits/waits.hpp"
 
@@ -36,7 +36,7 @@ public:
         uint64_t left = dropped_;
         for (const auto& [channel, queue] : passed_) left += queue.size();
         for (; sends_.get() != nullptr; sends_.advance()) {
-            left += sends_.get()->channel != Operations::cancelled_channel ? 1 : 0;
+            left += sends_.get()->channel != cancelled_channel ? 1 : 0;
         }
         return left;
     }
@@ -74,7 +74,7 @@ private:
                 (++future > most_sends_from_the_future || in_flight_ > most_sends_in_flight / 2)) {
                 return false;
             }
-            if (send->channel == Operations::cancelled_channel) continue;
+            if (send->channel == cancelled_channel) continue;
             if (in_flight_ == most_sends_in_flight) {
                 ++dropped_;
                 continue;

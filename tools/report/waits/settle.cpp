@@ -1,5 +1,7 @@
 #include <tuple>
 
+#include "tools/report/scan/lane.hpp"
+#include "tools/report/scan/wait_writer.hpp"
 #include "tools/report/waits/waits.hpp"
 
 namespace rankscope::report {
@@ -20,8 +22,7 @@ public:
           sampled_(tables.sampled_waits, location, plan.chunk_records),
           met_(plan.definitions.locations.size(), phase.begin),
           free_from_(phase.begin) {
-        if (plan.in_timeline[location] && plan.intervals_per_lane > 0)
-            lane_.emplace(plan, plan.intervals_per_lane / 4);
+        if (plan.has_lane(location)) lane_.emplace(plan, plan.intervals_per_lane / 4);
     }
 
     void add(const Wait& wait) {
@@ -89,18 +90,16 @@ private:
 void settle_waits(const Plan& plan, Tables& tables, Stretch phase, uint32_t location) {
     Ledger ledger(plan, tables, phase, location);
     std::vector<Wait> latest(2 * WaitWriter::steps_per_block);
+    const auto keep_if_latest = [&](const Wait& wait) {
+        Wait& slot = latest[wait.step() % WaitWriter::steps_per_block * 2 +
+                            (wait.kind() == WaitKind::late_receiver ? 1 : 0)];
+        // Ties are broken, so that the order in which threads wrote does not matter.
+        if (std::tie(wait.until, wait.culprit, wait.step_and_kind) >
+            std::tie(slot.until, slot.culprit, slot.step_and_kind))
+            slot = wait;
+    };
     for (auto rest = tables.waits.chunks(pair_key(location, 0), pair_key(location, none)); !rest.empty();) {
-        tables.waits.for_each(take_group(rest, [](const Chunk& chunk) { return chunk.key; }),
-                              [&](const Wait& wait) {
-                                  Wait& slot = latest[wait.step() % WaitWriter::steps_per_block * 2 +
-                                                      (wait.kind() == WaitKind::late_receiver ? 1 : 0)];
-                                  // Ties are broken, so that the order in which threads wrote does not
-                                  // matter.
-                                  if (std::tie(wait.until, wait.culprit, wait.step_and_kind) >
-                                      std::tie(slot.until, slot.culprit, slot.step_and_kind)) {
-                                      slot = wait;
-                                  }
-                              });
+        tables.waits.for_each(take_group(rest, [](const Chunk& chunk) { return chunk.key; }), keep_if_latest);
         for (Wait& wait : latest) {
             if (wait.until == 0) continue;
             ledger.add(wait);

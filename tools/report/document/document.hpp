@@ -11,17 +11,18 @@ using Json = nlohmann::ordered_json;
 
 // A list in the JSON report. Its entries are made one by one, as there may be millions.
 struct Listing {
-    std::string name;
     size_t size;
     std::function<Json(size_t)> entry;
 };
 
-// The JSON report, from which CSV, the page and comparisons are made too.
+// The JSON report, from which CSV, the page and comparisons are made too. It refers to the Report.
 struct Document {
     explicit Document(const Report& report);
 
+    static std::vector<std::string> list_names();
+
     Json head;
-    std::vector<Listing> listings;
+    std::vector<std::pair<std::string, Listing>> listings;
 };
 
 // Bytes that are not UTF-8 become replacement characters.

@@ -1,7 +1,6 @@
-#include "tools/report/summary/profile.hpp"
+#include "tools/report/summary/rows.hpp"
 
-#include <fmt/core.h>
-
+#include "tools/report/exchange/key_map.hpp"
 #include "tools/report/summary/callers.hpp"
 
 namespace rankscope::report {
@@ -9,9 +8,6 @@ namespace {
 
 // Beyond this, the table of regions for each thread would outweigh all the rest of a report.
 constexpr size_t most_region_shares = 100'000;
-
-// Where no two boundaries are closer than this, their distance is the program's doing and not the tracer's.
-constexpr double dearest_boundary = 2e-6;
 
 // One location's part of a row.
 struct Part {
@@ -24,8 +20,8 @@ struct Part {
 
 class Folder {
 public:
-    Folder(const Plan& plan, const Tables& tables, Report& report)
-        : definitions_(plan.definitions),
+    Folder(const Tables& tables, Report& report)
+        : definitions_(report.definitions),
           tables_(tables),
           report_(report),
           callers_(telling_callers(definitions_, tables)),
@@ -209,94 +205,15 @@ private:
     size_t region_shares_ = 0;
 };
 
-void add_traffic(const Tables& tables, Report& report) {
-    for (uint32_t sender = 0; sender < report.definitions.ranks; ++sender) {
-        std::map<uint64_t, Amount> by_receiver;
-        tables.traffic.for_each(tables.traffic.chunks(sender), [&](const Traffic& traffic) {
-            by_receiver[traffic.receiver] += traffic.amount;
-        });
-        for (const auto& [receiver, amount] : by_receiver) {
-            report.messages += amount;
-            if (receiver != none) report.matrix.push_back({sender, static_cast<uint32_t>(receiver), amount});
-        }
-    }
-}
-
-// The shortest interval anywhere holds little but the tracer's work for one boundary.
-double estimate_overhead(const Definitions& definitions, const Tables& tables) {
-    double cost = dearest_boundary;
-    tables.locations.for_each(tables.locations.chunks(), [&](const LocationTotals& totals) {
-        cost = std::min(cost, definitions.seconds(totals.shortest_interval));
-    });
-    double most = 0;
-    tables.locations.for_each(tables.locations.chunks(), [&](const LocationTotals& totals) {
-        const Ticks recorded = totals.flushing + totals.time[index_of(Activity::tracer)];
-        most = std::max(most, cost * static_cast<double>(totals.boundaries) + definitions.seconds(recorded));
-    });
-    return most;
-}
-
 }  // namespace
 
-RowMaps summarise_profile(const Plan& plan, const Tables& tables, Report& report) {
-    const Definitions& definitions = plan.definitions;
-    report.threads.resize(definitions.locations.size());
-    report.complete = definitions.complete;
-    report.notes = definitions.notes;
-    report.from_totals = plan.covers_all && definitions.mode != Definitions::Mode::trace;
-    if (report.from_totals) {
-        report.notes.emplace_back(
-            definitions.mode == Definitions::Mode::profile
-                ? "This is a profile. Wait states, the critical path and the timeline need a trace, and "
-                  "bytes are those sent."
-                : "Times, calls, counters, messages and efficiencies are totals of the whole run. Wait "
-                  "states and the "
-                  "timeline cover only the part that was traced, and the critical path needs a whole trace.");
-    }
-    report.derived = derive_metrics(definitions);
-    Folder folder(plan, tables, report);
+RowMaps summarise_rows(const Tables& tables, Report& report) {
+    report.threads.resize(report.definitions.locations.size());
+    Folder folder(tables, report);
     RowMaps maps;
-    Stretch events{UINT64_MAX, 0};
-    uint64_t stray_leaves = 0;
-    for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
-        const LocationTotals totals = tables.locations.only(location);
-        const Location& where = definitions.locations[location];
-        Thread& thread = report.threads[location];
-        maps.push_back(folder.fold(location, totals));
-        thread.present = totals.events > 0 || totals.last != 0;
-        thread.in_model = thread.present && (where.thread == 0 || totals.is_worker != 0);
-        report.events += totals.events;
-        stray_leaves += totals.stray_leaves;
-        if (totals.last != 0)
-            events = {std::min(events.begin, totals.first), std::max(events.end, totals.last)};
-        for (size_t kind = 0; kind < volumes; ++kind) report.volume[kind] += totals.volume[kind];
-        for (size_t size = 0; size < size_classes; ++size) {
-            report.sizes[size] += totals.sizes[size];
-            thread.sent += totals.sizes[size];
-        }
-        if (where.thread != 0) continue;
-        if (!thread.present) report.missing_ranks.push_back(where.rank);
-        // Other tracers do not say that a run was cut short, but it shows.
-        const bool foreign = definitions.property("RANKSCOPE::COMPLETE").empty();
-        const bool unfinished = totals.init_end != 0 && totals.finalize_begin == 0;
-        if (!thread.present || (foreign && unfinished)) report.complete = false;
-        if (totals.last_row == none && !where.last_call.empty())
-            report.last_calls.push_back({where.rank, {where.last_call, {}}});
-        if (totals.last_row == none) continue;
-        report.last_calls.push_back({where.rank, report.rows[maps.back()[totals.last_row]].at});
-        if (!where.last_call.empty() && where.last_call != report.last_calls.back().at.name) {
-            report.last_calls.back().at = {where.last_call, {}};
-        }
-    }
+    for (uint32_t location = 0; location < report.threads.size(); ++location)
+        maps.push_back(folder.fold(location, tables.locations.only(location)));
     folder.finish();
-    if (report.complete) report.last_calls.clear();
-    if (events.begin < events.end) report.wall = definitions.seconds(events.length());
-    if (stray_leaves > 0) {
-        report.notes.push_back(
-            fmt::format("{} Leave records have no Enter on their thread, and are ignored.", stray_leaves));
-    }
-    add_traffic(tables, report);
-    report.overhead = estimate_overhead(definitions, tables);
     return maps;
 }
 

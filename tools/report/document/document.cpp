@@ -1,0 +1,96 @@
+#include "tools/report/document/document.hpp"
+
+#include "tools/report/document/lists.hpp"
+#include "tools/report/document/parts.hpp"
+
+namespace rankscope::report {
+namespace {
+
+Json describe_factors(const Factors& factors) {
+    Json json;
+    json["parallel"] = factors.parallel;
+    json["load_balance"] = factors.load_balance;
+    json["communication"] = factors.communication;
+    return json;
+}
+
+Json describe_run(const Report& report) {
+    const Definitions& definitions = report.definitions;
+    Json json;
+    json["ranks"] = definitions.ranks;
+    json["threads"] = definitions.locations.size();
+    json["wall_s"] = report.wall;
+    json["complete"] = report.complete;
+    json["missing_ranks"] = report.missing_ranks;
+    json["mode"] = text_or_null(definitions.property("RANKSCOPE::MODE"));
+    json["events"] = report.events;
+    json["command"] = text_or_null(definitions.property("RANKSCOPE::COMMAND"));
+    json["tracer"] = text_or_null(definitions.creator);
+    json["overhead_s"] = report.overhead;
+    json["stretch_s"] = report.chosen ? Json(*report.chosen) : Json();
+    return json;
+}
+
+Json describe_efficiency(const Efficiency& efficiency) {
+    Json json = describe_factors(efficiency.overall);
+    json["mpi"] = efficiency.mpi ? describe_factors(*efficiency.mpi) : Json();
+    json["openmp"] = efficiency.openmp ? describe_factors(*efficiency.openmp) : Json();
+    json["from_s"] = efficiency.from;
+    json["to_s"] = efficiency.to;
+    json["threads"] = efficiency.threads;
+    return json;
+}
+
+struct NamedList {
+    const char* name;
+    Listing (*make)(const Report&);
+};
+
+constexpr NamedList lists[] = {
+    {"findings", list_findings}, {"last_calls", list_last_calls},   {"counters", list_counters},
+    {"derived", list_derived},   {"wait_states", list_wait_states}, {"critical_path", list_critical_path},
+    {"regions", list_regions},   {"call_sites", list_call_sites},   {"computation", list_computation},
+    {"ranks", list_ranks},       {"threads", list_threads},         {"functions", list_functions},
+    {"top_down", list_top_down}, {"bottom_up", list_bottom_up},     {"message_sizes", list_message_sizes},
+    {"matrix", list_matrix},
+};
+
+}  // namespace
+
+Document::Document(const Report& report) {
+    head["schema"] = 1;
+    head["run"] = describe_run(report);
+    head["notes"] = report.notes;
+    head["efficiency"] = describe_efficiency(report.efficiency);
+    Thread all;
+    for (const Thread& thread : report.threads) {
+        if (thread.in_model) all += thread;
+    }
+    all.present = true;
+    add_times(head["time"], all);
+    head["waits"] = describe_waits(report, report.waits);
+    head["messages"] = describe(report.messages);
+    head["messages"]["unmatched_sends"] = report.matches.unmatched_sends;
+    head["messages"]["unmatched_receives"] = report.matches.unmatched_receives;
+    head["messages"]["received_before_sent"] = report.matches.received_before_sent;
+    for (size_t kind = 0; kind < volumes; ++kind)
+        head["volume"][volume_names[kind]] = describe(report.volume[kind]);
+    const Sampling& sampling = report.sampling;
+    head["samples"] = {{"count", sampling.count},
+                       {"in_runtimes", sampling.in_runtimes},
+                       {"lost", sampling.lost},
+                       {"period_s", sampling.period}};
+    for (const auto& [name, make] : lists) listings.emplace_back(name, make(report));
+}
+
+std::vector<std::string> Document::list_names() {
+    std::vector<std::string> names;
+    for (const NamedList& list : lists) names.emplace_back(list.name);
+    return names;
+}
+
+std::string to_text(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace rankscope::report

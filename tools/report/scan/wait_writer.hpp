@@ -1,0 +1,28 @@
+#pragma once
+
+#include "tools/report/exchange/outbox.hpp"
+#include "tools/report/scan/records.hpp"
+
+namespace rankscope::report {
+
+// Files a wait with the location that waited.
+class WaitWriter {
+public:
+    static constexpr uint64_t steps_per_block = 4096;
+
+    WaitWriter(Tables& tables, size_t chunk_records) : outbox_(tables.waits, 0, chunk_records) {}
+
+    void add(uint32_t waiter, const Call& call, WaitKind kind, Ticks until, uint32_t culprit) {
+        until = std::min(until, call.end);
+        if (until <= call.begin || culprit == waiter) return;
+        outbox_.add(pair_key(waiter, call.step / steps_per_block),
+                    {call.step << 3 | static_cast<uint64_t>(kind), call.begin, until, culprit,
+                     static_cast<uint32_t>(call.row)});
+    }
+    void flush() { outbox_.flush(); }
+
+private:
+    Outbox<Wait> outbox_;
+};
+
+}  // namespace rankscope::report
