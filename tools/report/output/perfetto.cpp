@@ -1,3 +1,4 @@
+#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include "tools/report/archive/reader.hpp"
@@ -12,46 +13,79 @@ namespace {
 // At about 100 bytes for each, more would not fit in a browser.
 constexpr double most_events = 20e6;
 
-// Writes records in the JSON form of the Trace Event Format.
+// Writes records in the JSON form of the Trace Event Format. There are millions, so all that does not change
+// from one to the next is formatted once.
 class TraceFile {
 public:
-    TraceFile(const Plan& plan, std::ostream& out) : plan_(plan), out_(out) {}
+    TraceFile(const Definitions& definitions, std::ostream& out) : definitions_(definitions), out_(out) {
+        for (const Location& location : definitions.locations) {
+            // Perfetto takes id 0 for the kernel's idle task, and wants a thread's id to be unique.
+            const size_t process = location.rank + 1;
+            const size_t thread = location.thread == 0 ? process : definitions.ranks + 1 + threads_.size();
+            threads_.push_back(fmt::format(R"("pid":{},"tid":{})", process, thread));
+        }
+        out_ << R"({"displayTimeUnit":"ns","traceEvents":[)";
+    }
 
-    // `rest` is further members, each after a comma. `name` is JSON.
-    void write(char phase, uint32_t location, Ticks time, std::string_view name, std::string_view rest) {
-        const Definitions& definitions = plan_.definitions;
-        // Perfetto takes id 0 for the kernel's idle task, and wants a thread's id to be unique.
-        const uint32_t process = definitions.locations[location].rank + 1;
-        const uint32_t thread =
-            definitions.locations[location].thread == 0 ? process : definitions.ranks + 1 + location;
-        const uint64_t ns = nanoseconds(time);
-        out_ << fmt::format(R"({}{{"ph":"{}","pid":{},"tid":{},"ts":{}.{:03},"name":{}{}}})",
-                            std::exchange(separator_, ",\n"), phase, process, thread, ns / 1000, ns % 1000,
-                            name, rest);
+    // `name` is JSON. `rest` is further members, each after a comma.
+    void write(char phase, uint32_t location, Ticks time, std::string_view name, std::string_view rest = "") {
+        constexpr size_t most_other_bytes = 64;
+        const std::string_view thread = threads_[location];
+        const size_t room = thread.size() + name.size() + rest.size() + most_other_bytes;
+        if (used_ + room > buffer_.size()) [[unlikely]] {
+            flush();
+            buffer_.resize(std::max(buffer_.size(), room));
+        }
+        const uint64_t ns =
+            std::llround(definitions_.seconds(time - std::min(time, definitions_.begin)) * 1e9);
+        char* at = buffer_.data() + used_;
+        const auto put = [&](std::string_view text) { at = std::copy(text.begin(), text.end(), at); };
+        if (std::exchange(begun_, true)) *at++ = ',';
+        put("\n{\"ph\":\"");
+        *at++ = phase;
+        put("\",");
+        put(thread);
+        put(",\"ts\":");
+        at = fmt::format_to(at, FMT_COMPILE("{}"), ns / 1000);
+        // The 1 keeps the leading zeros, and gives its place to the point.
+        char* const point = at;
+        at = fmt::format_to(at, FMT_COMPILE("{}"), 1000 + ns % 1000);
+        *point = '.';
+        put(",\"name\":");
+        put(name);
+        put(rest);
+        *at++ = '}';
+        used_ = at - buffer_.data();
     }
-    uint64_t nanoseconds(Ticks time) const {
-        return std::llround(plan_.definitions.seconds(time - std::min(time, plan_.definitions.begin)) * 1e9);
+    void close() {
+        flush();
+        out_ << "\n]}\n";
     }
-    void close() { out_ << "\n]}\n"; }
 
 private:
-    const Plan& plan_;
+    void flush() { out_.write(buffer_.data(), static_cast<std::streamsize>(std::exchange(used_, 0))); }
+
+    const Definitions& definitions_;
     std::ostream& out_;
-    const char* separator_ = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n";
+    std::vector<std::string> threads_;  // by location
+    std::vector<char> buffer_ = std::vector<char>(size_t{1} << 18);
+    size_t used_ = 0;
+    bool begun_ = false;
 };
 
 // Names as JSON, made once.
 struct Names {
     explicit Names(const Definitions& definitions) : counters(definitions.counter_columns) {
         for (const Region& region : definitions.regions) regions.push_back(to_text(region.name));
-        for (const Site& site : definitions.sites) sites.push_back(to_text(words::place(site.place)));
+        for (const Site& site : definitions.sites)
+            site_arguments.push_back(R"(,"args":{"site":)" + to_text(words::place(site.place)) + "}");
         for (const Counter& counter : definitions.counters) {
             if (counter.column != none) counters[counter.column] = counter.name;
         }
     }
 
     std::vector<std::string> regions;
-    std::vector<std::string> sites;
+    std::vector<std::string> site_arguments;
     std::vector<std::string> counters;
 };
 
@@ -79,7 +113,7 @@ public:
         if (stack_.empty()) return;
         if (time >= plan_.chosen.begin) begin_slices();
         if (begun_ == stack_.size()) {
-            file_.write('E', location_, plan_.chosen.clamp(time), names_.regions[stack_.back().region], "");
+            file_.write('E', location_, plan_.chosen.clamp(time), names_.regions[stack_.back().region]);
             --begun_;
         }
         stack_.pop_back();
@@ -94,7 +128,9 @@ public:
             if (members[index].column == none || !plan_.chosen.holds(time) || !std::isfinite(value)) continue;
             Track& track = tracks_[members[index].column];
             if (std::exchange(track.value, value) == value) continue;
-            file_.write('C', location_, time, track.name, fmt::format(R"(,"args":{{"value":{}}})", value));
+            char text[64];
+            const char* end = fmt::format_to(text, FMT_COMPILE(R"(,"args":{{"value":{}}})"), value);
+            file_.write('C', location_, time, track.name, std::string_view(text, end - text));
         }
     }
     void finish() {
@@ -121,12 +157,18 @@ private:
     void begin_slices() {
         for (; begun_ < stack_.size() && stack_[begun_].begin <= plan_.chosen.end; ++begun_) {
             const auto& [begin, region, details] = stack_[begun_];
-            std::string arguments = details.site == none ? "" : R"("site":)" + names_.sites[details.site];
-            if (details.calls != 1)
-                arguments += fmt::format(R"({}"calls":{})", arguments.empty() ? "" : ",", details.calls);
-            file_.write('B', location_, plan_.chosen.clamp(begin), names_.regions[region],
-                        arguments.empty() ? "" : R"(,"args":{)" + arguments + "}");
+            std::string_view arguments;
+            if (details.site != none) arguments = names_.site_arguments[details.site];
+            file_.write(
+                'B', location_, plan_.chosen.clamp(begin), names_.regions[region],
+                details.calls == 1 ? arguments : std::string_view(with_calls(arguments, details.calls)));
         }
+    }
+
+    static std::string with_calls(std::string_view arguments, uint64_t calls) {
+        if (arguments.empty()) return fmt::format(R"(,"args":{{"calls":{}}})", calls);
+        arguments.remove_suffix(1);
+        return fmt::format(R"({},"calls":{}}})", arguments, calls);
     }
 
     const Plan& plan_;
@@ -167,14 +209,16 @@ void write_locations(const Plan& plan, TraceFile& file) {
 }  // namespace
 
 void write_perfetto(const Plan& plan, const Table<Message>& messages, std::ostream& out) {
-    TraceFile file(plan, out);
+    TraceFile file(plan.definitions, out);
     write_locations(plan, file);
+    const Ticks nanosecond = std::ceil(plan.definitions.ticks_per_second / 1e9);
     uint64_t flow = 0;
     messages.for_each(messages.chunks(), [&](const Message& message) {
         // An arrow attaches to the slices around its ends, so these must lie inside their calls.
-        const Ticks nanosecond = std::ceil(plan.definitions.ticks_per_second / 1e9);
         const Ticks sent = message.sent + nanosecond;
-        const std::string rest = fmt::format(R"(,"cat":"mpi","id":{},"bp":"e")", ++flow);
+        char text[64];
+        const std::string_view rest(
+            text, fmt::format_to(text, FMT_COMPILE(R"(,"cat":"mpi","id":{},"bp":"e")"), ++flow));
         file.write('s', message.sender, sent, R"("message")", rest);
         file.write('f', message.receiver, std::max(sent, message.received - nanosecond), R"("message")",
                    rest);
