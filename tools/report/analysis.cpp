@@ -1,5 +1,7 @@
 #include "tools/report/analysis.hpp"
 
+#include <malloc.h>
+
 #include "config/variables.hpp"
 #include "tools/report/archive/late_symbols.hpp"
 #include "tools/report/archive/open.hpp"
@@ -38,6 +40,8 @@ void collect_timeline(const Plan& plan, const Tables& tables, const RowMaps& map
 }  // namespace
 
 std::optional<Report> analyse(const std::string& path, const Options& options) {
+    // Otherwise each thread's heap grows by a system call for each chunk, which holds up the other threads.
+    mallopt(M_TOP_PAD, 64 << 20);
     Report report;
     report.definitions = read_definitions(path);
     add_late_symbols(report.definitions, options.debug_directories);

@@ -37,8 +37,11 @@ public:
     }
     // Assigned in place: push_back would copy it from the stack before its fields have been stored, and
     // stall.
-    [[gnu::always_inline]] void add(uint64_t key, Record record) { lane(key).emplace_back() = record; }
+    [[gnu::always_inline]] Record& add(uint64_t key, Record record) {
+        return lane(key).emplace_back() = record;
+    }
 
+    std::vector<Record>& last_lane() { return current_->records; }
     Ticket last_added() const {
         return {static_cast<size_t>(current_ - lanes_.data()),
                 current_->written + current_->records.size() - 1};

@@ -13,8 +13,11 @@ static_assert(std::endian::native == std::endian::little);
 // Both directions touch whole words, so a buffer needs this many bytes after its packed content.
 inline constexpr size_t slack = 8;
 
+// A block stays in the first-level cache while its columns are gone through one by one.
+inline constexpr size_t block_records = 256;
+
 constexpr size_t largest_size(size_t records, size_t words) {
-    return (records * 8 + 1) * words + slack;
+    return (records * 8 + records / block_records + 1) * words + slack;
 }
 
 // Room for packed records, valid until this thread's next call.

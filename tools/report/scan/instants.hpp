@@ -12,6 +12,7 @@ struct Stretch {
 
     Ticks clamp(Ticks time) const { return std::min(std::max(time, begin), end); }
     bool holds(Ticks time) const { return time >= begin && time <= end; }
+    Ticks overlap(Ticks from, Ticks to) const { return clamp(to) - clamp(from); }
     Ticks length() const { return end - begin; }
 };
 

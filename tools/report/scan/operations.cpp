@@ -45,7 +45,7 @@ void Operations::cancelled(uint64_t request) {
 }
 
 void Operations::arrive(uint64_t key, Ticks start, Pattern pattern, uint32_t root) {
-    arrived_.emplace_back() = {key, {start, pattern, root, {}}};
+    joined_.emplace_back() = {key, start, pattern, root};
     pending_ = true;
 }
 
@@ -56,34 +56,42 @@ void Operations::lock(Ticks time, uint32_t lock, bool releases, const Profiler::
 }
 
 void Operations::commit(Ticks begin, Ticks end, uint32_t row) {
-    const Call call{begin, end, steps_++, row};
+    const uint64_t step = steps_++;
     // A program that probes or polls does its waiting there, and the call that takes the message is short.
-    const Call longest = poll_.end - poll_.begin > call.end - call.begin ? poll_ : call;
+    const bool polled = poll_.end - poll_.begin > end - begin;
+    // Each record's Call is spelt out: a copy of one that was just made on the stack would stall.
     for (const BegunSend& send : begun_sends_) {
-        sends_.add(pair_key(send.receiver, rank_), {send.start, send.channel, call});
-        if (!send.has_request) continue;
         // Until its completion is seen, a non-blocking send waits for nothing.
-        sends_.find(sends_.last_added())->call.end = call.begin;
+        sends_.add(pair_key(send.receiver, rank_),
+                   {send.start, send.channel, {begin, send.has_request ? begin : end, step, row}});
+        if (!send.has_request) continue;
         if (open_sends_.size() == most_open_requests) open_sends_.clear();
         open_sends_[send.request] = sends_.last_added();
     }
     for (const auto& ticket : completed_sends_) {
-        if (Send* send = sends_.find(ticket)) send->call = longest;
+        Send* send = sends_.find(ticket);
+        if (send == nullptr) continue;
+        send->call = {begin, end, step, row};
+        if (polled) send->call = poll_;
     }
     for (const TakenMessage& message : taken_) {
         if (message.posted < latest_post_) note_overtaking(message);
         latest_post_ = std::max(latest_post_, message.posted);
-        receives_.add(rank_, {begin, message.posted, message.channel, message.sender, 0, longest});
+        Receive& receive = receives_.add(
+            rank_, {begin, message.posted, message.channel, message.sender, 0, {begin, end, step, row}});
+        if (polled) receive.call = poll_;
     }
-    for (auto& [key, arrival] : arrived_) {
-        arrival.call = arrival.start < call.begin ? longest : call;
-        commit_arrival(key, arrival);
+    for (const JoinedOperation& joined : joined_) {
+        Arrival& arrival =
+            arrivals_.add(joined.key, {joined.start, joined.pattern, joined.root, {begin, end, step, row}});
+        if (polled && joined.start < begin) arrival.call = poll_;
+        order_last_arrival();
     }
     if (posts_.size() >= most_open_requests) posts_.clear();
     begun_sends_.clear();
     completed_sends_.clear();
     taken_.clear();
-    arrived_.clear();
+    joined_.clear();
     poll_ = {};
     pending_ = false;
 }
@@ -100,10 +108,9 @@ void Operations::note_overtaking(const TakenMessage& receive) {
 }
 
 // Non-blocking collectives pair up in the order of their start, whichever completes first.
-void Operations::commit_arrival(uint64_t key, const Arrival& arrival) {
-    std::vector<Arrival>& lane = arrivals_.lane(key);
-    lane.push_back(arrival);
-    for (size_t index = lane.size() - 1; index > 0 && lane[index - 1].start > arrival.start; --index) {
+void Operations::order_last_arrival() {
+    std::vector<Arrival>& lane = arrivals_.last_lane();
+    for (size_t index = lane.size() - 1; index > 0 && lane[index - 1].start > lane[index].start; --index) {
         std::swap(lane[index - 1], lane[index]);
     }
 }

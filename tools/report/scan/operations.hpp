@@ -56,9 +56,16 @@ private:
         uint32_t sender;
     };
 
+    struct JoinedOperation {
+        uint64_t key;
+        Ticks start;
+        Pattern pattern;
+        uint32_t root;
+    };
+
     void commit(Ticks begin, Ticks end, uint32_t row);
     void note_overtaking(const TakenMessage& message);
-    void commit_arrival(uint64_t key, const Arrival& arrival);
+    void order_last_arrival();
 
     uint32_t location_;
     uint32_t rank_;
@@ -67,7 +74,7 @@ private:
     std::vector<BegunSend> begun_sends_;
     std::vector<Outbox<Send>::Ticket> completed_sends_;
     std::vector<TakenMessage> taken_;
-    std::vector<std::pair<uint64_t, Arrival>> arrived_;
+    std::vector<JoinedOperation> joined_;
     Call poll_;  // the longest probe or failed test since the last operation
     Ticks latest_post_ = 0;
 

@@ -109,7 +109,7 @@ void Profiler::metric(uint32_t metric, uint8_t count, const OTF2_Type* types,
 void Profiler::take_reading() {
     double share = 1;
     if (read_at_ < plan_.chosen.begin || now_ > plan_.chosen.end) {
-        share = static_cast<double>(plan_.chosen.clamp(now_) - plan_.chosen.clamp(read_at_)) /
+        share = static_cast<double>(chosen_part(read_at_, now_)) /
                 static_cast<double>(std::max<Ticks>(now_ - read_at_, 1));
     }
     double* counts = &counts_[unread_row_ * columns_.size()];
@@ -165,7 +165,7 @@ void Profiler::switch_measurement(Ticks time, bool on) {
     begin_at(time);
     if (on == !off_since_) return;
     spend(time, row_until(enter_point(idle_row_)));
-    if (on) totals_.unmeasured += plan_.chosen.clamp(now_) - plan_.chosen.clamp(*off_since_);
+    if (on) totals_.unmeasured += chosen_part(*off_since_, now_);
     successors_.clear();
     for (Hints& hints : hints_) hints.after[0] = hints.after[1] = {};
     off_since_ = on ? std::nullopt : std::optional(now_);

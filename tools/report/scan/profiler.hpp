@@ -24,12 +24,12 @@ public:
     Profiler(const Plan& plan, Tables& tables, uint32_t location);
 
     void begin_at(Ticks time);
-    void enter(Ticks time, uint32_t region, uint32_t site, uint64_t calls) {
+    [[gnu::always_inline]] void enter(Ticks time, uint32_t region, uint32_t site, uint64_t calls) {
         begin_at_first(time);
         const uint32_t row = cross(time, region, site, none);
         const Region& definition = plan_.definitions.regions[region];
         stack_.emplace_back() = {now_, region, row, definition.activity, definition.role};
-        if (plan_.chosen.holds(now_)) rows_[row].calls += calls;
+        if (is_chosen(now_)) rows_[row].calls += calls;
         ++hints_[row].depth;
         totals_.last_row = row;
         if (definition.role == Role::finalize) [[unlikely]] {
@@ -37,7 +37,7 @@ public:
             totals_.time_before_finalize = totals_.time;
         }
     }
-    void leave(Ticks time, uint32_t region) {
+    [[gnu::always_inline]] void leave(Ticks time, uint32_t region) {
         if (stack_.empty() || stack_.back().region != region) [[unlikely]]
             return leave_out_of_order(time, region);
         cross(time, none, none, stack_.back().row);
@@ -81,6 +81,13 @@ private:
         double total = 0;
     };
 
+    bool is_chosen(Ticks time) const { return covers_all_ || plan_.chosen.holds(time); }
+    Ticks chosen_part(Ticks begin, Ticks end) const {
+        if (covers_all_) [[likely]]
+            return end - begin;
+        return plan_.chosen.overlap(begin, end);
+    }
+
     void begin_at_first(Ticks time) {
         if (!begun_) [[unlikely]]
             begin_at(time);
@@ -107,28 +114,29 @@ private:
 
     [[gnu::always_inline]] void spend(Ticks time, uint32_t row) {
         time = std::max(time, now_);
-        const Ticks begin = plan_.chosen.clamp(now_);
-        const Ticks length = plan_.chosen.clamp(time) - begin;
+        const Ticks elapsed = time - now_;
+        const Ticks length = chosen_part(now_, time);
         RowTotals& totals = rows_[row];
         totals.exclusive += length;
-        totals.calls += totals.region == none && plan_.chosen.holds(now_) ? 1 : 0;
+        if (totals.region == none && is_chosen(now_)) ++totals.calls;
         totals_.time[index_of(activities_[row])] += length;
         if (length != 0) {
             ++totals_.boundaries;
-            totals_.shortest_interval = std::min(totals_.shortest_interval, time - now_);
+            if (elapsed < totals_.shortest_interval) [[unlikely]]
+                totals_.shortest_interval = elapsed;
         }
-        if (time - now_ >= longest_unread_) {
-            longest_unread_ = time - now_;
+        if (elapsed >= longest_unread_) {
+            longest_unread_ = elapsed;
             unread_row_ = row;
         }
         now_ = time;
         if (time > next_instant_ || lane_) [[unlikely]]
-            sample({begin, begin + length, row});
+            sample({plan_.chosen.clamp(time - elapsed), plan_.chosen.clamp(time), row});
     }
 
-    void close(const Frame& frame) {
+    [[gnu::always_inline]] void close(const Frame& frame) {
         if (--hints_[frame.row].depth == 0) {
-            rows_[frame.row].inclusive += plan_.chosen.clamp(now_) - plan_.chosen.clamp(frame.begin);
+            rows_[frame.row].inclusive += chosen_part(frame.begin, now_);
         }
         if (frame.role == Role::init && totals_.init_end == 0) [[unlikely]] {
             totals_.init_end = now_;
@@ -150,6 +158,7 @@ private:
     const Plan& plan_;
     Tables& tables_;
     uint32_t location_;
+    bool covers_all_ = plan_.covers_all;
     LocationTotals totals_;
 
     std::vector<RowTotals> rows_;

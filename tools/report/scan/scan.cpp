@@ -68,7 +68,7 @@ public:
     }
     void program_end(Ticks time, int64_t) { ended_ = time; }
     void buffer_flush(Ticks time, Ticks stop) {
-        profiler_.totals().flushing += plan_.chosen.clamp(std::max(stop, time)) - plan_.chosen.clamp(time);
+        profiler_.totals().flushing += plan_.chosen.overlap(time, std::max(stop, time));
     }
 
     void send(Ticks time, uint32_t receiver, uint32_t comm, uint32_t tag, uint64_t bytes) {
@@ -172,7 +172,7 @@ public:
     }
 
 private:
-    void leave_region(Ticks time, uint32_t region) {
+    [[gnu::always_inline]] void leave_region(Ticks time, uint32_t region) {
         if (definitions_.regions[region].role == Role::caller) return;
         if (const Profiler::Frame* frame = profiler_.top()) {
             Ticks begin = frame->begin;
@@ -208,8 +208,8 @@ private:
         profiler_.add_bytes(bytes);
     }
 
-    void take_message(Ticks time, Ticks posted, uint32_t sender, uint32_t comm, uint32_t tag,
-                      uint64_t bytes) {
+    [[gnu::always_inline]] void take_message(Ticks time, Ticks posted, uint32_t sender, uint32_t comm,
+                                             uint32_t tag, uint64_t bytes) {
         comm = definitions_.communicator_ids.at(comm);
         operations_.receive(posted, peers_.world_rank(comm, sender), pair_key(comm, tag));
         if (plan_.chosen.holds(time)) profiler_.add_bytes(bytes);

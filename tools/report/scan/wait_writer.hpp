@@ -12,7 +12,8 @@ public:
 
     WaitWriter(Tables& tables, size_t chunk_records) : outbox_(tables.waits, 0, chunk_records) {}
 
-    void add(uint32_t waiter, const Call& call, WaitKind kind, Ticks until, uint32_t culprit) {
+    [[gnu::always_inline]] void add(uint32_t waiter, const Call& call, WaitKind kind, Ticks until,
+                                    uint32_t culprit) {
         until = std::min(until, call.end);
         if (until <= call.begin || culprit == waiter) return;
         outbox_.add(pair_key(waiter, call.step / steps_per_block),
