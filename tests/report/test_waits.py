@@ -4,7 +4,7 @@ import json
 
 import pytest
 from otf2.enums import CollectiveOp, IoOperationFlag, IoOperationMode, IoParadigmClass, IoParadigmFlag
-from otf2.enums import MetricMode, MetricOccurrence, Paradigm, RegionRole, Type
+from otf2.enums import MeasurementMode, MetricMode, MetricOccurrence, Paradigm, RegionRole, Type
 from pytest import approx
 from report_support import NO_ROOT, one, report, scripted
 
@@ -143,6 +143,14 @@ def test_a_chosen_stretch_cuts_every_figure(job):
     assert (result["waits"]["collective_s"], result["waits"]["late_sender_s"]) == (3.5, 0)
     assert (result["efficiency"]["parallel"], result["messages"]["count"]) == (4.5 / 8, 0)
     assert [(region["name"], region["time_s"]) for region in result["regions"]] == [("MPI_Barrier", 3.5)]
+
+
+def test_a_flush_is_overhead_and_a_pause_is_not(job):
+    with scripted(job.output, 1, end=20) as script:
+        script.ranks[0].call("TRACE BUFFER FLUSH", 2, 3)
+        script.ranks[0].record("measurement_on_off", 4, MeasurementMode.OFF)
+        script.ranks[0].record("measurement_on_off", 14, MeasurementMode.ON)
+    assert report(job)["run"]["overhead_s"] == approx(1, abs=0.001)
 
 
 def test_counters_keep_computation_apart_from_spinning(job):

@@ -43,10 +43,16 @@ double estimate_overhead(const Definitions& definitions, const Tables& tables) {
         cost = std::min(cost, definitions.seconds(totals.shortest_interval));
     });
     double most = 0;
-    tables.locations.for_each(tables.locations.chunks(), [&](const LocationTotals& totals) {
-        const Ticks recorded = totals.flushing + totals.time[index_of(Activity::tracer)];
-        most = std::max(most, cost * static_cast<double>(totals.boundaries) + definitions.seconds(recorded));
-    });
+    for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
+        const LocationTotals totals = tables.locations.only(location);
+        Ticks flushing = totals.flushing;
+        tables.rows.for_each(tables.rows.chunks(location), [&](const RowTotals& row) {
+            // While recording was off, the time was the program's.
+            if (row.region == none || row.region == definitions.unmeasured_region) return;
+            if (definitions.regions[row.region].activity == Activity::tracer) flushing += row.exclusive;
+        });
+        most = std::max(most, cost * static_cast<double>(totals.boundaries) + definitions.seconds(flushing));
+    }
     return most;
 }
 
