@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import _otf2
 import otf2
-from otf2.enums import CollectiveOp, GroupType, Paradigm, RegionRole, Type
+from otf2.enums import CollectiveOp, GroupType, MetricMode, MetricOccurrence, Paradigm, RegionRole, Type
 
 from support.job import program
 
@@ -90,6 +90,13 @@ class Script:
                                members=[thread.location for thread in threads])
         return self.comm(range(len(threads)), Paradigm.OPENMP)
 
+    def metric(self, names, statuses):
+        """Counters with running totals, and what rankscope's archives say of each."""
+        members = [self.definitions.metric_member(name, metric_mode=MetricMode.ACCUMULATED_START, value_type=Type.UINT64)
+                   for name in names]
+        self.set_property("RANKSCOPE::COUNTERS", json.dumps([{"name": n, "status": s} for n, s in statuses.items()]))
+        return self.definitions.metric_class(members, MetricOccurrence.SYNCHRONOUS)
+
     def set_property(self, name, value):
         _otf2.Archive_SetProperty(self.trace.handle, name, value, True)
 
@@ -105,3 +112,13 @@ def scripted(path, ranks, end, missing=(), file="app.c"):
         yield script
         for thread in present if end is not None else ():
             thread.call("MPI_Finalize", end, end + 1, line=99)
+
+
+def write_estimated_counter(path):
+    """The times enabled and running are members of the metric, but no counters."""
+    with scripted(path, 1, end=9) as script:
+        metric = script.metric(["time enabled", "time running", "cycles"], {"cycles": "estimated"})
+        for time in (2, 4):
+            script.ranks[0].record("metric", time, metric, [2 * time, time, 100 * time])
+            script.ranks[0].call("MPI_Barrier", time, time + 1)
+    return path

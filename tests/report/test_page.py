@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from report_support import big_trace, scripted
+from report_support import big_trace, scripted, write_estimated_counter
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +59,11 @@ def test_the_page_shows_the_wait_and_keeps_names_as_text(job, browser):
     for expected in (["1", "0"], ["0", "1"]):
         find("th")[2].click()
         assert [cell.text for cell in find("td:first-child")] == expected
+
+
+def test_the_timeline_offers_counters_only(job, browser):
+    write_estimated_counter(job.output)
+    assert [option.text for option in show(job, browser)("#counter option")] == ["none", "cycles"]
 
 
 def test_a_large_trace_gives_a_small_page(job, browser):

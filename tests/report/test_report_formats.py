@@ -4,7 +4,8 @@ import csv
 import json
 
 import pytest
-from report_support import report, scripted
+from otf2.enums import Type
+from report_support import one, report, scripted, write_estimated_counter
 
 HOSTILE = '=cmd|"x",\x1b[2J\n</script>'
 
@@ -71,3 +72,17 @@ def test_the_export_has_slices_and_arrows(job):
         ("B", "MPI_Allreduce", 2.5), ("E", "MPI_Allreduce", 3), ("B", "MPI_Send", 3), ("E", "MPI_Send", 3.5),
         ("B", "MPI_Finalize", 4), ("E", "MPI_Finalize", 4.5)]
     assert [(e["ph"], e["pid"], e["id"]) for e in events if e["ph"] in "sf"] == [("s", 1, 1), ("f", 2, 1)]
+
+
+def test_the_export_has_tracks_of_counters_only(job):
+    events = json.loads(job.tool("export", write_estimated_counter(job.output)).stdout)["traceEvents"]
+    assert [(e["name"], e["args"]["value"]) for e in events if e["ph"] == "C"] == [
+        ("cycles (thread 0)", 200), ("cycles (thread 0)", 400)]
+
+
+def test_the_export_keeps_names_and_folded_calls(job):
+    with scripted(job.output, 1, end=9, file='"\\.c') as script:
+        folded = script.definitions.attribute("Folded calls", type=Type.UINT64)
+        script.ranks[0].call(HOSTILE, 2.000001, 8, attributes={folded: 7})
+    event = one(json.loads(job.tool("export", job.output).stdout)["traceEvents"], ph="B", name=HOSTILE)
+    assert (event["ts"], event["args"]) == (2000001, {"site": '"\\.c:1', "calls": 7})

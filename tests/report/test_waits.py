@@ -4,7 +4,7 @@ import json
 
 import pytest
 from otf2.enums import CollectiveOp, IoOperationFlag, IoOperationMode, IoParadigmClass, IoParadigmFlag
-from otf2.enums import MeasurementMode, MetricMode, MetricOccurrence, Paradigm, RegionRole, Type
+from otf2.enums import MeasurementMode, Paradigm, RegionRole, Type
 from pytest import approx
 from report_support import NO_ROOT, one, report, scripted
 
@@ -155,15 +155,12 @@ def test_a_flush_is_overhead_and_a_pause_is_not(job):
 
 def test_counters_keep_computation_apart_from_spinning(job):
     with scripted(job.output, 1, end=9) as script:
-        members = [script.definitions.metric_member(name, metric_mode=MetricMode.ACCUMULATED_START,
-                                                    value_type=Type.UINT64) for name in ("ops", "cycles")]
-        metric, rank = script.definitions.metric_class(members, MetricOccurrence.SYNCHRONOUS), script.ranks[0]
+        metric = script.metric(["ops", "cycles"], {"ops": "counted", "cycles": "counted", "misses": "unavailable"})
+        rank = script.ranks[0]
         for begin, end, before, after in [(1, 2, [0, 0], [10, 100]), (4, 8, [410, 300], [420, 1000])]:
             rank.record("metric", begin, metric, before)
             with rank.inside("MPI_Barrier", begin, end):
                 rank.record("metric", end, metric, after)
-        statuses = {"ops": "counted", "cycles": "counted", "misses": "unavailable"}
-        script.set_property("RANKSCOPE::COUNTERS", json.dumps([{"name": n, "status": s} for n, s in statuses.items()]))
         script.set_property("RANKSCOPE::DERIVED", json.dumps({"ipc": "ops / cycles", "rate": "0 * misses"}))
     result = report(job)
     assert one(result["regions"], name="MPI_Barrier")["counters"] == {"ops": 20, "cycles": 800, "misses": None}

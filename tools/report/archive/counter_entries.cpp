@@ -69,13 +69,16 @@ void interpret_counter_entries(Definitions& definitions) {
         definitions.counters.push_back(describe(json::parse(entry), members));
     }
 
-    std::vector<bool> takes_turns(definitions.counter_columns);
+    std::vector<const Counter*> by_column(definitions.counter_columns);
     for (const Counter& counter : definitions.counters) {
-        if (counter.status == "estimated") takes_turns[counter.column] = true;
+        if (counter.column != none) by_column[counter.column] = &counter;
     }
     for (std::vector<MetricMember>& metric : definitions.metrics) {
-        for (MetricMember& member : metric)
-            member.starts_at_zero = member.column != none && takes_turns[member.column];
+        for (MetricMember& member : metric) {
+            const Counter* counter = member.column != none ? by_column[member.column] : nullptr;
+            if (counter == nullptr) member.column = none;
+            member.starts_at_zero = counter != nullptr && counter->status == "estimated";
+        }
     }
     if (const std::string formulas = definitions.property("RANKSCOPE::DERIVED"); !formulas.empty()) {
         json::parse(formulas).get_to(definitions.formulas);

@@ -10,7 +10,7 @@
  * @property {Record<string, Listing>} tables
  * @property {{side: number, ranks_per_cell: number, count: number[], bytes: number[]}} matrix
  * @property {{start: number, step: number, lanes: PackedLane[], path: number[], messages: number[],
- *             counters: string[], names: {rows: string[]}, activities: number[]}} timeline
+ *             counters: (string|null)[], names: {rows: string[]}, activities: number[]}} timeline
  */
 
 /** @param {string} id */

@@ -28,7 +28,7 @@ function connectTimeline() {
 }
 
 function labelTimeline() {
-  byId("counter").append(new Option("none", "-1"), ...data.timeline.counters.map((name, column) => new Option(name, String(column))));
+  byId("counter").append(new Option("none", "-1"), ...data.timeline.counters.flatMap((name, column) => name ? [new Option(name, String(column))] : []));
   for (const [label, colour] of [["Computation", colours.computation], ["MPI", colours.mpi], ["OpenMP runtime", colours.openmp],
     ["Waiting for another", colours.waiting], ["Idle", colours.idle]]) {
     const swatch = element("i", "");
