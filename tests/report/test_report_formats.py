@@ -7,6 +7,8 @@ import pytest
 from otf2.enums import Type
 from report_support import one, report, scripted, write_estimated_counter
 
+from support.job import NO_COUNTERS, mpirun, program
+
 HOSTILE = '=cmd|"x",\x1b[2J\n</script>'
 
 
@@ -86,3 +88,9 @@ def test_the_export_keeps_names_and_folded_calls(job):
         script.ranks[0].call(HOSTILE, 2.000001, 8, attributes={folded: 7})
     event = one(json.loads(job.tool("export", job.output).stdout)["traceEvents"], ph="B", name=HOSTILE)
     assert (event["ts"], event["args"]) == (2000001, {"site": '"\\.c:1', "calls": 7})
+
+
+def test_a_profile_cannot_be_exported(job):
+    job.configure('mode = "profile"\n' + NO_COUNTERS)
+    job.run(mpirun(1, program("planted-waits"), "uneven_threads"))
+    assert "needs a trace" in job.tool("export", job.output, status=1).stderr

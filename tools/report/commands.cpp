@@ -167,7 +167,7 @@ void add_export(CLI::App& app, Prepare prepare) {
         Options options = arguments->options;
         options.alone = true;
         options.detail = Detail::all_messages;
-        options.on_plan = refuse_oversized_export;
+        options.on_plan = check_exportable;
         options.on_messages = [&](const Plan& plan, const Table<Message>& messages) {
             destination.write([&](std::ostream& out) { write_perfetto(plan, messages, out); });
         };

@@ -17,7 +17,8 @@ void write_csv(const Report& report, const std::string& table, std::ostream& out
 // The report must have been made with Detail::timeline.
 void write_html(const Report& report, std::ostream& out);
 
-void refuse_oversized_export(const Plan& plan);
+// Throws if there are no events, or too many.
+void check_exportable(const Plan& plan);
 void write_perfetto(const Plan& plan, const Table<Message>& messages, std::ostream& out);
 
 }  // namespace rankscope::report

@@ -226,8 +226,10 @@ void write_perfetto(const Plan& plan, const Table<Message>& messages, std::ostre
     file.close();
 }
 
-void refuse_oversized_export(const Plan& plan) {
+void check_exportable(const Plan& plan) {
     const Definitions& definitions = plan.definitions;
+    if (definitions.mode == Definitions::Mode::profile)
+        throw std::runtime_error("an export needs a trace, and this run has only a profile");
     const double share = static_cast<double>(plan.span.length()) /
                          static_cast<double>(std::max<Ticks>(definitions.end - definitions.begin, 1));
     const double events = share * static_cast<double>(definitions.events());
