@@ -97,8 +97,14 @@ std::string ranks(const std::vector<uint32_t>& sorted, size_t most_ranges) {
         rest = std::adjacent_find(rest, sorted.end(), [](uint32_t a, uint32_t b) { return b != a + 1; });
         if (rest != sorted.end()) ++rest;
     }
-    return (sorted.size() == 1 ? "rank " : "ranks ") + otf2::as_ranges({sorted.begin(), rest}) +
-           (rest != sorted.end() ? " and " + counted(sorted.end() - rest, "") + " more" : "");
+    std::string text = sorted.size() == 1 ? "rank " : "ranks ";
+    // Without the space, "2,100" would read as one number.
+    for (const char letter : otf2::as_ranges({sorted.begin(), rest})) {
+        text += letter;
+        if (letter == ',') text += ' ';
+    }
+    return rest != sorted.end() ? fmt::format("{} and {} more", text, counted(sorted.end() - rest, ""))
+                                : text;
 }
 
 std::string printable(std::string_view text) {

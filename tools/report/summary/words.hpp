@@ -22,7 +22,7 @@ std::string call(const NamedPlace& named);
 std::string row(const Row& row);
 
 std::string location(const Definitions& definitions, uint32_t location);
-// As in "ranks 0-2,7 and 90 more". `sorted` is not empty.
+// As in "ranks 0-2, 7 and 90 more". `sorted` is not empty.
 std::string ranks(const std::vector<uint32_t>& sorted, size_t most_ranges = 4);
 
 // With control characters and broken UTF-8 spelt out, so that no name can steer a terminal.
