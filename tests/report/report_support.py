@@ -10,6 +10,7 @@ from otf2.enums import CollectiveOp, GroupType, MetricMode, MetricOccurrence, Pa
 from support.job import program
 
 NO_ROOT = 0xFFFFFFFF
+TICKS_PER_SECOND = 10**9
 
 
 def report(job, *options, path=None, **more):
@@ -34,7 +35,7 @@ class Thread:
         self.writer = script.trace.event_writer_from_location(location)
 
     def record(self, name, time, *fields):
-        getattr(self.writer, name)(round(time * 1e6), *fields)
+        getattr(self.writer, name)(round(time * TICKS_PER_SECOND), *fields)
 
     @contextmanager
     def inside(self, name, begin, end, line=1, role=RegionRole.FUNCTION, attributes=None):
@@ -42,7 +43,7 @@ class Thread:
         paradigm = {"M": Paradigm.MPI, "!": Paradigm.OPENMP}.get(name[0], Paradigm.USER)
         region = definitions.region(name, paradigm=paradigm, region_role=role)
         site = {self.script.site: definitions.source_code_location(self.script.file, line)}
-        self.writer.enter(round(begin * 1e6), region, attributes={**site, **(attributes or {})})
+        self.writer.enter(round(begin * TICKS_PER_SECOND), region, attributes={**site, **(attributes or {})})
         yield
         if end is not None:
             self.record("leave", end, region)
@@ -104,7 +105,7 @@ class Script:
 @contextmanager
 def scripted(path, ranks, end, missing=(), file="app.c"):
     """MPI_Init ends at 1 s. MPI_Finalize begins at `end`, unless that is None."""
-    with otf2.writer.open(str(path), timer_resolution=10**6) as trace:
+    with otf2.writer.open(str(path), timer_resolution=TICKS_PER_SECOND) as trace:
         script = Script(trace, ranks, file)
         present = [thread for rank, thread in enumerate(script.ranks) if rank not in missing]
         for thread in present:

@@ -153,6 +153,13 @@ def test_a_flush_is_overhead_and_a_pause_is_not(job):
     assert report(job)["run"]["overhead_s"] == approx(1, abs=0.001)
 
 
+def test_a_single_tick_is_not_the_cost_of_tracing(job):
+    with scripted(job.output, 1, end=9) as script:
+        script.ranks[0].call("MPI_Comm_rank", 2, 2 + 1e-9)
+        script.ranks[0].call("MPI_Comm_rank", 3, 3 + 30e-9)
+    assert report(job)["run"]["overhead_s"] == approx(7 * 30e-9)
+
+
 def test_counters_keep_computation_apart_from_spinning(job):
     with scripted(job.output, 1, end=9) as script:
         metric = script.metric(["ops", "cycles"], {"ops": "counted", "cycles": "counted", "misses": "unavailable"})

@@ -122,7 +122,7 @@ private:
         totals_.time[index_of(activities_[row])] += length;
         if (length != 0) {
             ++totals_.boundaries;
-            if (elapsed < totals_.shortest_interval) [[unlikely]]
+            if (elapsed < totals_.shortest_interval && elapsed >= least_interval_) [[unlikely]]
                 totals_.shortest_interval = elapsed;
         }
         if (elapsed >= longest_unread_) {
@@ -159,6 +159,8 @@ private:
     Tables& tables_;
     uint32_t location_;
     bool covers_all_ = plan_.covers_all;
+    // A clock that moves in coarse steps gives two readings within one step as one tick apart.
+    Ticks least_interval_ = static_cast<Ticks>(2e-9 * plan_.definitions.ticks_per_second);
     LocationTotals totals_;
 
     std::vector<RowTotals> rows_;
