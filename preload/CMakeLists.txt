@@ -5,8 +5,8 @@ add_subdirectory(counters)
 
 # The preloaded object. It is linked as C, so that it needs libc only.
 add_library(rankscope_shim SHARED
-  shim/absent.cpp shim/bind.cpp shim/exports.S shim/imports.cpp shim/launcher.cpp shim/lookup.cpp shim/openmp.cpp
-  shim/start.cpp shim/unloading.cpp)
+  shim/absent.cpp shim/bind.cpp shim/exports.S shim/imports.cpp shim/launcher.cpp shim/lookup.cpp shim/mpi.cpp
+  shim/ompt.cpp shim/openmp.cpp shim/openmp_routes.cpp shim/start.cpp shim/unloading.cpp)
 target_compile_options(rankscope_shim PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics -fvisibility=hidden>)
 target_link_options(rankscope_shim PRIVATE
@@ -22,7 +22,7 @@ function(rankscope_private_library target)
   target_link_options(${target} PRIVATE
     LINKER:--version-script=${exports} LINKER:--no-undefined LINKER:--as-needed LINKER:--gc-sections
     LINKER:-Bsymbolic $<$<BOOL:${RANKSCOPE_STATIC_LIBSTDCXX}>:-static-libstdc++>)
-  target_compile_options(${target} PRIVATE -fno-semantic-interposition -fvisibility-inlines-hidden ${RANKSCOPE_HOT_OPTIONS})
+  target_compile_options(${target} PRIVATE -fvisibility-inlines-hidden ${RANKSCOPE_HOT_OPTIONS})
   set_target_properties(${target} PROPERTIES
     LINK_DEPENDS ${exports} INSTALL_RPATH "$ORIGIN;$ORIGIN/.."
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${RANKSCOPE_PRIVATE_DIR})

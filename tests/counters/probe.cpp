@@ -4,12 +4,12 @@
 //
 // The steps are taken in order, with the config that TOML gives:
 //   threads=N rounds=N pieces=N   what `count` will do: each thread runs the loop, read after each piece
+//   lose=N                        before piece N, give the events' descriptor numbers to another file
 //   plan, count                   make the CounterSet; count with it
 //   hold=N                        take N hardware counters away, as the NMI watchdog takes one
 //   seccomp, ordinary             forbid perf_event_open; give up root's privileges
-//   explain, groups, verify, check   as the commands of these names
+//   verify, check                 as the commands of these names
 
-#include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -22,7 +22,8 @@
 
 #include "preload/counters/text.hpp"
 #include "preload/counters/thread_counters.hpp"
-#include "tools/counters/catalog.hpp"
+#include "tests/counters/ordinary_user.hpp"
+#include "tests/counters/perf_descriptors.hpp"
 #include "tools/counters/known_loops.hpp"
 #include "tools/counters/trial.hpp"
 #include "tools/counters/verify.hpp"
@@ -32,26 +33,14 @@ namespace {
 using namespace rankscope;
 using Numbers = std::map<std::string, uint64_t>;
 
-void require(bool condition, const std::string& what) {
-    if (!condition) throw std::runtime_error("failed: " + what);
-}
-
 void forbid_perf_event_open() {
     sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
                            BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
                            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
                            BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
     const sock_fprog filter{std::size(rules), rules};
-    require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-                prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0,
-            "seccomp");
-}
-
-// To perf that is an ordinary user, who can still read a build in root's home.
-void drop_capabilities() {
-    __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
-    __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {};
-    require(syscall(SYS_capset, &header, none) == 0, "capset");
+    REQUIRE(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
+    REQUIRE(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
 }
 
 void hold_counters(uint64_t count, std::vector<counters::Descriptor>& held) {
@@ -81,6 +70,9 @@ void count_on_thread(const counters::CounterSet& set, const Numbers& numbers, ui
     uint64_t drops = 0;
     uint64_t changes = 0;
     for (uint64_t piece = 1; piece <= pieces; ++piece) {
+        if (piece == numbers.at("lose")) {
+            for (int number : perf_descriptors()) dup2(STDOUT_FILENO, number);
+        }
         if (rounds > 0) tools::counted_loop(rounds);
         if (piece == pieces) counters.skip_interval();
         const uint64_t now = set.clock().now();
@@ -118,9 +110,9 @@ void count(const counters::CounterSet& set, const Numbers& numbers) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-    require(argc > 2, "usage: counter_probe TOML STEP...");
+    if (argc < 3) throw std::runtime_error("usage: counter_probe TOML STEP...");
     const config::Config config = config::load("", argv[1]);
-    Numbers numbers = {{"threads", 1}, {"rounds", 1000}, {"pieces", 1}};
+    Numbers numbers = {{"threads", 1}, {"rounds", 1000}, {"pieces", 1}, {"lose", 0}};
     std::optional<counters::CounterSet> set;
     std::vector<counters::Descriptor> held;
     bool good = true;
@@ -130,11 +122,9 @@ int main(int argc, char** argv) try {
         if (sides.size() == 2) numbers[step] = counters::parse_number(sides[1]).value();
         if (step == "hold") hold_counters(numbers[step], held);
         if (step == "seccomp") forbid_perf_event_open();
-        if (step == "ordinary") drop_capabilities();
+        if (step == "ordinary") become_ordinary_user();
         if (step == "plan" || (step == "count" && !set)) print_plan(set.emplace(config.counters, Clock()));
         if (step == "count") count(*set, numbers);
-        if (step == "explain") tools::explain_events(config.counters, "");
-        if (step == "groups") tools::show_groups(config.counters);
         if (step == "verify") good &= tools::verify_counters(config.counters);
         if (step == "check") good &= tools::check_config(config);
     }

@@ -1,4 +1,3 @@
-import platform
 import re
 from functools import reduce
 from operator import or_
@@ -6,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from counter_support import SERVER, execute, explain, probe, simulate, toml
+from counter_support import execute, explain, probe, toml, x86_only
+from simulated_machines import SERVER, simulate
+from support.build import ROOT
 
 # Where libpfm4 4.13 has no table for a CPU, that of its predecessor stands in.
 X86_TABLES = {
@@ -22,7 +23,7 @@ X86_TABLES = {
     "AuthenticAMD-25-11": "amd64_fam19h_zen4",
     "AuthenticAMD-26-2": "amd64_fam19h_zen4",
 }
-PRESETS = Path(__file__).parents[2] / "preload/counters/presets"
+PRESETS = ROOT / "preload/counters/presets"
 
 
 def shipped_names(*families: str) -> list[str]:
@@ -34,7 +35,7 @@ def codes(text: str) -> list[int]:
     return [int(code, 16) for code in re.findall(r" config=(\w+)", text)]
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs libpfm4's x86 tables")
+@x86_only
 @pytest.mark.parametrize("cpu", X86_TABLES)
 def test_every_x86_preset_has_the_code_that_libpfm4_gives_its_name(cpu: str, tmp_path: Path) -> None:
     names = shipped_names("intel" if "Intel" in cpu else "amd")
@@ -89,6 +90,15 @@ def test_a_user_overrides_and_extends_the_presets(tmp_path: Path) -> None:
     rates = [probed.counts[0][name] / probed.enabled_ns(name) for name in ("PAPI_FP_OPS", "twice", "cycles")]
     assert rates == [3 * 2 + 3, 2 * 9, 1]
     assert "mine.toml:2" in probed.details["PAPI_FP_OPS"]["source"]
+
+
+def test_a_sum_has_each_caveat_of_its_addends_once(tmp_path: Path) -> None:
+    (tmp_path / "mine.toml").write_text(
+        '[tried]\nlate.sum = ["r01", "new"]\n[untried]\nran_on_hardware = false\nnew.sum = ["r02"]\nnested.sum = ["new"]\n'
+    )
+    config = toml(["late", "nested"], f'presets = ["{tmp_path}/mine.toml"]')
+    details = probe(config, "plan", simulate(tmp_path, SERVER)).details
+    assert details["late"]["caveats"] == details["nested"]["caveats"] == ["this preset was never run on real hardware"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "writers/otf2/library.hpp"
+#include "writers/otf2/event_file.hpp"
 #include "writers/otf2/part.hpp"
 
 namespace rankscope::otf2 {
@@ -16,7 +16,7 @@ public:
     void lose_track() { members_.clear(); }
 
     bool is_counting() const { return !members_.empty(); }
-    void write(OTF2_EvtWriter* writer, uint64_t time);
+    void write(EventFile& file, uint64_t time);
 
     // Adds the location's totals to the summary.
     void finish();
@@ -34,10 +34,12 @@ private:
         uint32_t metric;
         bool node_wide;
         std::vector<uint32_t> members;
-        std::vector<OTF2_Type> types;
+        std::vector<TypedValue> values;      // as last written
+        std::vector<uint32_t> on_the_clock;  // the places of the values that change without a record
     };
 
     void form_records();
+    void update(Record& record, uint32_t place, double ticks);
 
     const journal::Contents& contents_;
     MetricSummary& summary_;
@@ -46,6 +48,7 @@ private:
     std::vector<Member> members_;
     std::vector<Record> records_;
     bool records_outdated_ = true;
+    bool changed_ = false;
     bool node_changed_ = false;
     uint64_t started_ = 0;
 };

@@ -15,8 +15,8 @@
 
 #include "writers/journal/journal_reader.hpp"
 #include "writers/otf2/activity.hpp"
+#include "writers/otf2/channel_log.hpp"
 #include "writers/otf2/clock_samples.hpp"
-#include "writers/otf2/pairing.hpp"
 #include "writers/totals/tally_state.hpp"
 
 namespace rankscope::otf2 {
@@ -27,7 +27,8 @@ enum Attribute : OTF2_AttributeRef {
     folded_calls_attribute,
     bytes_sent_attribute,
     bytes_received_attribute,
-    offset_attribute
+    offset_attribute,
+    attribute_count
 };
 
 // The location without events that stands in for a rank that left nothing. It has an id of its own, so that
@@ -94,6 +95,8 @@ struct Part {
 
     void save(const std::filesystem::path& path) &&;
     static Part load(const std::filesystem::path& path);
+    // Nothing if it is missing or damaged.
+    static std::optional<Part> try_load(const std::filesystem::path& path);
 };
 
 }  // namespace rankscope::otf2
