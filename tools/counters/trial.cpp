@@ -8,7 +8,9 @@
 #include <cstring>
 #include <list>
 
+#include "preload/counters/cpu_id.hpp"
 #include "preload/counters/definitions.hpp"
+#include "preload/counters/kernel_files.hpp"
 #include "preload/counters/levels.hpp"
 #include "preload/counters/pmus.hpp"
 #include "preload/counters/text.hpp"

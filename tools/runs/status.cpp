@@ -11,7 +11,8 @@
 #include "tools/runs/waits.hpp"
 #include "writers/otf2/convert.hpp"
 #include "writers/otf2/finish.hpp"
-#include "writers/otf2/system_tree.hpp"
+#include "writers/otf2/spelling.hpp"
+#include "writers/symbols/names.hpp"
 #include "writers/symbols/symbols.hpp"
 
 namespace rankscope::tools {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "writers/otf2/communicators.hpp"
+#include "writers/otf2/membership.hpp"
 
 namespace rankscope::tools {
 

@@ -6,7 +6,7 @@
 
 #include "tools/report/archive/rank_collector.hpp"
 #include "tools/report/archive/regions.hpp"
-#include "writers/symbols/symbols.hpp"
+#include "writers/symbols/names.hpp"
 
 namespace rankscope::report {
 namespace {

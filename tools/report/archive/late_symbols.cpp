@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "writers/symbols/debug_files.hpp"
+#include "writers/symbols/names.hpp"
 #include "writers/symbols/symbols.hpp"
 
 namespace rankscope::report {

@@ -1,23 +1,24 @@
 #pragma once
 
 #include <tsl/robin_map.h>
-#include <xxhash.h>
 
-#include <cstdint>
-#include <type_traits>
+#include <array>
+#include <tuple>
+
+#include "writers/journal/hash.hpp"
 
 namespace rankscope::report {
 
-// std::hash leaves integers as they are, and keys made of two numbers would then collide in the low bits.
-struct BytesHash {
-    template <typename Key>
-    size_t operator()(const Key& key) const {
-        static_assert(std::has_unique_object_representations_v<Key>);
-        return XXH3_64bits(&key, sizeof key);
+// A key is a number, or an array of them.
+struct KeyHash : HandleHash {
+    using HandleHash::operator();
+    template <typename Word, size_t Count>
+    size_t operator()(const std::array<Word, Count>& key) const {
+        return std::apply([](auto... words) { return hash_of(words...); }, key);
     }
 };
 
 template <typename Value, typename Key = uint64_t>
-using KeyMap = tsl::robin_map<Key, Value, BytesHash>;
+using KeyMap = tsl::robin_map<Key, Value, KeyHash>;
 
 }  // namespace rankscope::report

@@ -50,7 +50,7 @@ void Store::keep(Chunk& chunk, const std::byte* bytes) try {
     }
     chunk.keeper = meeting_ != nullptr ? meeting_->process() : 0;
     chunk.address = file_size_.fetch_add(chunk.bytes);
-    scratch_file().write_at(chunk.address, {reinterpret_cast<const char*>(bytes), chunk.bytes});
+    scratch_file().write_at(chunk.address, journal::bytes_of(*bytes, chunk.bytes));
 } catch (const std::system_error& failure) {
     refuse(failure, directory_);
 }

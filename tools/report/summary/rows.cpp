@@ -1,6 +1,5 @@
 #include "tools/report/summary/rows.hpp"
 
-#include "tools/report/exchange/key_map.hpp"
 #include "tools/report/summary/callers.hpp"
 
 namespace rankscope::report {
@@ -172,7 +171,7 @@ private:
         }
         const auto [entry, fresh] = by_names_.try_emplace({named.at, named.to}, report_.rows.size());
         if (fresh) report_.rows.push_back(named);
-        return known.value() = entry->second;
+        return known->second = entry->second;
     }
 
     Row blank(uint32_t region) const {
@@ -199,7 +198,7 @@ private:
     std::map<NamedPlace, uint32_t> call_sites_;
     std::vector<uint32_t> team_sizes_;  // the workers of each rank
     std::vector<RowTotals> rows_;
-    KeyMap<uint32_t, std::array<std::array<uint32_t, 4>, 2>> by_ids_;
+    std::map<std::array<std::array<uint32_t, 4>, 2>, uint32_t> by_ids_;
     std::map<std::pair<NamedPlace, std::optional<NamedPlace>>, uint32_t> by_names_;
     std::map<std::string, uint32_t> regions_;
     size_t region_shares_ = 0;

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "writers/otf2/system_tree.hpp"
-#include "writers/symbols/symbols.hpp"
+#include "writers/otf2/spelling.hpp"
+#include "writers/symbols/names.hpp"
 
 namespace rankscope::report::words {
 namespace {
