@@ -21,7 +21,7 @@ set(cold_sources
   output/html.cpp output/json.cpp output/page_timeline.cpp output/terminal.cpp output/text.cpp output/tree.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Og)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS
-  "-O3;-fno-semantic-interposition;-fno-plt;${RANKSCOPE_HOT_OPTIONS}")
+  "-O3;-fno-plt;${RANKSCOPE_HOT_OPTIONS}")
 
 set(scripts page/common.js page/summary.js page/tables.js page/timeline.js page/controls.js)
 file(READ page/page.html markup)

@@ -64,6 +64,24 @@ void Reader::check(OTF2_ErrorCode code) const {
     throw Damage(first_error != OTF2_SUCCESS ? first_complaint : OTF2_Error_GetDescription(code));
 }
 
+CallDetails call_details(const Definitions& definitions, const OTF2_AttributeList* attributes) {
+    CallDetails details;
+    for (uint32_t index = OTF2_AttributeList_GetNumberOfElements(attributes); index-- > 0;) {
+        OTF2_AttributeRef id = 0;
+        OTF2_Type type = OTF2_TYPE_NONE;
+        OTF2_AttributeValue value;
+        OTF2_AttributeList_GetAttributeByIndex(attributes, index, &id, &type, &value);
+        if (type == OTF2_TYPE_CALLING_CONTEXT) {
+            details.site = definitions.context_ids.find(value.callingContextRef);
+        } else if (type == OTF2_TYPE_SOURCE_CODE_LOCATION && details.site == none) {
+            details.site = definitions.source_ids.find(value.sourceCodeLocationRef);
+        } else if (id == definitions.folded_calls_attribute && type == OTF2_TYPE_UINT64) {
+            details.calls = value.uint64;
+        }
+    }
+    return details;
+}
+
 void read_events(const Definitions& definitions, const Location& location, const EventCallbacks& callbacks,
                  void* visitor, const std::function<void(uint64_t)>& advance) try {
     const Reader reader(definitions.anchor);

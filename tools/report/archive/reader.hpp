@@ -71,22 +71,7 @@ struct CallDetails {
     uint64_t calls = 1;
 };
 
-inline CallDetails call_details(const Definitions& definitions, const OTF2_AttributeList* attributes) {
-    CallDetails details;
-    for (uint32_t index = OTF2_AttributeList_GetNumberOfElements(attributes); index-- > 0;) {
-        OTF2_AttributeRef id = 0;
-        OTF2_Type type = OTF2_TYPE_NONE;
-        OTF2_AttributeValue value;
-        OTF2_AttributeList_GetAttributeByIndex(attributes, index, &id, &type, &value);
-        if (type == OTF2_TYPE_CALLING_CONTEXT) {
-            details.site = definitions.context_ids.find(value.callingContextRef);
-        } else if (type == OTF2_TYPE_SOURCE_CODE_LOCATION && details.site == none) {
-            details.site = definitions.source_ids.find(value.sourceCodeLocationRef);
-        } else if (id == definitions.folded_calls_attribute && type == OTF2_TYPE_UINT64) {
-            details.calls = value.uint64;
-        }
-    }
-    return details;
-}
+// Not inline: in a callback, its loop would run short of registers and stall on the stack.
+CallDetails call_details(const Definitions& definitions, const OTF2_AttributeList* attributes);
 
 }  // namespace rankscope::report
