@@ -173,8 +173,10 @@ public:
 
 private:
     [[gnu::always_inline]] void leave_region(Ticks time, uint32_t region) {
-        if (definitions_.regions[region].role == Role::caller) return;
-        if (const Profiler::Frame* frame = profiler_.top()) {
+        const Profiler::Frame* frame = profiler_.top();
+        const bool is_innermost = frame != nullptr && frame->region == region;
+        if (!is_innermost && definitions_.regions[region].role == Role::caller) return;
+        if (frame != nullptr) {
             Ticks begin = frame->begin;
             if (frame->role == Role::team_barrier && !teams_.empty()) {
                 begin = profiler_.now();
