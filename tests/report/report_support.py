@@ -5,11 +5,12 @@ from contextlib import contextmanager
 
 import _otf2
 import otf2
-from otf2.enums import CollectiveOp, GroupType, Paradigm, RegionRole, Type
+from otf2.enums import CollectiveOp, GroupType, MetricMode, MetricOccurrence, Paradigm, RegionRole, Type
 
 from support.job import program
 
 NO_ROOT = 0xFFFFFFFF
+TICKS_PER_SECOND = 10**9
 
 
 def report(job, *options, path=None, **more):
@@ -34,7 +35,7 @@ class Thread:
         self.writer = script.trace.event_writer_from_location(location)
 
     def record(self, name, time, *fields):
-        getattr(self.writer, name)(round(time * 1e6), *fields)
+        getattr(self.writer, name)(round(time * TICKS_PER_SECOND), *fields)
 
     @contextmanager
     def inside(self, name, begin, end, line=1, role=RegionRole.FUNCTION, attributes=None):
@@ -42,7 +43,7 @@ class Thread:
         paradigm = {"M": Paradigm.MPI, "!": Paradigm.OPENMP}.get(name[0], Paradigm.USER)
         region = definitions.region(name, paradigm=paradigm, region_role=role)
         site = {self.script.site: definitions.source_code_location(self.script.file, line)}
-        self.writer.enter(round(begin * 1e6), region, attributes={**site, **(attributes or {})})
+        self.writer.enter(round(begin * TICKS_PER_SECOND), region, attributes={**site, **(attributes or {})})
         yield
         if end is not None:
             self.record("leave", end, region)
@@ -90,6 +91,13 @@ class Script:
                                members=[thread.location for thread in threads])
         return self.comm(range(len(threads)), Paradigm.OPENMP)
 
+    def metric(self, names, statuses):
+        """Counters with running totals, and what rankscope's archives say of each."""
+        members = [self.definitions.metric_member(name, metric_mode=MetricMode.ACCUMULATED_START, value_type=Type.UINT64)
+                   for name in names]
+        self.set_property("RANKSCOPE::COUNTERS", json.dumps([{"name": n, "status": s} for n, s in statuses.items()]))
+        return self.definitions.metric_class(members, MetricOccurrence.SYNCHRONOUS)
+
     def set_property(self, name, value):
         _otf2.Archive_SetProperty(self.trace.handle, name, value, True)
 
@@ -97,7 +105,7 @@ class Script:
 @contextmanager
 def scripted(path, ranks, end, missing=(), file="app.c"):
     """MPI_Init ends at 1 s. MPI_Finalize begins at `end`, unless that is None."""
-    with otf2.writer.open(str(path), timer_resolution=10**6) as trace:
+    with otf2.writer.open(str(path), timer_resolution=TICKS_PER_SECOND) as trace:
         script = Script(trace, ranks, file)
         present = [thread for rank, thread in enumerate(script.ranks) if rank not in missing]
         for thread in present:
@@ -105,3 +113,13 @@ def scripted(path, ranks, end, missing=(), file="app.c"):
         yield script
         for thread in present if end is not None else ():
             thread.call("MPI_Finalize", end, end + 1, line=99)
+
+
+def write_estimated_counter(path):
+    """The times enabled and running are members of the metric, but no counters."""
+    with scripted(path, 1, end=9) as script:
+        metric = script.metric(["time enabled", "time running", "cycles"], {"cycles": "estimated"})
+        for time in (2, 4):
+            script.ranks[0].record("metric", time, metric, [2 * time, time, 100 * time])
+            script.ranks[0].call("MPI_Barrier", time, time + 1)
+    return path

@@ -1,6 +1,5 @@
 #include "tools/counters/trial.hpp"
 
-#include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -9,93 +8,21 @@
 #include <cstring>
 #include <list>
 
+#include "preload/counters/cpu_id.hpp"
 #include "preload/counters/definitions.hpp"
+#include "preload/counters/kernel_files.hpp"
 #include "preload/counters/levels.hpp"
 #include "preload/counters/pmus.hpp"
 #include "preload/counters/text.hpp"
 #include "preload/counters/thread_counters.hpp"
 #include "tools/counters/known_loops.hpp"
+#include "tools/process.hpp"
 
 namespace rankscope::tools {
 namespace {
 
 using namespace counters;
 using Lines = std::vector<std::string>;
-
-bool same_pmu(const PlannedGroup& a, const PlannedGroup& b) {
-    return counters::same_pmu(a.members[0], b.members[0]);
-}
-
-size_t groups_on_pmu_of(const CounterSet& set, const PlannedGroup& group) {
-    return static_cast<size_t>(
-        std::count_if(set.groups().begin(), set.groups().end(),
-                      [&](const PlannedGroup& other) { return same_pmu(group, other); }));
-}
-
-// The events, or their terms, that one member of a group counts for.
-std::string name_of_member(const CounterSet& set, size_t group, size_t member) {
-    Lines names;
-    for (const Event& event : set.events()) {
-        if (groups_of(event).empty()) continue;
-        for (const Term& term : event.terms) {
-            for (const Encoding& encoding : term.encodings) {
-                if (encoding.group != group || encoding.member != member) continue;
-                names.push_back(event.terms.size() > 1 ? event.name + " (" + term.name + ")" : event.name);
-            }
-        }
-    }
-    return joined(names, " = ");
-}
-
-void print_group(const CounterSet& set, size_t index) {
-    const PlannedGroup& group = set.groups()[index];
-    const Encoding& leader = group.members[0];
-    std::printf("Group %zu on %s", index + 1, leader.pmu.c_str());
-    if (leader.cpu >= 0) std::printf(", CPU %d", leader.cpu);
-    const size_t turns = groups_on_pmu_of(set, group);
-    if (turns > 1) std::printf(", one of %zu that take turns", turns);
-    if (!group.ran) std::printf(", did not run when tried");
-    std::printf("; read() takes %lu ns", group.system_call_ns);
-    if (group.user_space_ns) std::printf(", user space %lu ns", *group.user_space_ns);
-    std::printf("\n");
-    for (size_t member = 0; member < group.members.size(); ++member) {
-        std::printf("  %s\n", name_of_member(set, index, member).c_str());
-    }
-}
-
-void print_conflicts(const CounterSet& set, size_t first, size_t second) {
-    const PlannedGroup& a = set.groups()[first];
-    const PlannedGroup& b = set.groups()[second];
-    if (!same_pmu(a, b) || !a.ran || !b.ran) return;
-    for (size_t i = 0; i < a.members.size(); ++i) {
-        for (size_t j = 0; j < b.members.size(); ++j) {
-            const Encoding pair[] = {a.members[i], b.members[j]};
-            if (try_group(pair) == Fit::runs) continue;
-            std::printf("Conflict: %s and %s never fit together\n", name_of_member(set, first, i).c_str(),
-                        name_of_member(set, second, j).c_str());
-        }
-    }
-}
-
-Lines split_formulas(const CounterSet& set, const config::Counters& config) {
-    Lines lines;
-    for (size_t formula = 0; formula < set.formula_events().size(); ++formula) {
-        std::vector<size_t> groups;
-        for (size_t event : set.formula_events()[formula]) {
-            for (size_t group : groups_of(set.events()[event])) groups.push_back(group);
-        }
-        const auto has_rival = [&](size_t a) {
-            return std::any_of(groups.begin(), groups.end(), [&](size_t b) {
-                return a != b && same_pmu(set.groups()[a], set.groups()[b]);
-            });
-        };
-        if (std::any_of(groups.begin(), groups.end(), has_rival)) {
-            lines.push_back("the events of '" + config.derived[formula].name +
-                            "' are not in one group, so they are counted at different times");
-        }
-    }
-    return lines;
-}
 
 std::string machine() {
     utsname system{};
@@ -144,11 +71,8 @@ Lines try_events(const CounterSet& set, Lines& problems) {
 
 // Opens the counters once for each thread that an OpenMP team here would have.
 void try_team(const CounterSet& set, Lines& problems) {
-    cpu_set_t cpus;
-    const int allowed = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-    const char* asked = std::getenv("OMP_NUM_THREADS");
-    const uint64_t threads = std::min<uint64_t>(
-        parse_number(split(asked != nullptr ? asked : "", ',')[0]).value_or(allowed), 4096);
+    const std::string asked = split(environment_value("OMP_NUM_THREADS"), ',')[0];
+    const uint64_t threads = std::min<uint64_t>(parse_number(asked).value_or(usable_cpus()), 4096);
     std::list<ThreadCounters> team;
     while (team.size() < threads) {
         const std::string& shortfall = team.emplace_back(set, team.empty()).shortfall();
@@ -160,34 +84,15 @@ void try_team(const CounterSet& set, Lines& problems) {
 }
 
 void try_output(const std::string& output, Lines& problems) {
-    std::string directory = output.empty() ? "." : output;
-    while (access(directory.c_str(), F_OK) != 0 && errno == ENOENT && directory != ".") {
-        const size_t slash = directory.rfind('/');
-        directory = slash == std::string::npos ? "." : directory.substr(0, std::max<size_t>(slash, 1));
-    }
-    if (access((directory + "/.").c_str(), W_OK) != 0) {
-        problems.push_back("cannot write the trace in " + directory + ": " + std::strerror(errno) +
+    std::filesystem::path directory = std::filesystem::absolute(output.empty() ? "." : output);
+    while (access(directory.c_str(), F_OK) != 0 && errno == ENOENT) directory = directory.parent_path();
+    if (access((directory / ".").c_str(), W_OK) != 0) {
+        problems.push_back("cannot write the trace in " + directory.string() + ": " + std::strerror(errno) +
                            "; set `output` to another place");
     }
 }
 
 }  // namespace
-
-void show_groups(const config::Counters& config) {
-    const CounterSet set(config, Clock());
-    for (size_t group = 0; group < set.groups().size(); ++group) print_group(set, group);
-    for (const Event& event : set.events()) {
-        if (!event.available()) {
-            std::printf("Unavailable: %s: %s\n", event.name.c_str(), event.unavailable_because.c_str());
-        } else if (event.reading != Reading::polled) {
-            std::printf("Needs no group: %s\n", event.name.c_str());
-        }
-    }
-    for (size_t second = 0; second < set.groups().size(); ++second) {
-        for (size_t first = 0; first < second; ++first) print_conflicts(set, first, second);
-    }
-    for (const std::string& line : split_formulas(set, config)) std::printf("Note: %s\n", line.c_str());
-}
 
 bool check_config(const config::Config& config) {
     const CounterSet set(config.counters, Clock());

@@ -1,15 +1,18 @@
 #include "tools/report/analysis.hpp"
 
-#include <cstdlib>
+#include <malloc.h>
 
+#include "config/variables.hpp"
 #include "tools/report/archive/late_symbols.hpp"
+#include "tools/report/archive/open.hpp"
 #include "tools/report/scan/scan.hpp"
 #include "tools/report/summary/call_trees.hpp"
 #include "tools/report/summary/critical_path.hpp"
 #include "tools/report/summary/efficiency.hpp"
 #include "tools/report/summary/findings.hpp"
 #include "tools/report/summary/hot_functions.hpp"
-#include "tools/report/summary/profile.hpp"
+#include "tools/report/summary/rows.hpp"
+#include "tools/report/summary/run.hpp"
 #include "tools/report/summary/wait_states.hpp"
 #include "tools/report/waits/waits.hpp"
 
@@ -26,7 +29,7 @@ void collect_timeline(const Plan& plan, const Tables& tables, const RowMaps& map
              tables.intervals.all(location),
              tables.wait_intervals.all(location),
              tables.readings.all(location),
-             {tables.slices.all(location)[0].length, tables.wait_slices.all(location)[0].length}});
+             {tables.slices.only(location).length, tables.wait_slices.only(location).length}});
         for (Interval& interval : timeline.lanes.back().intervals)
             interval.what = maps[location][interval.what];
     }
@@ -37,6 +40,8 @@ void collect_timeline(const Plan& plan, const Tables& tables, const RowMaps& map
 }  // namespace
 
 std::optional<Report> analyse(const std::string& path, const Options& options) {
+    // Otherwise each thread's heap grows by a system call for each chunk, which holds up the other threads.
+    mallopt(M_TOP_PAD, 64 << 20);
     Report report;
     report.definitions = read_definitions(path);
     add_late_symbols(report.definitions, options.debug_directories);
@@ -51,10 +56,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     // Hosts share their working directory far more often than their temporary one.
     const std::string shared = options.scratch.empty() ? "." : options.scratch;
     const Crew crew(options.threads, options.alone ? nullptr : Meeting::join(shared, path));
-    const char* temporary = std::getenv("TMPDIR");
-    const std::string own = !options.scratch.empty() ? options.scratch
-                            : temporary != nullptr   ? temporary
-                                                     : "/tmp";
+    const std::string own = options.scratch.empty() ? environment_value("TMPDIR", "/tmp") : options.scratch;
     Store store(crew.meeting() != nullptr ? shared : own, options.memory_mib << 20, crew.meeting());
     Tables tables{store};
 
@@ -64,7 +66,9 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     if (crew.meeting() != nullptr) crew.meeting()->part();
     if (!crew.leads()) return std::nullopt;
 
-    const RowMaps maps = summarise_profile(plan, tables, report);
+    report.derived = derive_metrics(definitions);
+    const RowMaps maps = summarise_rows(tables, report);
+    summarise_run(plan, tables, maps, report);
     summarise_efficiency(plan, tables, phase, report);
     const States states(plan, tables, maps);
     summarise_waits(tables, maps, states, report);

@@ -15,7 +15,18 @@
 namespace rankscope::report {
 
 using Ticks = uint64_t;
-inline constexpr uint32_t none = UINT32_MAX;
+using totals::none;
+
+template <typename Enum>
+constexpr size_t index_of(Enum value) {
+    return static_cast<size_t>(value);
+}
+
+// A fault in the archive itself, as opposed to one of this machine.
+class Damage : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
 
 // What a thread's time is spent on. Only computation is useful.
 enum class Activity : uint8_t { computation, mpi, openmp, idle, tracer };
@@ -93,6 +104,9 @@ struct Counter {
     std::string entry{};  // its whole definition, as JSON
 };
 
+// Null if none has that name.
+const Counter* find_counter(const std::vector<Counter>& counters, const std::string& name);
+
 struct MetricMember {
     uint32_t column = none;
     bool running_total = true;    // or else the count since the previous reading
@@ -169,11 +183,5 @@ struct Definitions {
     uint64_t events() const;
     std::string property(const std::string& name) const;
 };
-
-// `path` is an anchor file, or a directory that holds one.
-Definitions read_definitions(const std::string& path);
-
-// Takes in what rankscope's own archive properties say: completeness, notes and the counters' status.
-void interpret_properties(Definitions& definitions);
 
 }  // namespace rankscope::report

@@ -4,7 +4,8 @@
 
 #include <utility>
 
-#include "tools/report/scan/plan.hpp"
+#include "tools/report/exchange/outbox.hpp"
+#include "tools/report/scan/lane.hpp"
 
 namespace rankscope::report {
 
@@ -23,12 +24,12 @@ public:
     Profiler(const Plan& plan, Tables& tables, uint32_t location);
 
     void begin_at(Ticks time);
-    void enter(Ticks time, uint32_t region, uint32_t site, uint64_t calls) {
+    [[gnu::always_inline]] void enter(Ticks time, uint32_t region, uint32_t site, uint64_t calls) {
         begin_at_first(time);
         const uint32_t row = cross(time, region, site, none);
         const Region& definition = plan_.definitions.regions[region];
         stack_.emplace_back() = {now_, region, row, definition.activity, definition.role};
-        if (plan_.chosen.holds(now_)) rows_[row].calls += calls;
+        if (is_chosen(now_)) rows_[row].calls += calls;
         ++hints_[row].depth;
         totals_.last_row = row;
         if (definition.role == Role::finalize) [[unlikely]] {
@@ -36,7 +37,7 @@ public:
             totals_.time_before_finalize = totals_.time;
         }
     }
-    void leave(Ticks time, uint32_t region) {
+    [[gnu::always_inline]] void leave(Ticks time, uint32_t region) {
         if (stack_.empty() || stack_.back().region != region) [[unlikely]]
             return leave_out_of_order(time, region);
         cross(time, none, none, stack_.back().row);
@@ -80,6 +81,13 @@ private:
         double total = 0;
     };
 
+    bool is_chosen(Ticks time) const { return covers_all_ || plan_.chosen.holds(time); }
+    Ticks chosen_part(Ticks begin, Ticks end) const {
+        if (covers_all_) [[likely]]
+            return end - begin;
+        return plan_.chosen.overlap(begin, end);
+    }
+
     void begin_at_first(Ticks time) {
         if (!begun_) [[unlikely]]
             begin_at(time);
@@ -90,7 +98,7 @@ private:
         const uint32_t inside = stack_.empty() ? idle_row_ : stack_.back().row;
         const uint32_t context = inside << 1 | (teams_ > 0 ? 1 : 0);
         const uint32_t detail = region == none ? left : site;
-        Successor next = hints_[point_ >> 1].after[point_ & 1];
+        Successor next = hints_[row_at(point_)].after[is_leave(point_)];
         if (next.region != region || next.site != detail || next.context != context) [[unlikely]] {
             next = look_up({region, detail, context, none, none});
         }
@@ -101,33 +109,34 @@ private:
         spend(time, next.row);
         if (has_reading_) take_reading();
         point_ = next.to;
-        return next.to >> 1;
+        return row_at(next.to);
     }
 
     [[gnu::always_inline]] void spend(Ticks time, uint32_t row) {
         time = std::max(time, now_);
-        const Ticks begin = plan_.chosen.clamp(now_);
-        const Ticks length = plan_.chosen.clamp(time) - begin;
+        const Ticks elapsed = time - now_;
+        const Ticks length = chosen_part(now_, time);
         RowTotals& totals = rows_[row];
         totals.exclusive += length;
-        totals.calls += totals.region == none && plan_.chosen.holds(now_) ? 1 : 0;
-        totals_.time[static_cast<size_t>(activities_[row])] += length;
+        if (totals.region == none && is_chosen(now_)) ++totals.calls;
+        totals_.time[index_of(activities_[row])] += length;
         if (length != 0) {
             ++totals_.boundaries;
-            totals_.shortest_interval = std::min(totals_.shortest_interval, time - now_);
+            if (elapsed < totals_.shortest_interval && elapsed >= least_interval_) [[unlikely]]
+                totals_.shortest_interval = elapsed;
         }
-        if (time - now_ >= longest_unread_) {
-            longest_unread_ = time - now_;
+        if (elapsed >= longest_unread_) {
+            longest_unread_ = elapsed;
             unread_row_ = row;
         }
         now_ = time;
         if (time > next_instant_ || lane_) [[unlikely]]
-            sample({begin, begin + length, row});
+            sample({plan_.chosen.clamp(time - elapsed), plan_.chosen.clamp(time), row});
     }
 
-    void close(const Frame& frame) {
+    [[gnu::always_inline]] void close(const Frame& frame) {
         if (--hints_[frame.row].depth == 0) {
-            rows_[frame.row].inclusive += plan_.chosen.clamp(now_) - plan_.chosen.clamp(frame.begin);
+            rows_[frame.row].inclusive += chosen_part(frame.begin, now_);
         }
         if (frame.role == Role::init && totals_.init_end == 0) [[unlikely]] {
             totals_.init_end = now_;
@@ -149,6 +158,9 @@ private:
     const Plan& plan_;
     Tables& tables_;
     uint32_t location_;
+    bool covers_all_ = plan_.covers_all;
+    // A clock that moves in coarse steps gives two readings within one step as one tick apart.
+    Ticks least_interval_ = static_cast<Ticks>(2e-9 * plan_.definitions.ticks_per_second);
     LocationTotals totals_;
 
     std::vector<RowTotals> rows_;
@@ -168,7 +180,7 @@ private:
     std::optional<Ticks> off_since_;
 
     std::vector<Column> columns_;
-    std::vector<CounterValue> counts_;
+    std::vector<double> counts_;
     bool has_reading_ = false;
     Ticks read_at_ = 0;
     Ticks longest_unread_ = 0;

@@ -4,20 +4,17 @@
 
 #include <algorithm>
 #include <set>
-#include <sstream>
 
+#include "config/ranges.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
 namespace {
 
-// From a list such as "0-3,8".
-std::set<uint32_t> parse_cpus(const std::string& list) {
+std::set<uint32_t> cpus_in(const std::string& list) {
     constexpr uint32_t most_cpus = 8192;
     std::set<uint32_t> cpus;
-    std::istringstream ranges(list);
-    for (uint32_t first = 0, last = 0; ranges >> first; ranges.ignore()) {
-        if (last = first; ranges.peek() == '-') ranges.ignore() >> last;
+    for (const auto [first, last] : config::parse_ranges(list)) {
         for (uint32_t cpu = first; cpu <= std::min(last, most_cpus); ++cpu) cpus.insert(cpu);
     }
     return cpus;
@@ -42,7 +39,7 @@ std::vector<Crowd> find_crowds(const Report& report) {
     std::vector<Crowd> crowds;
     for (const auto& [host, by_cpus] : by_host_and_cpus) {
         std::map<std::string, std::set<uint32_t>> sets;
-        for (const auto& [list, locations] : by_cpus) sets[list] = parse_cpus(list);
+        for (const auto& [list, locations] : by_cpus) sets[list] = cpus_in(list);
         for (const auto& [list, cpus] : sets) {
             Crowd crowd{host, list, cpus.size(), {}};
             for (const auto& [other_list, other] : sets) {
@@ -58,10 +55,10 @@ std::vector<Crowd> find_crowds(const Report& report) {
 
 // A thread waits for a CPU in proportion to its use of one, and so not while it sleeps.
 double waiting_in_computation(const Report& report, const Thread& thread, double waiting) {
-    for (const Counter& counter : report.definitions.counters) {
+    if (const Counter* clock = find_counter(report.definitions.counters, "task-clock")) {
         const double share =
-            value_of(thread.computation_counts, counter.column) / value_of(thread.counts, counter.column);
-        if (counter.name == "task-clock" && std::isfinite(share)) return waiting * share;
+            value_of(thread.computation_counts, clock->column) / value_of(thread.counts, clock->column);
+        if (std::isfinite(share)) return waiting * share;
     }
     return std::min(waiting, thread.time[index_of(Activity::computation)]);
 }
@@ -80,7 +77,7 @@ double time_lost(const Report& report, const std::vector<uint32_t>& locations) {
         if (where.thread == 0) of_masters.add(waiting, location);
     }
     return std::min(std::max(in_computation, of_masters.threads > 1 ? of_masters.min : 0),
-                    report.efficiency.to - report.efficiency.from);
+                    report.efficiency.runtime());
 }
 
 Finding explain(const Report& report, const Crowd& crowd, double cost, size_t crowds) {
@@ -118,7 +115,7 @@ std::optional<Finding> judge_placement(Report& report) {
     }
     for (uint32_t location = 0; crowds.empty() && location < report.threads.size(); ++location) {
         const double lost = time_lost(report, {location});
-        if (lost <= 0.1 * (report.efficiency.to - report.efficiency.from)) continue;
+        if (lost <= 0.1 * report.efficiency.runtime()) continue;
         report.notes.push_back(fmt::format("Other work on {} kept {} waiting for a CPU for up to {}.",
                                            report.definitions.locations[location].host,
                                            words::location(report.definitions, location),

@@ -1,6 +1,4 @@
-#include "tools/report/summary/profile.hpp"
-
-#include <fmt/core.h>
+#include "tools/report/summary/rows.hpp"
 
 #include "tools/report/summary/callers.hpp"
 
@@ -9,9 +7,6 @@ namespace {
 
 // Beyond this, the table of regions for each thread would outweigh all the rest of a report.
 constexpr size_t most_region_shares = 100'000;
-
-// Where no two boundaries are closer than this, their distance is the program's doing and not the tracer's.
-constexpr double dearest_boundary = 2e-6;
 
 // One location's part of a row.
 struct Part {
@@ -24,30 +19,29 @@ struct Part {
 
 class Folder {
 public:
-    Folder(const Plan& plan, const Tables& tables, Report& report)
-        : definitions_(plan.definitions),
+    Folder(const Tables& tables, Report& report)
+        : definitions_(report.definitions),
           tables_(tables),
           report_(report),
           callers_(telling_callers(definitions_, tables)),
           team_sizes_(definitions_.ranks, 0) {
         for (uint32_t location = 0; location < definitions_.locations.size(); ++location) {
-            team_sizes_[definitions_.locations[location].rank] += tables.locations.all(location)[0].is_worker;
+            team_sizes_[definitions_.locations[location].rank] += tables.locations.only(location).is_worker;
         }
     }
 
     std::vector<uint32_t> fold(uint32_t location, const LocationTotals& totals) {
         rows_ = tables_.rows.all(location);
-        const std::vector<CounterValue> values = tables_.counters.all(location);
+        const std::vector<double> values = tables_.counters.all(location);
         const size_t columns = definitions_.counter_columns;
         const Location& where = definitions_.locations[location];
         Thread& thread = report_.threads[location];
         std::vector<uint32_t> map;
         std::map<uint32_t, Part> by_row;
         std::map<uint32_t, Part> by_region;
-        Counts counts(columns);
         for (const RowTotals& row : rows_) {
-            for (size_t column = 0; column < columns; ++column)
-                counts[column] = values[map.size() * columns + column].value;
+            const auto first_count = values.begin() + static_cast<ptrdiff_t>(map.size() * columns);
+            const Counts counts(first_count, first_count + static_cast<ptrdiff_t>(columns));
             map.push_back(number(row));
             add_counts(thread.counts, counts);
             if (row.calls == 0 && row.exclusive == 0 && row.inclusive == 0) continue;
@@ -116,7 +110,7 @@ private:
 
     // Whether a stretch leads into MPI_Init or follows MPI_Finalize, and so is no part of the efficiencies.
     bool outside_mpi(const RowTotals& stretch, const LocationTotals& totals) const {
-        const auto role = [&](Point point) { return definitions_.regions[rows_[point >> 1].region].role; };
+        const auto role = [&](Point point) { return definitions_.regions[rows_[row_at(point)].region].role; };
         return totals.init_end != 0 &&
                (role(stretch.from) == Role::invented || role(stretch.to) == Role::init ||
                 role(stretch.from) == Role::finalize);
@@ -135,8 +129,8 @@ private:
     }
 
     NamedPlace name_point(Point point) const {
-        const RowTotals& call = rows_[point >> 1];
-        if (call.region == definitions_.idle_region) return {(point & 1) != 0 ? "start" : "end", {}};
+        const RowTotals& call = rows_[row_at(point)];
+        if (call.region == definitions_.idle_region) return {is_leave(point) ? "start" : "end", {}};
         return name_call(call);
     }
 
@@ -147,9 +141,10 @@ private:
                               side};
         };
         const bool stretch = row.region == none;
-        const auto [known, added] = by_ids_.try_emplace(
-            stretch ? std::array{ids(rows_[row.from >> 1], row.from & 1), ids(rows_[row.to >> 1], row.to & 1)}
-                    : std::array{ids(row, 2), ids(row, 2)});
+        const auto [known, added] =
+            by_ids_.try_emplace(stretch ? std::array{ids(rows_[row_at(row.from)], is_leave(row.from)),
+                                                     ids(rows_[row_at(row.to)], is_leave(row.to))}
+                                        : std::array{ids(row, 2), ids(row, 2)});
         if (!added) return known->second;
 
         Row named;
@@ -158,14 +153,14 @@ private:
             named.to = name_point(row.to);
             // Tell the body of a construct from what lies between two of its executions.
             const auto real = [&](Point point) {
-                return rows_[point >> 1].region != definitions_.idle_region;
+                return rows_[row_at(point)].region != definitions_.idle_region;
             };
             const auto has_body = [&](Point point) {
                 return real(point) &&
-                       definitions_.regions[rows_[point >> 1].region].activity == Activity::computation;
+                       definitions_.regions[rows_[row_at(point)].region].activity == Activity::computation;
             };
-            if (has_body(row.from) && (row.from & 1) != 0) named.at.name.insert(0, "end of ");
-            if (has_body(row.to) && (row.to & 1) != 0) named.to->name.insert(0, "end of ");
+            if (has_body(row.from) && is_leave(row.from)) named.at.name.insert(0, "end of ");
+            if (has_body(row.to) && is_leave(row.to)) named.to->name.insert(0, "end of ");
         } else {
             named = blank(row.region);
             named.at = name_call(row);
@@ -176,7 +171,7 @@ private:
         }
         const auto [entry, fresh] = by_names_.try_emplace({named.at, named.to}, report_.rows.size());
         if (fresh) report_.rows.push_back(named);
-        return known.value() = entry->second;
+        return known->second = entry->second;
     }
 
     Row blank(uint32_t region) const {
@@ -203,100 +198,21 @@ private:
     std::map<NamedPlace, uint32_t> call_sites_;
     std::vector<uint32_t> team_sizes_;  // the workers of each rank
     std::vector<RowTotals> rows_;
-    KeyMap<uint32_t, std::array<std::array<uint32_t, 4>, 2>> by_ids_;
+    std::map<std::array<std::array<uint32_t, 4>, 2>, uint32_t> by_ids_;
     std::map<std::pair<NamedPlace, std::optional<NamedPlace>>, uint32_t> by_names_;
     std::map<std::string, uint32_t> regions_;
     size_t region_shares_ = 0;
 };
 
-void add_traffic(const Tables& tables, Report& report) {
-    for (uint32_t sender = 0; sender < report.definitions.ranks; ++sender) {
-        std::map<uint64_t, Amount> by_receiver;
-        tables.traffic.for_each(tables.traffic.chunks(sender), [&](const Traffic& traffic) {
-            by_receiver[traffic.receiver] += traffic.amount;
-        });
-        for (const auto& [receiver, amount] : by_receiver) {
-            report.messages += amount;
-            if (receiver != none) report.matrix.push_back({sender, static_cast<uint32_t>(receiver), amount});
-        }
-    }
-}
-
-// The shortest interval anywhere holds little but the tracer's work for one boundary.
-double estimate_overhead(const Definitions& definitions, const Tables& tables) {
-    double cost = dearest_boundary;
-    tables.locations.for_each(tables.locations.chunks(), [&](const LocationTotals& totals) {
-        cost = std::min(cost, definitions.seconds(totals.shortest_interval));
-    });
-    double most = 0;
-    tables.locations.for_each(tables.locations.chunks(), [&](const LocationTotals& totals) {
-        const Ticks recorded = totals.flushing + totals.time[index_of(Activity::tracer)];
-        most = std::max(most, cost * static_cast<double>(totals.boundaries) + definitions.seconds(recorded));
-    });
-    return most;
-}
-
 }  // namespace
 
-RowMaps summarise_profile(const Plan& plan, const Tables& tables, Report& report) {
-    const Definitions& definitions = plan.definitions;
-    report.threads.resize(definitions.locations.size());
-    report.complete = definitions.complete;
-    report.notes = definitions.notes;
-    report.from_totals = plan.covers_all && definitions.mode != Definitions::Mode::trace;
-    if (report.from_totals) {
-        report.notes.emplace_back(
-            definitions.mode == Definitions::Mode::profile
-                ? "This is a profile. Wait states, the critical path and the timeline need a trace, and "
-                  "bytes are those sent."
-                : "Times, calls, counters, messages and efficiencies are totals of the whole run. Wait "
-                  "states and the "
-                  "timeline cover only the part that was traced, and the critical path needs a whole trace.");
-    }
-    report.derived = derive_metrics(definitions);
-    Folder folder(plan, tables, report);
+RowMaps summarise_rows(const Tables& tables, Report& report) {
+    report.threads.resize(report.definitions.locations.size());
+    Folder folder(tables, report);
     RowMaps maps;
-    Stretch events{UINT64_MAX, 0};
-    uint64_t stray_leaves = 0;
-    for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
-        const LocationTotals totals = tables.locations.all(location)[0];
-        const Location& where = definitions.locations[location];
-        Thread& thread = report.threads[location];
-        maps.push_back(folder.fold(location, totals));
-        thread.present = totals.events > 0 || totals.last != 0;
-        thread.in_model = thread.present && (where.thread == 0 || totals.is_worker != 0);
-        report.events += totals.events;
-        stray_leaves += totals.stray_leaves;
-        if (totals.last != 0)
-            events = {std::min(events.begin, totals.first), std::max(events.end, totals.last)};
-        for (size_t kind = 0; kind < volumes; ++kind) report.volume[kind] += totals.volume[kind];
-        for (size_t size = 0; size < size_classes; ++size) {
-            report.sizes[size] += totals.sizes[size];
-            thread.sent += totals.sizes[size];
-        }
-        if (where.thread != 0) continue;
-        if (!thread.present) report.missing_ranks.push_back(where.rank);
-        // Other tracers do not say that a run was cut short, but it shows.
-        const bool foreign = definitions.property("RANKSCOPE::COMPLETE").empty();
-        const bool unfinished = totals.init_end != 0 && totals.finalize_begin == 0;
-        if (!thread.present || (foreign && unfinished)) report.complete = false;
-        if (totals.last_row == none && !where.last_call.empty())
-            report.last_calls.push_back({where.rank, {where.last_call, {}}});
-        if (totals.last_row == none) continue;
-        report.last_calls.push_back({where.rank, report.rows[maps.back()[totals.last_row]].at});
-        if (!where.last_call.empty() && where.last_call != report.last_calls.back().at.name) {
-            report.last_calls.back().at = {where.last_call, {}};
-        }
-    }
+    for (uint32_t location = 0; location < report.threads.size(); ++location)
+        maps.push_back(folder.fold(location, tables.locations.only(location)));
     folder.finish();
-    if (report.complete) report.last_calls.clear();
-    if (events.begin < events.end) report.wall = definitions.seconds(events.length());
-    if (stray_leaves > 0) {
-        report.notes.push_back(
-            fmt::format("{} Leave records have no Enter on their thread, and are ignored.", stray_leaves));
-    }
-    add_traffic(tables, report);
-    report.overhead = estimate_overhead(definitions, tables);
     return maps;
 }
 
