@@ -98,7 +98,7 @@ bool Mpi::records_any_of(Group group) const {
 }
 
 bool Mpi::traces_rank(uint32_t rank) const {
-    return ranks.empty() || std::any_of(ranks.begin(), ranks.end(), [&](const RankRange& range) {
+    return ranks.empty() || std::any_of(ranks.begin(), ranks.end(), [&](const Range& range) {
                return range.first <= rank && rank <= range.last;
            });
 }

@@ -18,7 +18,6 @@ struct Mpi {
         environment,
         query
     };
-    using RankRange = Range;
 
     // Names, patterns and groups, as the user wrote them.
     std::vector<std::string> include;
@@ -27,7 +26,7 @@ struct Mpi {
     bool pcontrol = true;
     double start_s = 0;
     std::optional<double> stop_s;
-    std::vector<RankRange> ranks;  // empty for all
+    std::vector<Range> ranks;  // empty for all
     std::string ranks_place;
 
     bool records(std::string_view function, Group group) const;

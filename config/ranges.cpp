@@ -1,5 +1,6 @@
 #include "config/ranges.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 namespace rankscope::config {
@@ -18,6 +19,16 @@ std::vector<Range> parse_ranges(std::string list) {
         at = parsed.ptr + 1;
     }
     return ranges;
+}
+
+std::vector<int> listed_numbers(const std::string& list) {
+    constexpr uint32_t most_cpus = 8192;
+    std::vector<int> numbers;
+    for (const auto [first, last] : parse_ranges(list)) {
+        for (uint32_t number = first; number <= std::min(last, most_cpus); ++number)
+            numbers.push_back(static_cast<int>(number));
+    }
+    return numbers;
 }
 
 }  // namespace rankscope::config

@@ -58,7 +58,7 @@ Treatment restricted_treatment(Thread& thread, const Function& function) noexcep
 
 void start(Thread& thread, uint32_t rank, uint32_t ranks) {
     const config::Mpi& config = settings().mpi;
-    auto exists = [&](const config::Mpi::RankRange& range) { return range.first < ranks; };
+    auto exists = [&](const config::Range& range) { return range.first < ranks; };
     if (!config.ranks.empty() && std::none_of(config.ranks.begin(), config.ranks.end(), exists))
         thread.process().note(config.ranks_place + ": 'mpi.ranks' names none of this job's ranks.");
 

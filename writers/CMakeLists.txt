@@ -15,43 +15,43 @@ add_library(rankscope_symbols STATIC symbols/debug_files.cpp symbols/symbols.cpp
 target_link_libraries(rankscope_symbols PUBLIC fmt::fmt-header-only PRIVATE external::dw)
 
 add_library(rankscope_otf2 STATIC
-  otf2/call_paths.cpp
-  otf2/caller_regions.cpp
-  otf2/channel_log.cpp
-  otf2/clock_fit.cpp
-  otf2/clock_samples.cpp
-  otf2/clocks.cpp
-  otf2/communicators.cpp
-  otf2/convert.cpp
-  otf2/event_file.cpp
-  otf2/file_events.cpp
+  otf2/definitions/call_paths.cpp
+  otf2/definitions/clock_fit.cpp
+  otf2/definitions/clocks.cpp
+  otf2/definitions/communicators.cpp
+  otf2/definitions/global_definitions.cpp
+  otf2/definitions/mapping.cpp
+  otf2/definitions/metric_definitions.cpp
+  otf2/definitions/pairing.cpp
+  otf2/definitions/properties.cpp
+  otf2/definitions/resources.cpp
+  otf2/definitions/seal.cpp
+  otf2/definitions/system_tree.cpp
+  otf2/definitions/totals_writer.cpp
+  otf2/events/caller_regions.cpp
+  otf2/events/channel_log.cpp
+  otf2/events/clock_samples.cpp
+  otf2/events/convert.cpp
+  otf2/events/event_file.cpp
+  otf2/events/file_events.cpp
+  otf2/events/folded_polls.cpp
+  otf2/events/location_events.cpp
+  otf2/events/locks.cpp
+  otf2/events/metrics.cpp
+  otf2/events/mpi_events.cpp
+  otf2/events/openmp_events.cpp
+  otf2/events/part_totals.cpp
+  otf2/events/requests.cpp
+  otf2/events/tasks.cpp
+  otf2/events/teams.cpp
+  otf2/events/timeline.cpp
+  otf2/events/window_events.cpp
   otf2/finish.cpp
-  otf2/folded_polls.cpp
-  otf2/global_definitions.cpp
   otf2/library.cpp
-  otf2/location_events.cpp
-  otf2/locks.cpp
-  otf2/mapping.cpp
   otf2/membership.cpp
-  otf2/metric_definitions.cpp
-  otf2/metrics.cpp
-  otf2/mpi_events.cpp
-  otf2/openmp_events.cpp
-  otf2/pairing.cpp
   otf2/part.cpp
-  otf2/part_totals.cpp
-  otf2/properties.cpp
   otf2/publish.cpp
-  otf2/requests.cpp
-  otf2/resources.cpp
-  otf2/seal.cpp
-  otf2/spelling.cpp
-  otf2/system_tree.cpp
-  otf2/tasks.cpp
-  otf2/teams.cpp
-  otf2/timeline.cpp
-  otf2/totals_writer.cpp
-  otf2/window_events.cpp)
+  otf2/spelling.cpp)
 target_link_libraries(rankscope_otf2
   PUBLIC rankscope_journal external::otf2 nlohmann_json::nlohmann_json tsl::robin_map
   PRIVATE rankscope_symbols)

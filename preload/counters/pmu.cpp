@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "config/ranges.hpp"
 #include "preload/counters/text.hpp"
 
 namespace rankscope::counters {
@@ -30,7 +31,7 @@ void set_field(perf_event_attr& attr, const std::string& field, const std::strin
     __u64* word = config_word(attr, parts[0]);
     if (word == nullptr)
         throw BadName("'" + field + "' lies in " + parts[0] + ", which rankscope cannot set");
-    const std::vector<int> bits = parse_ranges(parts.back());
+    const std::vector<int> bits = config::listed_numbers(parts.back());
     for (int bit : bits) {
         *word = (*word & ~(1ULL << bit)) | (value & 1) << bit;
         value >>= 1;
@@ -48,7 +49,7 @@ std::vector<Pmu> Pmu::of_this_machine() {
         if (!type) continue;
         pmu.type = static_cast<uint32_t>(*type);
         pmu.is_core = name == "cpu" || !pmu.setting("cpus").empty();
-        if (!pmu.is_core) pmu.home_cpus = parse_ranges(pmu.setting("cpumask"));
+        if (!pmu.is_core) pmu.home_cpus = config::listed_numbers(pmu.setting("cpumask"));
         all.push_back(pmu);
     }
     return all;

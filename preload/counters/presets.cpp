@@ -1,13 +1,12 @@
 #include "preload/counters/presets.hpp"
 
-#include <dlfcn.h>
 #include <fnmatch.h>
-#include <link.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "config/config.hpp"
+#include "config/system.hpp"
 #include "preload/counters/kernel_files.hpp"
 #include "preload/counters/text.hpp"
 
@@ -15,18 +14,6 @@ namespace rankscope::counters {
 namespace {
 
 constexpr uint64_t heaviest_weight = 1024;
-
-// This code is in PREFIX/bin/rankscope, or in a library in PREFIX/lib/rankscope.
-std::filesystem::path installation_prefix() {
-    Dl_info symbol{};
-    link_map* module = nullptr;
-    dladdr1(reinterpret_cast<void*>(&installation_prefix), &symbol, reinterpret_cast<void**>(&module),
-            RTLD_DL_LINKMAP);
-    if (module != nullptr && module->l_name[0] != '\0')
-        return std::filesystem::path(module->l_name).parent_path() / "../..";
-    std::error_code no_proc;
-    return std::filesystem::read_symlink("/proc/self/exe", no_proc).parent_path().parent_path();
-}
 
 // The form is "[WEIGHT *] EVENT [(LABEL)]".
 Preset::Addend parse_addend(const config::Text& text) {

@@ -46,18 +46,6 @@ std::optional<uint64_t> parse_number(std::string_view text) {
     return number;
 }
 
-std::vector<int> parse_ranges(std::string_view text) {
-    std::vector<int> numbers;
-    for (const std::string& range : split(text, ',')) {
-        const std::vector<std::string> ends = split(range, '-');
-        const uint64_t last = parse_number(ends.back()).value_or(0);
-        for (uint64_t number = parse_number(ends[0]).value_or(last + 1); number <= last; ++number) {
-            numbers.push_back(static_cast<int>(number));
-        }
-    }
-    return numbers;
-}
-
 std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates) {
     const auto intended = config::likely_intended(typed, candidates);
     return intended ? "; did you mean '" + *intended + "'?" : "";

@@ -15,8 +15,6 @@ std::string joined(const std::vector<std::string>& parts, std::string_view separ
 
 // Decimal, or hexadecimal after "0x".
 std::optional<uint64_t> parse_number(std::string_view text);
-// The numbers in a list such as "0,4-7".
-std::vector<int> parse_ranges(std::string_view text);
 
 // "; did you mean 'x'?", or empty if no candidate is near.
 std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates);

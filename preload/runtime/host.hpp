@@ -11,7 +11,4 @@ std::vector<std::string> command_line(const std::string& process);
 // The facts about this process and its host that the system can give.
 journal::ProcessDefinition describe_process(const Clock& clock);
 
-// The CPUs that a thread may run on; by default, the calling one.
-std::vector<uint32_t> allowed_cpus(pid_t thread = 0);
-
 }  // namespace rankscope

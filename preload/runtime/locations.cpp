@@ -1,6 +1,6 @@
 #include "preload/runtime/locations.hpp"
 
-#include "preload/runtime/host.hpp"
+#include "config/system.hpp"
 
 namespace rankscope {
 

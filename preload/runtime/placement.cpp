@@ -6,9 +6,9 @@
 
 #include <optional>
 
+#include "config/system.hpp"
 #include "preload/counters/kernel_files.hpp"
 #include "preload/counters/text.hpp"
-#include "preload/runtime/host.hpp"
 
 namespace rankscope {
 namespace {

@@ -31,10 +31,9 @@ journal::ProcessDefinition define_process(const Clock& clock, const Launch& laun
 }
 
 journal::RunClaim claim_directory(const Launch& launch, Process::Cause cause) {
-    const char* tag = getenv(tag_variable);
     return journal::claim_run_directory({launch.run_id, settings().output, rankscope_shim.start_directory,
                                          program_invocation_short_name, launch.ranks == 1,
-                                         tag != nullptr ? tag : "", cause == Process::Cause::mpi});
+                                         environment_value(tag_variable), cause == Process::Cause::mpi});
 }
 
 bool converts_at_exit() {

@@ -25,7 +25,7 @@ config::Config load() try {
 } catch (const config::Error& error) {
     stop_job(error);
     config::Config defaults;
-    if (const char* output = getenv(output_variable); output != nullptr && *output != '\0') {
+    if (const char* output = environment_value(output_variable, nullptr)) {
         defaults.output = std::filesystem::path(rankscope_shim.start_directory) / output;
     }
     return defaults;

@@ -62,7 +62,8 @@ def measure(build: Path, rounds: int) -> None:
     with tempfile.TemporaryDirectory(dir=build) as name:
         inputs = Path(name)
         large = link_large_program(inputs)
-        compare(f"the same job of {large.stat().st_size >> 20} MiB, ms added", [*MPIRUN, large, "allreduce", 1], None, as_ratio=False)
+        compare(f"the same job of {large.stat().st_size >> 20} MiB, ms added", [*MPIRUN, large, "allreduce", 1], None,
+                as_ratio=False)
         compare("hpcc, whole command, ratio", [*MPIRUN, "hpcc"], 1.15, repeats=3, prepare=write_hpcc_input)
         melt = Path("/usr/share/lammps/examples/melt/in.melt").read_text()
         (inputs / "in.melt").write_text(melt.replace("\t250", "\t2500"))

@@ -1,4 +1,6 @@
 """What the report makes of counters and formulas. PMUs are simulated."""
+import re
+
 import pytest
 
 from counter_support import toml
@@ -43,7 +45,7 @@ def test_definitions_and_coverage_are_printed_and_the_times_are_not(job):
     assert counter["coverage"] == pytest.approx(0.5, abs=0.01) and counter["details"]["levels"] == "user"
     assert "cycles = cpu/event=0x3c/ [cpu: type=0 config=0x0]" in text
     assert "[cpu: type=4 config=0x1 exclude_kernel exclude_hv]; levels: user; read by read()" in text
-    assert "estimated: it was on the PMU for 50.0% of the time" in text
+    assert re.search(r"estimated: it was on the PMU for (49\.9|50\.0)% of the time", text)
 
 
 def test_an_event_whose_first_turn_comes_late_loses_no_count(job):

@@ -6,7 +6,7 @@
 
 #include "writers/journal/definitions.hpp"
 #include "writers/journal/records_mpi.hpp"
-#include "writers/otf2/clock_fit.hpp"
+#include "writers/otf2/definitions/clock_fit.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
 

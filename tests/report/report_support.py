@@ -13,10 +13,6 @@ NO_ROOT = 0xFFFFFFFF
 TICKS_PER_SECOND = 10**9
 
 
-def report(job, *options, path=None, **more):
-    return json.loads(job.tool("report", path or job.output, "--format", "json", *options, **more).stdout)
-
-
 def big_trace(job, pattern, ranks, rounds, name="trace"):
     job.run([program("big-trace"), job.directory / name, pattern, ranks, rounds], preload=False)
     return job.directory / name

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 import pytest
-from report_support import one, report
+from report_support import one
 
 from support.job import NO_COUNTERS, line_of, mpirun, program
 
@@ -23,7 +23,7 @@ def run(job, scenario, ranks, wait):
     rounds = defaultdict(list)
     for line in job.run(mpirun(ranks, program("planted-waits"), scenario)).stdout.splitlines():
         rounds[line.split()[0]].append([float(word) for word in line.split()[2:]])
-    result = report(job)
+    result = job.report()
     # Whether ranks lose time by sharing cores depends on the machine and its load.
     result["findings"] = [finding for finding in result["findings"] if finding["kind"] != "shared_core"]
     return result, sum(map(wait, rounds.values()))

@@ -7,7 +7,7 @@ import resource
 from pathlib import Path
 
 import pytest
-from report_support import big_trace, one, report
+from report_support import big_trace, one
 
 from support.job import TOOL, mpirun
 
@@ -19,7 +19,7 @@ def test_totals_of_score_p_traces_equal_an_outside_count(job, name):
     shared = Path(os.environ["RANKSCOPE_SHARED"])
     anchor = shared / "traces" / name / "traces.otf2"
     judged = json.loads(job.run([shared / "bin/check-trace", anchor], status=None, preload=False).stdout)
-    result = report(job, path=anchor)
+    result = job.report(path=anchor)
     assert (result["run"]["ranks"], result["run"]["threads"]) == (judged["ranks"], judged["locations"])
     assert result["run"]["events"] == sum(judged["records"].values())
     assert (result["messages"]["count"], result["messages"]["bytes"]) == (judged["messages"], judged["bytes"])
@@ -30,12 +30,12 @@ def test_totals_of_score_p_traces_equal_an_outside_count(job, name):
 
 def test_threads_scratch_files_and_processes_change_nothing(job):
     big_trace(job, "halo", 5, 35000)
-    alone = report(job, "-j", 1)
+    alone = job.report("-j", 1)
     assert alone["messages"]["count"] == 350000 and alone["messages"]["unmatched_sends"] == 0
     # Two neighbours of the slow rank wait 2 us in each round.
     assert alone["waits"]["late_sender_s"] == pytest.approx(35000 * 2 * 2e-6, rel=0.1)
     assert one(alone["wait_states"], kind="late_sender")["culprit"]["rank"] == 4
-    assert report(job, "-j", 4, "--memory", 0) == alone
+    assert job.report("-j", 4, "--memory", 0) == alone
     for processes in (2, 7):
         shared = job.run(mpirun(processes, TOOL, "report", job.output, "--format", "json"), preload=False)
         assert json.loads(shared.stdout) == alone

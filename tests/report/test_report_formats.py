@@ -5,7 +5,7 @@ import json
 
 import pytest
 from otf2.enums import Type
-from report_support import one, report, scripted, write_estimated_counter
+from report_support import one, scripted, write_estimated_counter
 
 from support.job import NO_COUNTERS, mpirun, program
 
@@ -35,11 +35,11 @@ def test_names_stay_text(job):
     job.tool("report", job.output, "--table", "regions", "-o", "regions.csv")
     with open(job.directory / "regions.csv", newline="") as file:
         assert next(csv.DictReader(file))["name"] == "'" + HOSTILE
-    assert report(job)["regions"][0]["name"] == HOSTILE
+    assert job.report()["regions"][0]["name"] == HOSTILE
 
 
 def test_csv_has_the_rows_of_json(job):
-    result = report(job, path=write_run(job.output))
+    result = job.report(path=write_run(job.output))
     rows = list(csv.DictReader(job.tool("report", job.output, "--format", "csv").stdout.splitlines()))
     assert [(row["name"], float(row["time_s"])) for row in rows] == [
         (row["name"], row["time_s"]) for row in result["call_sites"] + result["computation"]]

@@ -1,7 +1,6 @@
 """Values of `rankscope run --set`, from which the shell has taken the quotes."""
 
 import pytest
-from report_support import report
 
 from support.job import mpirun, program
 
@@ -10,5 +9,5 @@ from support.job import mpirun, program
 def test_a_list_of_ranks_needs_no_quotes(job, ranks, traced):
     job.tool("run", "--set", f"mpi.ranks={ranks}", "--set", "limits.rank_mib=1_000", "-e", "", "--no-report", "--",
              *mpirun(3, program("planted-waits"), "late_sender"))
-    assert [thread["rank"] for thread in report(job)["threads"]
+    assert [thread["rank"] for thread in job.report()["threads"]
             if any(region["name"] == "MPI_Barrier" for region in thread["regions"])] == traced

@@ -6,7 +6,7 @@ import pytest
 from otf2.enums import CollectiveOp, IoOperationFlag, IoOperationMode, IoParadigmClass, IoParadigmFlag
 from otf2.enums import MeasurementMode, Paradigm, RegionRole, Type
 from pytest import approx
-from report_support import NO_ROOT, one, report, scripted
+from report_support import NO_ROOT, one, scripted
 
 
 def waits(result, kind):
@@ -20,7 +20,7 @@ def test_a_chain_of_waits_is_blamed_on_its_first_rank(job):
         second.receive(2, 7, sender=0, line=20)
         second.send(7, 7, to=2, line=21)
         third.receive(2, 7.5, sender=1, line=30)
-    result = report(job)
+    result = job.report()
     assert waits(result, "late_sender") == [0, 5, 5]
     state = one(result["wait_states"], line=30)
     assert state["awaited"] == [{"rank": 1, "thread": 0, "time_s": 5}]
@@ -39,7 +39,7 @@ def test_each_kind_of_collective_waits_for_its_own_ranks(job, name, root, expect
     with scripted(job.output, 4, end=6) as script:
         for rank, arrival in zip(script.ranks, [2, 3, 5, 4]):
             rank.collective(name, arrival, 6, root)
-    assert waits(report(job), "collective") == expected
+    assert waits(job.report(), "collective") == expected
 
 
 def test_ranks_are_those_of_the_communicator(job):
@@ -49,7 +49,7 @@ def test_ranks_are_those_of_the_communicator(job):
         script.ranks[2].collective("Bcast", 4, 5, root=0, comm=comm)
         script.ranks[0].call("MPI_Send", 6, 6, ("mpi_send", 0, comm, 0, 100))
         script.ranks[2].call("MPI_Recv", 5, 7, ("mpi_recv", 1, comm, 0, 100))
-    result = report(job)
+    result = job.report()
     assert (waits(result, "collective"), waits(result, "late_sender")) == ([2, 0, 0], [0, 0, 1])
     assert result["matrix"] == [{"sender": 0, "receiver": 2, "count": 1, "bytes": 100}]
     assert result["message_sizes"] == [{"min_bytes": 64, "max_bytes": 127, "count": 1, "bytes": 100}]
@@ -61,7 +61,7 @@ def test_a_call_that_awaits_several_messages_waits_once(job):
         script.ranks[2].send(7, 7, to=0)
         script.ranks[0].call("MPI_Irecv", 1, 1, ("mpi_irecv_request", 1), ("mpi_irecv_request", 2))
         script.ranks[0].call("MPI_Waitall", 2, 8, *[("mpi_irecv", r, script.world, 0, 8, r) for r in (1, 2)])
-    state = one(report(job)["wait_states"], kind="late_sender")
+    state = one(job.report()["wait_states"], kind="late_sender")
     assert (state["time_s"], state["count"], state["culprit"]["rank"]) == (5, 1, 2)
 
 
@@ -75,7 +75,7 @@ def test_receives_match_by_tag_and_in_the_order_of_posting(job):
         receiver.call("MPI_Wait", 3, 6, ("mpi_irecv", 1, script.world, 0, 8, 2))
         receiver.call("MPI_Wait", 7, 7.5, ("mpi_irecv", 1, script.world, 0, 8, 1))
         receiver.receive(8, 8.5, sender=1, tag=5)
-    result = report(job)
+    result = job.report()
     assert waits(result, "late_sender") == [3, 0]
     assert result["messages"]["unmatched_sends"] == result["messages"]["unmatched_receives"] == 0
 
@@ -88,7 +88,7 @@ def test_only_a_send_that_blocks_has_a_late_receiver(job):
         sender.call("MPI_Wait", 3, 8, ("mpi_isend_complete", 1))
         receiver.receive(6, 6, sender=0)
         receiver.receive(7, 8, sender=0)
-    state = one(report(job)["wait_states"], kind="late_receiver")
+    state = one(job.report()["wait_states"], kind="late_receiver")
     assert (state["name"], state["time_s"]) == ("MPI_Wait", 4)
 
 
@@ -98,7 +98,7 @@ def test_folded_polls_count_as_calls_and_hold_the_wait(job):
         script.ranks[0].call("MPI_Iprobe", 2, 6, attributes={folded: 5000})
         script.ranks[0].receive(6, 6.1, sender=1)
         script.ranks[1].send(6, 6, to=0)
-    result = report(job)
+    result = job.report()
     assert one(result["regions"], name="MPI_Iprobe")["calls"] == 5000
     assert one(result["wait_states"], name="MPI_Iprobe", kind="late_sender")["time_s"] == 4
 
@@ -109,7 +109,7 @@ def test_a_non_blocking_collective_waits_where_it_is_completed(job):
             rank.call("MPI_Ibarrier", start, start, ("non_blocking_collective_request", 1))
             done = ("non_blocking_collective_complete", CollectiveOp.BARRIER, script.world, NO_ROOT, 0, 0, 1)
             rank.call("MPI_Wait", start + 1, 7, done)
-    assert waits(report(job), "collective") == [3, 0]
+    assert waits(job.report(), "collective") == [3, 0]
 
 
 def test_hybrid_factors_follow_the_model(job):
@@ -124,7 +124,7 @@ def test_hybrid_factors_follow_the_model(job):
             thread.record("thread_team_end", 9, team)
         master.record("thread_join", 9, Paradigm.OPENMP)
         master.collective("Barrier", 9, 11)
-    result = report(job)
+    result = job.report()
     efficiency = result["efficiency"]
     assert [thread["computation_s"] for thread in result["threads"]] == [5, 6]
     assert (efficiency["parallel"], efficiency["load_balance"]) == approx((0.55, 5.5 / 6))
@@ -139,7 +139,7 @@ def test_a_chosen_stretch_cuts_every_figure(job):
         script.ranks[1].collective("Barrier", 6, 6)
         script.ranks[1].send(8, 8, to=0)
         script.ranks[0].receive(7, 8, sender=1)
-    result = report(job, "--from", 1.5, "--to", 5.5)
+    result = job.report("--from", 1.5, "--to", 5.5)
     assert (result["waits"]["collective_s"], result["waits"]["late_sender_s"]) == (3.5, 0)
     assert (result["efficiency"]["parallel"], result["messages"]["count"]) == (4.5 / 8, 0)
     assert [(region["name"], region["time_s"]) for region in result["regions"]] == [("MPI_Barrier", 3.5)]
@@ -150,14 +150,14 @@ def test_a_flush_is_overhead_and_a_pause_is_not(job):
         script.ranks[0].call("TRACE BUFFER FLUSH", 2, 3)
         script.ranks[0].record("measurement_on_off", 4, MeasurementMode.OFF)
         script.ranks[0].record("measurement_on_off", 14, MeasurementMode.ON)
-    assert report(job)["run"]["overhead_s"] == approx(1, abs=0.001)
+    assert job.report()["run"]["overhead_s"] == approx(1, abs=0.001)
 
 
 def test_a_single_tick_is_not_the_cost_of_tracing(job):
     with scripted(job.output, 1, end=9) as script:
         script.ranks[0].call("MPI_Comm_rank", 2, 2 + 1e-9)
         script.ranks[0].call("MPI_Comm_rank", 3, 3 + 30e-9)
-    assert report(job)["run"]["overhead_s"] == approx(7 * 30e-9)
+    assert job.report()["run"]["overhead_s"] == approx(7 * 30e-9)
 
 
 def test_counters_keep_computation_apart_from_spinning(job):
@@ -169,7 +169,7 @@ def test_counters_keep_computation_apart_from_spinning(job):
             with rank.inside("MPI_Barrier", begin, end):
                 rank.record("metric", end, metric, after)
         script.set_property("RANKSCOPE::DERIVED", json.dumps({"ipc": "ops / cycles", "rate": "0 * misses"}))
-    result = report(job)
+    result = job.report()
     assert one(result["regions"], name="MPI_Barrier")["counters"] == {"ops": 20, "cycles": 800, "misses": None}
     assert result["computation"][0]["derived"] == {"ipc": 2, "rate": None}
     assert one(result["counters"], name="ops", total=420)["in_computation"] == 400
@@ -185,7 +185,7 @@ def test_one_sided_and_file_volume(job):
         rank.call("MPI_Put", 2, 3, ("rma_put", window, 0, 64, 1))
         begin = ("io_operation_begin", handle, IoOperationMode.READ, IoOperationFlag.NONE, 99, 1)
         rank.call("MPI_File_read", 4, 5, begin, ("io_operation_complete", handle, 70, 1))
-    volume = report(job)["volume"]
+    volume = job.report()["volume"]
     assert {kind: amount["bytes"] for kind, amount in volume.items() if amount["count"]} == {"put": 64, "file_read": 70}
 
 
@@ -194,7 +194,7 @@ def test_a_cut_short_run_with_a_missing_rank(job):
         script.ranks[0].send(2, 3, to=2)
         script.ranks[0].call("MPI_Barrier", 4, None, line=7)
         script.ranks[1].receive(2, 5, sender=2)
-    result = report(job)
+    result = job.report()
     assert (result["run"]["complete"], result["run"]["missing_ranks"]) == (False, [2])
     assert [(last["rank"], last["name"]) for last in result["last_calls"]] == [(0, "MPI_Barrier"), (1, "MPI_Recv")]
     assert (result["messages"]["unmatched_sends"], result["messages"]["unmatched_receives"]) == (1, 1)

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <list>
 
+#include "config/system.hpp"
 #include "preload/counters/cpu_id.hpp"
 #include "preload/counters/definitions.hpp"
 #include "preload/counters/kernel_files.hpp"
@@ -16,7 +17,6 @@
 #include "preload/counters/text.hpp"
 #include "preload/counters/thread_counters.hpp"
 #include "tools/counters/known_loops.hpp"
-#include "tools/process.hpp"
 
 namespace rankscope::tools {
 namespace {
@@ -72,7 +72,7 @@ Lines try_events(const CounterSet& set, Lines& problems) {
 // Opens the counters once for each thread that an OpenMP team here would have.
 void try_team(const CounterSet& set, Lines& problems) {
     const std::string asked = split(environment_value("OMP_NUM_THREADS"), ',')[0];
-    const uint64_t threads = std::min<uint64_t>(parse_number(asked).value_or(usable_cpus()), 4096);
+    const uint64_t threads = std::min<uint64_t>(parse_number(asked).value_or(allowed_cpus().size()), 4096);
     std::list<ThreadCounters> team;
     while (team.size() < threads) {
         const std::string& shortfall = team.emplace_back(set, team.empty()).shortfall();

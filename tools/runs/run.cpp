@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "config/config.hpp"
-#include "tools/process.hpp"
+#include "config/system.hpp"
 #include "tools/report/commands.hpp"
 #include "tools/runs/child.hpp"
 #include "tools/runs/no_trace.hpp"

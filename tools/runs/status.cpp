@@ -9,7 +9,7 @@
 #include "tools/report/summary/words.hpp"
 #include "tools/runs/recover.hpp"
 #include "tools/runs/waits.hpp"
-#include "writers/otf2/convert.hpp"
+#include "writers/otf2/events/convert.hpp"
 #include "writers/otf2/finish.hpp"
 #include "writers/otf2/spelling.hpp"
 #include "writers/symbols/names.hpp"

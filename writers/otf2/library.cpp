@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "writers/otf2/event_file.hpp"
+#include "writers/otf2/events/event_file.hpp"
 
 namespace rankscope::otf2 {
 namespace {

@@ -14,9 +14,9 @@
 #include <otf2/otf2.h>
 
 #include "writers/journal/journal_reader.hpp"
-#include "writers/otf2/activity.hpp"
-#include "writers/otf2/channel_log.hpp"
-#include "writers/otf2/clock_samples.hpp"
+#include "writers/otf2/events/activity.hpp"
+#include "writers/otf2/events/channel_log.hpp"
+#include "writers/otf2/events/clock_samples.hpp"
 #include "writers/totals/tally_state.hpp"
 
 namespace rankscope::otf2 {

@@ -5,8 +5,8 @@
 #include <sys/utsname.h>
 
 #include "writers/journal/run_claim.hpp"
-#include "writers/otf2/convert.hpp"
 #include "writers/otf2/draft.hpp"
+#include "writers/otf2/events/convert.hpp"
 
 namespace rankscope::otf2 {
 namespace fs = std::filesystem;

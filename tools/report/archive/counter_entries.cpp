@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "writers/otf2/names.hpp"
+
 namespace rankscope::report {
 namespace {
 
@@ -60,7 +62,7 @@ Counter describe(const json& entry, const std::vector<Counter>& members) {
 }  // namespace
 
 void interpret_counter_entries(Definitions& definitions) {
-    const std::string list = definitions.property("RANKSCOPE::COUNTERS");
+    const std::string list = definitions.property(otf2::names::counters);
     if (list.empty()) return;
     // Members without an entry are the times enabled and running, which the entries' coverage sums up.
     const std::vector<Counter> members = std::exchange(definitions.counters, {});
@@ -80,7 +82,7 @@ void interpret_counter_entries(Definitions& definitions) {
             member.starts_at_zero = counter != nullptr && counter->status == "estimated";
         }
     }
-    if (const std::string formulas = definitions.property("RANKSCOPE::DERIVED"); !formulas.empty()) {
+    if (const std::string formulas = definitions.property(otf2::names::derived); !formulas.empty()) {
         json::parse(formulas).get_to(definitions.formulas);
     }
 }

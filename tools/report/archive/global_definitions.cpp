@@ -6,6 +6,7 @@
 
 #include "tools/report/archive/rank_collector.hpp"
 #include "tools/report/archive/regions.hpp"
+#include "writers/otf2/names.hpp"
 #include "writers/symbols/names.hpp"
 
 namespace rankscope::report {
@@ -23,10 +24,10 @@ public:
     }
     void string(uint32_t id, const char* text) { strings_[id] = text; }
     void attribute(uint32_t id, uint32_t name, uint32_t, OTF2_Type) {
-        if (strings_[name] == "Folded calls") out_.folded_calls_attribute = id;
+        if (strings_[name] == otf2::names::folded_calls) out_.folded_calls_attribute = id;
     }
     void node_property(uint32_t, uint32_t name, OTF2_Type type, OTF2_AttributeValue value) {
-        if (type == OTF2_TYPE_STRING && strings_[name].starts_with("counter ")) {
+        if (type == OTF2_TYPE_STRING && strings_[name].starts_with(otf2::names::counter_prefix)) {
             out_.further_counter_entries.push_back(strings_[value.stringRef]);
         }
     }
@@ -57,13 +58,13 @@ public:
         if (place.line != 0) return;
         const std::string text =
             type == OTF2_TYPE_STRING ? strings_[value.stringRef] : fmt::format("{:#x}", value.uint64);
-        if (strings_[name] == "module") place.address.insert(0, symbols::file_name(text));
-        if (strings_[name] == "offset") place.address += "+" + text;
+        if (strings_[name] == otf2::names::code_module) place.address.insert(0, symbols::file_name(text));
+        if (strings_[name] == otf2::names::code_offset) place.address += "+" + text;
 
         CodeAddress& code = out_.code_without_lines[out_.context_ids.at(id)];
-        if (strings_[name] == "module") code.module = text;
-        if (strings_[name] == "build-id") code.build_id = text;
-        if (strings_[name] == "offset") code.offset = value.uint64;
+        if (strings_[name] == otf2::names::code_module) code.module = text;
+        if (strings_[name] == otf2::names::code_build_id) code.build_id = text;
+        if (strings_[name] == otf2::names::code_offset) code.offset = value.uint64;
     }
     void metric_member(uint32_t id, uint32_t name, uint32_t, OTF2_MetricType, OTF2_MetricMode mode, OTF2_Type,
                        OTF2_Base, int64_t, uint32_t unit) {

@@ -3,12 +3,13 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/report/archive/counter_entries.hpp"
+#include "writers/otf2/names.hpp"
 
 namespace rankscope::report {
 namespace {
 
 void open_totals(Definitions& definitions) {
-    const std::string mode = definitions.property("RANKSCOPE::MODE");
+    const std::string mode = definitions.property(otf2::names::mode);
     if (mode == "profile") definitions.mode = Definitions::Mode::profile;
     if (mode == "trace, then totals") definitions.mode = Definitions::Mode::trace_then_totals;
     const std::filesystem::path path =
@@ -24,14 +25,14 @@ void open_totals(Definitions& definitions) {
 }  // namespace
 
 void interpret_properties(Definitions& definitions) try {
-    definitions.complete = definitions.property("RANKSCOPE::COMPLETE") != "false";
-    if (const std::string notes = definitions.property("RANKSCOPE::NOTES"); !notes.empty()) {
+    definitions.complete = definitions.property(otf2::names::complete) != "false";
+    if (const std::string notes = definitions.property(otf2::names::notes); !notes.empty()) {
         for (const auto& note : nlohmann::json::parse(notes)) definitions.notes.push_back(note);
     }
     interpret_counter_entries(definitions);
     open_totals(definitions);
     if (definitions.mode == Definitions::Mode::trace &&
-        definitions.property("OTF2::MPI_COMMUNICATION_COMPLETE") == "false") {
+        definitions.property(otf2::names::messages_complete) == "false") {
         definitions.notes.emplace_back(
             "The trace may lack messages, so messages and waits are lower bounds.");
     }

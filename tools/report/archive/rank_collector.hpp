@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "tools/report/archive/definitions.hpp"
+#include "writers/otf2/names.hpp"
 
 namespace rankscope::report {
 
@@ -33,17 +34,18 @@ public:
         Thread& thread = threads_[id];
         const std::string& key = strings_[name];
         if (type == OTF2_TYPE_STRING) {
-            if (key == "last call") thread.last_call = strings_[value.stringRef];
-            if (key == "affinity") thread.placement.cpus = strings_[value.stringRef];
-            if (key == "numa nodes") thread.placement.numa_nodes = strings_[value.stringRef];
+            if (key == otf2::names::last_call) thread.last_call = strings_[value.stringRef];
+            if (key == otf2::names::affinity) thread.placement.cpus = strings_[value.stringRef];
+            if (key == otf2::names::numa_nodes) thread.placement.numa_nodes = strings_[value.stringRef];
         } else if (type == OTF2_TYPE_UINT64) {
-            if (key == "off cpu") thread.placement.off_cpu = static_cast<double>(value.uint64) / 1e9;
-            if (key == "waiting for cpu")
+            if (key == otf2::names::off_cpu)
+                thread.placement.off_cpu = static_cast<double>(value.uint64) / 1e9;
+            if (key == otf2::names::waiting_for_cpu)
                 thread.placement.waiting_for_cpu = static_cast<double>(value.uint64) / 1e9;
         }
     }
     void process_property(uint32_t id, uint32_t name, OTF2_Type type, OTF2_AttributeValue value) {
-        if (type == OTF2_TYPE_UINT64 && strings_[name] == "peak memory")
+        if (type == OTF2_TYPE_UINT64 && strings_[name] == otf2::names::peak_memory)
             peak_memory_[id] = static_cast<double>(value.uint64);
     }
     void group(uint32_t id, uint32_t, OTF2_GroupType type, OTF2_Paradigm paradigm, OTF2_GroupFlag flags,

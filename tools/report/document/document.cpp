@@ -2,6 +2,7 @@
 
 #include "tools/report/document/lists.hpp"
 #include "tools/report/document/parts.hpp"
+#include "writers/otf2/names.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -22,9 +23,9 @@ Json describe_run(const Report& report) {
     json["wall_s"] = report.wall;
     json["complete"] = report.complete;
     json["missing_ranks"] = report.missing_ranks;
-    json["mode"] = text_or_null(definitions.property("RANKSCOPE::MODE"));
+    json["mode"] = text_or_null(definitions.property(otf2::names::mode));
     json["events"] = report.events;
-    json["command"] = text_or_null(definitions.property("RANKSCOPE::COMMAND"));
+    json["command"] = text_or_null(definitions.property(otf2::names::command));
     json["tracer"] = text_or_null(definitions.creator);
     json["overhead_s"] = report.overhead;
     json["stretch_s"] = report.chosen ? Json(*report.chosen) : Json();

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "tools/process.hpp"
+#include "config/system.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -19,7 +19,7 @@ constexpr unsigned most_threads_by_default = 4;
 Crew::Crew(unsigned threads, std::unique_ptr<Meeting> meeting)
     : threads_(threads != 0 ? threads
                : meeting    ? 1
-                            : std::min(tools::usable_cpus(), most_threads_by_default)),
+                            : std::clamp<unsigned>(allowed_cpus().size(), 1, most_threads_by_default)),
       meeting_(std::move(meeting)) {}
 
 void Crew::share(size_t count, const std::function<void(size_t)>& job) const {

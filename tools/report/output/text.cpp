@@ -7,6 +7,7 @@
 #include "tools/report/output/terminal.hpp"
 #include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
+#include "writers/otf2/names.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -44,7 +45,7 @@ private:
     size_t half_top() const { return (top_ + 1) / 2; }
 
     void write_run() {
-        const std::string command = definitions_.property("RANKSCOPE::COMMAND");
+        const std::string command = definitions_.property(otf2::names::command);
         terminal_.paragraph("", command.empty() ? definitions_.anchor : command.substr(0, 200));
         terminal_.paragraph(
             "", fmt::format("{}, {}, {} of wall time, {}", counted(definitions_.ranks, "rank"),

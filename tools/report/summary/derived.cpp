@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "config/formula.hpp"
-#include "tools/process.hpp"
+#include "config/system.hpp"
 #include "tools/report/summary/report.hpp"
 
 namespace rankscope::report {
@@ -12,7 +12,7 @@ namespace {
 
 tools::Evaluate compile(const config::Formula& formula) {
     void* module =
-        dlopen((tools::installation_prefix() / "lib/rankscope/librankscope-formulas.so").c_str(), RTLD_NOW);
+        dlopen((installation_prefix() / "lib/rankscope/librankscope-formulas.so").c_str(), RTLD_NOW);
     void* function = module != nullptr ? dlsym(module, "rankscope_compile_formula") : nullptr;
     if (function == nullptr) throw std::runtime_error(dlerror());
     tools::Evaluate evaluate;

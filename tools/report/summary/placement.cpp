@@ -12,12 +12,8 @@ namespace rankscope::report {
 namespace {
 
 std::set<uint32_t> cpus_in(const std::string& list) {
-    constexpr uint32_t most_cpus = 8192;
-    std::set<uint32_t> cpus;
-    for (const auto [first, last] : config::parse_ranges(list)) {
-        for (uint32_t cpu = first; cpu <= std::min(last, most_cpus); ++cpu) cpus.insert(cpu);
-    }
-    return cpus;
+    const std::vector<int> cpus = config::listed_numbers(list);
+    return {cpus.begin(), cpus.end()};
 }
 
 struct Crowd {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "writers/otf2/names.hpp"
+
 namespace rankscope::report {
 namespace {
 
@@ -27,7 +29,7 @@ void note_ending(uint32_t master, const LocationTotals& totals, const std::vecto
     const bool present = report.threads[master].present;
     if (!present) report.missing_ranks.push_back(where.rank);
     // Other tracers do not say that a run was cut short, but it shows.
-    const bool foreign = report.definitions.property("RANKSCOPE::COMPLETE").empty();
+    const bool foreign = report.definitions.property(otf2::names::complete).empty();
     const bool unfinished = totals.init_end != 0 && totals.finalize_begin == 0;
     if (!present || (foreign && unfinished)) report.complete = false;
 

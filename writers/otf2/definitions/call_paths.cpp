@@ -1,0 +1,121 @@
+#include "writers/otf2/definitions/call_paths.hpp"
+
+#include <fmt/format.h>
+
+#include "writers/otf2/names.hpp"
+
+namespace rankscope::otf2 {
+
+const std::vector<symbols::Frame>& CallPaths::frames_at(Address address) {
+    std::vector<symbols::Frame>& frames = address.module->frames[address.offset];
+    if (frames.empty()) frames = address.module->symbols.frames_at(address.offset);
+    return frames;
+}
+
+CallPaths::Region CallPaths::region_of(const journal::SiteDefinition& site, Address caller,
+                                       std::optional<Address> body) {
+    if (!site.named_by_place) return {site.name, site.name, site.role, site.paradigm, "", 0};
+
+    symbols::Frame place = frames_at(caller).front();
+    if (body) {
+        const auto [opening, added] = body->module->openings.try_emplace(body->offset);
+        if (added) opening->second = body->module->symbols.opening_of(body->offset);
+        // A stripped library has no symbol for an outlined function, but may export the one around it.
+        const std::string around = std::exchange(place, opening->second).function;
+        if (place.function.empty()) place.function = around;
+    }
+    const Address address = body.value_or(caller);
+    const std::string name =
+        place.line != 0 ? fmt::format("{} @{}:{}", site.name, symbols::file_name(place.file), place.line)
+                        : fmt::format("{} @{}", site.name, address.module->address_name(address.offset));
+    const std::string full_name =
+        place.function.empty() ? name : fmt::format("{} in {}", name, place.function);
+    // An address alone tells the reader nothing.
+    return {place.line != 0 ? name : full_name, full_name, site.role, site.paradigm, place.file, place.line};
+}
+
+OTF2_RegionRef CallPaths::define(const Region& region) {
+    const auto [entry, added] = regions_.try_emplace(region);
+    if (!added) return entry->second;
+    return entry->second = definitions_.define(
+               Section::region, OTF2_GlobalDefWriter_WriteRegion, definitions_.string(region.name),
+               definitions_.string(region.canonical_name), definitions_.string(""), region.role,
+               region.paradigm, OTF2_REGION_FLAG_NONE, definitions_.string(region.file), region.line,
+               region.line);
+}
+
+OTF2_SourceCodeLocationRef CallPaths::source_location(const symbols::Frame& frame) {
+    if (frame.line == 0) return OTF2_UNDEFINED_SOURCE_CODE_LOCATION;
+    const OTF2_StringRef file = definitions_.string(frame.file);
+    const auto [entry, added] = source_locations_.try_emplace({file, frame.line});
+    if (added) {
+        entry->second = definitions_.define(Section::source_location,
+                                            OTF2_GlobalDefWriter_WriteSourceCodeLocation, file, frame.line);
+    }
+    return entry->second;
+}
+
+OTF2_CallingContextRef CallPaths::context(OTF2_CallingContextRef parent, Address address) {
+    const auto [entry, added] = contexts_.try_emplace({parent, address}, parent);
+    OTF2_CallingContextRef& context = entry->second;
+    if (!added) return context;
+
+    const std::vector<symbols::Frame>& frames = frames_at(address);
+    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+        const std::string name =
+            frame->function.empty() ? address.module->address_name(address.offset) : frame->function;
+        const OTF2_RegionRef function =
+            define({name, name, OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_SAMPLING, "", 0});
+        context = definitions_.define(Section::calling_context, OTF2_GlobalDefWriter_WriteCallingContext,
+                                      function, source_location(*frame), context);
+        const auto property = OTF2_GlobalDefWriter_WriteCallingContextProperty;
+        const journal::ModuleDefinition& module = address.module->definition;
+        definitions_.add_property(Section::calling_context, property, context, names::code_module,
+                                  module.path);
+        definitions_.add_property(Section::calling_context, property, context, names::code_build_id,
+                                  module.build_id);
+        definitions_.add(Section::calling_context, property, context, definitions_.string(names::code_offset),
+                         OTF2_TYPE_UINT64, OTF2_AttributeValue{.uint64 = address.offset});
+    }
+    return context;
+}
+
+CallPaths::Module* CallPaths::open(const journal::ModuleDefinition& module) {
+    return &modules_.try_emplace({module.path, module.build_id}, module).first->second;
+}
+
+CallPaths::Address CallPaths::address(journal::CodeAddress code) {
+    if (code.module >= opened_.size()) return {open({}), code.offset};
+    Module*& module = opened_[code.module];
+    if (module == nullptr) module = open((*process_modules_)[code.module]);
+    return {module, code.offset};
+}
+
+OTF2_CallingContextRef CallPaths::sampled_context(journal::CodeAddress code) {
+    Address sampled = address(code);
+    // Without a line, the address is kept for a debug file that may turn up later.
+    if (const auto& frames = frames_at(sampled); frames.front().line != 0) {
+        sampled = sampled_lines_.try_emplace(frames, sampled).first->second;
+    }
+    return context(OTF2_UNDEFINED_CALLING_CONTEXT, sampled);
+}
+
+CallPaths::Mappings CallPaths::add(const Part& part) {
+    process_modules_ = &part.contents.modules;
+    opened_.assign(process_modules_->size(), nullptr);
+
+    Mappings mappings;
+    for (const journal::SiteDefinition& site : part.contents.sites) {
+        OTF2_CallingContextRef& path = mappings.contexts.emplace_back(OTF2_UNDEFINED_CALLING_CONTEXT);
+        OTF2_RegionRef& region = mappings.regions.emplace_back(OTF2_UNDEFINED_REGION);
+        if (site.callers.empty()) continue;  // its definition was lost
+        for (auto caller = site.callers.rbegin(); caller != site.callers.rend(); ++caller) {
+            path = context(path, address(*caller));
+        }
+        const auto body = site.body.offset != 0 ? std::optional(address(site.body)) : std::nullopt;
+        region = define(region_of(site, address(site.callers.front()), body));
+    }
+    return mappings;
+}
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,201 @@
+#include "writers/otf2/definitions/seal.hpp"
+
+#include <fmt/format.h>
+
+#include "writers/otf2/definitions/call_paths.hpp"
+#include "writers/otf2/definitions/clocks.hpp"
+#include "writers/otf2/definitions/communicators.hpp"
+#include "writers/otf2/definitions/metric_definitions.hpp"
+#include "writers/otf2/definitions/properties.hpp"
+#include "writers/otf2/definitions/resources.hpp"
+#include "writers/otf2/definitions/system_tree.hpp"
+#include "writers/otf2/definitions/totals_writer.hpp"
+#include "writers/otf2/draft.hpp"
+#include "writers/otf2/events/event_file.hpp"
+#include "writers/otf2/names.hpp"
+#include "writers/otf2/spelling.hpp"
+
+namespace rankscope::otf2 {
+namespace fs = std::filesystem;
+namespace {
+
+// What must be known of all parts before the first definition is written. Parts are read once for this and
+// once more to be defined, so that only one is in memory at a time.
+struct Survey {
+    Survey(const journal::RunDirectory& run, Job job) {
+        size_t longest_list = job.ranks;
+        for (uint32_t rank = 0; rank < job.ranks; ++rank) {
+            const std::optional<Part> part = Part::try_load(run.part(rank, job.uses_mpi));
+            if (!part) {
+                if (exists(run.part(rank, job.uses_mpi)))
+                    properties.add_note(
+                        fmt::format("The definitions of rank {} are damaged, so it is left out.", rank));
+                missing.push_back(rank);
+                continue;
+            }
+            cut_short = cut_short || part->cut_short;
+            clocks.add(*part);
+            properties.add(*part);
+            pairing.add(part->contents, part->message_runs);
+            for (uint32_t thread = 0; thread < part->locations.size(); ++thread) {
+                locations.push_back(part->location(thread));
+            }
+            longest_list =
+                std::max({longest_list, locations.size(), part->contents.sites.size(),
+                          part->contents.mpi.resources.size(),
+                          part->first_team() + part->teams.size() + 2 * part->message_runs.size()});
+        }
+        if (locations.empty()) throw std::runtime_error("no rank has left anything that can be read");
+        if (!clocks.align()) {
+            properties.add_note(
+                "Some hosts exchanged too few messages to bound the error between their clocks.");
+        }
+        pairing.decide();
+        // A list must fit one chunk. A larger chunk than needed would be cleared for each location.
+        chunk_size =
+            std::min<uint64_t>(OTF2_CHUNK_SIZE_MIN + longest_list * 9 / 4096 * 4096, OTF2_CHUNK_SIZE_MAX);
+    }
+
+    std::vector<uint32_t> missing;
+    bool cut_short = false;
+    std::vector<uint64_t> locations;
+    Clocks clocks;
+    Properties properties;
+    Pairing pairing;
+    uint64_t chunk_size;
+};
+
+void define_paradigms(GlobalDefinitions& definitions) {
+    auto define = [&](OTF2_Paradigm paradigm, const char* name, OTF2_ParadigmClass kind,
+                      const char* communicator) {
+        definitions.add(Section::paradigm, OTF2_GlobalDefWriter_WriteParadigm, paradigm,
+                        definitions.string(name), kind);
+        definitions.add(Section::paradigm, OTF2_GlobalDefWriter_WriteParadigmProperty, paradigm,
+                        OTF2_PARADIGM_PROPERTY_COMM_NAME_TEMPLATE, OTF2_TYPE_STRING,
+                        OTF2_AttributeValue{.stringRef = definitions.string(communicator)});
+    };
+    define(OTF2_PARADIGM_MPI, "MPI", OTF2_PARADIGM_CLASS_PROCESS, "Comm ${id}");
+    definitions.add(Section::paradigm, OTF2_GlobalDefWriter_WriteParadigmProperty, OTF2_PARADIGM_MPI,
+                    OTF2_PARADIGM_PROPERTY_RMA_WIN_NAME_TEMPLATE, OTF2_TYPE_STRING,
+                    OTF2_AttributeValue{.stringRef = definitions.string("Win ${id}")});
+    define(OTF2_PARADIGM_OPENMP, "OpenMP", OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN, "Thread team ${id}");
+}
+
+// In the order of the enumeration Attribute.
+void define_attributes(GlobalDefinitions& definitions) {
+    auto define = [&](const char* name, const char* description, OTF2_Type type) {
+        definitions.define(Section::attribute, OTF2_GlobalDefWriter_WriteAttribute, definitions.string(name),
+                           definitions.string(description), type);
+    };
+    define("Call path", "Where the application made the call", OTF2_TYPE_CALLING_CONTEXT);
+    define(names::folded_calls, "The number of failed polls that this call stands for", OTF2_TYPE_UINT64);
+    define("Bytes sent", "What a neighbourhood collective sent", OTF2_TYPE_UINT64);
+    define("Bytes received", "What a neighbourhood collective received", OTF2_TYPE_UINT64);
+    define("Offset", "The explicit offset of a file access, in the units of its view", OTF2_TYPE_UINT64);
+}
+
+class Sealer {
+public:
+    Sealer(Survey& survey, uint32_t ranks, const fs::path& draft)
+        : survey_(survey),
+          draft_(draft),
+          archive_(draft, survey.chunk_size),
+          communicators_(definitions_, ranks, survey.locations),
+          totals_(draft / totals::file_name, call_paths_, survey.clocks) {
+        define_paradigms(definitions_);
+        define_attributes(definitions_);
+        check(OTF2_Archive_OpenDefFiles(archive_.get()));
+    }
+
+    void add(const Part& part) {
+        system_tree_.add(part);
+        Mapping strings;
+        for (const std::string& word : part.contents.process.command)
+            strings.push_back(definitions_.string(word));
+        CallPaths::Mappings paths = call_paths_.add(part);
+        totals_.add(part, paths);
+        const Mapping communicators = communicators_.add(part);
+        const Mapping runs = communicators_.add_message_runs(part, communicators, survey_.pairing);
+        Resources::Mappings resources = resources_.add(part, communicators);
+        const std::pair<OTF2_MappingType, Mapping> mappings[] = {
+            {OTF2_MAPPING_STRING, std::move(strings)},
+            {OTF2_MAPPING_REGION, std::move(paths.regions)},
+            {OTF2_MAPPING_CALLING_CONTEXT, std::move(paths.contexts)},
+            {OTF2_MAPPING_GROUP, communicators_.groups_for_windows(part)},
+            {OTF2_MAPPING_RMA_WIN, std::move(resources.windows)},
+            {OTF2_MAPPING_IO_FILE, std::move(resources.files)},
+            {OTF2_MAPPING_IO_HANDLE, std::move(resources.file_handles)},
+            {OTF2_MAPPING_METRIC, metrics_.add(part)},
+        };
+        for (uint32_t thread = 0; thread < part.locations.size(); ++thread) {
+            OTF2_DefWriter* writer = check(OTF2_Archive_GetDefWriter(archive_.get(), part.location(thread)));
+            for (const auto& [type, mapping] : mappings) write_mapping(writer, type, mapping);
+            write_mapping(writer, OTF2_MAPPING_COMM, communicators, runs, MessageRun::first_id);
+            survey_.clocks.write_offsets(writer, part);
+            check(OTF2_Archive_CloseDefWriter(archive_.get(), writer));
+        }
+    }
+
+    // Readers expect files for every location, even for one without events.
+    void add_missing(uint32_t rank) {
+        system_tree_.add_missing(rank);
+        EventFile(event_file(draft_, absent_location(rank))).finish();
+        check(OTF2_Archive_CloseDefWriter(
+            archive_.get(), check(OTF2_Archive_GetDefWriter(archive_.get(), absent_location(rank)))));
+    }
+
+    void finish() {
+        totals_.finish();
+        check(OTF2_Archive_CloseDefFiles(archive_.get()));
+        survey_.properties.write(archive_.get(), survey_.missing);
+        metrics_.describe(archive_.get());
+        OTF2_GlobalDefWriter* writer = check(OTF2_Archive_GetGlobalDefWriter(archive_.get()));
+        survey_.clocks.write_properties(writer);
+        definitions_.write(writer);
+        archive_.close();
+    }
+
+private:
+    Survey& survey_;
+    fs::path draft_;
+    ArchiveWriter archive_;
+    GlobalDefinitions definitions_;
+    SystemTree system_tree_{definitions_};
+    CallPaths call_paths_{definitions_};
+    Communicators communicators_;
+    Resources resources_{definitions_};
+    MetricDefinitions metrics_{definitions_, system_tree_};
+    TotalsWriter totals_;
+};
+
+}  // namespace
+
+Sealed seal(const journal::RunDirectory& run, Job job) {
+    Survey survey(run, job);
+    const Draft draft(run);
+    Sealer sealer(survey, job.ranks, draft.path());
+    for (uint32_t rank = 0; rank < job.ranks; ++rank) {
+        if (std::binary_search(survey.missing.begin(), survey.missing.end(), rank)) {
+            sealer.add_missing(rank);
+        } else {
+            sealer.add(Part::load(run.part(rank, job.uses_mpi)));
+        }
+    }
+    sealer.finish();
+
+    remove(run.anchor());
+    const bool was_sealed_before = exists(run.path() / "traces.def");
+    for (uint32_t rank = 0; rank < job.ranks && was_sealed_before; ++rank) {
+        for (const char* kind : {"evt", "def"})
+            remove(run.path() / fmt::format("traces/{}.{}", absent_location(rank), kind));
+    }
+    draft.move_location_files();
+    for (const char* file : {totals::file_name, "traces.def"}) rename(draft.path() / file, run.path() / file);
+    rename(draft.path() / "traces.otf2", run.anchor());
+    Sealed sealed{survey.missing.empty() && !survey.cut_short, survey.properties.notes()};
+    if (!survey.missing.empty())
+        sealed.notes.push_back(fmt::format("No trace of rank {}.", as_ranges(survey.missing)));
+    return sealed;
+}
+
+}  // namespace rankscope::otf2

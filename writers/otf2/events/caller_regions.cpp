@@ -1,0 +1,46 @@
+#include "writers/otf2/events/caller_regions.hpp"
+
+#include <otf2/OTF2_Definitions.h>
+
+#include "writers/symbols/symbols.hpp"
+
+namespace rankscope::otf2 {
+
+CallerRegions define_caller_regions(journal::Contents& contents) {
+    std::map<uint32_t, symbols::Module> modules;
+    std::map<journal::CodeAddress, std::vector<uint32_t>> by_address;
+    std::map<std::string, uint32_t> by_name;
+
+    auto functions_at = [&](journal::CodeAddress address) -> const std::vector<uint32_t>& {
+        const auto [entry, added] = by_address.try_emplace(address);
+        if (!added || address.module >= contents.modules.size()) return entry->second;
+        const journal::ModuleDefinition& module = contents.modules[address.module];
+        const std::vector<symbols::Frame> frames =
+            modules.try_emplace(address.module, module.path, module.build_id)
+                .first->second.frames_at(address.offset);
+        for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+            const std::string name = frame->function.empty()
+                                         ? symbols::address_name(module.path, address.offset)
+                                         : frame->function;
+            const auto id = static_cast<uint32_t>(contents.sites.size());
+            if (by_name.try_emplace(name, id).second) {
+                contents.sites.push_back(
+                    {id, name, OTF2_PARADIGM_SAMPLING, OTF2_REGION_ROLE_FUNCTION, false, {}, {address}});
+            }
+            entry->second.push_back(by_name[name]);
+        }
+        return entry->second;
+    };
+
+    CallerRegions regions(contents.sites.size());
+    for (size_t site = 0; site < regions.size(); ++site) {
+        const std::vector<journal::CodeAddress> callers = contents.sites[site].callers;
+        for (auto caller = callers.rbegin(); caller != callers.rend(); ++caller) {
+            const std::vector<uint32_t>& functions = functions_at(*caller);
+            regions[site].insert(regions[site].end(), functions.begin(), functions.end());
+        }
+    }
+    return regions;
+}
+
+}  // namespace rankscope::otf2

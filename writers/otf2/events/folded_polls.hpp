@@ -1,0 +1,58 @@
+#pragma once
+
+#include "writers/otf2/events/timeline.hpp"
+
+namespace rankscope::otf2 {
+
+// Writes each stretch of failed polls as one call for each site, at the stretch's end. The time between the
+// polls thus stays the application's.
+class FoldedPollEvents {
+public:
+    FoldedPollEvents(Timeline& timeline, const Part& part) : timeline_(timeline), part_(part) {}
+
+    template <typename Record>
+    static constexpr bool continues_run =
+        std::is_same_v<Record, journal::FoldedPolls> || std::is_same_v<Record, journal::FoldedCounter> ||
+        std::is_same_v<Record, journal::Sample> || std::is_same_v<Record, journal::SamplesLost> ||
+        std::is_same_v<Record, journal::Spill> || std::is_same_v<Record, journal::CounterChange>;
+
+    void operator()(const journal::FoldedPolls& record);
+    void operator()(const journal::FoldedCounter& record);
+    void operator()(const journal::CounterChange& record) {
+        end_stretch();
+        timeline_.metrics().change(record);
+    }
+
+    void end_run() {
+        end_stretch();
+        spin_.reset();
+    }
+
+    struct Spin {
+        uint32_t site;
+        uint64_t since;
+        uint64_t until;
+    };
+    // If the location was still polling when its process stopped.
+    std::optional<Spin> spinning_at_the_end() const;
+
+    void end_stretch() {
+        if (!sites_.empty()) [[unlikely]]
+            write_stretch();
+    }
+
+private:
+    struct Site {
+        journal::FoldedPolls polls;
+        std::vector<journal::CounterChange> changes_inside;
+    };
+
+    void write_stretch();
+
+    Timeline& timeline_;
+    const Part& part_;
+    std::vector<Site> sites_;
+    std::optional<Spin> spin_;
+};
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,147 @@
+#include "writers/otf2/events/location_events.hpp"
+
+#include "writers/otf2/events/folded_polls.hpp"
+#include "writers/otf2/events/mpi_events.hpp"
+#include "writers/otf2/events/openmp_events.hpp"
+#include "writers/totals/tally.hpp"
+
+namespace rankscope::otf2 {
+namespace {
+
+// Hands each record of one location to the part that writes its kind.
+class LocationConverter {
+public:
+    LocationConverter(Timeline& timeline, ProcessState& process, uint32_t location)
+        : timeline_(timeline),
+          part_(process.part),
+          requests_(process.requests),
+          end_(part_.end),
+          mpi_(timeline, part_, requests_, process.clock_sampler),
+          polls_(timeline, part_),
+          openmp_(timeline, process.teams, part_.contents.locations[location]),
+          is_worker_(part_.contents.locations[location].place.number != 0) {}
+
+    void run(journal::StreamReader stream) {
+        stream.read_until(*this, [this] { return past_the_end_; });
+        polls_.end_stretch();
+        openmp_.close_joined_team(end_);
+    }
+
+    template <typename Record>
+    [[gnu::always_inline]] void operator()(const Record& record) {
+        if constexpr (journal::Timed<Record>) {
+            // Threads that are still running when the process exits go on recording.
+            if (record.time.ticks > end_) [[unlikely]]
+                return void(past_the_end_ = true);
+        }
+        if constexpr (journal::EndsLockRequest<Record>) openmp_.end_failed_request();
+        if constexpr (requires { record.site; }) visit_site(record.site);
+        samples_(record);
+        if constexpr (!FoldedPollEvents::continues_run<Record>) polls_.end_run();
+        if constexpr (std::is_invocable_v<FoldedPollEvents, Record>) {
+            polls_(record);
+        } else if constexpr (std::is_invocable_v<MpiEvents, Record>) {
+            mpi_(record);
+        } else if constexpr (std::is_invocable_v<OpenMpEvents, Record>) {
+            openmp_(record);
+        } else {
+            write(record);
+        }
+    }
+
+    size_t gaps() const { return gaps_; }
+
+    totals::TallyState samples() {
+        samples_.finish(end_);
+        return samples_.state();
+    }
+
+    Activity activity(const journal::Awaited& awaited) const {
+        if (!last_site_) return {};
+        if (const auto spin = polls_.spinning_at_the_end()) {
+            Activity activity{Activity::inside, spin->site, spin->since, {}};
+            if (awaited.since >= spin->since) activity.awaited.push_back(awaited);
+            return activity;
+        }
+        Activity activity{Activity::after, *last_site_, timeline_.now(), {}};
+        const bool is_inside = timeline_.is_in(Timeline::Open::region);
+        if (is_inside) {
+            activity.kind = Activity::inside;
+            activity.site = timeline_.open().back().id;
+        } else if (timeline_.open().empty() && is_worker_) {
+            activity.kind = Activity::idle;
+        }
+        if (is_inside && activity.site == *last_site_ && awaited.since >= last_entered_ &&
+            awaited.since != 0) {
+            activity.awaited.push_back(awaited);
+        }
+        return activity;
+    }
+
+private:
+    void visit_site(uint32_t site) {
+        last_site_ = site;
+        if (!part_.contents.has_site(site)) [[unlikely]]
+            define_stand_in(site);
+    }
+
+    // For a site whose definition was lost, so that its records are not lost with it.
+    [[gnu::noinline]] void define_stand_in(uint32_t site) {
+        ++gaps_;
+        for (uint32_t id = site; id < site + most_companions && !part_.contents.has_site(id); ++id) {
+            store_by_id(
+                part_.contents.sites,
+                journal::SiteDefinition{
+                    id, "unknown region", OTF2_PARADIGM_UNKNOWN, OTF2_REGION_ROLE_UNKNOWN, false, {}, {{}}});
+        }
+    }
+    static constexpr uint32_t most_companions = 4;
+
+    [[gnu::always_inline]] void write(const journal::Enter& record) {
+        last_entered_ = record.time.ticks;
+        timeline_.enter(record.time.ticks, record.site);
+    }
+    [[gnu::always_inline]] void write(const journal::Leave& record) {
+        if (timeline_.is_in(Timeline::Open::region)) timeline_.leave(record.time.ticks);
+    }
+    void write(const journal::CountersStart& record) { timeline_.metrics().start(record); }
+    void write(const journal::CountersRead& record) { timeline_.write_counters(record.time.ticks); }
+    void write(const journal::Sample&) {}
+    void write(const journal::SamplesLost&) {}
+    void write(const journal::Spill& record) { timeline_.add_spill(record); }
+    void write(journal::Gap) {
+        ++gaps_;
+        mpi_(journal::MessageOmitted{});
+        requests_.lose_track();
+        timeline_.close_down_to(0, timeline_.now(), Timeline::not_read);
+        timeline_.metrics().lose_track();
+    }
+
+    Timeline& timeline_;
+    Part& part_;
+    Requests& requests_;
+    uint64_t end_;
+    MpiEvents mpi_;
+    FoldedPollEvents polls_;
+    OpenMpEvents openmp_;
+    totals::Tally samples_{totals::Tally::samples_only, nullptr};
+    bool is_worker_;
+    bool past_the_end_ = false;
+    size_t gaps_ = 0;
+    std::optional<uint32_t> last_site_;
+    uint64_t last_entered_ = 0;
+};
+
+}  // namespace
+
+LocationOutcome write_location(const journal::JournalReader& journal, uint32_t location, Timeline& timeline,
+                               ProcessState& process) {
+    process.requests.turn_to(location);
+    process.clock_sampler.turn_to_next_location();
+    LocationConverter converter(timeline, process, location);
+    converter.run(journal::StreamReader(journal, location));
+    return {converter.gaps(), converter.samples(),
+            converter.activity(journal.window_header(location).awaited)};
+}
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "writers/otf2/events/file_events.hpp"
+#include "writers/otf2/events/requests.hpp"
+#include "writers/otf2/events/window_events.hpp"
+
+namespace rankscope::otf2 {
+
+// Writes the MPI records of one location.
+class MpiEvents {
+public:
+    MpiEvents(Timeline& timeline, Part& part, Requests& requests, ClockSampler& clock_sampler)
+        : timeline_(timeline), part_(part), requests_(requests), clock_sampler_(clock_sampler) {}
+
+    void operator()(const journal::Unseen&) { unseen_ = true; }
+
+    template <typename Record>
+    requires(Record::kind >= journal::Sent::kind && Record::kind <= journal::FileAccessEnded::kind) void
+    operator()(const Record& record) {
+        if constexpr (ConcernsRequest<Record>) {
+            write(record, requests_.resolve(record, unseen_));
+        } else if constexpr (requires { write(record); }) {
+            write(record);
+        } else if (is_in_call()) {
+            write_access(record);
+        }
+        unseen_ = false;
+    }
+
+private:
+    void write(const journal::Sent& record);
+    void write(const journal::Received& record);
+    void write(const journal::CollectiveDone& record);
+    void write(const journal::CommunicatorsChanged& record);
+    void write(const journal::NeighboursExchanged& record);
+    void write(const journal::RecordingSwitched& record);
+    void write(const journal::MessageOmitted&) { omit_message(); }
+
+    // For the records that begin a request.
+    void write(const auto& record, const Request& request) { begin(request, record.time.ticks); }
+    void write(const journal::RequestPrepared&, const Request&) {}
+    void write(const journal::MatchReceived& record, const Request& match);
+    void write(const journal::RequestEnded& record, const Request& request);
+
+    void write_access(const journal::WindowAccessed& record) {
+        windows_.write(record, std::exchange(posted_, 0));
+    }
+    void write_access(const journal::WindowChanged& record) { windows_.write(record); }
+    void write_access(const journal::FileAccessBegun& record) {
+        files_.write(record, std::exchange(posted_, 0));
+    }
+    void write_access(const auto& record) { files_.write(record); }
+
+    void begin(const Request& request, uint64_t returned);
+    void end_send(const journal::RequestEnded& record, const Request& request);
+    void end_receive(const journal::RequestEnded& record, const Request& request);
+    void end_collective(const journal::RequestEnded& record, const Request& request);
+    // These two give the communicator id to write a half with, or none if it must be left out.
+    uint32_t admit_send(const journal::Message& message);
+    uint32_t admit_receive(const journal::Message& message, uint64_t time, bool posted_unseen);
+    uint32_t admit(const journal::Message& message, bool is_receive, bool unseen);
+
+    void omit_message();
+    bool is_defined(uint32_t communicator) const { return part_.contents.mpi.has_communicator(communicator); }
+    bool is_in_call() const { return !unseen_ && timeline_.is_in(Timeline::Open::region); }
+    // False if a record on this communicator must be left out, which the archive then says.
+    bool can_write(uint32_t communicator);
+
+    Timeline& timeline_;
+    Part& part_;
+    Requests& requests_;
+    ClockSampler& clock_sampler_;  // must hear of every message that is written, and of any that is left out
+    WindowEvents windows_{timeline_, part_.contents.mpi};
+    FileEvents files_{timeline_, part_.contents.mpi};
+    bool unseen_ = false;
+    uint64_t posted_ = 0;  // the request of the transfer that comes next
+};
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,103 @@
+#include "writers/otf2/events/timeline.hpp"
+
+namespace rankscope::otf2 {
+
+Timeline::Timeline(EventFile& file, Part& part, uint32_t location, const CallerRegions& callers)
+    : file_(file),
+      contents_(part.contents),
+      callers_(callers),
+      metrics_(part.contents, part.metrics, location),
+      now_(part.contents.process.start.ticks) {}
+
+void Timeline::add_attribute(Attribute attribute, uint64_t value) {
+    static_assert(attribute_count <= EventFile::most_attributes);
+    for (EventAttribute& earlier : attributes_) {
+        if (earlier.id == attribute) return void(earlier.value.bits += value);
+    }
+    attributes_.push_back({attribute, {OTF2_TYPE_UINT64, value}});
+}
+
+void Timeline::refuse_site() {
+    attributes_.clear();
+    throw journal::Damaged("an undefined site");
+}
+
+void Timeline::begin_team(uint64_t time, OTF2_CommRef team, uint32_t thread_number) {
+    emit(event::ThreadTeamBegin, time, team);
+    open_.push_back({Open::team, team});
+    tasks_.push_back({team, thread_number, 0});
+    ++team_depth_;
+}
+
+[[gnu::always_inline]] inline void Timeline::switch_to(uint64_t time, Task task) {
+    emit(event::ThreadTaskSwitch, time, task.team, task.creator, task.generation);
+}
+
+void Timeline::begin_task(uint64_t time, Task task) {
+    switch_to(time, task);
+    open_.push_back({Open::task, task.team});
+    tasks_.push_back(task);
+}
+
+void Timeline::complete_task(uint64_t time) {
+    const Task& task = tasks_.back();
+    emit(event::ThreadTaskComplete, time, task.team, task.creator, task.generation);
+}
+
+void Timeline::fork(uint64_t time, uint32_t site, uint32_t requested_threads) {
+    enter_callers(time, site);
+    emit(event::ThreadFork, time, OTF2_PARADIGM_OPENMP, requested_threads);
+    open_.push_back({Open::fork, 0});
+}
+
+void Timeline::close(uint64_t time, Counters counters) {
+    const Open innermost = open_.back();
+    if (innermost.kind != Open::region) open_.pop_back();
+    switch (innermost.kind) {
+        case Open::region:
+            return leave(time, counters);
+        case Open::task:
+            tasks_.pop_back();
+            return switch_to(time, tasks_.empty() ? Task{innermost.id, 0, 0} : tasks_.back());
+        case Open::team:
+            tasks_.pop_back();
+            --team_depth_;
+            return emit(event::ThreadTeamEnd, time, innermost.id);
+        case Open::fork:
+            return emit(event::ThreadJoin, time, OTF2_PARADIGM_OPENMP);
+    }
+}
+
+void Timeline::close_down_to(size_t depth, uint64_t time, Counters counters) {
+    while (open_.size() > depth) close(time, counters);
+}
+
+void Timeline::close_all(uint64_t time) {
+    close_down_to(0, time, not_read);
+    change_callers(time, {});
+}
+
+// A function is known to be running only during the calls that it makes, and taken to be so between them.
+void Timeline::change_callers(uint64_t time, const std::vector<uint32_t>& callers) {
+    const auto shared =
+        std::mismatch(callers.begin(), callers.end(), open_callers_.begin(), open_callers_.end()).first;
+    for (; std::ssize(open_callers_) > shared - callers.begin(); open_callers_.pop_back()) {
+        emit(event::Leave, now_, open_callers_.back());
+    }
+    for (auto caller = shared; caller != callers.end(); ++caller) {
+        emit(event::Enter, time, open_callers_.emplace_back(*caller));
+    }
+}
+
+// A spill can fall between records of one moment, so it waits for the first event that is later.
+void Timeline::add_spill(const journal::Spill& spill) {
+    spill_start_ = std::min(spill_start_, spill.start);
+    spill_end_ = spill.start + spill.duration;
+}
+
+void Timeline::write_spill() {
+    now_ = std::max(now_, std::exchange(spill_start_, no_spill));
+    file_.write_buffer_flush(now_, std::max(now_, spill_end_));
+}
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,27 @@
+#pragma once
+
+// The names of the archive's properties and attributes that the report reads back. They are part of the
+// format, which docs/archive.md describes.
+
+namespace rankscope::otf2::names {
+
+inline constexpr const char* mode = "RANKSCOPE::MODE";
+inline constexpr const char* command = "RANKSCOPE::COMMAND";
+inline constexpr const char* complete = "RANKSCOPE::COMPLETE";
+inline constexpr const char* counters = "RANKSCOPE::COUNTERS";
+inline constexpr const char* derived = "RANKSCOPE::DERIVED";
+inline constexpr const char* notes = "RANKSCOPE::NOTES";
+inline constexpr const char* messages_complete = "OTF2::MPI_COMMUNICATION_COMPLETE";
+inline constexpr const char* folded_calls = "Folded calls";
+inline constexpr const char* counter_prefix = "counter ";
+inline constexpr const char* code_module = "module";
+inline constexpr const char* code_build_id = "build-id";
+inline constexpr const char* code_offset = "offset";
+inline constexpr const char* last_call = "last call";
+inline constexpr const char* affinity = "affinity";
+inline constexpr const char* numa_nodes = "numa nodes";
+inline constexpr const char* off_cpu = "off cpu";
+inline constexpr const char* waiting_for_cpu = "waiting for cpu";
+inline constexpr const char* peak_memory = "peak memory";
+
+}  // namespace rankscope::otf2::names
