@@ -50,10 +50,17 @@ struct Encoder {
         *output++ = static_cast<char>(value);
     }
 
+    // In a tight loop, whether a time fits one byte cannot be predicted, so there it always gets two.
+    [[gnu::always_inline]] void ticks(uint64_t value) {
+        if (value - 1 >= 0x3fff) return number(value);
+        *output++ = static_cast<char>(value | 0x80);
+        *output++ = static_cast<char>(value >> 7);
+    }
+
     template <typename T>
     [[gnu::always_inline]] void operator()(T& value) {
         if constexpr (std::is_same_v<T, Time>) {
-            number(value.ticks - previous.time);
+            ticks(value.ticks - previous.time);
             previous.time = value.ticks;
         } else if constexpr (std::is_same_v<T, Handle>) {
             auto step = static_cast<int64_t>(value.value - previous.handle);
@@ -116,7 +123,7 @@ public:
     template <typename T>
     [[gnu::always_inline]] void operator()(T& value) {
         if constexpr (std::is_same_v<T, Time>) {
-            value.ticks = previous_.time += number();
+            value.ticks = previous_.time += ticks();
         } else if constexpr (std::is_same_v<T, Handle>) {
             value.value = previous_.handle += static_cast<uint64_t>(read<int64_t>());
         } else if constexpr (std::is_same_v<T, Fixed>) {
@@ -143,6 +150,12 @@ public:
     }
 
 private:
+    [[gnu::always_inline]] uint64_t ticks() {
+        if (end_ - next_ < 2 || next_[0] < 0x80 || next_[1] >= 0x80) return number();
+        next_ += 2;
+        return (next_[-2] & 0x7fU) | next_[-1] << 7U;
+    }
+
     template <typename Fields, size_t... index>
     [[gnu::always_inline]] void each([[maybe_unused]] Fields fields, std::index_sequence<index...>) {
         ((*this)(std::get<index>(fields)), ...);
