@@ -56,9 +56,12 @@ Config load_for_run(const std::string& directory) {
     Config config = !is_here && copy.starts_with(name + "\n")
                         ? parse(base / name, copy.substr(name.size() + 1), overrides)
                         : load(is_here || is_named ? base / name : "", overrides);
-    if (const std::string output = environment_value(output_variable); !output.empty())
-        config.output = output;
-    if (!config.output.empty()) config.output = base / config.output;
+    return with_output_for_run(std::move(config), base);
+}
+
+Config with_output_for_run(Config config, const std::filesystem::path& start_directory) {
+    if (const char* output = environment_value(output_variable, nullptr)) config.output = output;
+    if (!config.output.empty()) config.output = start_directory / config.output;
     return config;
 }
 

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <numeric>
 
-#include "writers/journal/hash.hpp"
+#include "config/basics/hash.hpp"
 
 namespace rankscope::mpi::communicators {
 namespace {

@@ -11,7 +11,7 @@ add_library(rankscope_journal STATIC
   totals/totals_file.cpp)
 target_link_libraries(rankscope_journal PUBLIC fmt::fmt-header-only external::xxhash external::otf2_constants tsl::robin_map)
 
-add_library(rankscope_symbols STATIC symbols/debug_files.cpp symbols/symbols.cpp)
+add_library(rankscope_symbols STATIC symbols/debug_files.cpp symbols/modules.cpp symbols/symbols.cpp)
 target_link_libraries(rankscope_symbols PUBLIC fmt::fmt-header-only PRIVATE external::dw)
 
 add_library(rankscope_otf2 STATIC
@@ -19,6 +19,7 @@ add_library(rankscope_otf2 STATIC
   otf2/definitions/clock_fit.cpp
   otf2/definitions/clocks.cpp
   otf2/definitions/communicators.cpp
+  otf2/definitions/fixed_definitions.cpp
   otf2/definitions/global_definitions.cpp
   otf2/definitions/mapping.cpp
   otf2/definitions/metric_definitions.cpp
@@ -28,6 +29,7 @@ add_library(rankscope_otf2 STATIC
   otf2/definitions/seal.cpp
   otf2/definitions/system_tree.cpp
   otf2/definitions/totals_writer.cpp
+  otf2/errors.cpp
   otf2/events/caller_regions.cpp
   otf2/events/channel_log.cpp
   otf2/events/clock_samples.cpp
@@ -41,10 +43,12 @@ add_library(rankscope_otf2 STATIC
   otf2/events/mpi_events.cpp
   otf2/events/openmp_events.cpp
   otf2/events/part_totals.cpp
+  otf2/events/request_tracker.cpp
   otf2/events/requests.cpp
   otf2/events/tasks.cpp
   otf2/events/teams.cpp
   otf2/events/timeline.cpp
+  otf2/events/vanished_tasks.cpp
   otf2/events/window_events.cpp
   otf2/finish.cpp
   otf2/library.cpp

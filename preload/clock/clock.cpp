@@ -1,19 +1,15 @@
 #include "preload/clock/clock.hpp"
 
-#include <cstdio>
-#include <string_view>
+#include "config/basics/kernel_files.hpp"
 
 namespace rankscope {
 namespace {
 
 // The kernel keeps the counter as its clock source only while it is steady and equal on all CPUs.
 bool kernel_trusts_cycle_counter() {
-    FILE* file = std::fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
-    if (file == nullptr) return false;
-    char source[32] = {};
-    const bool read = std::fscanf(file, "%31s", source) == 1;
-    std::fclose(file);
-    return read && std::string_view(source) == cycle_counter::clock_source;
+    const std::string source =
+        kernel_setting("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+    return !source.empty() && source == cycle_counter::clock_source;
 }
 
 }  // namespace

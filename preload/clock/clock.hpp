@@ -4,18 +4,14 @@
 #include <ctime>
 
 #include "preload/clock/cycle_counter.hpp"
+#include "writers/journal/clock_reading.hpp"
 
 namespace rankscope {
 
 // The source of all timestamps. Processes on one host get the same ticks from it.
 class Clock {
 public:
-    // One moment on three clocks.
-    struct Reading {
-        uint64_t ticks;
-        uint64_t monotonic_ns;
-        uint64_t wall_ns;
-    };
+    using Reading = journal::ClockReading;
 
     // Picks the source and measures its rate, which takes 0.2 ms.
     explicit Clock(bool may_count_cycles = true);

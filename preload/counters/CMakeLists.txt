@@ -5,7 +5,6 @@ add_library(rankscope_counters STATIC
   definitions.cpp
   event_names.cpp
   group.cpp
-  kernel_files.cpp
   lasting_group.cpp
   levels.cpp
   libpfm.cpp
@@ -17,7 +16,6 @@ add_library(rankscope_counters STATIC
   presets.cpp
   reading_choice.cpp
   switch_log.cpp
-  text.cpp
   thread_counters.cpp)
 target_link_libraries(rankscope_counters
   PUBLIC rankscope_clock rankscope_config

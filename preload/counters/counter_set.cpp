@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
+#include "config/basics/text.hpp"
 #include "preload/counters/admission.hpp"
 #include "preload/counters/definitions.hpp"
 #include "preload/counters/event_names.hpp"
 #include "preload/counters/reading_choice.hpp"
-#include "preload/counters/text.hpp"
 
 namespace rankscope::counters {
 namespace {

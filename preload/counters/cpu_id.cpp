@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "preload/counters/kernel_files.hpp"
-#include "preload/counters/text.hpp"
+#include "config/basics/kernel_files.hpp"
+#include "config/basics/text.hpp"
 
 namespace rankscope::counters {
 

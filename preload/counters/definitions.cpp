@@ -48,13 +48,12 @@ std::string details_of(const Event& event, const std::vector<PlannedGroup>& grou
     return details.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-Definition time_of(const Definition& event, Definition::Role role, bool always_runs) {
+Definition time_of(const Definition& event, Definition::Role role) {
     const bool enabled = role == Definition::Role::time_enabled;
     Definition time{event.name + (enabled ? ": time enabled" : ": time running"),
                     enabled ? "Time for which the event and its group were to be counted"
                             : "Time for which the event and its group were on the PMU",
                     "ns", "", "{}"};
-    if (always_runs) time.description += "; 0 until they have missed any";
     time.role = role;
     time.scope = event.scope;
     return time;
@@ -81,7 +80,7 @@ std::vector<Definition> define(const std::vector<Event>& events, const std::vect
         definitions[index].times = entry->second;
         if (!added) continue;
         for (const auto role : {Definition::Role::time_enabled, Definition::Role::time_running})
-            definitions.push_back(time_of(definitions[index], role, events[index].always_runs()));
+            definitions.push_back(time_of(definitions[index], role));
     }
     for (const config::Formula& formula : config.derived) {
         definitions.push_back({formula.name, formula.text.value, "", "", "{}"});

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "config/basics/text.hpp"
 #include "preload/counters/admission.hpp"
 #include "preload/counters/levels.hpp"
 #include "preload/counters/libpfm.hpp"
-#include "preload/counters/text.hpp"
 
 namespace rankscope::counters {
 namespace {

@@ -1,6 +1,6 @@
 #include "preload/counters/levels.hpp"
 
-#include "preload/counters/text.hpp"
+#include "config/basics/text.hpp"
 
 namespace rankscope::counters {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "config/basics/text.hpp"
 #include "preload/counters/admission.hpp"
-#include "preload/counters/text.hpp"
 
 namespace rankscope::counters::libpfm {
 namespace {

@@ -10,6 +10,8 @@
 #include <atomic>
 #include <cerrno>
 
+#include "config/basics/descriptor.hpp"
+
 namespace rankscope::counters {
 namespace {
 
@@ -30,11 +32,7 @@ int open_event(perf_event_attr& attr, int leader, int cpu) {
         number = open_with(0);
         if (number >= 0) fcntl(number, F_SETFD, FD_CLOEXEC);
     }
-    if (number < 0 || number > STDERR_FILENO) return number;
-    // A program that has closed a standard stream may be about to open another in its place.
-    const int moved = fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    close(number);
-    return moved;
+    return moved_above_standard_streams(number);
 }
 
 // The kernel never gives two events one id, and anything but an event refuses the question and has 0. An

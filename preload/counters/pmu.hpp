@@ -1,7 +1,7 @@
 #pragma once
 
+#include "config/basics/kernel_files.hpp"
 #include "preload/counters/event.hpp"
-#include "preload/counters/kernel_files.hpp"
 
 namespace rankscope::counters {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "preload/counters/text.hpp"
+#include "config/basics/text.hpp"
 
 namespace rankscope::counters {
 namespace {

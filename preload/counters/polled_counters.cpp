@@ -25,8 +25,7 @@ PolledCounters::PolledCounters(const CounterSet& set, bool node_wide,
         const auto is_open = [&](size_t group) { return opened[group] != nullptr; };
         if (needed.empty() || !std::all_of(needed.begin(), needed.end(), is_open)) continue;
 
-        Output& output =
-            outputs_.emplace_back(Output{enlist(index), {}, set.events()[index].always_runs(), {}});
+        Output& output = outputs_.emplace_back(Output{enlist(index), {}, {}});
         for (const Term& term : set.events()[index].terms) {
             Addend& addend = output.addends.emplace_back(Addend{{}, term.weight, term.scalable, {}});
             for (const Encoding& own : term.encodings)
@@ -64,8 +63,7 @@ void PolledCounters::read(uint64_t now, uint64_t* values) {
             least_running = std::min({least_running, running, enabled});
         }
         values[output.slot] = total;
-        // Times that tell nothing would only add two records to every boundary.
-        if (!output.times_slot || (output.always_runs && least_running == least_enabled)) continue;
+        if (!output.times_slot) continue;
         // The page's times may lag behind those of an earlier read().
         uint64_t* times = values + *output.times_slot;
         times[0] = std::max(times[0], least_enabled);

@@ -33,7 +33,6 @@ private:
     struct Output {
         size_t slot;
         std::vector<Addend> addends;
-        bool always_runs;
         // Of the times enabled and running, if this is the first event that has them.
         std::optional<size_t> times_slot;
     };

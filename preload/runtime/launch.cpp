@@ -1,61 +1,19 @@
 #include "preload/runtime/launch.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 #include <xxhash.h>
 
-#include "preload/counters/kernel_files.hpp"
-#include "preload/runtime/host.hpp"
-#include "preload/shim/interface.hpp"
-#include "preload/shim/launcher_rank.hpp"
+#include "config/basics/job.hpp"
+#include "config/basics/launcher_rank.hpp"
 #include "writers/journal/file.hpp"
 
 namespace rankscope {
-namespace {
-
-std::string values(std::initializer_list<const char*> names) {
-    std::string joined;
-    for (const char* name : names) {
-        if (const char* value = getenv(name)) joined += fmt::format("{}={};", name, value);
-    }
-    return joined;
-}
-
-// MPICH's launcher exports no name for the job, but gives each host's proxy the address that it reports to.
-std::string hydra_identity() {
-    for (int process = getppid(), steps = 0; process > 1 && steps < 16; ++steps) {
-        const auto words = command_line(std::to_string(process));
-        if (!words.empty() && words[0].ends_with("pmi_proxy")) {
-            std::string identity;
-            for (size_t word = 1; word + 1 < words.size(); ++word) {
-                if (words[word] == "--control-port" || words[word] == "--pgid")
-                    identity += words[word + 1] + ";";
-            }
-            return identity;
-        }
-        process = atoi(counters::kernel_setting(fmt::format("/proc/{}/status", process), "PPid").c_str());
-    }
-    return "";
-}
-
-std::string job_identity() {
-    // The namespace alone repeats in containers. It also tells spawned children from their parents.
-    if (getenv("OMPI_COMM_WORLD_RANK") != nullptr) {
-        return values({"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"});
-    }
-    // Hydra may start its proxies with srun, and the steps then differ from host to host.
-    if (getenv("MPI_LOCALNRANKS") != nullptr) return values({run_variable}) + hydra_identity();
-    return values(
-        {run_variable, "SLURM_CLUSTER_NAME", "SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"});
-}
-
-}  // namespace
 
 Launch Launch::from_environment() {
     Launch launch;
     if (const LauncherVariables* variables = launcher_variables()) {
         launch.rank = launcher_rank();
-        launch.ranks = std::max<uint32_t>(strtoul(getenv(variables->ranks), nullptr, 10), launch.rank + 1);
+        launch.ranks = launcher_ranks();
         const char* on_this_host = getenv(variables->ranks_on_host);
         launch.all_on_this_host = on_this_host != nullptr && on_this_host == std::to_string(launch.ranks);
     }

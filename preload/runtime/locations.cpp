@@ -1,6 +1,6 @@
 #include "preload/runtime/locations.hpp"
 
-#include "config/system.hpp"
+#include "config/basics/cpus.hpp"
 
 namespace rankscope {
 

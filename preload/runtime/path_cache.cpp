@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "writers/journal/hash.hpp"
+#include "config/basics/hash.hpp"
 
 namespace rankscope {
 

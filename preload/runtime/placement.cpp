@@ -6,9 +6,9 @@
 
 #include <optional>
 
-#include "config/system.hpp"
-#include "preload/counters/kernel_files.hpp"
-#include "preload/counters/text.hpp"
+#include "config/basics/cpus.hpp"
+#include "config/basics/kernel_files.hpp"
+#include "config/basics/text.hpp"
 
 namespace rankscope {
 namespace {
@@ -27,8 +27,7 @@ void note_numa_node(Location& location) {
 
 // Nothing if the thread has gone, or the kernel keeps no such figures.
 std::optional<journal::Usage> read_usage(pid_t thread) {
-    const auto words =
-        counters::split(counters::kernel_setting(fmt::format("/proc/self/task/{}/schedstat", thread)), ' ');
+    const auto words = split(kernel_setting(fmt::format("/proc/self/task/{}/schedstat", thread)), ' ');
     if (words.size() < 2) return std::nullopt;
     return journal::Usage{Clock::nanoseconds(CLOCK_MONOTONIC), std::stoull(words[0]), std::stoull(words[1]),
                           0};
@@ -97,7 +96,7 @@ void Placement::update(Tenant& tenant) {
 
 // The peak that getrusage gives includes the launcher's, from before the exec.
 void Placement::update_peak_memory() {
-    const std::string kibibytes = counters::kernel_setting("/proc/self/status", "VmHWM");
+    const std::string kibibytes = kernel_setting("/proc/self/status", "VmHWM");
     if (!kibibytes.empty()) journal_.record_peak_memory(std::stoull(kibibytes) * 1024);
 }
 

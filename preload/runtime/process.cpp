@@ -5,11 +5,11 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "config/basics/launcher_rank.hpp"
 #include "preload/runtime/host.hpp"
 #include "preload/runtime/say.hpp"
 #include "preload/runtime/settings.hpp"
 #include "preload/runtime/thread.hpp"
-#include "preload/shim/launcher_rank.hpp"
 
 namespace rankscope {
 namespace {
@@ -52,10 +52,7 @@ Process::Process(Cause cause)
       place_(JournalPlace::choose(settings().recording.journal_directory, stem_)),
       budget_(settings().recording, launch_.ranks, run_.directory.path(), place_.stem.parent_path()),
       journal_(place_.stem, define_process(clock_, launch_),
-               {[this] {
-                    const Clock::Reading now = clock_.reading();
-                    return journal::ClockReading{now.ticks, now.monotonic_ns, now.wall_ns};
-                },
+               {[this] { return clock_.reading(); },
                 [this](const journal::ProcessHeader& header) { on_journal_stop(header); }}) {
     journal_.define(journal::CounterList{counters_.definitions()});
     if (settings().recording.mode == config::Recording::Mode::profile)

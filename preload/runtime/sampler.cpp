@@ -20,7 +20,6 @@ std::atomic<long> rings = 0;
 
 void Sampler::start(uint64_t period_ns) {
     perf_event_attr attr{};
-    attr.size = sizeof attr;
     attr.type = PERF_TYPE_SOFTWARE;
     attr.config = PERF_COUNT_SW_TASK_CLOCK;
     attr.sample_period = period_ns;

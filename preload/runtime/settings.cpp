@@ -4,11 +4,10 @@
 
 #include <cstdio>
 #include <ctime>
-#include <filesystem>
 
+#include "config/basics/launcher_rank.hpp"
 #include "preload/runtime/say.hpp"
 #include "preload/shim/interface.hpp"
-#include "preload/shim/launcher_rank.hpp"
 
 namespace rankscope {
 
@@ -24,11 +23,7 @@ config::Config load() try {
     return config::load_for_run(rankscope_shim.start_directory);
 } catch (const config::Error& error) {
     stop_job(error);
-    config::Config defaults;
-    if (const char* output = environment_value(output_variable, nullptr)) {
-        defaults.output = std::filesystem::path(rankscope_shim.start_directory) / output;
-    }
-    return defaults;
+    return config::with_output_for_run({}, rankscope_shim.start_directory);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // The shim's exports. Each jumps through a slot, so it fits any ABI and keeps the caller's return address.
-// A slot is two words, the target and the export's name; bind.cpp fills in the targets.
+// A slot is two words, the target and the export's name; a target is filled in at its first call.
 
 #include "preload/shim/openmp_copies.h"
 

@@ -37,8 +37,7 @@ void name_the_run() {
 
 void copy_the_config() {
     unsetenv(config_copy_variable);
-    const char* name = getenv(config_variable);
-    if (name == nullptr || *name == '\0') name = default_config_name;
+    const char* name = environment_value(config_variable, default_config_name);
     const int directory = open(rankscope_shim.start_directory, O_PATH | O_CLOEXEC);
     const int file = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     close(directory);

@@ -5,15 +5,16 @@
 #include <cstdio>
 
 #include "preload/shim/dynamic_section.hpp"
-#include "preload/shim/interface.hpp"
 
 namespace rankscope::shim {
 
+// The linker defines these two. Asking dladdr instead would search all of the shim's symbols each time.
+#pragma GCC visibility push(hidden)
+extern "C" const char __ehdr_start[], _end[];
+#pragma GCC visibility pop
+
 bool is_ours(const void* address) {
-    Dl_info theirs;
-    Dl_info ours;
-    return dladdr(address, &theirs) != 0 && dladdr(&rankscope_shim, &ours) != 0 &&
-           theirs.dli_fbase == ours.dli_fbase;
+    return address >= __ehdr_start && address < _end;
 }
 
 void* find_through(const char* path, const char* name) {

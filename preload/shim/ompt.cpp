@@ -24,8 +24,7 @@ extern "C" [[gnu::visibility("default")]] void* ompt_start_tool(unsigned version
     const auto next = reinterpret_cast<StartTool>(dlsym(RTLD_NEXT, "ompt_start_tool"));
     dlerror();
     if (void* tool = next != nullptr ? next(version, runtime) : nullptr) return yield_to_another_tool(tool);
-    const char* libraries = getenv("OMP_TOOL_LIBRARIES");
-    if (libraries != nullptr && *libraries != '\0') return yield_to_another_tool(nullptr);
+    if (environment_value("OMP_TOOL_LIBRARIES", nullptr) != nullptr) return yield_to_another_tool(nullptr);
 
     const auto wrap = wrapper_maker();
     if (wrap == nullptr) return nullptr;

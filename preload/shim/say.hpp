@@ -5,7 +5,7 @@
 #include <cstdarg>
 #include <cstdio>
 
-#include "preload/shim/launcher_rank.hpp"
+#include "config/basics/launcher_rank.hpp"
 
 namespace rankscope::shim {
 

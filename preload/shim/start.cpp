@@ -1,4 +1,4 @@
-// All that the shim does in a process that never calls MPI or OpenMP.
+// What the shim does when it is loaded, in every process.
 
 #include "preload/shim/start.hpp"
 

@@ -16,6 +16,9 @@ int main(int argc, char** argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm reversed;
     MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
+    MPI_Comm ring;
+    MPI_Cart_create(MPI_COMM_WORLD, 1, (int[]){2}, (int[]){1}, 0, &ring);
+    MPI_Neighbor_allgather(out, 1, MPI_INT, in, 1, MPI_INT, ring);
     MPI_Request persistent;
     MPI_Send_init(out, 3, MPI_INT, rank, 1, reversed, &persistent);
 

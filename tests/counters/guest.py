@@ -71,10 +71,11 @@ def fetch_packages() -> Path:
 
 def build_probe(build: Path, packages: Path) -> Path:
     """Compiles the product's own sources, as one unit because that takes a third of the time."""
-    folders = ["config", "preload/clock", "preload/counters", "tools/counters"]
+    folders = ["config", "config/basics", "preload/clock", "preload/counters", "tools/counters"]
     files = sorted(file for folder in folders for file in (SOURCE / folder).glob("*.?pp"))
     files += sorted(SOURCE.glob("tests/counters/*.hpp"))
-    files += [SOURCE / "tests/counters/probe.cpp", SOURCE / "writers/journal/counter_definition.hpp"]
+    files += [SOURCE / "tests/counters/probe.cpp", SOURCE / "writers/journal/counter_definition.hpp",
+              SOURCE / "writers/journal/clock_reading.hpp"]
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
     probe = build / "tests" / "counters" / f"arm64-probe-{digest[:12]}"
     if not probe.exists():

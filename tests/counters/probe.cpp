@@ -20,7 +20,7 @@
 #include <map>
 #include <thread>
 
-#include "preload/counters/text.hpp"
+#include "config/basics/text.hpp"
 #include "preload/counters/thread_counters.hpp"
 #include "tests/counters/ordinary_user.hpp"
 #include "tests/counters/perf_descriptors.hpp"
@@ -117,9 +117,9 @@ int main(int argc, char** argv) try {
     std::vector<counters::Descriptor> held;
     bool good = true;
     for (int index = 2; index < argc; ++index) {
-        const std::vector<std::string> sides = counters::split(argv[index], '=');
+        const std::vector<std::string> sides = split(argv[index], '=');
         const std::string& step = sides[0];
-        if (sides.size() == 2) numbers[step] = counters::parse_number(sides[1]).value();
+        if (sides.size() == 2) numbers[step] = parse_number(sides[1]).value();
         if (step == "hold") hold_counters(numbers[step], held);
         if (step == "seccomp") forbid_perf_event_open();
         if (step == "ordinary") become_ordinary_user();

@@ -42,9 +42,13 @@ static const char* redirected(const char* path, char* buffer) {
     return buffer;
 }
 
-FILE* fopen(const char* path, const char* mode) {
+int open(const char* path, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    const mode_t mode = va_arg(rest, mode_t);
+    va_end(rest);
     char buffer[PATH_MAX];
-    return NEXT(fopen)(redirected(path, buffer), mode);
+    return openat(AT_FDCWD, redirected(path, buffer), flags, mode);
 }
 
 int scandir(const char* path, struct dirent*** names, int (*keep)(const struct dirent*),

@@ -108,6 +108,12 @@ def test_uncore_events_are_counted_once_per_host_and_recorded_at_their_scope(job
     assert all("cycles" in archive.counter_totals(rank=rank) for rank in range(3))
 
 
+def test_a_profile_has_the_counters_of_each_socket(job):
+    trace_on(job, SERVER, 'mode = "profile"\n' + toml(["power/energy-pkg/"]), "short_steps")
+    totals = {counter["name"]: counter["total"] for counter in job.report()["counters"]}
+    assert totals["power/energy-pkg/ (socket 1)"] == pytest.approx(3 * totals["power/energy-pkg/ (socket 0)"], rel=0.05)
+
+
 def test_the_minimum_interval_still_gives_whole_totals(job):
     archive = trace_on(job, SERVER, toml(["r01"], "min_interval_us = 1e9"), "short_steps")
     history = [counter_values(metric)["r01"] for metric in archive.of("Metric")]

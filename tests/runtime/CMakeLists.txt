@@ -21,6 +21,7 @@ function(add_test_library name source)
   set_target_properties(${name} PROPERTIES UNSANITIZED ON LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)
 endfunction()
 
+add_test_library(late_quota late_quota.c)
 add_test_library(newer_functions_plugin newer_functions.c MPI::MPI_C ${CMAKE_DL_LIBS})
 target_link_options(newer_functions_plugin PRIVATE LINKER:-z,now)
 add_test_library(other_mpi other_mpi.c)

@@ -40,6 +40,35 @@ static void reuses_all_descriptors(void) {
     REQUIRE(write(own, "mine", 4) == 4);
 }
 
+static void* read_a_line(void* stream) {
+    char line[8];
+    return fgets(line, sizeof line, stream) != NULL ? stream : NULL;
+}
+
+/* It waits for the stream that is being read, and meanwhile holds the lock that fopen needs. */
+static void* flush_all(void* unused) {
+    fflush(NULL);
+    return unused;
+}
+
+static void blocks_stdio(void) {
+    int ends[2];
+    pthread_t reader;
+    pthread_t flusher;
+    REQUIRE(pipe(ends) == 0);
+    pthread_create(&reader, NULL, read_a_line, fdopen(ends[0], "r"));
+    usleep(50000);
+    pthread_create(&flusher, NULL, flush_all, NULL);
+    for (int step = 0; step < 6; ++step) {
+        compute(0.1);
+        barriers(1);
+    }
+    REQUIRE(write(ends[1], "go\n", 3) == 3);
+    pthread_join(reader, NULL);
+    pthread_join(flusher, NULL);
+    MPI_Finalize();
+}
+
 static void on_child(int signal) {
     _exit(signal);
 }
@@ -65,7 +94,8 @@ static void computes_out_of_sight(void) {
 
 int main(int argc, char** argv) {
     static const struct Scenario scenarios[] = {SCENARIO(cancels_a_thread), SCENARIO(reuses_all_descriptors),
-                                                SCENARIO(expects_no_child), SCENARIO(computes_out_of_sight)};
+                                                SCENARIO(blocks_stdio), SCENARIO(expects_no_child),
+                                                SCENARIO(computes_out_of_sight)};
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     RUN_SCENARIO(scenarios, argv[1]);

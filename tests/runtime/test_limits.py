@@ -63,6 +63,16 @@ def test_a_full_disk_does_not_stop_the_program(job, filler, cause):
     assert len(archive.sends()) > 100 and (archive.complete or cause in archive.properties["RANKSCOPE::NOTES"])
 
 
+@skip_if_sanitized("their library must be the first that is preloaded")
+def test_a_quota_that_shows_only_when_a_file_is_closed_loses_nothing(job):
+    job.configure('[journal]\nconvert = "later"\n')
+    job.run(mpirun(1, program("traffic"), 30000, 0))
+    result = job.run(["env", f"LD_PRELOAD={program('liblate_quota.so')}", TOOL, "recover", job.output], preload=False)
+    assert "quota" in result.stderr and 0 < len(job.archive().sends()) < 30000
+    job.tool("recover", job.output)
+    assert job.report()["messages"]["count"] == 30000
+
+
 @skip_if_sanitized("they take memory of their own")
 def test_memory_is_bounded_whatever_the_length_of_the_run(job):
     def peak_kib(rounds, threads, **options):

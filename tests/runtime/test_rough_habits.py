@@ -17,6 +17,10 @@ def test_the_tracer_never_writes_to_a_descriptor_that_is_no_longer_its_own(job):
     assert (job.directory / "own").read_text() == "mine" and "Bad file descriptor" in said(result)[1]
 
 
+def test_the_tracer_does_not_wait_for_a_thread_that_blocks_stdio(job):
+    assert job.trace(habit("blocks_stdio"), timeout=20).complete
+
+
 def test_the_program_gets_no_signal_from_the_converter(job):
     assert job.trace(habit("expects_no_child")).complete
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "config/basics/text.hpp"
 #include "preload/counters/admission.hpp"
 #include "preload/counters/counter_set.hpp"
 #include "preload/counters/definitions.hpp"
 #include "preload/counters/event_names.hpp"
 #include "preload/counters/levels.hpp"
 #include "preload/counters/libpfm.hpp"
-#include "preload/counters/text.hpp"
 
 namespace rankscope::tools {
 namespace {

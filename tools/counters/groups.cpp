@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "config/basics/text.hpp"
 #include "preload/counters/definitions.hpp"
-#include "preload/counters/text.hpp"
 
 namespace rankscope::tools {
 namespace {

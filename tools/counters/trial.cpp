@@ -8,13 +8,13 @@
 #include <cstring>
 #include <list>
 
-#include "config/system.hpp"
+#include "config/basics/cpus.hpp"
+#include "config/basics/kernel_files.hpp"
+#include "config/basics/text.hpp"
 #include "preload/counters/cpu_id.hpp"
 #include "preload/counters/definitions.hpp"
-#include "preload/counters/kernel_files.hpp"
 #include "preload/counters/levels.hpp"
 #include "preload/counters/pmus.hpp"
-#include "preload/counters/text.hpp"
 #include "preload/counters/thread_counters.hpp"
 #include "tools/counters/known_loops.hpp"
 

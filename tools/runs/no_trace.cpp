@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include <memory>
-#include <sstream>
 
+#include "config/basics/text.hpp"
 #include "writers/journal/file.hpp"
 
 namespace rankscope::tools {
@@ -17,9 +17,8 @@ namespace {
 fs::path find_program(const std::string& word) {
     std::error_code ignored;
     const char* path = getenv("PATH");
-    std::istringstream directories(
-        word.find('/') == std::string::npos && path != nullptr ? fmt::format("{}:.", path) : ".");
-    for (std::string directory; std::getline(directories, directory, ':');) {
+    const bool is_sought = word.find('/') == std::string::npos && path != nullptr;
+    for (const std::string& directory : split(is_sought ? fmt::format("{}:.", path) : ".", ':')) {
         fs::path file = fs::path(directory) / word;
         if (is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0) return file;
     }

@@ -9,12 +9,10 @@
 #include <sstream>
 #include <utility>
 
-#include "preload/counters/text.hpp"
+#include "config/basics/text.hpp"
 
 namespace rankscope::tools {
 namespace {
-
-using counters::trimmed;
 
 std::string toml_string(const std::string& text) {
     return (std::ostringstream() << std::quoted(text)).str();

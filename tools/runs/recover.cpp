@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "preload/shim/launcher_rank.hpp"
+#include "config/basics/launcher_rank.hpp"
 #include "writers/otf2/finish.hpp"
 
 namespace rankscope::tools {
@@ -13,11 +13,7 @@ namespace {
 
 void recover_and_tell(const journal::RunDirectory& run) {
     std::signal(SIGXFSZ, SIG_IGN);  // a write then fails instead
-    otf2::Share share;
-    if (const LauncherVariables* launcher = launcher_variables()) {
-        share = {launcher_rank(), static_cast<uint32_t>(std::max(atoi(getenv(launcher->ranks)), 1))};
-    }
-    for (const std::string& warning : otf2::recover(run, share))
+    for (const std::string& warning : otf2::recover(run, {launcher_rank(), launcher_ranks()}))
         fmt::print(stderr, "rankscope: {}\n", warning);
 }
 

@@ -5,13 +5,14 @@
 
 #include <cstdlib>
 
+#include "config/basics/installation.hpp"
 #include "config/config.hpp"
-#include "config/system.hpp"
 #include "tools/report/commands.hpp"
 #include "tools/runs/child.hpp"
 #include "tools/runs/no_trace.hpp"
 #include "tools/runs/overrides.hpp"
 #include "tools/runs/recover.hpp"
+#include "writers/journal/run_claim.hpp"
 #include "writers/otf2/finish.hpp"
 
 namespace rankscope::tools {
@@ -27,22 +28,6 @@ void preload_the_shim() {
     const char* others = getenv("LD_PRELOAD");
     setenv("LD_PRELOAD",
            others != nullptr ? fmt::format("{}:{}", shim.string(), others).c_str() : shim.c_str(), 1);
-}
-
-// The ranks choose the directory, and a script may launch several jobs. The oldest comes first.
-std::vector<journal::RunDirectory> find_runs(const std::string& output, const std::string& tag) {
-    fs::path wanted = fs::weakly_canonical(output.empty() ? fs::absolute("rankscope-") : fs::path(output));
-    if (!wanted.has_filename()) wanted = wanted.parent_path();
-    std::vector<journal::RunDirectory> runs;
-    std::error_code unlisted;
-    for (const fs::directory_entry& entry : fs::directory_iterator(wanted.parent_path(), unlisted)) {
-        const journal::RunDirectory run(entry.path());
-        if (entry.path().string().starts_with(wanted.string()) && run.tag() == tag) runs.push_back(run);
-    }
-    std::sort(runs.begin(), runs.end(), [](const auto& a, const auto& b) {
-        return last_write_time(a.run()) < last_write_time(b.run());
-    });
-    return runs;
 }
 
 void finish(const journal::RunDirectory& run, bool report) {
@@ -71,7 +56,7 @@ int run(const RunOptions& options) {
 
     const int status = run_child(options.command);
 
-    const std::vector<journal::RunDirectory> runs = find_runs(config.output, tag);
+    const std::vector<journal::RunDirectory> runs = journal::find_runs(config.output, tag);
     if (runs.empty())
         fmt::print(stderr, "rankscope: there is no trace: {}\n", why_no_trace(options.command, status));
     if (config.recording.convert == config::Recording::Convert::later) return status;

@@ -12,8 +12,8 @@
 #include "writers/otf2/events/convert.hpp"
 #include "writers/otf2/finish.hpp"
 #include "writers/otf2/spelling.hpp"
+#include "writers/symbols/modules.hpp"
 #include "writers/symbols/names.hpp"
-#include "writers/symbols/symbols.hpp"
 
 namespace rankscope::tools {
 namespace fs = std::filesystem;
@@ -112,10 +112,8 @@ private:
         if (address.module >= contents.modules.size()) return "an unknown place";
         const journal::ModuleDefinition& module = contents.modules[address.module];
         const symbols::Frame frame =
-            modules_.try_emplace(module.path + module.build_id, module.path, module.build_id)
-                .first->second.frames_at(address.offset)
-                .front();
-        const std::string where = frame.line != 0 ? words::place({frame.file, frame.line, "", ""})
+            modules_.open(module.path, module.build_id).frames_at(address.offset).front();
+        const std::string where = frame.line != 0 ? symbols::line_name(frame.file, frame.line)
                                                   : symbols::address_name(module.path, address.offset);
         return frame.function.empty() ? where : fmt::format("{} ({})", where, frame.function);
     }
@@ -176,7 +174,7 @@ private:
     std::vector<bool> seen_;
     std::vector<Row> rows_;
     WaitGraph waits_;
-    std::map<std::string, symbols::Module> modules_;
+    symbols::Modules modules_;
 };
 
 }  // namespace

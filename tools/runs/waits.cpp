@@ -12,9 +12,7 @@ WaitGraph::Waiter WaitGraph::add(const otf2::Part& part, const otf2::Activity& a
     Thread& thread = threads_.emplace_back(Thread{part.contents.rank(), stuck, {}, {}});
     thread.peers.uncertain = activity.awaited.size() > 1;
     for (const journal::Awaited& awaited : activity.awaited) {
-        if (awaited.communicator >= mpi.communicators.size() ||
-            mpi.communicators[awaited.communicator].id == 0)
-            continue;
+        if (!mpi.has_communicator(awaited.communicator)) continue;
         const journal::CommunicatorDefinition& communicator = mpi.communicators[awaited.communicator];
         const std::vector<uint64_t> peers =
             otf2::world_ranks(mpi.groups[communicator.peer_group()], part.contents.ranks());

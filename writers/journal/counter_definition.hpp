@@ -34,6 +34,10 @@ struct CounterDefinition {
     // The index of the event's time enabled, which its time running follows. 0 if it always runs.
     uint32_t times = 0;
 
+    std::string member_name() const {
+        return scope < 0 ? name : name + " (socket " + std::to_string(scope) + ")";
+    }
+
     auto fields() {
         return std::tie(name, description, unit, unavailable_because, details, ns_per_tick, role, scope,
                         scale, times);

@@ -89,6 +89,7 @@ struct MpiContents {
     bool paused = false;
     auto fields() { return std::tie(started, finished, groups, communicators, resources, names, paused); }
 
+    bool has_group(uint32_t id) const { return id < groups.size() && groups[id].id != 0; }
     bool has_communicator(uint32_t id) const {
         return id < communicators.size() && communicators[id].id != 0;
     }
@@ -113,9 +114,8 @@ struct MpiContents {
     }
     void add(GroupDefinition definition) { store_by_id(groups, std::move(definition)); }
     void add(CommunicatorDefinition definition) {
-        auto has_group = [&](uint32_t id) { return id < groups.size() && groups[id].id == id; };
-        if (definition.parent >= definition.id || definition.group == 0 || !has_group(definition.group) ||
-            !has_group(definition.remote_group)) {
+        if (definition.parent >= definition.id || !has_group(definition.group) ||
+            !has_group(definition.peer_group())) {
             throw Damaged("a communicator refers to what is not defined");
         }
         store_by_id(communicators, definition);

@@ -8,6 +8,8 @@
 
 #include <random>
 
+#include "config/basics/descriptor.hpp"
+
 namespace rankscope::journal {
 namespace {
 
@@ -38,18 +40,13 @@ void throw_errno(const std::string& subject) {
     throw std::system_error(errno, std::generic_category(), subject);
 }
 
-File::File(int descriptor) : descriptor_(descriptor) {
-    // A program that closed its standard streams would otherwise print into our file.
-    if (descriptor >= 0 && descriptor <= STDERR_FILENO) {
-        descriptor_ = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        close(descriptor);
-    }
+File::File(int descriptor) : descriptor_(moved_above_standard_streams(descriptor)) {
     if (descriptor_ >= 0) identity_ = identify(descriptor_);
 }
 
 File::~File() {
     const int error = errno;
-    if (descriptor() >= 0) close(descriptor_);
+    if (descriptor() >= 0) ::close(descriptor_);
     errno = error;
 }
 
@@ -110,6 +107,10 @@ void File::write_at(uint64_t offset, std::string_view bytes) const {
         bytes.remove_prefix(static_cast<size_t>(count));
         offset += static_cast<uint64_t>(count);
     }
+}
+
+void File::close() {
+    if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) throw_errno("write");
 }
 
 void File::lock_shared(off_t byte) const {

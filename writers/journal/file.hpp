@@ -40,6 +40,9 @@ public:
     // Fails with EFBIG where `ulimit -f` would otherwise kill the process.
     void write_at(uint64_t offset, std::string_view bytes) const;
 
+    // For a file that was written. A network file system may tell of a full disk only now.
+    void close();
+
     // Locks on single bytes, held until the last copy of the descriptor closes. On a file system without
     // locks, taking one does nothing and succeeds, and their state is unknown.
     enum class Lock { free, held, unknown };

@@ -13,6 +13,8 @@
 #include <string>
 #include <tuple>
 
+#include "writers/journal/clock_reading.hpp"
+
 namespace rankscope::journal {
 
 inline constexpr uint32_t format_version = 1;
@@ -35,18 +37,10 @@ void require_version(uint32_t version, uint32_t readable, const std::filesystem:
 inline constexpr int writing_byte = 0;
 inline constexpr int converting_byte = 1;
 
-// One moment on the recording clock and two of the system's.
-struct ClockReading {
-    uint64_t ticks;
-    uint64_t monotonic_ns;
-    uint64_t wall_ns;
-    auto fields() { return std::tie(ticks, monotonic_ns, wall_ns); }
-};
-
 double ticks_per_ns(const ClockReading& first, const ClockReading& last);
 
-// Why the trace ends before the process does. After the first two, nothing more is recorded. After the
-// others, records are still folded into totals.
+// Why the trace ends before the process does. After `write_failed` and `out_of_memory`, nothing more is
+// recorded. After the others, records are still folded into totals.
 enum class Stop : uint32_t {
     none,
     write_failed,

@@ -16,8 +16,8 @@ struct BlockPlace {
     size_t size;  // of the contents
 };
 
-// A process's two journal files, shared by all its threads. After the constructor nothing here throws:
-// a failure stops the journal, which keeps what it has and drops the rest.
+// A process's two journal files, shared by all its threads. A failure to write is not thrown:
+// it stops the journal, which keeps what it has and drops the rest.
 class JournalWriter {
 public:
     struct Owner {

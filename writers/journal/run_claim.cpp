@@ -8,12 +8,17 @@
 #include <algorithm>
 #include <set>
 
-#include "writers/totals/totals_file.hpp"
-
 namespace rankscope::journal {
 
 namespace fs = std::filesystem;
 namespace {
+
+constexpr const char* fresh_prefix = "rankscope-";
+
+fs::path normalised(const fs::path& directory) {
+    const fs::path path = fs::weakly_canonical(directory);
+    return path.has_filename() ? path : path.parent_path();
+}
 
 std::string date_and_nonce() {
     const time_t now = time(nullptr);
@@ -25,7 +30,7 @@ std::string date_and_nonce() {
 
 // Ranks may differ in their program and in their time, so the first to make the link chooses for all.
 fs::path fresh_name(const RunRequest& request) {
-    const std::string name = fmt::format("rankscope-{:.100}-{}", request.program, date_and_nonce());
+    const std::string name = fmt::format("{}{:.100}-{}", fresh_prefix, request.program, date_and_nonce());
     const fs::path link = name_link(request.start_directory, request.id);
     if (request.alone || symlink(name.c_str(), link.c_str()) == 0) return request.start_directory / name;
     if (errno != EEXIST) throw_errno(request.start_directory);
@@ -40,6 +45,12 @@ bool holds_only(const fs::path& directory, const std::set<std::string>& names) {
     return std::all_of(
         fs::directory_iterator(directory, gone), fs::directory_iterator(),
         [&](const fs::directory_entry& entry) { return names.contains(entry.path().filename()); });
+}
+
+std::set<std::string> files_of_a_run() {
+    std::set<std::string> names = {RunDirectory::run_file, RunDirectory::trash, RunDirectory::journals_name};
+    names.insert(archive_files::all.begin(), archive_files::all.end());
+    return names;
 }
 
 // One try at a directory. Other ranks try at the same time, so each step may find its work already done.
@@ -60,7 +71,8 @@ public:
 
 private:
     void create() {
-        if (!holds_only(directory_.path(), {"journals"}) || !holds_only(directory_.journals(), {})) {
+        if (!holds_only(directory_.path(), {RunDirectory::journals_name}) ||
+            !holds_only(directory_.journals(), {})) {
             if (!exists(directory_.run())) occupied_by = "other files";
             return;
         }
@@ -99,9 +111,7 @@ private:
             occupied_by = "an earlier program of this job";
         } else if (!finished && file.lock_state(RunDirectory::in_use_byte) != File::Lock::free) {
             if (still_in_place(file)) occupied_by = "a run that is still going";
-        } else if (!holds_only(directory_.path(),
-                               {RunDirectory::run_file, RunDirectory::trash, "journals", "traces",
-                                "traces.def", "traces.otf2", totals::file_name}) ||
+        } else if (!holds_only(directory_.path(), files_of_a_run()) ||
                    directory_.path() == fs::current_path()) {
             if (still_in_place(file)) occupied_by = "other files";
         } else {
@@ -140,8 +150,7 @@ std::optional<RunClaim> try_claim(const fs::path& path, const RunRequest& reques
 }  // namespace
 
 RunClaim claim_run_directory(const RunRequest& request) {
-    fs::path wanted = fs::weakly_canonical(request.wanted.empty() ? fresh_name(request) : request.wanted);
-    if (!wanted.has_filename()) wanted = wanted.parent_path();
+    const fs::path wanted = normalised(request.wanted.empty() ? fresh_name(request) : request.wanted);
     const fs::path beside = fmt::format("{}-{:.8}", wanted.string(), request.id);
 
     // If an earlier rank went elsewhere, follow it, even if the obstacle has gone since.
@@ -154,6 +163,20 @@ RunClaim claim_run_directory(const RunRequest& request) {
     if (!claim) throw std::runtime_error(fmt::format("{} holds {}", beside.string(), second_obstacle));
     claim->occupied_by = obstacle;
     return std::move(*claim);
+}
+
+std::vector<RunDirectory> find_runs(const std::string& output, const std::string& tag) {
+    const fs::path wanted = normalised(output.empty() ? fs::absolute(fresh_prefix) : fs::path(output));
+    std::vector<RunDirectory> runs;
+    std::error_code unlisted;
+    for (const fs::directory_entry& entry : fs::directory_iterator(wanted.parent_path(), unlisted)) {
+        const RunDirectory run(entry.path());
+        if (entry.path().string().starts_with(wanted.string()) && run.tag() == tag) runs.push_back(run);
+    }
+    std::sort(runs.begin(), runs.end(), [](const auto& a, const auto& b) {
+        return last_write_time(a.run()) < last_write_time(b.run());
+    });
+    return runs;
 }
 
 }  // namespace rankscope::journal

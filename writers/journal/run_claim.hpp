@@ -26,4 +26,7 @@ struct RunClaim {
 // Finds the run's directory, or makes it. An earlier run in its place is moved beside it.
 RunClaim claim_run_directory(const RunRequest& request);
 
+// The runs that asked for `output` with that tag, wherever they went. The oldest comes first.
+std::vector<RunDirectory> find_runs(const std::string& output, const std::string& tag);
+
 }  // namespace rankscope::journal

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "writers/journal/archive_files.hpp"
 #include "writers/journal/file.hpp"
 
 namespace rankscope::journal {
@@ -24,6 +25,7 @@ std::filesystem::path name_link(const std::filesystem::path& parent, const std::
 // The directory of one run. Its processes never communicate: all that they agree on, they find here.
 class RunDirectory {
 public:
+    static constexpr const char* journals_name = "journals";
     // The journals, while they are being removed.
     static constexpr const char* trash = ".rankscope-trash";
     // Names the run, and carries its locks.
@@ -41,9 +43,9 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
     std::filesystem::path run() const { return path_ / run_file; }
-    std::filesystem::path anchor() const { return path_ / "traces.otf2"; }
+    std::filesystem::path anchor() const { return path_ / archive_files::anchor; }
     // All that is not part of the archive. It goes once the archive is whole.
-    std::filesystem::path journals() const { return path_ / "journals"; }
+    std::filesystem::path journals() const { return path_ / journals_name; }
     // What a rank publishes once its events are in place. Processes that never started MPI stand apart.
     std::filesystem::path part(uint32_t rank, bool uses_mpi) const;
 

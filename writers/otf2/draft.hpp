@@ -15,7 +15,8 @@ public:
     ~Draft() {
         std::error_code ignored;
         // A file that the OTF2 library still has open would go on taking its room.
-        for (const auto& file : std::filesystem::directory_iterator(path_ / "traces", ignored))
+        for (const auto& file :
+             std::filesystem::directory_iterator(path_ / archive_files::locations, ignored))
             resize_file(file, 0, ignored);
         remove_all(path_, ignored);
     }
@@ -23,12 +24,12 @@ public:
     const std::filesystem::path& path() const { return path_; }
 
     void move_location_files() const {
-        create_directory(run_.path() / "traces");
+        create_directory(run_.path() / archive_files::locations);
         // Listed first: a directory that changes while it is read may skip entries on some file systems.
-        const std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(path_ / "traces"),
-                                                       {});
+        const std::vector<std::filesystem::path> files(
+            std::filesystem::directory_iterator(path_ / archive_files::locations), {});
         for (const std::filesystem::path& file : files)
-            rename(file, run_.path() / "traces" / file.filename());
+            rename(file, run_.path() / archive_files::locations / file.filename());
     }
 
 private:

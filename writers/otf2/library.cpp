@@ -2,19 +2,11 @@
 
 #include <cstdlib>
 
+#include "writers/otf2/errors.hpp"
 #include "writers/otf2/events/event_file.hpp"
 
 namespace rankscope::otf2 {
 namespace {
-
-// Some failures, those while a file is closed among them, reach the callback only.
-thread_local OTF2_ErrorCode first_error = OTF2_SUCCESS;
-
-OTF2_ErrorCode remember_error(void*, const char*, uint64_t, const char*, OTF2_ErrorCode code, const char*,
-                              va_list) {
-    if (first_error == OTF2_SUCCESS && code > OTF2_SUCCESS) first_error = code;
-    return code;
-}
 
 OTF2_FlushType always_flush(void*, OTF2_FileType, OTF2_LocationRef, void*, bool) {
     return OTF2_FLUSH;
@@ -40,24 +32,24 @@ void throw_write_error(const std::string& cause) {
 }
 
 void throw_error(OTF2_ErrorCode code) {
-    throw_write_error(OTF2_Error_GetDescription(first_error != OTF2_SUCCESS ? first_error : code));
+    throw_write_error(
+        OTF2_Error_GetDescription(first_error().code != OTF2_SUCCESS ? first_error().code : code));
 }
 
 ArchiveWriter::ArchiveWriter(const std::filesystem::path& directory, uint64_t definition_chunk_size) {
-    first_error = OTF2_SUCCESS;
-    OTF2_Error_RegisterCallback(remember_error, nullptr);
-    archive_ =
-        check(OTF2_Archive_Open(directory.c_str(), "traces", OTF2_FILEMODE_WRITE, EventFile::chunk_size,
-                                definition_chunk_size, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
+    watch_for_errors();
+    archive_ = check(OTF2_Archive_Open(directory.c_str(), archive_files::name, OTF2_FILEMODE_WRITE,
+                                       EventFile::chunk_size, definition_chunk_size, OTF2_SUBSTRATE_POSIX,
+                                       OTF2_COMPRESSION_NONE));
     check(OTF2_Archive_SetFlushCallbacks(archive_, &flush_callbacks, nullptr));
     check(OTF2_Archive_SetMemoryCallbacks(archive_, &memory_callbacks, nullptr));
     check(OTF2_Archive_SetSerialCollectiveCallbacks(archive_));
 }
 
 void ArchiveWriter::close() {
-    check(first_error);
+    check(first_error().code);
     check(OTF2_Archive_Close(archive_));
-    check(first_error);
+    check(first_error().code);
 }
 
 }  // namespace rankscope::otf2

@@ -20,7 +20,7 @@ Object* check(Object* object) {
     return object;
 }
 
-// An archive called "traces", written by this process alone. Each writer holds one chunk of memory.
+// An archive that is written by this process alone. Each writer holds one chunk of memory.
 class ArchiveWriter {
 public:
     ArchiveWriter(const std::filesystem::path& directory, uint64_t definition_chunk_size);

@@ -6,6 +6,8 @@
 namespace rankscope::otf2::names {
 
 inline constexpr const char* mode = "RANKSCOPE::MODE";
+inline constexpr const char* profile_mode = "profile";
+inline constexpr const char* mixed_mode = "trace, then totals";
 inline constexpr const char* command = "RANKSCOPE::COMMAND";
 inline constexpr const char* complete = "RANKSCOPE::COMPLETE";
 inline constexpr const char* counters = "RANKSCOPE::COUNTERS";

@@ -6,9 +6,10 @@ namespace rankscope::otf2 {
 
 void Part::save(const std::filesystem::path& path) && {
     const std::string body = journal::encode(std::move(*this));
-    journal::File::open(path, O_WRONLY | O_CREAT | O_EXCL)
-        .write_at(
-            0, journal::encode(journal::format_version, journal::checksum(body.data(), body.size()), body));
+    journal::File file = journal::File::open(path, O_WRONLY | O_CREAT | O_EXCL);
+    file.write_at(
+        0, journal::encode(journal::format_version, journal::checksum(body.data(), body.size()), body));
+    file.close();
 }
 
 Part Part::load(const std::filesystem::path& path) {

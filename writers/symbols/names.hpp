@@ -22,4 +22,13 @@ inline std::string address_name(const std::string& module_path, uint64_t offset)
     return fmt::format("{}{}{:#x}", file_name(module_path), module_path.empty() ? "" : "+", offset);
 }
 
+inline std::string line_name(const std::string& file, uint32_t line) {
+    return fmt::format("{}:{}", file_name(file), line);
+}
+
+// An OpenMP construct is called "NAME @PLACE", where the place is a line or an address. " in FUNCTION" may
+// follow.
+inline constexpr const char* before_place = " @";
+inline constexpr const char* before_function = " in ";
+
 }  // namespace rankscope::symbols

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "writers/journal/hash.hpp"
+#include "config/basics/hash.hpp"
 
 namespace rankscope::totals {
 

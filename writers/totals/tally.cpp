@@ -238,7 +238,7 @@ void Tally::count(const journal::RequestStarted& record) {
     if (request.action == send) {
         this->send(
             {request.operation.communicator, static_cast<uint32_t>(request.peer), 0, request.operation.sent});
-    } else if (request.action == collective || request.action == neighbourhood) {
+    } else if (request.action == collective) {
         move(Volume::collective, request.operation.sent);
     }
 }

@@ -73,7 +73,6 @@ private:
     void count(const journal::SendPosted& record) { send(record.message); }
     void count(const journal::CollectiveDone& record) { move(Volume::collective, record.collective.sent); }
     void count(const journal::CollectivePosted& record);
-    void count(const journal::NeighboursExchanged& record) { move(Volume::collective, record.sent); }
     void count(const journal::RequestPrepared& record) { prepared_[{record.request.value}].request = record; }
     void count(const journal::RequestStarted& record);
     void count(const journal::RequestFreed& record) { prepared_.erase({record.request.value}); }

@@ -24,7 +24,7 @@ constexpr uint64_t end_of_file = UINT64_MAX;
 
 bool is_consistent(const Location& location) {
     auto is_call = [&](uint32_t call) { return call == none || call < location.calls.size(); };
-    auto is_point = [&](Point point) { return point == none || is_call(point / 2); };
+    auto is_point = [&](Point point) { return point == none || is_call(call_at(point)); };
     return std::all_of(location.segments.begin(), location.segments.end(),
                        [&](const Segment& segment) {
                            return is_point(segment.key.from) && is_point(segment.key.to) &&
@@ -57,6 +57,7 @@ void FileWriter::add(Location location) {
 
 void FileWriter::finish() {
     append(journal::bytes_of(EntryHeader{end_of_file, 0, 0}));
+    file_.close();
 }
 
 FileReader::FileReader(const std::filesystem::path& path)

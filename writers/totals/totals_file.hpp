@@ -6,13 +6,13 @@
 #include <filesystem>
 #include <optional>
 
+#include "writers/journal/archive_files.hpp"
 #include "writers/journal/codec.hpp"
 #include "writers/journal/file.hpp"
 
 namespace rankscope::totals {
 
 inline constexpr uint32_t format_version = 1;
-inline constexpr const char* file_name = "traces.totals";
 
 // A boundary: the Enter or the Leave of a call, which is given by its index.
 using Point = uint32_t;
@@ -23,15 +23,22 @@ constexpr Point enter_point(uint32_t call) {
 constexpr Point leave_point(uint32_t call) {
     return 2 * call + 1;
 }
+constexpr uint32_t call_at(Point point) {
+    return point / 2;
+}
+constexpr bool is_leave(Point point) {
+    return point % 2 != 0;
+}
 
 struct Amount {
     uint64_t count = 0;
     uint64_t bytes = 0;
     auto fields() { return std::tie(count, bytes); }
 
-    void add(uint64_t more_bytes) {
-        ++count;
-        bytes += more_bytes;
+    void add(uint64_t more_bytes) { *this += {1, more_bytes}; }
+    void operator+=(const Amount& more) {
+        count += more.count;
+        bytes += more.bytes;
     }
 };
 
@@ -137,7 +144,7 @@ class FileReader {
 public:
     explicit FileReader(const std::filesystem::path& path);
 
-    // Nothing if the location has neither samples nor totals. Indices within it have been checked.
+    // Nothing for a rank that is missing. Indices within it have been checked.
     std::optional<Location> read(uint64_t id) const;
 
 private:

@@ -1,7 +1,5 @@
 #include "tools/report/archive/late_symbols.hpp"
 
-#include <fmt/core.h>
-
 #include "writers/symbols/debug_files.hpp"
 #include "writers/symbols/names.hpp"
 #include "writers/symbols/symbols.hpp"
@@ -30,7 +28,7 @@ void rename_site(Definitions& definitions, uint32_t site, const std::vector<symb
 
 // An OpenMP construct without a line is called "NAME @MODULE+0xOFFSET", with or without " in FUNCTION".
 void rename_constructs(Definitions& definitions, const std::string& path, symbols::Module& module) {
-    const std::string marker = " @" + symbols::file_name(path) + "+0x";
+    const std::string marker = symbols::before_place + symbols::file_name(path) + "+0x";
     for (Region& region : definitions.regions) {
         const size_t at = region.name.find(marker);
         if (at == std::string::npos) continue;
@@ -38,7 +36,7 @@ void rename_constructs(Definitions& definitions, const std::string& path, symbol
             module.opening_of(std::strtoull(region.name.c_str() + at + marker.size(), nullptr, 16));
         if (frame.line == 0) continue;
         region.name =
-            fmt::format("{} @{}:{}", region.name.substr(0, at), symbols::file_name(frame.file), frame.line);
+            region.name.substr(0, at) + symbols::before_place + symbols::line_name(frame.file, frame.line);
         region.place = {frame.file, frame.line, frame.function, ""};
     }
 }

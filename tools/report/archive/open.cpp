@@ -6,6 +6,7 @@
 
 #include "tools/report/archive/global_definitions.hpp"
 #include "tools/report/archive/properties.hpp"
+#include "writers/journal/archive_files.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -31,7 +32,7 @@ void read_anchor(const Reader& reader, Definitions& definitions) {
 std::string find_anchor(const std::filesystem::path& path) {
     if (!exists(path)) throw std::runtime_error(path.string() + " does not exist");
     if (!is_directory(path)) return path;
-    if (exists(path / "traces.otf2")) return path / "traces.otf2";
+    if (exists(path / archive_files::anchor)) return path / archive_files::anchor;
     std::vector<std::string> anchors;
     for (const auto& entry : std::filesystem::directory_iterator(path)) {
         if (entry.path().extension() == ".otf2") anchors.push_back(entry.path());

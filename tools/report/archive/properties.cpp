@@ -10,13 +10,14 @@ namespace {
 
 void open_totals(Definitions& definitions) {
     const std::string mode = definitions.property(otf2::names::mode);
-    if (mode == "profile") definitions.mode = Definitions::Mode::profile;
-    if (mode == "trace, then totals") definitions.mode = Definitions::Mode::trace_then_totals;
+    if (mode == otf2::names::profile_mode) definitions.mode = Definitions::Mode::profile;
+    if (mode == otf2::names::mixed_mode) definitions.mode = Definitions::Mode::trace_then_totals;
     const std::filesystem::path path =
-        std::filesystem::path(definitions.anchor).replace_filename(totals::file_name);
+        std::filesystem::path(definitions.anchor).replace_filename(archive_files::totals);
     if (mode.empty()) return;
     if (definitions.mode == Definitions::Mode::trace && !exists(path)) {
-        definitions.notes.push_back(std::string(totals::file_name) + " is missing, so there are no samples.");
+        definitions.notes.push_back(std::string(archive_files::totals) +
+                                    " is missing, so there are no samples.");
     } else {
         definitions.totals = std::make_shared<totals::FileReader>(path);
     }

@@ -2,40 +2,25 @@
 
 #include <fmt/core.h>
 
-#include <cstdarg>
-#include <cstdio>
 #include <filesystem>
-#include <mutex>
 #include <utility>
+
+#include "writers/otf2/errors.hpp"
 
 namespace rankscope::report {
 namespace {
 
 constexpr uint64_t events_per_batch = 1 << 18;
 
-thread_local std::string first_complaint;
-thread_local OTF2_ErrorCode first_error = OTF2_SUCCESS;
 thread_local std::exception_ptr callback_exception;
-
-// The library reports a failure once for each of its layers. The innermost names the cause.
-OTF2_ErrorCode keep_complaint(void*, const char*, uint64_t, const char*, OTF2_ErrorCode code,
-                              const char* format, va_list arguments) {
-    if (first_error == OTF2_SUCCESS && code > OTF2_SUCCESS) {
-        char text[1024] = "";
-        if (format != nullptr) std::vsnprintf(text, sizeof text, format, arguments);
-        first_error = code;
-        first_complaint = fmt::format("{} ({})", OTF2_Error_GetDescription(code), text);
-    }
-    return code;
-}
 
 // Mapping tables and clock offsets. A location that needs neither may have no such file.
 // Returns whether there were any.
 bool read_local_definitions(const Reader& reader, uint64_t location) {
     reader.check(OTF2_Reader_OpenDefFiles(reader.handle()));
     OTF2_DefReader* definitions = OTF2_Reader_GetDefReader(reader.handle(), location);
-    if (definitions == nullptr && first_error == OTF2_ERROR_ENOENT) {
-        first_error = OTF2_SUCCESS;
+    if (definitions == nullptr && otf2::first_error().code == OTF2_ERROR_ENOENT) {
+        otf2::watch_for_errors();
         return false;
     }
     uint64_t read = 0;
@@ -47,9 +32,7 @@ bool read_local_definitions(const Reader& reader, uint64_t location) {
 }  // namespace
 
 Reader::Reader(const std::string& anchor) {
-    static std::once_flag registered;
-    std::call_once(registered, [] { OTF2_Error_RegisterCallback(keep_complaint, nullptr); });
-    first_error = OTF2_SUCCESS;
+    otf2::watch_for_errors();
     handle_.reset(check(OTF2_Reader_Open(anchor.c_str())));
     check(OTF2_Reader_SetSerialCollectiveCallbacks(handle()));
 }
@@ -61,7 +44,9 @@ void Reader::keep_exception() {
 void Reader::check(OTF2_ErrorCode code) const {
     if (callback_exception) std::rethrow_exception(std::exchange(callback_exception, nullptr));
     if (code == OTF2_SUCCESS) return;
-    throw Damage(first_error != OTF2_SUCCESS ? first_complaint : OTF2_Error_GetDescription(code));
+    const auto& [cause, details] = otf2::first_error();
+    if (cause == OTF2_SUCCESS) throw Damage(OTF2_Error_GetDescription(code));
+    throw Damage(fmt::format("{} ({})", OTF2_Error_GetDescription(cause), details));
 }
 
 CallDetails call_details(const Definitions& definitions, const OTF2_AttributeList* attributes) {

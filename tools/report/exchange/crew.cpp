@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "config/system.hpp"
+#include "config/basics/cpus.hpp"
 
 namespace rankscope::report {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 #include <tuple>
 
-#include "writers/journal/hash.hpp"
+#include "config/basics/hash.hpp"
 
 namespace rankscope::report {
 

@@ -12,8 +12,9 @@
 #include <thread>
 #include <utility>
 
+#include "config/basics/job.hpp"
+#include "config/basics/launcher_rank.hpp"
 #include "config/variables.hpp"
-#include "preload/shim/launcher_rank.hpp"
 #include "writers/journal/file.hpp"
 
 namespace rankscope::report {
@@ -48,11 +49,9 @@ std::unique_ptr<Meeting> Meeting::join(const std::string& parent, const std::str
     const LauncherVariables* launcher = launcher_variables();
     // The one shell of `srun --pty` has Slurm's variables too, and would wait for others in vain.
     if (launcher == nullptr || std::string_view(launcher->rank).starts_with("SLURM")) return nullptr;
-    const int processes = std::atoi(environment_value(launcher->ranks));
-    if (processes < 2 || std::cmp_greater_equal(launcher_rank(), processes)) return nullptr;
-    const size_t job = std::hash<std::string>()(fmt::format(
-        "{} {} {} {} {}", purpose, getuid(), environment_value("PMIX_NAMESPACE"),
-        environment_value("OMPI_MCA_orte_precondition_transports"), environment_value("SLURM_JOB_ID")));
+    const unsigned processes = launcher_ranks();
+    if (processes < 2) return nullptr;
+    const size_t job = std::hash<std::string>()(fmt::format("{} {} {}", purpose, getuid(), job_identity()));
     auto meeting = std::make_unique<Meeting>(fmt::format("{}/.rankscope-scratch-{:x}", parent, job),
                                              launcher_rank(), processes);
     meeting->greet();

@@ -78,7 +78,7 @@ Profiler::Successor Profiler::look_up(Successor wanted) {
         wanted.row = row_until(wanted.to);
         entry.value() = wanted;
     }
-    return hints_[row_at(point_)].after[is_leave(point_)] = entry->second;
+    return hints_[call_at(point_)].after[is_leave(point_)] = entry->second;
 }
 
 void Profiler::sample(const Interval& interval) {

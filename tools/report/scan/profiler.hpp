@@ -98,7 +98,7 @@ private:
         const uint32_t inside = stack_.empty() ? idle_row_ : stack_.back().row;
         const uint32_t context = inside << 1 | (teams_ > 0 ? 1 : 0);
         const uint32_t detail = region == none ? left : site;
-        Successor next = hints_[row_at(point_)].after[is_leave(point_)];
+        Successor next = hints_[call_at(point_)].after[is_leave(point_)];
         if (next.region != region || next.site != detail || next.context != context) [[unlikely]] {
             next = look_up({region, detail, context, none, none});
         }
@@ -109,7 +109,7 @@ private:
         spend(time, next.row);
         if (has_reading_) take_reading();
         point_ = next.to;
-        return row_at(next.to);
+        return call_at(next.to);
     }
 
     [[gnu::always_inline]] void spend(Ticks time, uint32_t row) {

@@ -9,17 +9,12 @@
 namespace rankscope::report {
 
 using totals::Amount;
+using totals::call_at;
 using totals::enter_point;
+using totals::is_leave;
 using totals::leave_point;
 using totals::Point;  // here a boundary of the call in a row
 using totals::Volume;
-
-constexpr uint32_t row_at(Point point) {
-    return point / 2;
-}
-constexpr bool is_leave(Point point) {
-    return point % 2 != 0;
-}
 
 // Totals of one location, for a call made at one site or for the computation between two boundaries.
 struct RowTotals {
@@ -38,11 +33,6 @@ struct RowTotals {
 inline constexpr size_t volumes = 6;
 inline constexpr const char* volume_names[volumes] = {"collective", "put",       "get",
                                                       "atomic",     "file_read", "file_write"};
-
-inline void operator+=(Amount& sum, const Amount& more) {
-    sum.count += more.count;
-    sum.bytes += more.bytes;
-}
 
 // Class n holds the sizes that need n bits.
 inline constexpr size_t size_classes = 65;

@@ -24,7 +24,7 @@ uint32_t Profiler::row_of(const totals::Location& source, const totals::SegmentK
     if (inside != none && activities_[inside] != Activity::computation) return inside;
     const auto point = [&](Point own, Point otherwise) {
         if (own == none) return otherwise;
-        const uint32_t row = row_of(source, row_at(own), in_team);
+        const uint32_t row = row_of(source, call_at(own), in_team);
         return is_leave(own) ? leave_point(row) : enter_point(row);
     };
     return intern({.inside = inside,

@@ -29,7 +29,7 @@ struct PathIds {
 PathIds ids_of(const std::vector<RowTotals>& rows, const RowTotals& row) {
     if (row.region != none) return {row.region, row.site};
     if (row.inside != none) return {rows[row.inside].region, rows[row.inside].site, true};
-    return {none, none, true, rows[row_at(row.from)].site, rows[row_at(row.to)].site};
+    return {none, none, true, rows[call_at(row.from)].site, rows[call_at(row.to)].site};
 }
 
 std::map<PathIds, Sums> sum_by_path(const Definitions& definitions, const Tables& tables) {

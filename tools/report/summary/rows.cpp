@@ -1,6 +1,7 @@
 #include "tools/report/summary/rows.hpp"
 
 #include "tools/report/summary/callers.hpp"
+#include "writers/symbols/names.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -110,7 +111,9 @@ private:
 
     // Whether a stretch leads into MPI_Init or follows MPI_Finalize, and so is no part of the efficiencies.
     bool outside_mpi(const RowTotals& stretch, const LocationTotals& totals) const {
-        const auto role = [&](Point point) { return definitions_.regions[rows_[row_at(point)].region].role; };
+        const auto role = [&](Point point) {
+            return definitions_.regions[rows_[call_at(point)].region].role;
+        };
         return totals.init_end != 0 &&
                (role(stretch.from) == Role::invented || role(stretch.to) == Role::init ||
                 role(stretch.from) == Role::finalize);
@@ -120,7 +123,8 @@ private:
         const Region& region = definitions_.regions[call.region];
         NamedPlace named{region.name, region.place};
         // An OpenMP construct has one place for all threads, though only some of them have a call path.
-        const bool placed = region.activity != Activity::mpi && region.name.find(" @") != std::string::npos;
+        const bool placed =
+            region.activity != Activity::mpi && region.name.find(symbols::before_place) != std::string::npos;
         if (call.site != none && !placed) named.place = definitions_.sites[call.site].place;
         if (const auto callers = callers_.find(call.site); callers != callers_.end() && !placed)
             named.callers = callers->second;
@@ -129,7 +133,7 @@ private:
     }
 
     NamedPlace name_point(Point point) const {
-        const RowTotals& call = rows_[row_at(point)];
+        const RowTotals& call = rows_[call_at(point)];
         if (call.region == definitions_.idle_region) return {is_leave(point) ? "start" : "end", {}};
         return name_call(call);
     }
@@ -142,8 +146,8 @@ private:
         };
         const bool stretch = row.region == none;
         const auto [known, added] =
-            by_ids_.try_emplace(stretch ? std::array{ids(rows_[row_at(row.from)], is_leave(row.from)),
-                                                     ids(rows_[row_at(row.to)], is_leave(row.to))}
+            by_ids_.try_emplace(stretch ? std::array{ids(rows_[call_at(row.from)], is_leave(row.from)),
+                                                     ids(rows_[call_at(row.to)], is_leave(row.to))}
                                         : std::array{ids(row, 2), ids(row, 2)});
         if (!added) return known->second;
 
@@ -153,11 +157,11 @@ private:
             named.to = name_point(row.to);
             // Tell the body of a construct from what lies between two of its executions.
             const auto real = [&](Point point) {
-                return rows_[row_at(point)].region != definitions_.idle_region;
+                return rows_[call_at(point)].region != definitions_.idle_region;
             };
             const auto has_body = [&](Point point) {
                 return real(point) &&
-                       definitions_.regions[rows_[row_at(point)].region].activity == Activity::computation;
+                       definitions_.regions[rows_[call_at(point)].region].activity == Activity::computation;
             };
             if (has_body(row.from) && is_leave(row.from)) named.at.name.insert(0, "end of ");
             if (has_body(row.to) && is_leave(row.to)) named.to->name.insert(0, "end of ");

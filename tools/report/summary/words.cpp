@@ -57,7 +57,7 @@ std::string without_parameters(const std::string& function) {
 }
 
 std::string place(const Place& place) {
-    if (place.line != 0) return fmt::format("{}:{}", symbols::file_name(place.file), place.line);
+    if (place.line != 0) return symbols::line_name(place.file, place.line);
     const std::string function = without_parameters(place.function);
     if (function.empty() || place.address.empty() || function == place.address) {
         return function.empty() ? place.address : function;
@@ -67,9 +67,9 @@ std::string place(const Place& place) {
 
 std::string call(const NamedPlace& named) {
     const std::string where = place(named.place);
-    if (const size_t at = named.name.find(" @"); at != std::string::npos) {
+    if (const size_t at = named.name.find(symbols::before_place); at != std::string::npos) {
         // An OpenMP construct has its place in its name, and without a line its function too.
-        const size_t function = named.name.find(" in ", at);
+        const size_t function = named.name.find(symbols::before_function, at);
         return function == std::string::npos
                    ? named.name
                    : named.name.substr(0, function + 4) + without_parameters(named.name.substr(function + 4));

@@ -1,16 +1,8 @@
 #include "writers/otf2/definitions/call_paths.hpp"
 
-#include <fmt/format.h>
-
 #include "writers/otf2/names.hpp"
 
 namespace rankscope::otf2 {
-
-const std::vector<symbols::Frame>& CallPaths::frames_at(Address address) {
-    std::vector<symbols::Frame>& frames = address.module->frames[address.offset];
-    if (frames.empty()) frames = address.module->symbols.frames_at(address.offset);
-    return frames;
-}
 
 CallPaths::Region CallPaths::region_of(const journal::SiteDefinition& site, Address caller,
                                        std::optional<Address> body) {
@@ -18,18 +10,16 @@ CallPaths::Region CallPaths::region_of(const journal::SiteDefinition& site, Addr
 
     symbols::Frame place = frames_at(caller).front();
     if (body) {
-        const auto [opening, added] = body->module->openings.try_emplace(body->offset);
-        if (added) opening->second = body->module->symbols.opening_of(body->offset);
         // A stripped library has no symbol for an outlined function, but may export the one around it.
-        const std::string around = std::exchange(place, opening->second).function;
+        const std::string around = std::exchange(place, body->module->opening_of(body->offset)).function;
         if (place.function.empty()) place.function = around;
     }
     const Address address = body.value_or(caller);
-    const std::string name =
-        place.line != 0 ? fmt::format("{} @{}:{}", site.name, symbols::file_name(place.file), place.line)
-                        : fmt::format("{} @{}", site.name, address.module->address_name(address.offset));
+    const std::string name = site.name + symbols::before_place +
+                             (place.line != 0 ? symbols::line_name(place.file, place.line)
+                                              : address.module->address_name(address.offset));
     const std::string full_name =
-        place.function.empty() ? name : fmt::format("{} in {}", name, place.function);
+        place.function.empty() ? name : name + symbols::before_function + place.function;
     // An address alone tells the reader nothing.
     return {place.line != 0 ? name : full_name, full_name, site.role, site.paradigm, place.file, place.line};
 }
@@ -62,14 +52,13 @@ OTF2_CallingContextRef CallPaths::context(OTF2_CallingContextRef parent, Address
 
     const std::vector<symbols::Frame>& frames = frames_at(address);
     for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-        const std::string name =
-            frame->function.empty() ? address.module->address_name(address.offset) : frame->function;
+        const std::string name = address.module->function_or_address(*frame, address.offset);
         const OTF2_RegionRef function =
             define({name, name, OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_SAMPLING, "", 0});
         context = definitions_.define(Section::calling_context, OTF2_GlobalDefWriter_WriteCallingContext,
                                       function, source_location(*frame), context);
         const auto property = OTF2_GlobalDefWriter_WriteCallingContextProperty;
-        const journal::ModuleDefinition& module = address.module->definition;
+        const Module& module = *address.module;
         definitions_.add_property(Section::calling_context, property, context, names::code_module,
                                   module.path);
         definitions_.add_property(Section::calling_context, property, context, names::code_build_id,
@@ -80,14 +69,11 @@ OTF2_CallingContextRef CallPaths::context(OTF2_CallingContextRef parent, Address
     return context;
 }
 
-CallPaths::Module* CallPaths::open(const journal::ModuleDefinition& module) {
-    return &modules_.try_emplace({module.path, module.build_id}, module).first->second;
-}
-
 CallPaths::Address CallPaths::address(journal::CodeAddress code) {
-    if (code.module >= opened_.size()) return {open({}), code.offset};
+    if (code.module >= opened_.size()) return {&modules_.open("", ""), code.offset};
     Module*& module = opened_[code.module];
-    if (module == nullptr) module = open((*process_modules_)[code.module]);
+    const journal::ModuleDefinition& definition = (*process_modules_)[code.module];
+    if (module == nullptr) module = &modules_.open(definition.path, definition.build_id);
     return {module, code.offset};
 }
 

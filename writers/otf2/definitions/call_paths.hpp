@@ -4,7 +4,7 @@
 
 #include "writers/otf2/definitions/global_definitions.hpp"
 #include "writers/otf2/part.hpp"
-#include "writers/symbols/symbols.hpp"
+#include "writers/symbols/modules.hpp"
 
 namespace rankscope::otf2 {
 
@@ -25,18 +25,7 @@ public:
     OTF2_CallingContextRef sampled_context(journal::CodeAddress code);
 
 private:
-    struct Module {
-        explicit Module(const journal::ModuleDefinition& definition)
-            : definition(definition), symbols(definition.path, definition.build_id) {}
-        std::string address_name(uint64_t offset) const {
-            return symbols::address_name(definition.path, offset);
-        }
-
-        journal::ModuleDefinition definition;
-        symbols::Module symbols;
-        std::map<uint64_t, std::vector<symbols::Frame>> frames;
-        std::map<uint64_t, symbols::Frame> openings;
-    };
+    using Module = symbols::Modules::Entry;
 
     struct Address {
         Module* module;
@@ -54,16 +43,17 @@ private:
         auto operator<=>(const Region&) const = default;
     };
 
-    Module* open(const journal::ModuleDefinition& module);
     Address address(journal::CodeAddress code);
-    static const std::vector<symbols::Frame>& frames_at(Address address);
+    static const std::vector<symbols::Frame>& frames_at(Address address) {
+        return address.module->frames_at(address.offset);
+    }
     static Region region_of(const journal::SiteDefinition& site, Address caller, std::optional<Address> body);
     OTF2_RegionRef define(const Region& region);
     OTF2_SourceCodeLocationRef source_location(const symbols::Frame& frame);
     OTF2_CallingContextRef context(OTF2_CallingContextRef parent, Address address);
 
     GlobalDefinitions& definitions_;
-    std::map<std::pair<std::string, std::string>, Module> modules_;
+    symbols::Modules modules_;
     const std::vector<journal::ModuleDefinition>* process_modules_ = nullptr;
     std::vector<Module*> opened_;  // of those
     std::map<std::vector<symbols::Frame>, Address> sampled_lines_;

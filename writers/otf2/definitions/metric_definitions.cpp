@@ -17,16 +17,11 @@ using Definition = journal::CounterDefinition;
 // The whole anchor file must fit one chunk of 256 KiB.
 constexpr size_t longest_property = 64 * 1024;
 
-std::string member_name(const Definition& counter) {
-    return counter.scope < 0 ? counter.name
-                             : counter.name + " (socket " + std::to_string(counter.scope) + ")";
-}
-
 }  // namespace
 
 MetricDefinitions::Counter& MetricDefinitions::counter(const Definition& definition) {
     const auto [entry, added] =
-        by_name_.try_emplace({definition.role, member_name(definition)}, counters_.size());
+        by_name_.try_emplace({definition.role, definition.member_name()}, counters_.size());
     if (added) counters_.push_back({definition});
     return counters_[entry->second];
 }
@@ -37,7 +32,7 @@ OTF2_MetricMemberRef MetricDefinitions::member(const Definition& definition) {
     known.definition = definition;
     return known.member = definitions_.define(
                Section::metric_member, OTF2_GlobalDefWriter_WriteMetricMember,
-               definitions_.string(member_name(definition)), definitions_.string(definition.description),
+               definitions_.string(definition.member_name()), definitions_.string(definition.description),
                OTF2_METRIC_TYPE_OTHER, OTF2_METRIC_ACCUMULATED_START, value_type(definition),
                OTF2_BASE_DECIMAL, 0, definitions_.string(definition.unit));
 }
@@ -103,7 +98,7 @@ std::string MetricDefinitions::entry(const Counter& counter) const {
     const Definition& definition = counter.definition;
     const auto [status, reason] = judge(counter);
     nlohmann::json entry;
-    entry["name"] = member_name(definition);
+    entry["name"] = definition.member_name();
     entry["event"] = definition.name;
     entry["status"] = status;
     entry["reason"] = reason;
@@ -116,8 +111,8 @@ std::string MetricDefinitions::entry(const Counter& counter) const {
     auto details = nlohmann::json::parse(definition.details, nullptr, false);
     if (!details.is_object()) details = nlohmann::json::object();
     // A PMU takes any raw code, and counts nothing for one that it does not implement.
-    const bool is_software = details.value("/terms/0/pmu"_json_pointer, "") == "software";
-    if (counter.running_ns > 0 && counter.total == 0 && !is_software) {
+    const std::string pmu = details.value("/terms/0/pmu"_json_pointer, "");
+    if (counter.running_ns > 0 && counter.total == 0 && pmu != "software" && pmu != "tracepoint") {
         details["caveats"].push_back("it stayed at 0, as an event does that the CPU does not implement");
     }
     entry["details"] = details;
@@ -136,7 +131,7 @@ void MetricDefinitions::describe(OTF2_Archive* archive) {
         const std::string text = entry(counter);
         full = full || entries.size() + text.size() > longest_property;
         if (full) {
-            system_tree_.add_machine_property(names::counter_prefix + member_name(counter.definition), text);
+            system_tree_.add_machine_property(names::counter_prefix + counter.definition.member_name(), text);
         } else {
             entries.append(entries.empty() ? "" : ",").append(text);
         }

@@ -60,7 +60,7 @@ void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missi
     set_flag("OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", whole_);
     set_flag("OTF2::THREAD_LOCK_EVENT_COMPLETE", whole_ && !omits_locks_);
     set_text("RANKSCOPE::FORMAT", "1");
-    set_text(names::mode, !has_totals_ ? "trace" : has_trace_ ? "trace, then totals" : "profile");
+    set_text(names::mode, !has_totals_ ? "trace" : has_trace_ ? names::mixed_mode : names::profile_mode);
     set_flag(names::complete, whole_ && missing.empty());
     set_text("RANKSCOPE::MISSING_RANKS", missing);
     if (!notes.empty()) {

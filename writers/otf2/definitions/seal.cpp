@@ -5,6 +5,7 @@
 #include "writers/otf2/definitions/call_paths.hpp"
 #include "writers/otf2/definitions/clocks.hpp"
 #include "writers/otf2/definitions/communicators.hpp"
+#include "writers/otf2/definitions/fixed_definitions.hpp"
 #include "writers/otf2/definitions/metric_definitions.hpp"
 #include "writers/otf2/definitions/properties.hpp"
 #include "writers/otf2/definitions/resources.hpp"
@@ -12,7 +13,6 @@
 #include "writers/otf2/definitions/totals_writer.hpp"
 #include "writers/otf2/draft.hpp"
 #include "writers/otf2/events/event_file.hpp"
-#include "writers/otf2/names.hpp"
 #include "writers/otf2/spelling.hpp"
 
 namespace rankscope::otf2 {
@@ -65,35 +65,6 @@ struct Survey {
     uint64_t chunk_size;
 };
 
-void define_paradigms(GlobalDefinitions& definitions) {
-    auto define = [&](OTF2_Paradigm paradigm, const char* name, OTF2_ParadigmClass kind,
-                      const char* communicator) {
-        definitions.add(Section::paradigm, OTF2_GlobalDefWriter_WriteParadigm, paradigm,
-                        definitions.string(name), kind);
-        definitions.add(Section::paradigm, OTF2_GlobalDefWriter_WriteParadigmProperty, paradigm,
-                        OTF2_PARADIGM_PROPERTY_COMM_NAME_TEMPLATE, OTF2_TYPE_STRING,
-                        OTF2_AttributeValue{.stringRef = definitions.string(communicator)});
-    };
-    define(OTF2_PARADIGM_MPI, "MPI", OTF2_PARADIGM_CLASS_PROCESS, "Comm ${id}");
-    definitions.add(Section::paradigm, OTF2_GlobalDefWriter_WriteParadigmProperty, OTF2_PARADIGM_MPI,
-                    OTF2_PARADIGM_PROPERTY_RMA_WIN_NAME_TEMPLATE, OTF2_TYPE_STRING,
-                    OTF2_AttributeValue{.stringRef = definitions.string("Win ${id}")});
-    define(OTF2_PARADIGM_OPENMP, "OpenMP", OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN, "Thread team ${id}");
-}
-
-// In the order of the enumeration Attribute.
-void define_attributes(GlobalDefinitions& definitions) {
-    auto define = [&](const char* name, const char* description, OTF2_Type type) {
-        definitions.define(Section::attribute, OTF2_GlobalDefWriter_WriteAttribute, definitions.string(name),
-                           definitions.string(description), type);
-    };
-    define("Call path", "Where the application made the call", OTF2_TYPE_CALLING_CONTEXT);
-    define(names::folded_calls, "The number of failed polls that this call stands for", OTF2_TYPE_UINT64);
-    define("Bytes sent", "What a neighbourhood collective sent", OTF2_TYPE_UINT64);
-    define("Bytes received", "What a neighbourhood collective received", OTF2_TYPE_UINT64);
-    define("Offset", "The explicit offset of a file access, in the units of its view", OTF2_TYPE_UINT64);
-}
-
 class Sealer {
 public:
     Sealer(Survey& survey, uint32_t ranks, const fs::path& draft)
@@ -101,7 +72,7 @@ public:
           draft_(draft),
           archive_(draft, survey.chunk_size),
           communicators_(definitions_, ranks, survey.locations),
-          totals_(draft / totals::file_name, call_paths_, survey.clocks) {
+          totals_(draft / archive_files::totals, call_paths_, survey.clocks) {
         define_paradigms(definitions_);
         define_attributes(definitions_);
         check(OTF2_Archive_OpenDefFiles(archive_.get()));
@@ -184,14 +155,15 @@ Sealed seal(const journal::RunDirectory& run, Job job) {
     sealer.finish();
 
     remove(run.anchor());
-    const bool was_sealed_before = exists(run.path() / "traces.def");
+    const bool was_sealed_before = exists(run.path() / archive_files::definitions);
     for (uint32_t rank = 0; rank < job.ranks && was_sealed_before; ++rank) {
         for (const char* kind : {"evt", "def"})
-            remove(run.path() / fmt::format("traces/{}.{}", absent_location(rank), kind));
+            remove(run.path() / archive_files::locations / fmt::format("{}.{}", absent_location(rank), kind));
     }
     draft.move_location_files();
-    for (const char* file : {totals::file_name, "traces.def"}) rename(draft.path() / file, run.path() / file);
-    rename(draft.path() / "traces.otf2", run.anchor());
+    for (const char* file : {archive_files::totals, archive_files::definitions})
+        rename(draft.path() / file, run.path() / file);
+    rename(draft.path() / archive_files::anchor, run.anchor());
     Sealed sealed{survey.missing.empty() && !survey.cut_short, survey.properties.notes()};
     if (!survey.missing.empty())
         sealed.notes.push_back(fmt::format("No trace of rank {}.", as_ranges(survey.missing)));

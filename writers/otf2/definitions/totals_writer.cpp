@@ -46,8 +46,9 @@ private:
     }
 
     totals::Point point(totals::Point own) {
-        const uint32_t index = own == none ? none : call(own / 2);
-        return index == none ? none : 2 * index + own % 2;
+        const uint32_t index = own == none ? none : call(totals::call_at(own));
+        if (index == none) return none;
+        return totals::is_leave(own) ? totals::leave_point(index) : totals::enter_point(index);
     }
 
     totals::Segment& segment(SegmentKey key) {
@@ -80,7 +81,7 @@ private:
         for (const totals::SegmentTally& tally : tally_.segments) {
             for_each_counter(part_, tally, [&](uint32_t counter, double) {
                 if (!columns_.try_emplace(counter, location_.counters.size()).second) return;
-                location_.counters.push_back(part_.contents.counters[counter].name);
+                location_.counters.push_back(part_.contents.counters[counter].member_name());
             });
         }
     }
@@ -129,8 +130,7 @@ private:
             const auto receiver =
                 key.group < groups.size() ? world_rank(groups[key.group], key.peer) : std::nullopt;
             if (!receiver || *receiver >= part_.contents.ranks() || call(key.site) == none) continue;
-            totals::Amount& sum = by_receiver[{call(key.site), *receiver}];
-            sum = {sum.count + amount.count, sum.bytes + amount.bytes};
+            by_receiver[{call(key.site), *receiver}] += amount;
         }
         for (const auto& [key, amount] : by_receiver)
             location_.traffic.push_back({key.first, key.second, amount});

@@ -2,26 +2,23 @@
 
 #include <otf2/OTF2_Definitions.h>
 
-#include "writers/symbols/symbols.hpp"
+#include "writers/symbols/modules.hpp"
 
 namespace rankscope::otf2 {
 
 CallerRegions define_caller_regions(journal::Contents& contents) {
-    std::map<uint32_t, symbols::Module> modules;
+    symbols::Modules modules;
     std::map<journal::CodeAddress, std::vector<uint32_t>> by_address;
     std::map<std::string, uint32_t> by_name;
 
     auto functions_at = [&](journal::CodeAddress address) -> const std::vector<uint32_t>& {
         const auto [entry, added] = by_address.try_emplace(address);
         if (!added || address.module >= contents.modules.size()) return entry->second;
-        const journal::ModuleDefinition& module = contents.modules[address.module];
-        const std::vector<symbols::Frame> frames =
-            modules.try_emplace(address.module, module.path, module.build_id)
-                .first->second.frames_at(address.offset);
+        const journal::ModuleDefinition& definition = contents.modules[address.module];
+        symbols::Modules::Entry& module = modules.open(definition.path, definition.build_id);
+        const std::vector<symbols::Frame>& frames = module.frames_at(address.offset);
         for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-            const std::string name = frame->function.empty()
-                                         ? symbols::address_name(module.path, address.offset)
-                                         : frame->function;
+            const std::string name = module.function_or_address(*frame, address.offset);
             const auto id = static_cast<uint32_t>(contents.sites.size());
             if (by_name.try_emplace(name, id).second) {
                 contents.sites.push_back(

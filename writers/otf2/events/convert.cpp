@@ -90,11 +90,14 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
                                       ? define_caller_regions(part.contents)
                                       : CallerRegions();
 
-    if (!directory.empty()) create_directory(directory / "traces");
+    if (!directory.empty()) create_directory(directory / archive_files::locations);
     const std::filesystem::path scratch =
         directory.empty() ? std::filesystem::temp_directory_path() : directory;
-    ProcessState process{
-        part, {journal, part.end, scratch}, {journal, part, scratch}, ClockSampler(part.contents)};
+    ProcessState process{part,
+                         {journal, part.end, scratch},
+                         {part, scratch},
+                         VanishedTasks(journal),
+                         ClockSampler(part.contents)};
     size_t gaps = 0;
     for (uint32_t location = 0; location < part.contents.locations.size(); ++location) {
         EventFile file(directory.empty() ? "" : event_file(directory, part.location(location)));

@@ -42,6 +42,8 @@ void EventFile::write_chunk(size_t size) try {
     Cursor{chunk_.get() + last_event_offset}.put_whole(events_);
     if (file_) file_.write_at(file_size_, journal::bytes_of(chunk_[0], size));
     file_size_ += size;
+    const bool is_last = size < chunk_size;
+    if (file_ && is_last) file_.close();
 } catch (const std::system_error& failure) {
     throw_write_error(failure.code().message());
 }

@@ -12,6 +12,7 @@
 #include <memory>
 #include <span>
 
+#include "writers/journal/archive_files.hpp"
 #include "writers/journal/file.hpp"
 
 namespace rankscope::otf2 {
@@ -50,7 +51,7 @@ struct EventAttribute {
 
 inline std::filesystem::path event_file(const std::filesystem::path& archive_directory,
                                         OTF2_LocationRef location) {
-    return archive_directory / "traces" / (std::to_string(location) + ".evt");
+    return archive_directory / archive_files::locations / (std::to_string(location) + ".evt");
 }
 
 // Times must not go back. Failures are thrown as std::runtime_error.

@@ -18,7 +18,7 @@ public:
           end_(part_.end),
           mpi_(timeline, part_, requests_, process.clock_sampler),
           polls_(timeline, part_),
-          openmp_(timeline, process.teams, part_.contents.locations[location]),
+          openmp_(timeline, process.teams, process.vanished_tasks, part_.contents.locations[location]),
           is_worker_(part_.contents.locations[location].place.number != 0) {}
 
     void run(journal::StreamReader stream) {

@@ -3,6 +3,7 @@
 #include "writers/otf2/events/requests.hpp"
 #include "writers/otf2/events/teams.hpp"
 #include "writers/otf2/events/timeline.hpp"
+#include "writers/otf2/events/vanished_tasks.hpp"
 
 namespace rankscope::otf2 {
 
@@ -11,6 +12,7 @@ struct ProcessState {
     Part& part;
     Requests requests;
     Teams teams;
+    VanishedTasks vanished_tasks;
     ClockSampler clock_sampler;
 };
 

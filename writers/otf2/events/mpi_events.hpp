@@ -15,8 +15,7 @@ public:
     void operator()(const journal::Unseen&) { unseen_ = true; }
 
     template <typename Record>
-    requires(Record::kind >= journal::Sent::kind && Record::kind <= journal::FileAccessEnded::kind) void
-    operator()(const Record& record) {
+    requires(journal::MpiRecords::has<Record>) void operator()(const Record& record) {
         if constexpr (ConcernsRequest<Record>) {
             write(record, requests_.resolve(record, unseen_));
         } else if constexpr (requires { write(record); }) {

@@ -6,8 +6,9 @@ namespace rankscope::otf2 {
 
 using Open = Timeline::Open;
 
-OpenMpEvents::OpenMpEvents(Timeline& timeline, Teams& teams, const journal::LocationDefinition& location)
-    : TaskEvents(timeline, teams, location.id),
+OpenMpEvents::OpenMpEvents(Timeline& timeline, Teams& teams, VanishedTasks& vanished,
+                           const journal::LocationDefinition& location)
+    : TaskEvents(timeline, teams, vanished, location.id),
       LockEvents(timeline),
       timeline_(timeline),
       teams_(teams),

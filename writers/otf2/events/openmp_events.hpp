@@ -8,7 +8,8 @@ namespace rankscope::otf2 {
 // Writes the OpenMP records of one location.
 class OpenMpEvents : public TaskEvents, public LockEvents {
 public:
-    OpenMpEvents(Timeline& timeline, Teams& teams, const journal::LocationDefinition& location);
+    OpenMpEvents(Timeline& timeline, Teams& teams, VanishedTasks& vanished,
+                 const journal::LocationDefinition& location);
 
     using LockEvents::operator();
     using TaskEvents::operator();

@@ -9,7 +9,7 @@ namespace rankscope::otf2 {
 // The totals of a location whose records were not all kept: what its process had folded, and the rest.
 totals::TallyState total_up(const journal::JournalReader& journal, uint32_t location, uint64_t end);
 
-// Once all locations have been totalled: what the part says of counters and gaps must cover them too.
+// Once all locations have been totalled: what the part says of counters must cover them too.
 void complete_from_totals(Part& part);
 
 // Hands `take` the index and the count of each counter that was read in a segment.

@@ -57,7 +57,7 @@ void TaskEvents::end_vanished_tasks(uint64_t time) {
         const Uncertain& range = uncertain_.back();
         for (uint64_t generation = range.first; generation <= range.last; ++generation) {
             const journal::TaskId task{location_, static_cast<uint32_t>(generation)};
-            const std::optional<bool> vanished = teams_.claim_if_vanished(task);
+            const std::optional<bool> vanished = vanished_.claim(task);
             if (!vanished) break;
             if (*vanished) (*this)(journal::TaskDiscard{{time}, task});
         }

@@ -2,14 +2,15 @@
 
 #include "writers/otf2/events/teams.hpp"
 #include "writers/otf2/events/timeline.hpp"
+#include "writers/otf2/events/vanished_tasks.hpp"
 
 namespace rankscope::otf2 {
 
 // Writes the task records of one location.
 class TaskEvents {
 public:
-    TaskEvents(Timeline& timeline, Teams& teams, uint32_t location)
-        : timeline_(timeline), teams_(teams), location_(location) {}
+    TaskEvents(Timeline& timeline, Teams& teams, VanishedTasks& vanished, uint32_t location)
+        : timeline_(timeline), teams_(teams), vanished_(vanished), location_(location) {}
 
     void operator()(const journal::TaskCreate& record);
     void operator()(const journal::TaskBegin& record);
@@ -32,6 +33,7 @@ private:
 
     Timeline& timeline_;
     Teams& teams_;
+    VanishedTasks& vanished_;
     uint32_t location_;
     std::vector<Uncertain> uncertain_;
 };

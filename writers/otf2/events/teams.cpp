@@ -4,8 +4,7 @@
 
 namespace rankscope::otf2 {
 
-Teams::Teams(const journal::JournalReader& journal, Part& part, std::filesystem::path scratch)
-    : journal_(journal), part_(part), scratch_(std::move(scratch)) {
+Teams::Teams(Part& part, std::filesystem::path scratch) : part_(part), scratch_(std::move(scratch)) {
     for (const journal::LocationDefinition& location : part.contents.locations) {
         if (location.place.number != 0) workers_[location.place] = location.id;
     }
@@ -37,38 +36,6 @@ uint32_t Teams::thread_number(OTF2_CommRef team, uint32_t location) const {
     if (number < members.size() && members[number] == location) return number;
     const auto found = std::find(members.begin(), members.end(), location);
     return found != members.end() ? found - members.begin() : no_member;
-}
-
-void Teams::find_vanished_tasks() {
-    constexpr uint32_t most_bits = 8 * (8 << 20);  // 8 MiB for a location
-    vanished_.resize(journal_.contents().locations.size());
-    auto each = [&]<typename Wanted>(std::type_identity<Wanted>, auto act) {
-        for (uint32_t location = 0; location < vanished_.size(); ++location) {
-            journal::StreamReader(journal_, location).read_all([&]<typename Record>(const Record& record) {
-                if constexpr (std::is_same_v<Record, Wanted>) act(location, record);
-            });
-        }
-    };
-    each(std::type_identity<journal::TaskCreate>(),
-         [&](uint32_t location, const journal::TaskCreate& record) {
-             std::vector<bool>& bits = vanished_[location];
-             // Generations are given out in order, so one that lies far ahead is damage.
-             if (record.generation > bits.size() + journal::window_size || record.generation >= most_bits)
-                 return;
-             if (record.generation >= bits.size()) bits.resize(record.generation + 1);
-             bits[record.generation] = record.may_vanish;
-         });
-    each(std::type_identity<journal::TaskBegin>(),
-         [&](uint32_t, const journal::TaskBegin& record) { claim_if_vanished(record.task); });
-}
-
-std::optional<bool> Teams::claim_if_vanished(journal::TaskId task) {
-    if (vanished_.empty()) find_vanished_tasks();
-    if (task.creator >= vanished_.size() || task.generation >= vanished_[task.creator].size())
-        return std::nullopt;
-    const bool vanished = vanished_[task.creator][task.generation];
-    vanished_[task.creator][task.generation] = false;
-    return vanished;
 }
 
 }  // namespace rankscope::otf2

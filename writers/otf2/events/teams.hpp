@@ -10,7 +10,7 @@ namespace rankscope::otf2 {
 // What the locations of one process must agree on. Masters are converted before their workers.
 class Teams {
 public:
-    Teams(const journal::JournalReader& journal, Part& part, std::filesystem::path scratch);
+    Teams(Part& part, std::filesystem::path scratch);
 
     // The team of `size` threads that `master` forks at `level`.
     OTF2_CommRef communicator(uint32_t master, uint32_t level, uint32_t size);
@@ -20,20 +20,12 @@ public:
     // The times at which those teams ended.
     Spool<uint64_t>& joins(uint32_t master, uint32_t level);
 
-    // True, once, for a task that was created and never began. Nothing past its creator's last task.
-    // The first call reads the whole journal, and keeps a bit for each task.
-    std::optional<bool> claim_if_vanished(journal::TaskId task);
-
 private:
-    void find_vanished_tasks();
-
-    const journal::JournalReader& journal_;
     Part& part_;
     std::filesystem::path scratch_;
     std::map<journal::TeamPlace, uint32_t> workers_;
     std::map<std::array<uint32_t, 3>, OTF2_CommRef> communicators_;
     std::map<std::pair<uint32_t, uint32_t>, Spool<uint64_t>> joins_;
-    std::vector<std::vector<bool>> vanished_;  // by creator and generation
 };
 
 }  // namespace rankscope::otf2

@@ -71,7 +71,7 @@ void WindowEvents::collective(const WindowChanged& record, OTF2_CollectiveOp ope
 }
 
 void WindowEvents::synchronise_with(uint32_t group, const WindowChanged& record, OTF2_RmaSyncLevel level) {
-    if (group != 0 && group < mpi_.groups.size() && mpi_.groups[group].id == group)
+    if (mpi_.has_group(group))
         timeline_.emit(event::RmaGroupSync, record.time.ticks, level, record.window, group);
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace rankscope::counters {
+namespace rankscope {
 
 std::string lower_case(std::string text);
 std::string trimmed(const std::string& text);
@@ -19,4 +19,4 @@ std::optional<uint64_t> parse_number(std::string_view text);
 // "; did you mean 'x'?", or empty if no candidate is near.
 std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates);
 
-}  // namespace rankscope::counters
+}  // namespace rankscope

@@ -1,4 +1,4 @@
-#include "preload/counters/text.hpp"
+#include "config/basics/text.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 
 #include "config/spelling.hpp"
 
-namespace rankscope::counters {
+namespace rankscope {
 
 std::string lower_case(std::string text) {
     for (char& letter : text) {
@@ -51,4 +51,4 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& c
     return intended ? "; did you mean '" + *intended + "'?" : "";
 }
 
-}  // namespace rankscope::counters
+}  // namespace rankscope

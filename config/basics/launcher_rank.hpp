@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace rankscope {
@@ -28,6 +29,13 @@ inline const LauncherVariables* launcher_variables() {
 inline unsigned launcher_rank() {
     const LauncherVariables* variables = launcher_variables();
     return variables != nullptr ? static_cast<unsigned>(strtoul(getenv(variables->rank), nullptr, 10)) : 0;
+}
+
+// Always more than the rank.
+inline unsigned launcher_ranks() {
+    const LauncherVariables* variables = launcher_variables();
+    const int ranks = variables != nullptr ? atoi(getenv(variables->ranks)) : 1;
+    return std::max<unsigned>(std::max(ranks, 1), launcher_rank() + 1);
 }
 
 }  // namespace rankscope
