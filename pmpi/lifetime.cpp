@@ -47,20 +47,25 @@ void record_start(Call& call) {
     call.record(journal::CommunicatorsChanged{call.returned(), true, world, world, self});
 }
 
+// MPI_Finalize mostly waits, so the converter can load meanwhile.
+void prepare_for_end(Call& call) {
+    call.thread().off_the_hot_path([&] {
+        try {
+            call.thread().process().prepare_for_exit();
+        } catch (const std::system_error&) {
+            // It is tried again at exit, and reported then.
+        }
+    });
+}
+
 void record_end(Call& call) {
     call.thread().read_all_counters();
     const uint32_t world = communicators::find(MPI_COMM_WORLD).id;
     call.record(journal::CommunicatorsChanged{call.returned(), false, world, world,
                                               communicators::find(MPI_COMM_SELF).id});
     call.thread().off_the_hot_path([&] {
-        Process& process = call.thread().process();
         communicators::remove(bits(MPI_COMM_WORLD), world);
-        process.journal().define(journal::MpiFinished{});
-        try {
-            process.prepare_for_exit();
-        } catch (const std::system_error&) {
-            // It is tried again at exit, and reported then.
-        }
+        call.thread().process().journal().define(journal::MpiFinished{});
     });
 }
 

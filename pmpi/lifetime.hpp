@@ -9,6 +9,7 @@ namespace rankscope::mpi {
 
 void record_attempt(Call& call);
 void record_start(Call& call);
+void prepare_for_end(Call& call);
 void record_end(Call& call);
 
 inline constexpr auto init = [](Call& call, auto real, auto... arguments) {
@@ -20,6 +21,7 @@ inline constexpr auto init = [](Call& call, auto real, auto... arguments) {
 
 inline constexpr auto finalize = [](Call& call, auto real) {
     call.awaits_all_of(MPI_COMM_WORLD);
+    prepare_for_end(call);
     const int result = real();
     if (result == MPI_SUCCESS) record_end(call);
     return result;
