@@ -1,7 +1,10 @@
 /* operations NAME COUNT: repeats one operation, and prints the nanoseconds that each took. */
 
 #include <mpi.h>
+#include <omp.h>
+#include <stdatomic.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "tests/support/scenarios.h"
 
@@ -93,9 +96,7 @@ static void task(void) {
     }
 }
 
-/* Each of two threads queues tasks, and soon runs them itself or has them stolen. */
-static void deferred_task(void) {
-#pragma omp parallel num_threads(2)
+static void queue_and_run_tasks(void) {
     for (long index = 0; index < count; ++index) {
 #pragma omp task
         __asm__ volatile("");
@@ -103,6 +104,24 @@ static void deferred_task(void) {
 #pragma omp taskwait
         }
     }
+}
+
+/* A team of one would not queue them. The second thread sleeps, so that nothing competes for the queue. */
+static void queued_task(void) {
+    atomic_int done = 0;
+#pragma omp parallel num_threads(2)
+    if (omp_get_thread_num() == 0) {
+        queue_and_run_tasks();
+        atomic_store(&done, 1);
+    } else {
+        while (!done) usleep(100);
+    }
+}
+
+/* Each of two threads queues tasks, and soon runs them itself or has them stolen. */
+static void two_producers(void) {
+#pragma omp parallel num_threads(2)
+    queue_and_run_tasks();
 }
 
 /* One thread makes all tasks, and the other runs those that it can get. */
@@ -185,13 +204,24 @@ static double nanoseconds(void) {
 }
 
 int main(int argc, char** argv) {
-    static const struct Scenario scenarios[] = {
-        SCENARIO(ping_pong),       SCENARIO(allreduce),        SCENARIO(requests),
-        SCENARIO(few_open),        SCENARIO(many_open),        SCENARIO(failed_test),
-        SCENARIO(failed_probe),    SCENARIO(parallel_region),  SCENARIO(task),
-        SCENARIO(deferred_task),   SCENARIO(one_producer),     SCENARIO(put),
-        SCENARIO(file_read),       SCENARIO(new_communicator), SCENARIO(many_communicators),
-        SCENARIO(many_call_paths), SCENARIO(two_threads)};
+    static const struct Scenario scenarios[] = {SCENARIO(ping_pong),
+                                                SCENARIO(allreduce),
+                                                SCENARIO(requests),
+                                                SCENARIO(few_open),
+                                                SCENARIO(many_open),
+                                                SCENARIO(failed_test),
+                                                SCENARIO(failed_probe),
+                                                SCENARIO(parallel_region),
+                                                SCENARIO(task),
+                                                SCENARIO(queued_task),
+                                                SCENARIO(two_producers),
+                                                SCENARIO(one_producer),
+                                                SCENARIO(put),
+                                                SCENARIO(file_read),
+                                                SCENARIO(new_communicator),
+                                                SCENARIO(many_communicators),
+                                                SCENARIO(many_call_paths),
+                                                SCENARIO(two_threads)};
     int provided = 0;
     MPI_Init_thread(&argc, &argv,
                     strcmp(argv[1], "two_threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &provided);

@@ -35,6 +35,7 @@ def measure(build: Path, growth: bool) -> None:
             archives = [Path(directory, name) for name in ["small", "large"][:1 + growth]]
             for archive, factor in zip(archives, [1, 10]):
                 timed([build / "tests/programs/big-trace", archive, pattern, ranks, rounds * factor], directory)
+            os.sync()  # or the kernel would take one of the cores to write them out
             if growth:
                 (small, _), (large, mib) = best_of_three(*[[*report, archive] for archive in archives])
                 print(f"report of {pattern:10} {small:.2f} s; ten times the events {large:.2f} s, {mib:.0f} MiB; "

@@ -69,12 +69,12 @@ protected:
     }
 
     void write_lists(uint8_t length) {
-        std::vector<otf2::TypedValue> members;
+        std::vector<otf2::TypedValue> members(length);
         std::vector<OTF2_Type> types;
         std::vector<OTF2_MetricValue> values;
         for (int member = 0; member < length; ++member) {
-            members.push_back({types.emplace_back(member % 2 == 0 ? OTF2_TYPE_UINT64 : OTF2_TYPE_DOUBLE),
-                               values.emplace_back().unsigned_int = any<uint64_t>()});
+            members[member] = {types.emplace_back(member % 2 == 0 ? OTF2_TYPE_UINT64 : OTF2_TYPE_DOUBLE),
+                               values.emplace_back().unsigned_int = any<uint64_t>()};
         }
         ours.write_metric(next_time(), length, members);
         check(OTF2_EvtWriter_Metric(theirs, nullptr, time, length, length, types.data(), values.data()));

@@ -32,7 +32,7 @@ Event<framing, Fields...> with_fields_of(OTF2_ErrorCode (*)(OTF2_EvtWriter*, OTF
                                                             OTF2_TimeStamp, Fields...));
 
 #define EVENT(name, id, framing) \
-    inline constexpr decltype(with_fields_of<framing>(OTF2_EvtWriter_##name)) name{id};
+    inline constexpr auto name = decltype(with_fields_of<framing>(OTF2_EvtWriter_##name)){id};
 #include "writers/otf2/events/events.def"
 #undef EVENT
 
