@@ -36,9 +36,12 @@ void Crew::share(size_t count, const std::function<void(size_t)>& job) const {
             if (!failure) failure = std::current_exception();
         }
     };
-    {
-        std::vector<std::jthread> others;
-        while (others.size() + 1 < std::min<size_t>(threads_, count)) others.emplace_back(work);
+    if (const size_t threads = std::min<size_t>(threads_, count); threads > 1) {
+        // This thread stays out. What it allocates would lie between the definitions that all of them read,
+        // and writing to it could halve their speed. A new thread gets a heap of its own.
+        std::vector<std::jthread> workers(threads);
+        for (std::jthread& worker : workers) worker = std::jthread(work);
+    } else {
         work();
     }
     if (failure) std::rethrow_exception(failure);
