@@ -30,6 +30,8 @@ def variables(log_directory):
         "UBSAN_OPTIONS": f"{common}:print_summary=1:print_stacktrace=1",
         # MPI and the OpenMP runtimes are not instrumented, so their own calls of memcpy and free seem to race.
         "TSAN_OPTIONS": f"{common}:ignore_noninstrumented_modules=1:suppressions={here}/tsan.supp",
+        # UCX, which MPICH uses, patches mmap, and that crashes any threaded program under TSan.
+        "UCX_MEM_EVENTS": "no",
     }
 
 
