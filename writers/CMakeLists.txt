@@ -38,6 +38,7 @@ add_library(rankscope_otf2 STATIC
   otf2/events/file_events.cpp
   otf2/events/folded_polls.cpp
   otf2/events/location_events.cpp
+  otf2/events/lock_order.cpp
   otf2/events/locks.cpp
   otf2/events/metrics.cpp
   otf2/events/mpi_events.cpp

@@ -14,16 +14,6 @@ uint32_t lock_number(uintptr_t address) {
     return static_cast<uint32_t>(address / sizeof(uint32_t));
 }
 
-// The order must rise for each lock, and may skip numbers. So locks can share counters, however many there
-// are.
-uint32_t next_order(uint32_t lock) {
-    struct alignas(64) Counter {
-        std::atomic<uint32_t> value;
-    };
-    static Counter counters[1021];
-    return counters[lock % std::size(counters)].value.fetch_add(1, std::memory_order_relaxed);
-}
-
 }  // namespace
 
 std::atomic<bool> full_detail = false;
@@ -146,7 +136,7 @@ void request_lock(Thread& thread, const Region& region, uint32_t site) {
 void acquire_lock(Thread& thread, const Region& region, uint32_t site, uintptr_t lock) {
     const journal::Time time = thread.boundary();
     if (&region != &regions::ordered) {
-        thread.write(journal::LockAcquire{time, lock_number(lock), next_order(lock_number(lock))});
+        thread.write(journal::LockAcquire{time, lock_number(lock), 0});
     }
     if (region.companion != nullptr) return thread.write(journal::Enter{time, site + 1});
     thread.write(journal::Leave{time});

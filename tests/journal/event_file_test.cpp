@@ -76,12 +76,12 @@ protected:
             members[member] = {types.emplace_back(member % 2 == 0 ? OTF2_TYPE_UINT64 : OTF2_TYPE_DOUBLE),
                                values.emplace_back().unsigned_int = any<uint64_t>()};
         }
-        ours.write_metric(next_time(), length, members);
+        ours.write_metric(next_time(), {}, length, members);
         check(OTF2_EvtWriter_Metric(theirs, nullptr, time, length, length, types.data(), values.data()));
 
         std::vector<OTF2_StringRef> arguments(length);
         std::iota(arguments.begin(), arguments.end(), 1);
-        ours.write_program_begin(next_time(), length);
+        ours.write_program_begin(next_time(), {}, length);
         check(OTF2_EvtWriter_ProgramBegin(theirs, nullptr, time, 0, length, arguments.data()));
     }
 

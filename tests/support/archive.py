@@ -7,6 +7,7 @@ import _otf2
 import otf2
 
 from .binaries import output_of
+from .readers import check_for_readers
 
 # The bindings of OTF2 3.0 give an intercommunicator a communicator's fields before its own, and cannot read it.
 _fields = otf2.definitions.InterComm._fields
@@ -49,8 +50,10 @@ class Archive:
         return self.properties["OTF2::MPI_COMMUNICATION_COMPLETE"] == "true"
 
     def of(self, *kinds, rank=None, thread=None):
+        """The application's events: the region that only carries a thread's last counts is left out."""
         return [event for r, t, event in self.events
-                if (not kinds or kind(event) in kinds) and rank in (None, r) and thread in (None, t)]
+                if (not kinds or kind(event) in kinds) and rank in (None, r) and thread in (None, t)
+                and not (hasattr(event, "region") and event.region.name == "THREAD END")]
 
     def calls(self, **where):
         calls = Counter()
@@ -91,6 +94,7 @@ class Archive:
 
     def validate(self):
         self._validate_nesting()
+        check_for_readers(self)
         if self.messages_complete:
             self._validate_messages()
             self._validate_requests()
@@ -147,7 +151,7 @@ def judge(anchor, cut_short):
     """OTF2's own tool must accept the archive, and so must the command in RANKSCOPE_JUDGE, if that is set."""
     commands = [["otf2-print", "--silent", "-Werror"]]
     if outside := os.environ.get("RANKSCOPE_JUDGE"):
-        commands.append([outside, *(["--cut-short"] if cut_short else [])])
+        commands.append([outside, "--readers", *(["--cut-short"] if cut_short else [])])
     for command in commands:
         output_of(*command, anchor)
 

@@ -89,8 +89,8 @@ struct LockAcquire {
     static constexpr uint8_t kind = 89;
     Time time;
     uint32_t lock;
-    uint32_t order;
-    auto fields() { return std::tie(time, lock, order); }
+    uint32_t unused;
+    auto fields() { return std::tie(time, lock, unused); }
 };
 
 struct LockRelease {

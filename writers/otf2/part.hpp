@@ -28,6 +28,8 @@ enum Attribute : OTF2_AttributeRef {
     bytes_sent_attribute,
     bytes_received_attribute,
     offset_attribute,
+    not_read_attribute,
+    process_id_attribute,
     attribute_count
 };
 

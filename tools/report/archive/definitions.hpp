@@ -33,7 +33,7 @@ enum class Activity : uint8_t { computation, mpi, openmp, idle, tracer };
 inline constexpr size_t activities = 5;
 inline constexpr const char* activity_names[activities] = {"computation", "mpi", "openmp", "idle", "tracer"};
 
-enum class Role : uint8_t { other, init, finalize, poll, team_barrier, invented, caller };
+enum class Role : uint8_t { other, init, finalize, poll, team_barrier, invented, for_viewers };
 
 struct Place {
     std::string file;
@@ -172,6 +172,7 @@ struct Definitions {
     IdMap communicator_ids{"communicator"};
     IdMap metric_ids{"metric"};
     uint32_t folded_calls_attribute = none;
+    uint32_t not_read_attribute = none;
 
     // Invented here, for time and operations that no record names.
     uint32_t idle_region = none;

@@ -25,6 +25,7 @@ public:
     void string(uint32_t id, const char* text) { strings_[id] = text; }
     void attribute(uint32_t id, uint32_t name, uint32_t, OTF2_Type) {
         if (strings_[name] == otf2::names::folded_calls) out_.folded_calls_attribute = id;
+        if (strings_[name] == otf2::names::not_read) out_.not_read_attribute = id;
     }
     void node_property(uint32_t, uint32_t name, OTF2_Type type, OTF2_AttributeValue value) {
         if (type == OTF2_TYPE_STRING && strings_[name].starts_with(otf2::names::counter_prefix)) {
@@ -35,9 +36,10 @@ public:
                 OTF2_RegionFlag, uint32_t file, uint32_t line, uint32_t) {
         out_.region_ids.add(id, out_.regions.size());
         out_.regions.push_back(classify_region(strings_[name], role, paradigm));
-        // rankscope may write a call's path as regions too, for viewers. Here the path itself serves.
-        if (paradigm == OTF2_PARADIGM_SAMPLING && out_.creator.starts_with("rankscope"))
-            out_.regions.back().role = Role::caller;
+        // rankscope writes a call's path and a thread's end as regions only for the sake of other readers.
+        if ((paradigm == OTF2_PARADIGM_SAMPLING || role == OTF2_REGION_ROLE_ARTIFICIAL) &&
+            out_.creator.starts_with("rankscope"))
+            out_.regions.back().role = Role::for_viewers;
         if (line != 0 && !strings_[file].empty()) out_.regions.back().place = {strings_[file], line, "", ""};
     }
     void source(uint32_t id, uint32_t file, uint32_t line) {

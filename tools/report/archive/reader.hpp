@@ -48,22 +48,19 @@ using EventCallbacks = std::unique_ptr<OTF2_EvtReaderCallbacks, decltype(&OTF2_E
 void read_events(const Definitions& definitions, const Location& location, const EventCallbacks& callbacks,
                  void* visitor, const std::function<void(uint64_t)>& advance);
 
-// Makes an OTF2 event callback of a method that takes the time and then the record's own fields.
-// A method that wants the attributes takes them after the time.
-template <auto Method>
-struct OnEvent;
-
-template <typename Visitor, typename... Fields, void (Visitor::*Method)(Ticks, Fields...)>
-struct OnEvent<Method> {
-    static OTF2_CallbackCode call(OTF2_LocationRef, Ticks time, uint64_t, void* visitor, OTF2_AttributeList*,
-                                  Fields... fields) {
-        return Reader::guarded([&] { (static_cast<Visitor*>(visitor)->*Method)(time, fields...); });
-    }
-    static OTF2_CallbackCode call_with_attributes(OTF2_LocationRef, Ticks time, uint64_t, void* visitor,
-                                                  OTF2_AttributeList* attributes, uint32_t id) {
-        return Reader::guarded([&] { (static_cast<Visitor*>(visitor)->*Method)(time, attributes, id); });
-    }
-};
+// An OTF2 event callback that calls a method with the time and then the record's own fields. A method that
+// wants the attributes takes them after the time.
+template <auto Method, typename Visitor, typename... Fields>
+OTF2_CallbackCode call_method(OTF2_LocationRef, Ticks time, uint64_t, void* visitor,
+                              OTF2_AttributeList* attributes, Fields... fields) {
+    return Reader::guarded([&] {
+        if constexpr (std::is_invocable_v<decltype(Method), Visitor, Ticks, Fields...>) {
+            (static_cast<Visitor*>(visitor)->*Method)(time, fields...);
+        } else {
+            (static_cast<Visitor*>(visitor)->*Method)(time, attributes, fields...);
+        }
+    });
+}
 
 // What the attributes of an Enter record say.
 struct CallDetails {

@@ -183,12 +183,13 @@ private:
 
 void write_locations(const Plan& plan, TraceFile& file) {
     const EventCallbacks on(OTF2_EvtReaderCallbacks_New(), OTF2_EvtReaderCallbacks_Delete);
-    OTF2_EvtReaderCallbacks_SetEnterCallback(on.get(), OnEvent<&LocationExport::enter>::call_with_attributes);
-    OTF2_EvtReaderCallbacks_SetLeaveCallback(on.get(), OnEvent<&LocationExport::leave>::call);
-    OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(on.get(),
-                                                           OnEvent<&LocationExport::context_enter>::call);
-    OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(on.get(), OnEvent<&LocationExport::leave>::call);
-    OTF2_EvtReaderCallbacks_SetMetricCallback(on.get(), OnEvent<&LocationExport::metric>::call);
+    OTF2_EvtReaderCallbacks_SetEnterCallback(on.get(), call_method<&LocationExport::enter, LocationExport>);
+    OTF2_EvtReaderCallbacks_SetLeaveCallback(on.get(), call_method<&LocationExport::leave, LocationExport>);
+    OTF2_EvtReaderCallbacks_SetCallingContextEnterCallback(
+        on.get(), call_method<&LocationExport::context_enter, LocationExport>);
+    OTF2_EvtReaderCallbacks_SetCallingContextLeaveCallback(
+        on.get(), call_method<&LocationExport::leave, LocationExport>);
+    OTF2_EvtReaderCallbacks_SetMetricCallback(on.get(), call_method<&LocationExport::metric, LocationExport>);
     const Definitions& definitions = plan.definitions;
     const Names names(definitions);
     Progress progress("Writing the trace", definitions.events());

@@ -46,7 +46,7 @@ public:
 
     void enter(Ticks time, const OTF2_AttributeList* attributes, uint32_t region) {
         region = definitions_.region_ids.at(region);
-        if (definitions_.regions[region].role == Role::caller) return;
+        if (definitions_.regions[region].role == Role::for_viewers) return;
         const CallDetails details = call_details(definitions_, attributes);
         profiler_.enter(time, region, details.site, details.calls);
     }
@@ -58,8 +58,12 @@ public:
     void context_leave(Ticks time, uint32_t context) {
         leave_region(time, definitions_.sites[definitions_.context_ids.at(context)].region);
     }
-    void metric(Ticks, uint32_t metric, uint8_t count, const OTF2_Type* types,
-                const OTF2_MetricValue* values) {
+    void metric(Ticks, const OTF2_AttributeList* attributes, uint32_t metric, uint8_t count,
+                const OTF2_Type* types, const OTF2_MetricValue* values) {
+        if (definitions_.not_read_attribute != none &&
+            OTF2_AttributeList_GetNumberOfElements(attributes) != 0 &&
+            OTF2_AttributeList_TestAttributeByID(attributes, definitions_.not_read_attribute))
+            return;
         profiler_.metric(definitions_.metric_ids.at(metric), count, types, values);
     }
     void program_begin(Ticks time, uint32_t, uint32_t, const uint32_t*) { profiler_.begin_at(time); }
@@ -175,7 +179,7 @@ private:
     [[gnu::always_inline]] void leave_region(Ticks time, uint32_t region) {
         const Profiler::Frame* frame = profiler_.top();
         const bool is_innermost = frame != nullptr && frame->region == region;
-        if (!is_innermost && definitions_.regions[region].role == Role::caller) return;
+        if (!is_innermost && definitions_.regions[region].role == Role::for_viewers) return;
         if (frame != nullptr) {
             Ticks begin = frame->begin;
             if (frame->role == Role::team_barrier && !teams_.empty()) {
@@ -259,9 +263,9 @@ private:
 
 EventCallbacks make_callbacks() {
     EventCallbacks on(OTF2_EvtReaderCallbacks_New(), OTF2_EvtReaderCallbacks_Delete);
-    OTF2_EvtReaderCallbacks_SetEnterCallback(on.get(), OnEvent<&LocationScan::enter>::call_with_attributes);
 #define ON(Record, method) \
-    OTF2_EvtReaderCallbacks_Set##Record##Callback(on.get(), OnEvent<&LocationScan::method>::call)
+    OTF2_EvtReaderCallbacks_Set##Record##Callback(on.get(), call_method<&LocationScan::method, LocationScan>)
+    ON(Enter, enter);
     ON(Leave, leave);
     ON(CallingContextEnter, context_enter);
     ON(CallingContextLeave, context_leave);

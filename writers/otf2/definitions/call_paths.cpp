@@ -4,8 +4,26 @@
 
 namespace rankscope::otf2 {
 
+namespace {
+
+// Scalasca knows the functions of MPI and OpenMP by these.
+std::string file_of_paradigm(OTF2_Paradigm paradigm) {
+    return paradigm == OTF2_PARADIGM_MPI ? "MPI" : paradigm == OTF2_PARADIGM_OPENMP ? "OMP" : "";
+}
+
+}  // namespace
+
+// An application may have its own MPI_Send, as a wrapper. Readers would take that for the library's.
+CallPaths::Region CallPaths::function_region(const std::string& function) {
+    const bool is_reserved =
+        function.starts_with("MPI_") || (function.starts_with("omp_") && function.ends_with("_lock"));
+    const std::string name = is_reserved && !function.ends_with(')') ? function + "()" : function;
+    return {name, name, OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_SAMPLING, "", 0};
+}
+
 CallPaths::Region CallPaths::region_of(const journal::SiteDefinition& site, Address caller,
                                        std::optional<Address> body) {
+    if (site.paradigm == OTF2_PARADIGM_SAMPLING) return function_region(site.name);
     if (!site.named_by_place) return {site.name, site.name, site.role, site.paradigm, "", 0};
 
     symbols::Frame place = frames_at(caller).front();
@@ -27,11 +45,12 @@ CallPaths::Region CallPaths::region_of(const journal::SiteDefinition& site, Addr
 OTF2_RegionRef CallPaths::define(const Region& region) {
     const auto [entry, added] = regions_.try_emplace(region);
     if (!added) return entry->second;
+    const std::string file = region.file.empty() ? file_of_paradigm(region.paradigm) : region.file;
     return entry->second = definitions_.define(
                Section::region, OTF2_GlobalDefWriter_WriteRegion, definitions_.string(region.name),
                definitions_.string(region.canonical_name), definitions_.string(""), region.role,
-               region.paradigm, OTF2_REGION_FLAG_NONE, definitions_.string(region.file), region.line,
-               region.line);
+               region.paradigm, OTF2_REGION_FLAG_NONE,
+               file.empty() ? OTF2_UNDEFINED_STRING : definitions_.string(file), region.line, 0);
 }
 
 OTF2_SourceCodeLocationRef CallPaths::source_location(const symbols::Frame& frame) {
@@ -52,9 +71,8 @@ OTF2_CallingContextRef CallPaths::context(OTF2_CallingContextRef parent, Address
 
     const std::vector<symbols::Frame>& frames = frames_at(address);
     for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
-        const std::string name = address.module->function_or_address(*frame, address.offset);
         const OTF2_RegionRef function =
-            define({name, name, OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_SAMPLING, "", 0});
+            define(function_region(address.module->function_or_address(*frame, address.offset)));
         context = definitions_.define(Section::calling_context, OTF2_GlobalDefWriter_WriteCallingContext,
                                       function, source_location(*frame), context);
         const auto property = OTF2_GlobalDefWriter_WriteCallingContextProperty;
@@ -90,12 +108,18 @@ CallPaths::Mappings CallPaths::add(const Part& part) {
     process_modules_ = &part.contents.modules;
     opened_.assign(process_modules_->size(), nullptr);
 
+    // Scalasca finds the program's region by the words of its ProgramBegin record.
+    const std::vector<std::string>& command = part.contents.process.command;
+    define({symbols::file_name(command.front()), fmt::format("{}", fmt::join(command, " ")),
+            OTF2_REGION_ROLE_ARTIFICIAL, OTF2_PARADIGM_MEASUREMENT_SYSTEM, "", 0});
+
     Mappings mappings;
     for (const journal::SiteDefinition& site : part.contents.sites) {
         OTF2_CallingContextRef& path = mappings.contexts.emplace_back(OTF2_UNDEFINED_CALLING_CONTEXT);
         OTF2_RegionRef& region = mappings.regions.emplace_back(OTF2_UNDEFINED_REGION);
         if (site.callers.empty()) continue;  // its definition was lost
-        for (auto caller = site.callers.rbegin(); caller != site.callers.rend(); ++caller) {
+        for (auto caller = site.callers.rbegin();
+             caller != site.callers.rend() && site.role != OTF2_REGION_ROLE_ARTIFICIAL; ++caller) {
             path = context(path, address(*caller));
         }
         const auto body = site.body.offset != 0 ? std::optional(address(site.body)) : std::nullopt;

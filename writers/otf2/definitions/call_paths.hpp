@@ -47,6 +47,7 @@ private:
     static const std::vector<symbols::Frame>& frames_at(Address address) {
         return address.module->frames_at(address.offset);
     }
+    static Region function_region(const std::string& function);
     static Region region_of(const journal::SiteDefinition& site, Address caller, std::optional<Address> body);
     OTF2_RegionRef define(const Region& region);
     OTF2_SourceCodeLocationRef source_location(const symbols::Frame& frame);

@@ -30,6 +30,9 @@ void define_attributes(GlobalDefinitions& definitions) {
     define("Bytes sent", "What a neighbourhood collective sent", OTF2_TYPE_UINT64);
     define("Bytes received", "What a neighbourhood collective received", OTF2_TYPE_UINT64);
     define("Offset", "The explicit offset of a file access, in the units of its view", OTF2_TYPE_UINT64);
+    define(names::not_read, "The counters were not read here, and the values are the last ones",
+           OTF2_TYPE_UINT64);
+    define("ProcessId", "The process's id on its host", OTF2_TYPE_UINT64);
 }
 
 }  // namespace rankscope::otf2

@@ -34,7 +34,8 @@ OTF2_MetricMemberRef MetricDefinitions::member(const Definition& definition) {
                Section::metric_member, OTF2_GlobalDefWriter_WriteMetricMember,
                definitions_.string(definition.member_name()), definitions_.string(definition.description),
                OTF2_METRIC_TYPE_OTHER, OTF2_METRIC_ACCUMULATED_START, value_type(definition),
-               OTF2_BASE_DECIMAL, 0, definitions_.string(definition.unit));
+               OTF2_BASE_DECIMAL, 0,
+               definitions_.string(definition.unit.empty() ? names::count_unit : definition.unit));
 }
 
 OTF2_MetricRef MetricDefinitions::metric(const Part& part, const MetricSummary::Metric& metric) {
@@ -45,9 +46,10 @@ OTF2_MetricRef MetricDefinitions::metric(const Part& part, const MetricSummary::
     const bool of_thread = scope == Definition::thread_scope;
     const auto [entry, added] = classes_.try_emplace(members);
     if (added) {
-        entry->second = definitions_.define(Section::metric, OTF2_GlobalDefWriter_WriteMetricClass, members,
-                                            of_thread ? OTF2_METRIC_SYNCHRONOUS : OTF2_METRIC_ASYNCHRONOUS,
-                                            of_thread ? OTF2_RECORDER_KIND_CPU : OTF2_RECORDER_KIND_ABSTRACT);
+        entry->second =
+            definitions_.define(Section::metric, OTF2_GlobalDefWriter_WriteMetricClass, members,
+                                of_thread ? OTF2_METRIC_SYNCHRONOUS_STRICT : OTF2_METRIC_ASYNCHRONOUS,
+                                of_thread ? OTF2_RECORDER_KIND_CPU : OTF2_RECORDER_KIND_ABSTRACT);
     }
     if (of_thread) return entry->second;
     const journal::ProcessDefinition& process = part.contents.process;

@@ -26,6 +26,12 @@ void Properties::add(const Part& part) {
     whole_ = whole_ && part.whole;
     messages_complete_ = messages_complete_ && part.messages_complete;
     omits_locks_ = omits_locks_ || part.contents.process.omits_locks;
+    const bool has_plain_threads = std::ranges::count_if(part.contents.locations, [](const auto& each) {
+                                       return each.place.number == 0;
+                                   }) > 1;
+    has_plain_threads_ = has_plain_threads_ || has_plain_threads;
+    reuses_locations_ =
+        reuses_locations_ || (has_plain_threads && part.metrics.starts > part.locations.size());
 }
 
 void Properties::add_note(const std::string& note) {
@@ -58,7 +64,9 @@ void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missi
     check(OTF2_Archive_SetCreator(archive, "rankscope " RANKSCOPE_VERSION));
     set_flag(names::messages_complete, messages_complete_ && missing.empty());
     set_flag("OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", whole_);
+    set_flag("OTF2::THREAD_CREATE_WAIT_EVENT_COMPLETE", !has_plain_threads_);
     set_flag("OTF2::THREAD_LOCK_EVENT_COMPLETE", whole_ && !omits_locks_);
+    set_flag("OTF2::PTHREAD_LOCATION_REUSED", reuses_locations_);
     set_text("RANKSCOPE::FORMAT", "1");
     set_text(names::mode, !has_totals_ ? "trace" : has_trace_ ? names::mixed_mode : names::profile_mode);
     set_flag(names::complete, whole_ && missing.empty());

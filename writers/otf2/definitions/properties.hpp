@@ -22,6 +22,8 @@ private:
     bool whole_ = true;
     bool messages_complete_ = true;
     bool omits_locks_ = false;
+    bool has_plain_threads_ = false;  // neither masters nor OpenMP workers
+    bool reuses_locations_ = false;
 };
 
 }  // namespace rankscope::otf2

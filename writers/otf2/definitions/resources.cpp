@@ -8,8 +8,8 @@ using journal::ResourceDefinition;
 
 OTF2_IoFileRef Resources::file(const std::string& path) {
     if (files_.empty()) {
-        const OTF2_StringRef name = definitions_.string("MPI-IO");
-        definitions_.define(Section::io_paradigm, OTF2_GlobalDefWriter_WriteIoParadigm, name, name,
+        definitions_.define(Section::io_paradigm, OTF2_GlobalDefWriter_WriteIoParadigm,
+                            definitions_.string("MPI-IO"), definitions_.string("MPI I/O"),
                             OTF2_IO_PARADIGM_CLASS_PARALLEL, OTF2_IO_PARADIGM_FLAG_NONE, 0, nullptr, nullptr,
                             nullptr);
     }

@@ -10,7 +10,9 @@ namespace rankscope::otf2 {
 SystemTree::SystemTree(GlobalDefinitions& definitions)
     : definitions_(definitions),
       machine_(
-          add_node("Linux", "machine", OTF2_UNDEFINED_SYSTEM_TREE_NODE, OTF2_SYSTEM_TREE_DOMAIN_MACHINE)) {}
+          add_node("Linux", "machine", OTF2_UNDEFINED_SYSTEM_TREE_NODE, OTF2_SYSTEM_TREE_DOMAIN_MACHINE)) {
+    add_machine_property("platform", "Linux");
+}
 
 OTF2_SystemTreeNodeRef SystemTree::add_node(const std::string& name, const char* kind,
                                             OTF2_SystemTreeNodeRef parent, OTF2_SystemTreeDomain domain) {

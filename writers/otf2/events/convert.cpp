@@ -97,14 +97,17 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
                          {journal, part.end, scratch},
                          {part, scratch},
                          VanishedTasks(journal),
+                         {journal, part.end, scratch},
                          ClockSampler(part.contents)};
     size_t gaps = 0;
     for (uint32_t location = 0; location < part.contents.locations.size(); ++location) {
         EventFile file(directory.empty() ? "" : event_file(directory, part.location(location)));
-        Timeline timeline(file, part, location, callers);
+        const bool is_recorded = location < journal.contents().locations.size();
+        Timeline timeline(file, part, location, callers,
+                          is_recorded ? counters_with_values(journal, location) : std::vector<uint32_t>());
         LocationSummary& summary = part.locations.emplace_back();
-        if (location == 0) file.write_program_begin(timeline.now(), part.contents.process.command.size() - 1);
-        if (location < journal.contents().locations.size()) {
+        if (location == 0) timeline.begin_program();
+        if (is_recorded) {
             LocationOutcome outcome = write_location(journal, location, timeline, process);
             gaps += outcome.gaps;
             summary.usage = journal.window_header(location).usage;

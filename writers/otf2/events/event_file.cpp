@@ -7,6 +7,11 @@
 namespace rankscope::otf2 {
 namespace {
 
+#if OTF2_VERSION_MAJOR != 3
+#error \
+    "rankscope encodes events as OTF2 3 does. Check another version with tests/journal/event_file_test.cpp first."
+#endif
+
 constexpr uint8_t end_of_chunk = 0;
 constexpr uint8_t end_of_buffer = 1;
 constexpr uint8_t end_of_file = 2;
@@ -56,8 +61,10 @@ void EventFile::turn_chunk(uint64_t time, size_t most_bytes) {
     time_ = ~time;  // a reader may start at any chunk, so each gives the time anew
 }
 
-void EventFile::write_list(uint8_t id, uint64_t time, size_t most_bytes, auto put_contents) {
-    Cursor cursor = begin_event(time, most_bytes);
+void EventFile::write_list(uint8_t id, uint64_t time, Attributes attributes, size_t most_bytes,
+                           auto put_contents) {
+    Cursor cursor = begin_event(time, most_bytes + longest_fixed_event);
+    if (!attributes.empty()) cursor.put(attributes);
     if (most_bytes < UINT8_MAX) [[likely]] {
         cursor.put_record(id, [&] { put_contents(cursor); });
     } else {
@@ -69,9 +76,9 @@ void EventFile::write_list(uint8_t id, uint64_t time, size_t most_bytes, auto pu
     next_ = cursor.next;
 }
 
-[[gnu::flatten]] void EventFile::write_metric(uint64_t time, OTF2_MetricRef metric,
+[[gnu::flatten]] void EventFile::write_metric(uint64_t time, Attributes attributes, OTF2_MetricRef metric,
                                               std::span<const TypedValue> members) {
-    write_list(metric_id, time, 2 + sizeof metric + members.size() * (1 + longest_number),
+    write_list(metric_id, time, attributes, 2 + sizeof metric + members.size() * (1 + longest_number),
                [&](Cursor& cursor) {
                    cursor.put(metric, static_cast<uint8_t>(members.size()));
                    for (const TypedValue& member : members) cursor.put(member);
@@ -79,14 +86,16 @@ void EventFile::write_list(uint8_t id, uint64_t time, size_t most_bytes, auto pu
 }
 
 void EventFile::write_buffer_flush(uint64_t time, uint64_t stop_time) {
-    write_list(buffer_flush_id, time, sizeof stop_time, [&](Cursor& cursor) { cursor.put_whole(stop_time); });
+    write_list(buffer_flush_id, time, {}, sizeof stop_time,
+               [&](Cursor& cursor) { cursor.put_whole(stop_time); });
 }
 
-void EventFile::write_program_begin(uint64_t time, uint32_t arguments) {
-    write_list(program_begin_id, time, (size_t{arguments} + 2) * (1 + sizeof arguments), [&](Cursor& cursor) {
-        cursor.put(OTF2_StringRef{0}, arguments);
-        for (OTF2_StringRef argument = 1; argument <= arguments; ++argument) cursor.put(argument);
-    });
+void EventFile::write_program_begin(uint64_t time, Attributes attributes, uint32_t arguments) {
+    write_list(program_begin_id, time, attributes, (size_t{arguments} + 2) * (1 + sizeof arguments),
+               [&](Cursor& cursor) {
+                   cursor.put(OTF2_StringRef{0}, arguments);
+                   for (OTF2_StringRef argument = 1; argument <= arguments; ++argument) cursor.put(argument);
+               });
 }
 
 uint64_t EventFile::finish() {

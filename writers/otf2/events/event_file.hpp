@@ -59,7 +59,7 @@ class EventFile {
 public:
     // The same in all archives, so that the files of all ranks can be put together.
     static constexpr uint64_t chunk_size = OTF2_CHUNK_SIZE_MIN;
-    static constexpr size_t most_attributes = 8;
+    static constexpr size_t most_attributes = 12;
     using Attributes = std::span<const EventAttribute>;
 
     // With no path, all that is written is dropped.
@@ -79,10 +79,11 @@ public:
         next_ = cursor.next;
     }
 
-    void write_metric(uint64_t time, OTF2_MetricRef metric, std::span<const TypedValue> members);
+    void write_metric(uint64_t time, Attributes attributes, OTF2_MetricRef metric,
+                      std::span<const TypedValue> members);
     void write_buffer_flush(uint64_t time, uint64_t stop_time);
     // The program's name is string 0, and its arguments are the strings that follow.
-    void write_program_begin(uint64_t time, uint32_t arguments);
+    void write_program_begin(uint64_t time, Attributes attributes, uint32_t arguments);
 
     // Returns the number of events.
     uint64_t finish();
@@ -155,7 +156,7 @@ private:
         return cursor;
     }
 
-    void write_list(uint8_t id, uint64_t time, size_t most_bytes, auto put_contents);
+    void write_list(uint8_t id, uint64_t time, Attributes attributes, size_t most_bytes, auto put_contents);
     void turn_chunk(uint64_t time, size_t most_bytes);
     void begin_chunk();
     void write_chunk(size_t size);

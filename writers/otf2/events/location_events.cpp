@@ -3,10 +3,24 @@
 #include "writers/otf2/events/folded_polls.hpp"
 #include "writers/otf2/events/mpi_events.hpp"
 #include "writers/otf2/events/openmp_events.hpp"
+#include "writers/otf2/names.hpp"
 #include "writers/totals/tally.hpp"
 
 namespace rankscope::otf2 {
 namespace {
+
+uint32_t thread_end_site(journal::Contents& contents) {
+    if (contents.sites.empty() || contents.sites.back().name != names::thread_end) {
+        contents.sites.push_back({static_cast<uint32_t>(contents.sites.size()),
+                                  names::thread_end,
+                                  OTF2_PARADIGM_MEASUREMENT_SYSTEM,
+                                  OTF2_REGION_ROLE_ARTIFICIAL,
+                                  false,
+                                  {},
+                                  {{}}});
+    }
+    return contents.sites.back().id;
+}
 
 // Hands each record of one location to the part that writes its kind.
 class LocationConverter {
@@ -18,7 +32,8 @@ public:
           end_(part_.end),
           mpi_(timeline, part_, requests_, process.clock_sampler),
           polls_(timeline, part_),
-          openmp_(timeline, process.teams, process.vanished_tasks, part_.contents.locations[location]),
+          openmp_(timeline, process.teams, process.vanished_tasks, process.lock_order,
+                  part_.contents.locations[location]),
           is_worker_(part_.contents.locations[location].place.number != 0) {}
 
     void run(journal::StreamReader stream) {
@@ -105,7 +120,13 @@ private:
         if (timeline_.is_in(Timeline::Open::region)) timeline_.leave(record.time.ticks);
     }
     void write(const journal::CountersStart& record) { timeline_.metrics().start(record); }
-    void write(const journal::CountersRead& record) { timeline_.write_counters(record.time.ticks); }
+
+    // Readers take a thread's Metric record only together with an Enter or Leave.
+    void write(const journal::CountersRead& record) {
+        if (timeline_.metrics().is_counting())
+            timeline_.mark(record.time.ticks, thread_end_site(part_.contents));
+    }
+
     void write(const journal::Sample&) {}
     void write(const journal::SamplesLost&) {}
     void write(const journal::Spill& record) { timeline_.add_spill(record); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "writers/otf2/events/lock_order.hpp"
 #include "writers/otf2/events/requests.hpp"
 #include "writers/otf2/events/teams.hpp"
 #include "writers/otf2/events/timeline.hpp"
@@ -13,6 +14,7 @@ struct ProcessState {
     Requests requests;
     Teams teams;
     VanishedTasks vanished_tasks;
+    LockOrder lock_order;
     ClockSampler clock_sampler;
 };
 

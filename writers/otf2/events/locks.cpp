@@ -9,18 +9,20 @@ void LockEvents::operator()(const journal::LockRequest& record) {
 
 void LockEvents::operator()(const journal::LockAcquire& record) {
     requesting_ = false;
-    if (held_.size() == most_held && !held_.contains(record.lock)) return;
-    if (++held_.try_emplace(record.lock, Held{record.order, 0}).first.value().depth > 1) return;
-    timeline_.emit(event::ThreadAcquireLock, record.time.ticks, OTF2_PARADIGM_OPENMP, record.lock,
-                   record.order);
+    uint32_t* number = held_.acquire(record.lock);
+    if (number == nullptr) return;
+    if (!acquisitions_) acquisitions_.emplace(order_.of(location_));
+    // Those before it were in a damaged block.
+    std::optional<LockOrder::Acquisition> listed = acquisitions_->next();
+    while (listed && listed->time < record.time.ticks) listed = acquisitions_->next();
+    *number = listed ? listed->number : 0;
+    timeline_.emit(event::ThreadAcquireLock, record.time.ticks, OTF2_PARADIGM_OPENMP, record.lock, *number);
 }
 
 void LockEvents::operator()(const journal::LockRelease& record) {
-    const auto held = held_.find(record.lock);
-    if (held == held_.end() || --held.value().depth > 0) return;
-    timeline_.emit(event::ThreadReleaseLock, record.time.ticks, OTF2_PARADIGM_OPENMP, record.lock,
-                   held->second.order);
-    held_.erase(held);
+    if (const std::optional<uint32_t> number = held_.release(record.lock))
+        timeline_.emit(event::ThreadReleaseLock, record.time.ticks, OTF2_PARADIGM_OPENMP, record.lock,
+                       *number);
 }
 
 }  // namespace rankscope::otf2

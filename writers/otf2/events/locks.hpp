@@ -1,15 +1,15 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
+#include "writers/otf2/events/lock_order.hpp"
 #include "writers/otf2/events/timeline.hpp"
 
 namespace rankscope::otf2 {
 
-// Writes the lock records of one location. Of a nest lock, only the outermost pair counts.
+// Writes the lock records of one location.
 class LockEvents {
 public:
-    explicit LockEvents(Timeline& timeline) : timeline_(timeline) {}
+    LockEvents(Timeline& timeline, LockOrder& order, uint32_t location)
+        : timeline_(timeline), order_(order), location_(location) {}
 
     void operator()(const journal::LockRequest& record);
     void operator()(const journal::LockAcquire& record);
@@ -24,16 +24,11 @@ public:
     }
 
 private:
-    struct Held {
-        uint32_t order;
-        uint32_t depth;
-    };
-
-    // Bounds the memory. A thread that holds more locks at once gets no records for the further ones.
-    static constexpr size_t most_held = 250'000;
-
     Timeline& timeline_;
-    tsl::robin_map<uint32_t, Held> held_;
+    LockOrder& order_;
+    uint32_t location_;
+    std::optional<Spool<LockOrder::Acquisition>::Reader> acquisitions_;
+    HeldLocks held_;
     bool requesting_ = false;
 };
 

@@ -6,10 +6,10 @@ namespace rankscope::otf2 {
 
 using Open = Timeline::Open;
 
-OpenMpEvents::OpenMpEvents(Timeline& timeline, Teams& teams, VanishedTasks& vanished,
+OpenMpEvents::OpenMpEvents(Timeline& timeline, Teams& teams, VanishedTasks& vanished, LockOrder& lock_order,
                            const journal::LocationDefinition& location)
     : TaskEvents(timeline, teams, vanished, location.id),
-      LockEvents(timeline),
+      LockEvents(timeline, lock_order, location.id),
       timeline_(timeline),
       teams_(teams),
       location_(location) {

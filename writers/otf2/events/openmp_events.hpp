@@ -8,7 +8,7 @@ namespace rankscope::otf2 {
 // Writes the OpenMP records of one location.
 class OpenMpEvents : public TaskEvents, public LockEvents {
 public:
-    OpenMpEvents(Timeline& timeline, Teams& teams, VanishedTasks& vanished,
+    OpenMpEvents(Timeline& timeline, Teams& teams, VanishedTasks& vanished, LockOrder& lock_order,
                  const journal::LocationDefinition& location);
 
     using LockEvents::operator();

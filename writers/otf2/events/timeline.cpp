@@ -2,11 +2,12 @@
 
 namespace rankscope::otf2 {
 
-Timeline::Timeline(EventFile& file, Part& part, uint32_t location, const CallerRegions& callers)
+Timeline::Timeline(EventFile& file, Part& part, uint32_t location, const CallerRegions& callers,
+                   const std::vector<uint32_t>& counters)
     : file_(file),
       contents_(part.contents),
       callers_(callers),
-      metrics_(part.contents, part.metrics, location),
+      metrics_(part.contents, part.metrics, location, counters),
       now_(part.contents.process.start.ticks) {}
 
 void Timeline::add_attribute(Attribute attribute, uint64_t value) {
@@ -20,6 +21,18 @@ void Timeline::add_attribute(Attribute attribute, uint64_t value) {
 void Timeline::refuse_site() {
     attributes_.clear();
     throw journal::Damaged("an undefined site");
+}
+
+void Timeline::begin_program() {
+    const EventAttribute process{process_id_attribute, {OTF2_TYPE_UINT64, contents_.process.pid}};
+    file_.write_program_begin(now_, {&process, 1}, contents_.process.command.size() - 1);
+}
+
+void Timeline::mark(uint64_t time, uint32_t site) {
+    write_counters(time, read);
+    emit(event::Enter, time, site);
+    open_.push_back({Open::region, site});
+    leave(time);
 }
 
 void Timeline::begin_team(uint64_t time, OTF2_CommRef team, uint32_t thread_number) {
@@ -45,7 +58,7 @@ void Timeline::complete_task(uint64_t time) {
 }
 
 void Timeline::fork(uint64_t time, uint32_t site, uint32_t requested_threads) {
-    enter_callers(time, site);
+    enter_callers(time, site, not_read);
     emit(event::ThreadFork, time, OTF2_PARADIGM_OPENMP, requested_threads);
     open_.push_back({Open::fork, 0});
 }
@@ -74,17 +87,19 @@ void Timeline::close_down_to(size_t depth, uint64_t time, Counters counters) {
 
 void Timeline::close_all(uint64_t time) {
     close_down_to(0, time, not_read);
-    change_callers(time, {});
+    change_callers(time, {}, not_read);
 }
 
 // A function is known to be running only during the calls that it makes, and taken to be so between them.
-void Timeline::change_callers(uint64_t time, const std::vector<uint32_t>& callers) {
+void Timeline::change_callers(uint64_t time, const std::vector<uint32_t>& callers, Counters counters) {
     const auto shared =
         std::mismatch(callers.begin(), callers.end(), open_callers_.begin(), open_callers_.end()).first;
     for (; std::ssize(open_callers_) > shared - callers.begin(); open_callers_.pop_back()) {
+        write_counters(now_, not_read);
         emit(event::Leave, now_, open_callers_.back());
     }
     for (auto caller = shared; caller != callers.end(); ++caller) {
+        write_counters(time, counters);
         emit(event::Enter, time, open_callers_.emplace_back(*caller));
     }
 }

@@ -24,7 +24,8 @@ public:
 
     enum Counters : bool { not_read, read };
 
-    Timeline(EventFile& file, Part& part, uint32_t location, const CallerRegions& callers);
+    Timeline(EventFile& file, Part& part, uint32_t location, const CallerRegions& callers,
+             const std::vector<uint32_t>& counters);
     Timeline(const Timeline&) = delete;
 
     [[gnu::always_inline]] void emit(auto event, uint64_t time, auto... fields) {
@@ -42,8 +43,8 @@ public:
     [[gnu::always_inline]] void enter(uint64_t time, uint32_t site, Counters counters = read) {
         if (!contents_.has_site(site)) [[unlikely]]
             refuse_site();
-        enter_callers(time, site);
-        if (counters == read) write_counters(time);
+        enter_callers(time, site, counters);
+        write_counters(time, counters);
         const EventAttribute path{call_path_attribute, {OTF2_TYPE_CALLING_CONTEXT, site}};
         if (attributes_.empty()) [[likely]] {
             file_.write(event::Enter, advance(time), {&path, 1}, site);
@@ -58,10 +59,13 @@ public:
     [[gnu::always_inline]] void leave(uint64_t time, Counters counters = read) {
         const uint32_t site = open_.back().id;
         open_.pop_back();
-        if (counters == read) write_counters(time);
+        write_counters(time, counters);
         attributes_.empty() ? emit(event::Leave, time, site) : emit_with_attributes(event::Leave, time, site);
     }
 
+    void begin_program();
+    // A region without length or call path, for a reading of the counters.
+    void mark(uint64_t time, uint32_t site);
     void begin_team(uint64_t time, OTF2_CommRef team, uint32_t thread_number);
     // Closing a task switches back to the one below it.
     void begin_task(uint64_t time, Task task);
@@ -87,9 +91,6 @@ public:
     // The time of the latest event.
     uint64_t now() const { return now_; }
 
-    void write_counters(uint64_t time) {
-        if (metrics_.is_counting()) metrics_.write(file_, advance(time));
-    }
     MetricWriter& metrics() { return metrics_; }
     void add_spill(const journal::Spill& spill);
 
@@ -99,13 +100,19 @@ private:
             write_spill();
         return now_ = std::max(now_, time);
     }
+    // Before each Enter and Leave.
+    [[gnu::always_inline]] void write_counters(uint64_t time, Counters counters) {
+        if (!metrics_.is_counting()) return;
+        counters == read ? metrics_.write(file_, advance(time)) : metrics_.repeat(file_, advance(time));
+    }
+
     void write_spill();
     [[noreturn]] void refuse_site();
-    void enter_callers(uint64_t time, uint32_t site) {
+    void enter_callers(uint64_t time, uint32_t site, Counters counters) {
         if (site < callers_.size() && open_.empty()) [[unlikely]]
-            change_callers(time, callers_[site]);
+            change_callers(time, callers_[site], counters);
     }
-    void change_callers(uint64_t time, const std::vector<uint32_t>& callers);
+    void change_callers(uint64_t time, const std::vector<uint32_t>& callers, Counters counters);
     void switch_to(uint64_t time, Task task);
 
     static constexpr uint64_t no_spill = UINT64_MAX;
