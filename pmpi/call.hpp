@@ -78,6 +78,7 @@ public:
     }
 
     Thread& thread() { return thread_; }
+    bool has_entered() const { return has_entered_; }
 
     // The communicator's entry, before a call that waits for all its members.
     const Communicator& awaits_all_of(MPI_Comm comm) {

@@ -6,6 +6,18 @@
 #pragma GCC visibility push(hidden)
 namespace rankscope::mpi {
 
+// Before the record of a blocking collective. The ranks may leave out different ones, so all are counted.
+[[gnu::always_inline]] inline void count_collective(Call& call, const Communicator& communicator) {
+    if (!communicator.is_known()) return;
+    call.returned();
+    const uint64_t number = communicator.collectives++;
+    const void* const recorder = &call.thread().location();
+    if (call.has_entered() && communicator.last_recorder == recorder) [[likely]]
+        return;
+    call.record(journal::CollectiveNumber{number});
+    communicator.last_recorder = call.has_entered() ? recorder : nullptr;
+}
+
 template <const auto& measure>
 [[gnu::always_inline]] inline journal::Collective collective(OTF2_CollectiveOp operation,
                                                              const Communicator& communicator,
@@ -20,6 +32,7 @@ inline constexpr auto blocking = [](Call& call, auto real, auto... arguments) {
     const Communicator& communicator = call.awaits_all_of(from_end<0>(arguments...));
     const int result = real(arguments...);
     if (result == MPI_SUCCESS) {
+        count_collective(call, communicator);
         call.record(journal::CollectiveDone{call.returned(),
                                             collective<measure>(operation, communicator, arguments...)});
     }

@@ -82,6 +82,8 @@ void enter(uint64_t handle, const Communicator& communicator) {
         all.retired.pop_back();
     }
     entry->communicator = communicator;
+    entry->communicator.collectives = 0;
+    entry->communicator.last_recorder = nullptr;
     entry->handle.store(handle, std::memory_order_release);
 }
 
@@ -99,7 +101,7 @@ uint32_t define(journal::JournalWriter& journal, MPI_Comm handle, Communicator c
 }  // namespace
 
 const Communicator& find_under_lock(uint64_t handle) noexcept {
-    static constexpr Communicator unknown;
+    static constinit const Communicator unknown;
     const std::lock_guard lock(registry().mutex);
     const auto found = registry().by_handle.find(handle);
     if (found == registry().by_handle.end()) return unknown;

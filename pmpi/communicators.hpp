@@ -19,6 +19,9 @@ struct Communicator {
     int peers = 0;  // the size of the group that ranks in calls refer to
     uint32_t group = 0;
     uint32_t remote_group = 0;
+    // Of blocking collectives. These need no lock, as MPI forbids two at once on one communicator.
+    mutable uint64_t collectives = 0;
+    mutable const void* last_recorder = nullptr;  // the location that has the last one, if any has
 
     bool is_known() const { return id != journal::no_communicator; }
     bool is_inter() const { return remote_group != 0; }

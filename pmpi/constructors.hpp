@@ -21,15 +21,17 @@ inline uint32_t define_duplicate(Call& call, MPI_Comm made, const Communicator& 
     });
 }
 
-inline void record_creation(Call& call, uint32_t over, uint32_t made) {
-    call.record(journal::CommunicatorsChanged{call.returned(), true, over, made, journal::no_communicator});
+inline void record_creation(Call& call, const Communicator& over, uint32_t made) {
+    count_collective(call, over);
+    call.record(
+        journal::CommunicatorsChanged{call.returned(), true, over.id, made, journal::no_communicator});
 }
 
 inline constexpr auto duplicate = [](Call& call, auto real, MPI_Comm comm, auto... rest) {
     const Communicator& parent = call.awaits_all_of(comm);
     const int result = real(comm, rest...);
     if (result == MPI_SUCCESS)
-        record_creation(call, parent.id, define_duplicate(call, *from_end<0>(rest...), parent));
+        record_creation(call, parent, define_duplicate(call, *from_end<0>(rest...), parent));
     return result;
 };
 
@@ -46,11 +48,12 @@ inline constexpr auto post_duplicate = [](Call& call, auto real, MPI_Comm comm, 
 
 // For a call that is collective on its first argument, and gives the new communicator in its last.
 inline constexpr auto derive = [](Call& call, auto real, MPI_Comm comm, auto... rest) {
-    const uint32_t parent = call.awaits_all_of(comm).id;
+    const Communicator& parent = call.awaits_all_of(comm);
     const int result = real(comm, rest...);
     if (result == MPI_SUCCESS) {
-        record_creation(call, parent,
-                        define(call, *from_end<0>(rest...), journal::Origin::collective_on_parent, parent));
+        record_creation(
+            call, parent,
+            define(call, *from_end<0>(rest...), journal::Origin::collective_on_parent, parent.id));
     }
     return result;
 };
@@ -61,7 +64,7 @@ inline constexpr auto create_from_group = [](Call& call, auto real, MPI_Comm com
     if (result != MPI_SUCCESS) return result;
     const uint32_t id =
         define(call, *made, journal::Origin::collective_on_members, communicators::find(comm).id, tag);
-    record_creation(call, id, id);
+    record_creation(call, communicators::find(*made), id);
     return result;
 };
 
@@ -71,7 +74,7 @@ inline constexpr auto create_without_parent = [](Call& call, auto real, auto... 
     if (result != MPI_SUCCESS) return result;
     const uint32_t id = define(call, *from_end<0>(arguments...), journal::Origin::collective_on_members,
                                journal::no_communicator);
-    record_creation(call, id, id);
+    record_creation(call, communicators::find(*from_end<0>(arguments...)), id);
     return result;
 };
 

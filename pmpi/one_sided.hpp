@@ -86,18 +86,25 @@ inline constexpr auto create_window = [](Call& call, auto real, auto... argument
     const int result = real(arguments...);
     if (result != MPI_SUCCESS) return result;
     const uint32_t id = define_window(call, *from_end<0>(arguments...), over, allocates);
+    count_collective(call, communicators::find(*from_end<0>(arguments...)));
     return record_change(call, result, id, Change::create);
 };
 
 inline constexpr auto free_window = [](Call& call, auto real, MPI_Win* window) {
-    return release(call, real, window,
-                   [&](uint32_t id) { record_change(call, MPI_SUCCESS, id, Change::free); });
+    // A copy, since another thread may be given the handle as soon as it is free.
+    const Communicator freed = communicators::find(window != nullptr ? *window : MPI_WIN_NULL);
+    return release(call, real, window, [&](uint32_t id) {
+        count_collective(call, freed);
+        record_change(call, MPI_SUCCESS, id, Change::free);
+    });
 };
 
 template <Change change>
 inline constexpr auto on_all_targets = [](Call& call, auto real, auto... arguments) {
-    const uint32_t window = communicators::find(from_end<0>(arguments...)).id;
-    return record_change(call, real(arguments...), window, change);
+    const Communicator& window = communicators::find(from_end<0>(arguments...));
+    const int result = real(arguments...);
+    if (change == Change::fence && result == MPI_SUCCESS) count_collective(call, window);
+    return record_change(call, result, window.id, change);
 };
 
 inline int record_change_at(Call& call, int result, MPI_Win window, Change change, int target) {

@@ -313,6 +313,14 @@ struct FileAccessEnded {
     auto fields() { return std::tie(time, file, was_split, bytes); }
 };
 
+// How many blocking collectives the communicator or window has had before the one in the next record. It is
+// left out where the one before is in this location's records too.
+struct CollectiveNumber {
+    static constexpr uint8_t kind = 45;
+    uint64_t number;
+    auto fields() { return std::tie(number); }
+};
+
 // The kinds below TransferPosted are two-sided messages and collectives, or serve them.
 template <typename Record>
 inline constexpr bool is_communication = Record::kind < TransferPosted::kind;
@@ -327,6 +335,6 @@ using MpiRecords =
           NothingPosted, RequestEnded, MessageOmitted, RequestPrepared, RequestStarted, RequestFreed,
           MessageMatched, MatchReceived, MatchPosted, NeighboursExchanged, Unseen, RecordingSwitched,
           FoldedPolls, FoldedCounter, TransferPosted, WindowAccessed, WindowChanged, FileOpened, FileDropped,
-          FileSought, FileAccessBegun, FileAccessEnded>;
+          FileSought, FileAccessBegun, FileAccessEnded, CollectiveNumber>;
 
 }  // namespace rankscope::journal

@@ -30,6 +30,7 @@ enum Attribute : OTF2_AttributeRef {
     offset_attribute,
     not_read_attribute,
     process_id_attribute,
+    collective_number_attribute,
     attribute_count
 };
 

@@ -33,6 +33,8 @@ void define_attributes(GlobalDefinitions& definitions) {
     define(names::not_read, "The counters were not read here, and the values are the last ones",
            OTF2_TYPE_UINT64);
     define("ProcessId", "The process's id on its host", OTF2_TYPE_UINT64);
+    define(names::collective_number,
+           "The operation's place in its communicator's order, the same on all ranks", OTF2_TYPE_UINT64);
 }
 
 }  // namespace rankscope::otf2

@@ -74,12 +74,27 @@ void MpiEvents::write(const journal::MatchReceived& record, const Request& match
                             {match.operation.communicator, record.source, record.tag, record.bytes}});
 }
 
+void MpiEvents::add_collective_number() {
+    if (requests_.follows_gap()) [[unlikely]]
+        collective_number_ = OTF2_UNDEFINED_UINT64;
+    if (collective_number_) [[unlikely]]
+        timeline_.add_attribute(collective_number_attribute, *std::exchange(collective_number_, {}));
+}
+
+void MpiEvents::write_access(const journal::WindowChanged& record) {
+    using enum journal::WindowChanged::Change;
+    if (record.change == create || record.change == fence || record.change == free) add_collective_number();
+    windows_.write(record);
+}
+
 void MpiEvents::write(const journal::CollectiveDone& record) {
     const auto& [operation, communicator, root, sent, received] = record.collective;
     if (!can_write(communicator)) return;
     clock_sampler_.collective(record.collective, timeline_.now(), record.time.ticks);
     timeline_.emit(event::MpiCollectiveBegin, timeline_.now());
-    timeline_.emit(event::MpiCollectiveEnd, record.time.ticks, operation, communicator, root, sent, received);
+    add_collective_number();
+    timeline_.emit_with_attributes(event::MpiCollectiveEnd, record.time.ticks, operation, communicator, root,
+                                   sent, received);
 }
 
 void MpiEvents::write(const journal::CommunicatorsChanged& record) {
@@ -94,9 +109,11 @@ void MpiEvents::write(const journal::CommunicatorsChanged& record) {
                        communicator);
     }
     if (!is_collective) return;
-    timeline_.emit(event::MpiCollectiveEnd, record.time.ticks,
-                   record.created ? OTF2_COLLECTIVE_OP_CREATE_HANDLE : OTF2_COLLECTIVE_OP_DESTROY_HANDLE,
-                   record.over, OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
+    add_collective_number();
+    timeline_.emit_with_attributes(
+        event::MpiCollectiveEnd, record.time.ticks,
+        record.created ? OTF2_COLLECTIVE_OP_CREATE_HANDLE : OTF2_COLLECTIVE_OP_DESTROY_HANDLE, record.over,
+        OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
 }
 
 // One call may start several.
@@ -194,8 +211,9 @@ void MpiEvents::end_collective(const journal::RequestEnded& record, const Reques
     if (request.unseen || (record.outcome != completed && record.outcome != cancelled)) return omit_message();
     if (!can_write(communicator)) return;
     if (is_defined(request.object)) timeline_.emit(event::CommCreate, record.time.ticks, request.object);
-    timeline_.emit(event::NonBlockingCollectiveComplete, record.time.ticks, operation, communicator, root,
-                   sent, received, request.id);
+    timeline_.add_attribute(collective_number_attribute, request.number);
+    timeline_.emit_with_attributes(event::NonBlockingCollectiveComplete, record.time.ticks, operation,
+                                   communicator, root, sent, received, request.id);
 }
 
 }  // namespace rankscope::otf2

@@ -34,6 +34,7 @@ private:
     void write(const journal::NeighboursExchanged& record);
     void write(const journal::RecordingSwitched& record);
     void write(const journal::MessageOmitted&) { omit_message(); }
+    void write(const journal::CollectiveNumber& record) { collective_number_ = record.number; }
 
     // For the records that begin a request.
     void write(const auto& record, const Request& request) { begin(request, record.time.ticks); }
@@ -44,7 +45,7 @@ private:
     void write_access(const journal::WindowAccessed& record) {
         windows_.write(record, std::exchange(posted_, 0));
     }
-    void write_access(const journal::WindowChanged& record) { windows_.write(record); }
+    void write_access(const journal::WindowChanged& record);
     void write_access(const journal::FileAccessBegun& record) {
         files_.write(record, std::exchange(posted_, 0));
     }
@@ -59,6 +60,8 @@ private:
     uint32_t admit_receive(const journal::Message& message, uint64_t time, bool posted_unseen);
     uint32_t admit(const journal::Message& message, bool is_receive, bool unseen);
 
+    // For the end of a blocking collective, which must be written next.
+    void add_collective_number();
     void omit_message();
     bool is_defined(uint32_t communicator) const { return part_.contents.mpi.has_communicator(communicator); }
     bool is_in_call() const { return !unseen_ && timeline_.is_in(Timeline::Open::region); }
@@ -72,6 +75,7 @@ private:
     WindowEvents windows_{timeline_, part_.contents.mpi};
     FileEvents files_{timeline_, part_.contents.mpi};
     bool unseen_ = false;
+    std::optional<uint64_t> collective_number_;
     uint64_t posted_ = 0;  // the request of the transfer that comes next
 };
 

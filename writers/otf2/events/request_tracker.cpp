@@ -1,8 +1,14 @@
 #include "writers/otf2/events/request_tracker.hpp"
 
+#include <otf2/OTF2_GeneralDefinitions.h>
+
 namespace rankscope::otf2 {
 
 namespace {
+
+// Ranks make persistent collectives in the same order, but may start them in any. So each has a range of
+// numbers for its own starts.
+constexpr uint64_t numbers_per_persistent_collective = uint64_t{1} << 40;
 
 constexpr Request no_request;
 constexpr Request unknown_request{.kind = Request::unknown};
@@ -42,11 +48,17 @@ const Request& RequestTracker::track(const journal::ReceivePosted& record) {
                                   .tag = record.tag});
 }
 
+uint64_t RequestTracker::take_number(uint64_t& next) const {
+    return has_lost_count_ ? OTF2_UNDEFINED_UINT64 : next++;
+}
+
 const Request& RequestTracker::track(const journal::CollectivePosted& record) {
-    return begin(record.request, {.kind = Request::collective,
-                                  .operation = record.collective,
-                                  .object = record.creates,
-                                  .peer = journal::Awaited::everyone});
+    return begin(record.request,
+                 {.kind = Request::collective,
+                  .operation = record.collective,
+                  .object = record.creates,
+                  .peer = journal::Awaited::everyone,
+                  .number = take_number(collectives_[record.collective.communicator].posted)});
 }
 
 const Request& RequestTracker::track(const journal::NothingPosted& record) {
@@ -61,19 +73,25 @@ const Request& RequestTracker::track(const journal::TransferPosted& record) {
 const Request& RequestTracker::track(const journal::RequestPrepared& record) {
     static_assert(int{journal::RequestPrepared::neighbourhood} == int{Request::neighbourhood});
     if (record.action > journal::RequestPrepared::neighbourhood) return no_request;
+    const uint64_t range = record.action == journal::RequestPrepared::collective
+                               ? ++collectives_[record.operation.communicator].prepared
+                               : 0;
     return persistent_[record.request.value] = {.kind = static_cast<Request::Kind>(record.action),
                                                 .operation = record.operation,
                                                 .peer = record.peer,
-                                                .tag = record.tag};
+                                                .tag = record.tag,
+                                                .number = range * numbers_per_persistent_collective};
 }
 
 const Request& RequestTracker::track(const journal::RequestStarted& record) {
     const auto found = persistent_.find(record.before.value);
     if (found == persistent_.end()) return unknown_request;
-    const Request request = found->second;
+    Request request = found->second;
+    request.number = take_number(found.value().number);
     if (record.request.value != record.before.value) {
+        const Request prepared = found->second;
         persistent_.erase(found);
-        persistent_[record.request.value] = request;
+        persistent_[record.request.value] = prepared;
     }
     return begin(record.request, request);
 }

@@ -29,6 +29,7 @@ struct Request {
     uint32_t object = 0;              // the communicator that it creates, or its window or file
     int32_t peer = 0;
     int32_t tag = 0;
+    uint64_t number = 0;  // of a collective, the same on all ranks
 };
 
 // Follows the requests and matched messages of a process from their beginnings to their ends. An answer holds
@@ -57,8 +58,11 @@ public:
     // The messages and collectives that have begun and not ended.
     std::vector<Request> open() const;
 
-    // After a gap, an open request would be taken for a later one with its handle.
+    // After a gap, collectives can no longer be numbered.
+    void lose_count() { has_lost_count_ = true; }
+    // And an open request would be taken for a later one with its handle.
     void forget() {
+        lose_count();
         newest_by_handle_.clear();
         nodes_.clear();
         unused_nodes_.clear();
@@ -67,6 +71,14 @@ public:
 private:
     const Request& begin(journal::Handle handle, const Request& request);
     Request take_match(journal::Handle message);
+    uint64_t take_number(uint64_t& next) const;
+
+    struct Collectives {
+        uint64_t posted = 0;
+        uint64_t prepared = 0;
+    };
+    tsl::robin_map<uint64_t, Collectives, HandleHash> collectives_;  // by communicator
+    bool has_lost_count_ = false;
 
     tsl::robin_map<uint64_t, Request, HandleHash> persistent_;
     // Another thread may be given a message's handle before the call that freed it has returned.

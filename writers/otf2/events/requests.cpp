@@ -36,11 +36,13 @@ public:
                 return tracker.track(record, unseen);
             };
         }
+        if constexpr (std::is_same_v<Record, journal::Gap>) follows_gap = true;
         unseen_ = is_unseen;
     }
 
     uint32_t location;
     uint64_t time = 0;
+    bool follows_gap = false;
     std::function<Request(RequestTracker&)> track;
 
 private:
@@ -68,16 +70,19 @@ Requests::Requests(const journal::JournalReader& journal, uint64_t end,
     std::priority_queue<RequestCursor*, std::vector<RequestCursor*>, decltype(later)> earliest_first;
     for (RequestCursor& cursor : cursors) {
         if (cursor.advance()) earliest_first.push(&cursor);
+        if (cursor.follows_gap) tracker_.lose_count();
     }
     while (!earliest_first.empty()) {
         RequestCursor* cursor = earliest_first.top();
         earliest_first.pop();
         spools_[cursor->location].push(cursor->track(tracker_));
         if (cursor->advance()) earliest_first.push(cursor);
+        if (cursor->follows_gap) tracker_.lose_count();
     }
 }
 
 void Requests::turn_to(uint32_t location) {
+    follows_gap_ = false;
     if (!spools_.empty()) answers_.emplace(spools_[location]);
 }
 

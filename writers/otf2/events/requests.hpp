@@ -16,8 +16,11 @@ public:
 
     void turn_to(uint32_t location);
     void lose_track() {
+        follows_gap_ = true;
         if (!answers_) tracker_.forget();
     }
+    // Whether some of the location's earlier records were lost.
+    bool follows_gap() const { return follows_gap_; }
 
     // To be called for each such record of the location, in order.
     template <ConcernsRequest Record>
@@ -39,6 +42,7 @@ private:
     std::deque<Spool<Request>> spools_;
     std::optional<Spool<Request>::Reader> answers_;
     Request answer_;
+    bool follows_gap_ = false;
 };
 
 }  // namespace rankscope::otf2

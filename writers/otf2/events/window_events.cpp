@@ -66,8 +66,8 @@ void WindowEvents::collective(const WindowChanged& record, OTF2_CollectiveOp ope
         timeline_.emit(event::RmaWinDestroy, time, record.window);
         windows_.erase(record.window);
     }
-    timeline_.emit(event::RmaCollectiveEnd, time, operation, level, record.window, OTF2_COLLECTIVE_ROOT_NONE,
-                   0, 0);
+    timeline_.emit_with_attributes(event::RmaCollectiveEnd, time, operation, level, record.window,
+                                   OTF2_COLLECTIVE_ROOT_NONE, 0, 0);
 }
 
 void WindowEvents::synchronise_with(uint32_t group, const WindowChanged& record, OTF2_RmaSyncLevel level) {
