@@ -5,7 +5,7 @@ set(list "")
 foreach(soname mpicc IN ZIP_LISTS sonames compilers)
   get_target_property(library mpi::${soname} INTERFACE_LINK_LIBRARIES)
   string(APPEND list "${soname}\t${mpicc}\t${library}\n")
-  foreach(name collectives less one_sided_and_io point_to_point polls requests scripted)
+  foreach(name collectives less one_sided_and_io pairing point_to_point polls requests scripted)
     add_traced_program(${name}-${soname} ${name}.c mpi::${soname} Threads::Threads)
     # GCC takes MPICH's MPI_STATUSES_IGNORE for an empty array.
     target_compile_options(${name}-${soname} PRIVATE $<$<C_COMPILER_ID:GNU>:-Wno-stringop-overflow>)

@@ -9,11 +9,12 @@ set(hot_sources
 set(cold_sources
   analysis.cpp commands.cpp
   archive/counter_entries.cpp archive/definitions.cpp archive/global_definitions.cpp archive/late_symbols.cpp
-  archive/open.cpp archive/properties.cpp archive/regions.cpp
+  archive/event_count.cpp archive/open.cpp archive/properties.cpp archive/regions.cpp archive/span_check.cpp
   exchange/crew.cpp exchange/meeting.cpp exchange/progress.cpp
   scan/plan.cpp scan/totals.cpp
   waits/waits.cpp
-  summary/call_trees.cpp summary/callers.cpp summary/derived.cpp summary/efficiency.cpp summary/findings.cpp
+  summary/call_trees.cpp summary/callers.cpp summary/counters.cpp
+  summary/derived.cpp summary/efficiency.cpp summary/findings.cpp
   summary/hot_functions.cpp summary/placement.cpp summary/rows.cpp summary/run.cpp summary/words.cpp
   document/code.cpp document/counters.cpp document/document.cpp document/losses.cpp document/parts.cpp
   document/ranks.cpp

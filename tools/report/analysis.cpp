@@ -7,6 +7,7 @@
 #include "tools/report/archive/open.hpp"
 #include "tools/report/scan/scan.hpp"
 #include "tools/report/summary/call_trees.hpp"
+#include "tools/report/summary/counters.hpp"
 #include "tools/report/summary/critical_path.hpp"
 #include "tools/report/summary/efficiency.hpp"
 #include "tools/report/summary/findings.hpp"
@@ -68,6 +69,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
 
     report.derived = derive_metrics(definitions);
     const RowMaps maps = summarise_rows(tables, report);
+    summarise_counters(plan, report);
     summarise_run(plan, tables, maps, report);
     summarise_efficiency(plan, tables, phase, report);
     const States states(plan, tables, maps);

@@ -33,7 +33,7 @@ enum class Activity : uint8_t { computation, mpi, openmp, idle, tracer };
 inline constexpr size_t activities = 5;
 inline constexpr const char* activity_names[activities] = {"computation", "mpi", "openmp", "idle", "tracer"};
 
-enum class Role : uint8_t { other, init, finalize, poll, team_barrier, invented, for_viewers };
+enum class Role : uint8_t { other, init, finalize, poll, blocking, team_barrier, invented, for_viewers };
 
 struct Place {
     std::string file;
@@ -150,12 +150,14 @@ struct Definitions {
     enum class Mode { trace, trace_then_totals, profile } mode = Mode::trace;
     std::shared_ptr<const totals::FileReader> totals;
 
+    uint64_t event_chunk_size = 0;
     double ticks_per_second = 0;
     Ticks begin = 0;
     Ticks end = 0;
 
     uint32_t ranks = 0;
-    std::vector<Location> locations;  // by rank, then thread
+    std::vector<Location> locations;         // by rank, then thread
+    std::vector<Location> metric_locations;  // they have no rank or thread
     std::vector<Region> regions;
     std::vector<Site> sites;
     std::map<uint32_t, CodeAddress> code_without_lines;  // by site
@@ -170,8 +172,10 @@ struct Definitions {
     IdMap context_ids{"calling context"};
     IdMap source_ids{"source code location"};
     IdMap communicator_ids{"communicator"};
+    IdMap window_ids{"window"};  // among the communicators
     IdMap metric_ids{"metric"};
     uint32_t folded_calls_attribute = none;
+    uint32_t collective_number_attribute = none;
     uint32_t not_read_attribute = none;
 
     // Invented here, for time and operations that no record names.
@@ -181,6 +185,13 @@ struct Definitions {
     uint32_t all_ranks = none;
 
     double seconds(Ticks ticks) const { return static_cast<double>(ticks) / ticks_per_second; }
+    bool is_own() const { return creator.starts_with("rankscope"); }
+    // For a record that has `count` values.
+    const std::vector<MetricMember>& members_of(uint32_t metric, size_t count) const {
+        const std::vector<MetricMember>& members = metrics[metric_ids.at(metric)];
+        if (count != members.size()) throw Damage("a metric record does not fit its definition");
+        return members;
+    }
     uint64_t events() const;
     std::string property(const std::string& name) const;
 };

@@ -25,6 +25,7 @@ public:
     void string(uint32_t id, const char* text) { strings_[id] = text; }
     void attribute(uint32_t id, uint32_t name, uint32_t, OTF2_Type) {
         if (strings_[name] == otf2::names::folded_calls) out_.folded_calls_attribute = id;
+        if (strings_[name] == otf2::names::collective_number) out_.collective_number_attribute = id;
         if (strings_[name] == otf2::names::not_read) out_.not_read_attribute = id;
     }
     void node_property(uint32_t, uint32_t name, OTF2_Type type, OTF2_AttributeValue value) {
@@ -35,10 +36,9 @@ public:
     void region(uint32_t id, uint32_t name, uint32_t, uint32_t, OTF2_RegionRole role, OTF2_Paradigm paradigm,
                 OTF2_RegionFlag, uint32_t file, uint32_t line, uint32_t) {
         out_.region_ids.add(id, out_.regions.size());
-        out_.regions.push_back(classify_region(strings_[name], role, paradigm));
+        out_.regions.push_back(classify_region(strings_[name], role, paradigm, out_.is_own()));
         // rankscope writes a call's path and a thread's end as regions only for the sake of other readers.
-        if ((paradigm == OTF2_PARADIGM_SAMPLING || role == OTF2_REGION_ROLE_ARTIFICIAL) &&
-            out_.creator.starts_with("rankscope"))
+        if ((paradigm == OTF2_PARADIGM_SAMPLING || role == OTF2_REGION_ROLE_ARTIFICIAL) && out_.is_own())
             out_.regions.back().role = Role::for_viewers;
         if (line != 0 && !strings_[file].empty()) out_.regions.back().place = {strings_[file], line, "", ""};
     }
@@ -146,6 +146,7 @@ void read_global_definitions(const Reader& reader, Definitions& definitions) {
     ON(Group, &RankCollector::group);
     ON(Comm, &RankCollector::communicator);
     ON(InterComm, &RankCollector::intercommunicator);
+    ON(RmaWin, &RankCollector::window);
     ON(MetricMember, &Collector::metric_member);
     ON(MetricClass, &Collector::metric_class);
     ON(MetricInstance, &Collector::metric_instance);

@@ -19,6 +19,9 @@ void read_anchor(const Reader& reader, Definitions& definitions) {
     char* text = nullptr;
     reader.check(OTF2_Reader_GetCreator(reader.handle(), &text));
     definitions.creator = take(text);
+    uint64_t definition_chunk_size = 0;
+    reader.check(
+        OTF2_Reader_GetChunkSize(reader.handle(), &definitions.event_chunk_size, &definition_chunk_size));
     uint32_t count = 0;
     char** names = nullptr;
     reader.check(OTF2_Reader_GetPropertyNames(reader.handle(), &count, &names));

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "tools/report/archive/definitions.hpp"
+#include "tools/report/archive/event_count.hpp"
 #include "writers/otf2/names.hpp"
 
 namespace rankscope::report {
@@ -23,8 +24,11 @@ public:
         process_nodes_[id] = node;
     }
     void location(uint64_t id, uint32_t, OTF2_LocationType type, uint64_t events, uint32_t process) {
+        if (!out_.is_own()) events = events_in_file(out_, id).value_or(events);
         if (type == OTF2_LOCATION_TYPE_CPU_THREAD) {
             threads_[id] = {process, events, "", {}};
+        } else if (type == OTF2_LOCATION_TYPE_METRIC) {
+            out_.metric_locations.push_back({id, events, none, none, "", ""});
         } else if (events > 0) {
             ++other_locations_;
         }
@@ -59,6 +63,9 @@ public:
     }
     void intercommunicator(uint32_t id, uint32_t, uint32_t a, uint32_t b, uint32_t, OTF2_CommFlag) {
         sides_[id] = {a, b};
+    }
+    void window(uint32_t id, uint32_t, uint32_t communicator, OTF2_RmaWinFlag) {
+        windows_[id] = communicator;
     }
 
     void finish() {
@@ -98,8 +105,15 @@ private:
             if (peak_memory_.contains(thread.process))
                 out_.locations.back().placement.peak_memory = peak_memory_[thread.process];
         };
-        for (const uint64_t id : paradigm_locations_[OTF2_PARADIGM_MPI]) {
+        // APEX records nothing on the thread that it lists, so another must stand for the rank.
+        std::map<uint32_t, uint64_t> first_with_events;  // by process
+        for (const auto& [id, thread] : threads_) {
+            if (thread.events > 0 && !out_.is_own()) first_with_events.try_emplace(thread.process, id);
+        }
+        for (uint64_t id : paradigm_locations_[OTF2_PARADIGM_MPI]) {
             if (!threads_.contains(id)) throw Damage(fmt::format("MPI's location {} is not defined", id));
+            const auto other = first_with_events.find(threads_[id].process);
+            if (threads_[id].events == 0 && other != first_with_events.end()) id = other->second;
             add(id, threads_[id]);
         }
         for (const auto& [id, thread] : threads_) add(id, thread);
@@ -145,6 +159,13 @@ private:
             out_.communicator_ids.add(id, out_.communicators.size());
             out_.communicators.push_back(membership);
         }
+        // A window has the members of its communicator, and an order of collectives of its own.
+        for (const auto& [id, communicator] : windows_) {
+            const uint32_t index = out_.communicator_ids.find(communicator);
+            out_.window_ids.add(id, out_.communicators.size());
+            out_.communicators.push_back(index != none ? out_.communicators[index]
+                                                       : std::make_shared<Membership>());
+        }
         out_.all_ranks = static_cast<uint32_t>(out_.communicators.size());
         out_.communicators.push_back(std::make_shared<Membership>());
     }
@@ -159,6 +180,7 @@ private:
     std::map<uint32_t, Group> groups_;
     std::map<OTF2_Paradigm, std::vector<uint64_t>> paradigm_locations_;
     std::map<uint32_t, std::pair<uint32_t, uint32_t>> sides_;
+    std::map<uint32_t, uint32_t> windows_;  // their communicators
     size_t other_locations_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "tools/report/archive/event_count.hpp"
 #include "writers/otf2/errors.hpp"
 
 namespace rankscope::report {
@@ -67,6 +68,16 @@ CallDetails call_details(const Definitions& definitions, const OTF2_AttributeLis
     return details;
 }
 
+std::optional<uint64_t> collective_number(const Definitions& definitions,
+                                          const OTF2_AttributeList* attributes) {
+    const uint32_t id = definitions.collective_number_attribute;
+    if (id == none || !OTF2_AttributeList_TestAttributeByID(attributes, id)) return std::nullopt;
+    uint64_t number = 0;
+    if (OTF2_AttributeList_GetUint64(attributes, id, &number) != OTF2_SUCCESS)
+        throw Damage("a collective's number is malformed");
+    return number;
+}
+
 void read_events(const Definitions& definitions, const Location& location, const EventCallbacks& callbacks,
                  void* visitor, const std::function<void(uint64_t)>& advance) try {
     const Reader reader(definitions.anchor);
@@ -75,17 +86,17 @@ void read_events(const Definitions& definitions, const Location& location, const
     reader.check(OTF2_Reader_OpenEvtFiles(reader.handle()));
     OTF2_EvtReader* events = OTF2_Reader_GetEvtReader(reader.handle(), location.id);
     if (events == nullptr && location.events == 0) return;
+    EventContext context{visitor, SpanCheck(definitions)};
     reader.check(
-        OTF2_Reader_RegisterEvtCallbacks(reader.handle(), reader.check(events), callbacks.get(), visitor));
+        OTF2_Reader_RegisterEvtCallbacks(reader.handle(), reader.check(events), callbacks.get(), &context));
 
     // The library would otherwise look for them at every event.
     reader.check(OTF2_EvtReader_ApplyMappingTables(events, has_definitions));
     reader.check(OTF2_EvtReader_ApplyClockOffsets(events, has_definitions));
 
     // In a file that was cut short, the library reads its last whole chunk again and again.
-    const std::filesystem::path folder = std::filesystem::path(definitions.anchor).replace_extension();
     std::error_code packed_with_others;
-    const uint64_t bytes = file_size(folder / fmt::format("{}.evt", location.id), packed_with_others);
+    const uint64_t bytes = file_size(event_file(definitions, location.id), packed_with_others);
     uint64_t total = 0;
     for (uint64_t read = events_per_batch; read == events_per_batch;) {
         reader.check(OTF2_Reader_ReadLocalEvents(reader.handle(), events, events_per_batch, &read));
@@ -96,9 +107,13 @@ void read_events(const Definitions& definitions, const Location& location, const
     if (total < location.events) {
         throw Damage(fmt::format("they end after {} of {}", total, location.events));
     }
+    context.span_check.finish();
 } catch (const Damage& damage) {
-    throw std::runtime_error(fmt::format("{} is damaged: cannot read the events of rank {}, thread {}: {}",
-                                         definitions.anchor, location.rank, location.thread, damage.what()));
+    const std::string owner = location.rank == none
+                                  ? fmt::format("location {}", location.id)
+                                  : fmt::format("rank {}, thread {}", location.rank, location.thread);
+    throw std::runtime_error(fmt::format("{} is damaged: cannot read the events of {}: {}",
+                                         definitions.anchor, owner, damage.what()));
 }
 
 }  // namespace rankscope::report

@@ -5,9 +5,10 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
-#include "tools/report/archive/definitions.hpp"
+#include "tools/report/archive/span_check.hpp"
 
 namespace rankscope::report {
 
@@ -44,6 +45,12 @@ private:
 
 using EventCallbacks = std::unique_ptr<OTF2_EvtReaderCallbacks, decltype(&OTF2_EvtReaderCallbacks_Delete)>;
 
+// What read_events hands to the callbacks.
+struct EventContext {
+    void* visitor;
+    SpanCheck span_check;
+};
+
 // Reads one location's events, with one file open at a time. `advance` is told how many were read.
 void read_events(const Definitions& definitions, const Location& location, const EventCallbacks& callbacks,
                  void* visitor, const std::function<void(uint64_t)>& advance);
@@ -51,9 +58,11 @@ void read_events(const Definitions& definitions, const Location& location, const
 // An OTF2 event callback that calls a method with the time and then the record's own fields. A method that
 // wants the attributes takes them after the time.
 template <auto Method, typename Visitor, typename... Fields>
-OTF2_CallbackCode call_method(OTF2_LocationRef, Ticks time, uint64_t, void* visitor,
+OTF2_CallbackCode call_method(OTF2_LocationRef, Ticks time, uint64_t, void* context,
                               OTF2_AttributeList* attributes, Fields... fields) {
     return Reader::guarded([&] {
+        static_cast<EventContext*>(context)->span_check(time);
+        void* const visitor = static_cast<EventContext*>(context)->visitor;
         if constexpr (std::is_invocable_v<decltype(Method), Visitor, Ticks, Fields...>) {
             (static_cast<Visitor*>(visitor)->*Method)(time, fields...);
         } else {
@@ -61,6 +70,14 @@ OTF2_CallbackCode call_method(OTF2_LocationRef, Ticks time, uint64_t, void* visi
         }
     });
 }
+
+inline double increase(OTF2_Type type, OTF2_MetricValue from, OTF2_MetricValue to) {
+    if (type == OTF2_TYPE_DOUBLE) return to.floating_point - from.floating_point;
+    return static_cast<double>(static_cast<int64_t>(to.unsigned_int - from.unsigned_int));
+}
+
+std::optional<uint64_t> collective_number(const Definitions& definitions,
+                                          const OTF2_AttributeList* attributes);
 
 // What the attributes of an Enter record say.
 struct CallDetails {

@@ -3,21 +3,36 @@
 namespace rankscope::report {
 namespace {
 
-Role mpi_role(const std::string& name) {
+// Whether a call may have to wait for another rank.
+bool is_blocking(const std::string& name, OTF2_RegionRole role) {
+    const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
+    if (name.starts_with("MPI_I") || name.starts_with("MPI_File_i") || has("_init")) return false;
+    if (name.starts_with("MPI_File_") && (has("_all") || has("_ordered"))) return true;
+    for (const char* start :
+         {"MPI_Wait", "MPI_Send", "MPI_Ssend", "MPI_Recv", "MPI_Neighbor_", "MPI_Win_lock", "MPI_Win_unlock",
+          "MPI_Win_flush", "MPI_Win_start", "MPI_Win_complete", "MPI_Win_wait", "MPI_File_open",
+          "MPI_File_close", "MPI_File_sync", "MPI_File_set_view"}) {
+        if (name.starts_with(start)) return true;
+    }
+    return role == OTF2_REGION_ROLE_BARRIER ||
+           (role >= OTF2_REGION_ROLE_COLL_ONE2ALL && role <= OTF2_REGION_ROLE_COLL_OTHER);
+}
+
+Role mpi_role(const std::string& name, OTF2_RegionRole role) {
     if (name == "MPI_Init" || name == "MPI_Init_thread") return Role::init;
     if (name == "MPI_Finalize") return Role::finalize;
     for (const char* poll : {"MPI_Probe", "MPI_Mprobe", "MPI_Iprobe", "MPI_Improbe", "MPI_Test",
                              "MPI_Testall", "MPI_Testany", "MPI_Testsome"}) {
         if (name == poll) return Role::poll;
     }
-    return Role::other;
+    return is_blocking(name, role) ? Role::blocking : Role::other;
 }
 
 }  // namespace
 
-Region classify_region(const std::string& name, OTF2_RegionRole role, OTF2_Paradigm paradigm) {
-    if (paradigm == OTF2_PARADIGM_MPI || name.starts_with("MPI_")) {
-        return {name, {}, Activity::mpi, mpi_role(name)};
+Region classify_region(const std::string& name, OTF2_RegionRole role, OTF2_Paradigm paradigm, bool is_own) {
+    if (paradigm == OTF2_PARADIGM_MPI || (!is_own && name.starts_with("MPI_"))) {
+        return {name, {}, Activity::mpi, mpi_role(name, role)};
     }
     if (name == "TRACE BUFFER FLUSH") return {name, {}, Activity::tracer, Role::other};
     if (paradigm != OTF2_PARADIGM_OPENMP) return {name, {}, Activity::computation, Role::other};

@@ -41,11 +41,11 @@ public:
         return lane(key).emplace_back() = record;
     }
 
-    std::vector<Record>& last_lane() { return current_->records; }
     Ticket last_added() const {
         return {static_cast<size_t>(current_ - lanes_.data()),
                 current_->written + current_->records.size() - 1};
     }
+    uint64_t key_of(const Ticket& ticket) const { return lanes_[ticket.lane].key; }
     Record* find(const Ticket& ticket) {
         Lane& lane = lanes_[ticket.lane];
         return ticket.position < lane.written ? nullptr : &lane.records[ticket.position - lane.written];

@@ -3,50 +3,78 @@
 namespace rankscope::report {
 namespace {
 
-// How far back a record can be corrected by a later one.
+// How far back a record is corrected in place. Corrections of older ones go to tables of their own.
 constexpr size_t look_back = 256;
 
-// Requests that another thread completes are never seen again here.
-constexpr size_t most_open_requests = 1 << 18;
+bool has_other_threads(const Definitions& definitions, uint32_t location) {
+    const std::vector<Location>& all = definitions.locations;
+    return all[location].thread != 0 || (location + 1 < all.size() && all[location + 1].thread != 0);
+}
 
 }  // namespace
 
 Operations::Operations(const Plan& plan, Tables& tables, uint32_t location)
-    : location_(location),
+    : tables_(tables),
+      location_(location),
       rank_(plan.definitions.locations[location].rank),
+      has_partners_(plan.definitions.ranks > 1),
+      has_other_threads_(has_other_threads(plan.definitions, location)),
       sends_(tables.sends, location, plan.chunk_records, look_back),
+      completions_(tables.completions, location, plan.chunk_records),
       receives_(tables.receives, location, plan.chunk_records, look_back),
-      arrivals_(tables.arrivals, location, plan.chunk_records, look_back),
+      stragglers_(tables.stragglers, location, plan.chunk_records),
+      arrivals_(tables.arrivals, location, plan.chunk_records),
       locks_(tables.locks, location, plan.chunk_records),
       waits_(tables, plan.chunk_records) {}
 
 void Operations::send_completed(uint64_t request) {
+    pending_ = true;
     const auto found = open_sends_.find(request);
-    if (found == open_sends_.end()) return;
+    if (found == open_sends_.end()) {
+        completes_unknown_send_ = true;
+        return;
+    }
     completed_sends_.push_back(found->second);
     open_sends_.erase(found);
-    pending_ = true;
 }
 
-Ticks Operations::take_post(uint64_t request, Ticks otherwise) {
-    const auto found = posts_.find(request);
-    if (found == posts_.end()) return otherwise;
+Operations::Post Operations::take_post(KeyMap<Ticks>& posts, uint64_t request, Ticks otherwise) const {
+    const auto found = posts.find(request);
+    if (found == posts.end()) return has_other_threads_ ? Post{request, true} : Post{otherwise};
     const Ticks time = found->second;
-    posts_.erase(found);
-    return time;
+    posts.erase(found);
+    return {time};
 }
 
 void Operations::cancelled(uint64_t request) {
     posts_.erase(request);
     const auto found = open_sends_.find(request);
     if (found == open_sends_.end()) return;
-    if (Send* send = sends_.find(found->second)) send->channel = cancelled_channel;
+    complete_send(found->second, cancellation);
     open_sends_.erase(found);
 }
 
-void Operations::arrive(uint64_t key, Ticks start, Pattern pattern, uint32_t root) {
-    joined_.emplace_back() = {key, start, pattern, root};
+[[gnu::always_inline]] inline void Operations::complete_send(const Outbox<Send>::Ticket& ticket,
+                                                             const Call& call) {
+    if (Send* send = sends_.find(ticket)) [[likely]]
+        return send->complete(call);
+    completions_.add(sends_.key_of(ticket), {ticket.position, call});
+}
+
+void Operations::arrive(Ticks begin, uint32_t communicator, Pattern pattern, uint32_t root,
+                        std::optional<uint64_t> number, std::optional<uint64_t> request) {
     pending_ = true;
+    Post post = request ? take_post(collective_posts_, *request, begin) : Post{begin};
+    if (!request && number) {
+        next_numbers_[communicator] = *number + (*number != unknown_number ? 1 : 0);
+    } else if (!request) {
+        if (const auto next = next_numbers_.find(communicator); next != next_numbers_.end())
+            number = next->second != unknown_number ? next.value()++ : unknown_number;
+    }
+    // Without a number, it needs a time to take its place by.
+    if (post.is_elsewhere && !number) post.time = begin;
+    joined_.emplace_back() = {arrivals_key(communicator, request.has_value(), number),
+                              {post.time, pattern, post.is_elsewhere, root, number.value_or(0), {}}};
 }
 
 void Operations::lock(Ticks time, uint32_t lock, bool releases, const Profiler::Frame* frame) {
@@ -61,33 +89,39 @@ void Operations::commit(Ticks begin, Ticks end, uint32_t row) {
     const bool polled = poll_.end - poll_.begin > end - begin;
     // Each record's Call is spelt out: a copy of one that was just made on the stack would stall.
     for (const BegunSend& send : begun_sends_) {
-        // Until its completion is seen, a non-blocking send waits for nothing.
-        sends_.add(pair_key(send.receiver, rank_),
-                   {send.start, send.channel, {begin, send.has_request ? begin : end, step, row}});
+        Send& added =
+            sends_.add(pair_key(send.receiver, rank_), {send.start, send.channel, {begin, end, step, row}});
         if (!send.has_request) continue;
-        if (open_sends_.size() == most_open_requests) open_sends_.clear();
-        open_sends_[send.request] = sends_.last_added();
+        const Outbox<Send>::Ticket ticket = open_sends_[send.request] = sends_.last_added();
+        added.leave_open(ticket.position);
     }
-    for (const auto& ticket : completed_sends_) {
-        Send* send = sends_.find(ticket);
-        if (send == nullptr) continue;
-        send->call = {begin, end, step, row};
-        if (polled) send->call = poll_;
-    }
+    for (const auto& ticket : completed_sends_)
+        complete_send(ticket, polled ? poll_ : Call{begin, end, step, row});
+    if (std::exchange(completes_unknown_send_, false))
+        waits_.add_unknown(location_, polled ? poll_ : Call{begin, end, step, row});
     for (const TakenMessage& message : taken_) {
-        if (message.posted < latest_post_) note_overtaking(message);
-        latest_post_ = std::max(latest_post_, message.posted);
-        Receive& receive = receives_.add(
-            rank_, {begin, message.posted, message.channel, message.sender, 0, {begin, end, step, row}});
+        const auto [posted, is_elsewhere] = message.post;
+        const bool straggles = is_elsewhere || (posted < latest_post_ && !note_overtaking(message));
+        if (!is_elsewhere) latest_post_ = std::max(latest_post_, posted);
+        Receive& receive = receives_.add(rank_, {begin,
+                                                 posted,
+                                                 message.channel,
+                                                 message.sender,
+                                                 0,
+                                                 straggles,
+                                                 is_elsewhere,
+                                                 {begin, end, step, row}});
         if (polled) receive.call = poll_;
+        if (straggles) stragglers_.add(rank_, receive);
     }
     for (const JoinedOperation& joined : joined_) {
-        Arrival& arrival =
-            arrivals_.add(joined.key, {joined.start, joined.pattern, joined.root, {begin, end, step, row}});
-        if (polled && joined.start < begin) arrival.call = poll_;
-        order_last_arrival();
+        Arrival& arrival = is_in_order_of_posting(joined.key)
+                               ? unordered_arrivals_.emplace_back(joined).arrival
+                               : arrivals_.add(joined.key, joined.arrival);
+        arrival.call = {begin, end, step, row};
+        if (polled && (arrival.start < begin || arrival.is_posted_elsewhere != 0)) arrival.call = poll_;
     }
-    if (posts_.size() >= most_open_requests) posts_.clear();
+    if (unordered_arrivals_.size() > look_back && collective_posts_.empty()) write_unordered_arrivals();
     begun_sends_.clear();
     completed_sends_.clear();
     taken_.clear();
@@ -97,26 +131,36 @@ void Operations::commit(Ticks begin, Ticks end, uint32_t row) {
 }
 
 // MPI matches receives in the order of their posting, but the trace has them in that of their completion.
-void Operations::note_overtaking(const TakenMessage& receive) {
+// False if it does nothing, because the receive was posted too long ago.
+bool Operations::note_overtaking(const TakenMessage& receive) {
     std::vector<Receive>& lane = receives_.lane(rank_);
-
-    const auto oldest = lane.rbegin() + static_cast<ptrdiff_t>(std::min(lane.size(), look_back));
-    for (auto other = lane.rbegin(); other != oldest && other->start > receive.posted; ++other) {
+    const Ticks posted = receive.post.time;
+    if (lane.size() >= look_back && lane[lane.size() - look_back].start > posted) return false;
+    for (auto other = lane.rbegin(); other != lane.rend() && other->start > posted; ++other) {
         const bool same = other->channel == receive.channel && other->sender == receive.sender;
-        if (same && other->posted > receive.posted) ++other->overtook;
+        if (same && other->posted > posted && other->is_posted_elsewhere == 0) ++other->overtook;
     }
+    return true;
 }
 
 // Non-blocking collectives pair up in the order of their start, whichever completes first.
-void Operations::order_last_arrival() {
-    std::vector<Arrival>& lane = arrivals_.last_lane();
-    for (size_t index = lane.size() - 1; index > 0 && lane[index - 1].start > lane[index].start; --index) {
-        std::swap(lane[index - 1], lane[index]);
-    }
+void Operations::write_unordered_arrivals() {
+    std::ranges::stable_sort(unordered_arrivals_, {},
+                             [](const JoinedOperation& joined) { return joined.arrival.start; });
+    for (const JoinedOperation& joined : unordered_arrivals_) arrivals_.add(joined.key, joined.arrival);
+    unordered_arrivals_.clear();
 }
 
 void Operations::finish() {
     if (pending_) commit(0, 0, 0);
+    write_unordered_arrivals();
+    std::vector<OpenRequest> open;
+    for (const KeyMap<Ticks>* posts : {&posts_, &collective_posts_}) {
+        for (const auto& [request, time] : *posts) open.push_back({request, time});
+    }
+    tables_.open_requests.put(rank_, location_, open);
+    completions_.flush();
+    stragglers_.flush();
     sends_.flush();
     receives_.flush();
     arrivals_.flush();

@@ -17,14 +17,21 @@ public:
     }
     void send_completed(uint64_t request);
     void posted(uint64_t request, Ticks time) { posts_[request] = time; }
-    // When `request` was posted, which is then forgotten.
-    Ticks take_post(uint64_t request, Ticks otherwise);
-    void receive(Ticks posted, uint32_t sender, uint64_t channel) {
-        taken_.emplace_back() = {posted, channel, sender};
+    void collective_posted(uint64_t request, Ticks time) { collective_posts_[request] = time; }
+    // These two take the beginning of the call that completes the operation, and its request if it has one.
+    void receive(Ticks begin, uint32_t sender, uint64_t channel, std::optional<uint64_t> request) {
+        taken_.emplace_back() = {request ? take_post(posts_, *request, begin) : Post{begin}, channel, sender};
         pending_ = true;
     }
+    // `number` is what the record's attribute says, if it has one.
+    void arrive(Ticks begin, uint32_t communicator, Pattern pattern, uint32_t root,
+                std::optional<uint64_t> number = {}, std::optional<uint64_t> request = {});
     void cancelled(uint64_t request);
-    void arrive(uint64_t key, Ticks start, Pattern pattern, uint32_t root);
+    // The call has an operation without a partner, such as a collective on MPI_COMM_SELF.
+    void awaits_nobody(std::optional<uint64_t> request) {
+        if (request) collective_posts_.erase(*request);
+        pending_ = true;
+    }
     void lock(Ticks time, uint32_t lock, bool releases, const Profiler::Frame* frame);
     // A wait that needs no other location's records to be known.
     void wait(Ticks begin, Ticks until, uint32_t row, WaitKind kind, uint32_t culprit) {
@@ -37,6 +44,8 @@ public:
             commit(begin, end, frame.row);
         } else if (frame.role == Role::poll && end - begin >= poll_.end - poll_.begin) {
             poll_ = {begin, end, steps_++, frame.row};
+        } else if (frame.role == Role::blocking && has_partners_) {
+            waits_.add_unknown(location_, {begin, end, steps_++, frame.row});
         }
     }
     void finish();
@@ -50,27 +59,36 @@ private:
         uint64_t request;
     };
 
+    struct Post {
+        Ticks time;
+        bool is_elsewhere = false;  // if so, `time` is the request
+    };
+
     struct TakenMessage {
-        Ticks posted;
+        Post post;
         uint64_t channel;
         uint32_t sender;
     };
 
     struct JoinedOperation {
         uint64_t key;
-        Ticks start;
-        Pattern pattern;
-        uint32_t root;
+        Arrival arrival;
     };
 
     void commit(Ticks begin, Ticks end, uint32_t row);
-    void note_overtaking(const TakenMessage& message);
-    void order_last_arrival();
+    Post take_post(KeyMap<Ticks>& posts, uint64_t request, Ticks otherwise) const;
+    void complete_send(const Outbox<Send>::Ticket& ticket, const Call& call);
+    bool note_overtaking(const TakenMessage& message);
+    void write_unordered_arrivals();
 
+    Tables& tables_;
     uint32_t location_;
     uint32_t rank_;
+    bool has_partners_;
+    bool has_other_threads_;
     uint64_t steps_ = 0;
     bool pending_ = false;
+    bool completes_unknown_send_ = false;
     std::vector<BegunSend> begun_sends_;
     std::vector<Outbox<Send>::Ticket> completed_sends_;
     std::vector<TakenMessage> taken_;
@@ -80,8 +98,13 @@ private:
 
     KeyMap<Outbox<Send>::Ticket> open_sends_;
     KeyMap<Ticks> posts_;
+    KeyMap<Ticks> collective_posts_;
+    KeyMap<uint64_t> next_numbers_;  // of blocking collectives, by communicator
+    std::vector<JoinedOperation> unordered_arrivals_;
     Outbox<Send> sends_;
+    Outbox<Completion> completions_;
     Outbox<Receive> receives_;
+    Outbox<Receive> stragglers_;
     Outbox<Arrival> arrivals_;
     Outbox<LockEvent> locks_;
     WaitWriter waits_;

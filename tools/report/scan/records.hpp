@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "tools/report/archive/definitions.hpp"
 #include "tools/report/exchange/table.hpp"
@@ -94,11 +95,36 @@ struct Call {
 };
 
 inline constexpr uint64_t cancelled_channel = UINT64_MAX;
+// Stands for the call that completes a send, if the send was cancelled.
+inline constexpr Call cancellation{.step = UINT64_MAX};
 
 struct Send {
     Ticks start;
     uint64_t channel;  // communicator and tag
     Call call;
+
+    // Until a non-blocking send is completed, it waits for nothing, and `call` holds its place in the table.
+    void leave_open(uint64_t position) { call = {.begin = position + 1}; }
+    bool is_open() const { return call.begin > call.end; }
+    uint64_t position() const { return call.begin - 1; }
+    void complete(const Call& completing) {
+        if (completing.step == cancellation.step) {
+            channel = cancelled_channel;
+        } else {
+            call = completing;
+        }
+    }
+};
+
+// Completes a send that had already been written.
+struct Completion {
+    uint64_t position;
+    Call call;
+};
+
+struct OpenRequest {
+    uint64_t request;
+    Ticks posted;
 };
 
 struct Receive {
@@ -106,19 +132,42 @@ struct Receive {
     Ticks posted;
     uint64_t channel;
     uint32_t sender;
-    uint32_t overtook;  // receives of this sender and channel that were posted earlier and completed later
+    // Receives of this sender and channel that were posted earlier and completed later, but no stragglers.
+    uint32_t overtook : 30;
+    uint32_t straggles : 1;            // it is in the table of stragglers too
+    uint32_t is_posted_elsewhere : 1;  // by another thread; `posted` then holds its request
     Call call;
 };
 
-enum class Pattern : uint32_t { all_to_all, one_to_all, all_to_one, prefix, team };
+enum class Pattern : uint16_t { all_to_all, one_to_all, all_to_one, prefix, team };
 
 // One member's part in a collective operation or a team's barrier.
 struct Arrival {
     Ticks start;
     Pattern pattern;
-    uint32_t root;  // a world rank
+    uint16_t is_posted_elsewhere;  // by another thread; if it is numbered, `start` then holds its request
+    uint32_t root;                 // a world rank
+    uint64_t number;               // only rankscope's own archives number their collectives
     Call call;
 };
+
+inline constexpr uint64_t unknown_number = UINT64_MAX;
+
+// A communicator's operations are matched in blocks, so that one communicator keeps many threads busy.
+inline constexpr uint64_t operations_per_block = 1 << 15;
+
+// Blocking and non-blocking collectives each have an order of their own. Numbered ones are filed by block.
+constexpr uint64_t arrivals_key(uint32_t communicator, bool non_blocking, std::optional<uint64_t> number) {
+    constexpr uint64_t blocks = 1'000'000'007;
+    const uint64_t block = number ? *number / operations_per_block % blocks + 1 : 0;
+    return pair_key(communicator, block << 1 | (non_blocking ? 1 : 0));
+}
+constexpr bool is_numbered(uint64_t key) {
+    return static_cast<uint32_t>(key) > 1;
+}
+constexpr bool is_in_order_of_posting(uint64_t key) {
+    return static_cast<uint32_t>(key) == 1;
+}
 
 struct LockEvent {
     Ticks start;
@@ -134,7 +183,8 @@ enum class WaitKind : uint8_t {
     finalize,
     omp_barrier,
     omp_lock,
-    idle
+    idle,
+    unknown  // the partner is not in the trace; no wait state, and not counted below
 };
 inline constexpr size_t wait_kinds = 7;
 inline constexpr const char* wait_names[wait_kinds] = {
@@ -163,6 +213,12 @@ struct WaitTotal {
     uint32_t kind;
     uint64_t culprit;
     uint64_t count;
+    Ticks ticks;
+};
+
+// Time in a call of which it is not known how much was waiting.
+struct UnknownWait {
+    uint64_t row;
     Ticks ticks;
 };
 
@@ -217,14 +273,18 @@ struct Tables {
     Table<SampleCount> samples{store};
     Table<Milestone> milestones{store};
     Table<Run> runs{store};
-    Table<Send> sends{store};           // by receiving and sending rank
-    Table<Receive> receives{store};     // by rank
-    Table<Arrival> arrivals{store};     // by communicator, and whether non-blocking
-    Table<LockEvent> locks{store};      // by rank
-    Table<Wait> waits{store};           // by location and block of steps
-    Table<MatchTotals> matches{store};  // by rank
+    Table<Send> sends{store};                 // by receiving and sending rank
+    Table<Completion> completions{store};     // likewise
+    Table<Receive> receives{store};           // by rank
+    Table<Receive> stragglers{store};         // by rank
+    Table<OpenRequest> open_requests{store};  // by rank
+    Table<Arrival> arrivals{store};           // by `arrivals_key`
+    Table<LockEvent> locks{store};            // by rank
+    Table<Wait> waits{store};                 // by location and block of steps
+    Table<MatchTotals> matches{store};        // by rank
     Table<Hop> hops{store};
     Table<WaitTotal> wait_totals{store};
+    Table<UnknownWait> unknown_waits{store};
     Table<SampledWait> sampled_waits{store};
     Table<Interval> intervals{store};
     Table<Interval> wait_intervals{store};

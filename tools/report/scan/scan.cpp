@@ -84,20 +84,22 @@ public:
     void isend_complete(Ticks, uint64_t request) { operations_.send_completed(request); }
     void post(Ticks time, uint64_t request) { operations_.posted(request, call_begin(time)); }
     void receive(Ticks time, uint32_t sender, uint32_t comm, uint32_t tag, uint64_t bytes) {
-        take_message(time, call_begin(time), sender, comm, tag, bytes);
+        take_message(time, sender, comm, tag, bytes, std::nullopt);
     }
     void irecv(Ticks time, uint32_t sender, uint32_t comm, uint32_t tag, uint64_t bytes, uint64_t request) {
-        take_message(time, operations_.take_post(request, call_begin(time)), sender, comm, tag, bytes);
+        take_message(time, sender, comm, tag, bytes, request);
     }
     void cancelled(Ticks, uint64_t request) { operations_.cancelled(request); }
-    void collective(Ticks time, OTF2_CollectiveOp operation, uint32_t comm, uint32_t root, uint64_t sent,
-                    uint64_t) {
-        join_collective(time, call_begin(time), operation, comm, root, sent, false);
+    void collective(Ticks time, const OTF2_AttributeList* attributes, OTF2_CollectiveOp operation,
+                    uint32_t comm, uint32_t root, uint64_t sent, uint64_t) {
+        join_collective(time, attributes, operation, comm, root, sent, std::nullopt);
     }
-    void icollective(Ticks time, OTF2_CollectiveOp operation, uint32_t comm, uint32_t root, uint64_t sent,
-                     uint64_t, uint64_t request) {
-        join_collective(time, operations_.take_post(request, call_begin(time)), operation, comm, root, sent,
-                        true);
+    void post_collective(Ticks time, uint64_t request) {
+        operations_.collective_posted(request, call_begin(time));
+    }
+    void icollective(Ticks time, const OTF2_AttributeList* attributes, OTF2_CollectiveOp operation,
+                     uint32_t comm, uint32_t root, uint64_t sent, uint64_t, uint64_t request) {
+        join_collective(time, attributes, operation, comm, root, sent, request);
     }
 
     void put(Ticks time, uint32_t, uint32_t, uint64_t bytes, uint64_t) { count(time, Volume::put, bytes); }
@@ -106,12 +108,11 @@ public:
                 uint64_t) {
         count(time, Volume::atomic, sent + received);
     }
-    void window_collective(Ticks time, OTF2_CollectiveOp, OTF2_RmaSyncLevel level, uint32_t window, uint32_t,
-                           uint64_t, uint64_t) {
+    void window_collective(Ticks time, const OTF2_AttributeList* attributes, OTF2_CollectiveOp,
+                           OTF2_RmaSyncLevel level, uint32_t window, uint32_t, uint64_t, uint64_t) {
         if ((level & OTF2_RMA_SYNC_LEVEL_PROCESS) == 0) return;
-        // A window stands for a communicator of its own, whose members are those that use it.
-        operations_.arrive(pair_key(definitions_.all_ranks, 1) + window, call_begin(time),
-                           Pattern::all_to_all, none);
+        operations_.arrive(call_begin(time), definitions_.window_ids.at(window), Pattern::all_to_all, none,
+                           collective_number(definitions_, attributes));
     }
     void io_begin(Ticks, uint32_t handle, OTF2_IoOperationMode mode, OTF2_IoOperationFlag, uint64_t,
                   uint64_t id) {
@@ -184,9 +185,9 @@ private:
             Ticks begin = frame->begin;
             if (frame->role == Role::team_barrier && !teams_.empty()) {
                 begin = profiler_.now();
-                operations_.arrive(pair_key(teams_.back(), 0), begin, Pattern::team, none);
+                operations_.arrive(begin, teams_.back(), Pattern::team, none);
             } else if (frame->role == Role::finalize) {
-                operations_.arrive(pair_key(definitions_.all_ranks, 0), begin, Pattern::all_to_all, none);
+                operations_.arrive(begin, definitions_.all_ranks, Pattern::all_to_all, none);
             }
             operations_.call_ended(begin, std::max(time, begin), *frame);
         }
@@ -214,15 +215,15 @@ private:
         profiler_.add_bytes(bytes);
     }
 
-    [[gnu::always_inline]] void take_message(Ticks time, Ticks posted, uint32_t sender, uint32_t comm,
-                                             uint32_t tag, uint64_t bytes) {
+    [[gnu::always_inline]] void take_message(Ticks time, uint32_t sender, uint32_t comm, uint32_t tag,
+                                             uint64_t bytes, std::optional<uint64_t> request) {
         comm = definitions_.communicator_ids.at(comm);
-        operations_.receive(posted, peers_.world_rank(comm, sender), pair_key(comm, tag));
+        operations_.receive(call_begin(time), peers_.world_rank(comm, sender), pair_key(comm, tag), request);
         if (plan_.chosen.holds(time)) profiler_.add_bytes(bytes);
     }
 
-    void join_collective(Ticks time, Ticks start, OTF2_CollectiveOp operation, uint32_t comm, uint32_t root,
-                         uint64_t sent, bool non_blocking) {
+    void join_collective(Ticks time, const OTF2_AttributeList* attributes, OTF2_CollectiveOp operation,
+                         uint32_t comm, uint32_t root, uint64_t sent, std::optional<uint64_t> request) {
         if (operation < OTF2_COLLECTIVE_OP_CREATE_HANDLE) count(time, Volume::collective, sent);
         // Ranks do not start together, which is no fault of the program. MPI_Finalize is noted at its Leave.
         const Role role = profiler_.top() != nullptr ? profiler_.top()->role : Role::other;
@@ -232,9 +233,10 @@ private:
             return;
         }
         comm = definitions_.communicator_ids.at(comm);
-        if (definitions_.communicators[comm]->members.empty()) return;
-        operations_.arrive(pair_key(comm, non_blocking), start, *pattern,
-                           root == OTF2_COLLECTIVE_ROOT_SELF ? rank_ : peers_.world_rank(comm, root));
+        if (definitions_.communicators[comm]->members.empty()) return operations_.awaits_nobody(request);
+        operations_.arrive(call_begin(time), comm, *pattern,
+                           root == OTF2_COLLECTIVE_ROOT_SELF ? rank_ : peers_.world_rank(comm, root),
+                           collective_number(definitions_, attributes), request);
     }
 
     void count(Ticks time, Volume volume, uint64_t bytes) {
@@ -282,7 +284,7 @@ EventCallbacks make_callbacks() {
     ON(MpiIrecv, irecv);
     ON(MpiRequestCancelled, cancelled);
     ON(MpiCollectiveEnd, collective);
-    ON(NonBlockingCollectiveRequest, post);
+    ON(NonBlockingCollectiveRequest, post_collective);
     ON(NonBlockingCollectiveComplete, icollective);
     ON(RmaPut, put);
     ON(RmaGet, get);
@@ -317,8 +319,9 @@ void scan(const Plan& plan, Tables& tables, const Crew& crew) {
         visitor.finish(events);
     });
     seal(tables.locations, tables.rows, tables.counters, tables.traffic, tables.samples, tables.milestones,
-         tables.runs, tables.sends, tables.receives, tables.arrivals, tables.locks, tables.intervals,
-         tables.slices, tables.readings);
+         tables.runs, tables.sends, tables.completions, tables.receives, tables.stragglers,
+         tables.open_requests, tables.arrivals, tables.locks, tables.intervals, tables.slices,
+         tables.readings);
 }
 
 }  // namespace rankscope::report

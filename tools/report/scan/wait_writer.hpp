@@ -20,6 +20,10 @@ public:
                     {call.step << 3 | static_cast<uint64_t>(kind), call.begin, until, culprit,
                      static_cast<uint32_t>(call.row)});
     }
+    // The call's partner is not in the trace, so any part of it may have been waiting.
+    void add_unknown(uint32_t waiter, const Call& call) {
+        add(waiter, call, WaitKind::unknown, call.end, none);
+    }
     void flush() { outbox_.flush(); }
 
 private:

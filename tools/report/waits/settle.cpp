@@ -29,6 +29,10 @@ public:
         const Ticks begin = std::max(wait.begin, free_from_);
         const Ticks until = std::min(wait.until, phase_.end);
         if (until <= begin) return;
+        if (wait.kind() == WaitKind::unknown) {
+            unknown_[wait.row] += until - begin;
+            return;
+        }
         free_from_ = until;
         const auto kind = static_cast<uint32_t>(wait.kind());
         if (total_ == nullptr || total_->row != wait.row || total_->kind != kind ||
@@ -65,6 +69,9 @@ public:
         totals.reserve(totals_.size());
         for (const auto& [key, total] : totals_) totals.push_back(total);
         tables_.wait_totals.put(location_, location_, totals);
+        std::vector<UnknownWait> unknown;
+        for (const auto& [row, ticks] : unknown_) unknown.push_back({row, ticks});
+        tables_.unknown_waits.put(location_, location_, unknown);
         if (lane_) lane_->write(location_, tables_.wait_intervals, tables_.wait_slices);
     }
 
@@ -80,19 +87,23 @@ private:
     Stretch calm_{0, 0};  // holds no instant
     KeyMap<WaitTotal, std::array<uint32_t, 3>> totals_;
     WaitTotal* total_ = nullptr;
+    KeyMap<Ticks> unknown_;  // by row
     std::optional<Lane> lane_;
 };
 
 }  // namespace
 
 // A call that waits for several things waits until the last of them. Its time counts as waiting for a late
-// receiver only once nothing else is awaited, as a late partner is usually late with both.
+// receiver only once nothing else is awaited, as a late partner is usually late with both. What then
+// remains of it is unknown, if any partner is.
 void settle_waits(const Plan& plan, Tables& tables, Stretch phase, uint32_t location) {
     Ledger ledger(plan, tables, phase, location);
-    std::vector<Wait> latest(2 * WaitWriter::steps_per_block);
+    std::vector<Wait> latest(3 * WaitWriter::steps_per_block);
     const auto keep_if_latest = [&](const Wait& wait) {
-        Wait& slot = latest[wait.step() % WaitWriter::steps_per_block * 2 +
-                            (wait.kind() == WaitKind::late_receiver ? 1 : 0)];
+        Wait& slot = latest[wait.step() % WaitWriter::steps_per_block * 3 +
+                            (wait.kind() == WaitKind::unknown         ? 2
+                             : wait.kind() == WaitKind::late_receiver ? 1
+                                                                      : 0)];
         // Ties are broken, so that the order in which threads wrote does not matter.
         if (std::tie(wait.until, wait.culprit, wait.step_and_kind) >
             std::tie(slot.until, slot.culprit, slot.step_and_kind))

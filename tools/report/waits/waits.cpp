@@ -5,12 +5,10 @@
 namespace rankscope::report {
 namespace {
 
-// A communicator's operations are matched in blocks, so that one communicator keeps many threads busy.
-constexpr uint64_t operations_per_block = 1 << 15;
-
 struct Block {
     uint64_t key;
     uint64_t first;
+    uint64_t count;
 };
 
 std::vector<Block> collective_blocks(const Definitions& definitions, const Tables& tables) {
@@ -18,17 +16,29 @@ std::vector<Block> collective_blocks(const Definitions& definitions, const Table
     for (auto rest = tables.arrivals.chunks(); !rest.empty();) {
         auto communicator = take_group(rest, [](const Chunk& chunk) { return chunk.key; });
         const uint64_t key = communicator[0].key;
+        if (is_numbered(key)) {
+            blocks.push_back({key, 0, UINT64_MAX});
+            continue;
+        }
         const bool of_threads = definitions.communicators[key >> 32]->of_threads;
         uint64_t most = 0;
         while (!communicator.empty()) {
             most = std::max(most, count_records(take_member(definitions, of_threads, communicator)));
         }
-        for (uint64_t first = 0; first < most; first += operations_per_block) blocks.push_back({key, first});
+        for (uint64_t first = 0; first < most; first += operations_per_block)
+            blocks.push_back({key, first, operations_per_block});
     }
     return blocks;
 }
 
 }  // namespace
+
+KeyMap<Ticks> open_requests(const Tables& tables, uint32_t rank) {
+    KeyMap<Ticks> times;
+    tables.open_requests.for_each(tables.open_requests.chunks(rank),
+                                  [&](const OpenRequest& open) { times[open.request] = open.posted; });
+    return times;
+}
 
 void find_waits(const Plan& plan, Tables& tables, const Crew& crew, Stretch phase) {
     const uint32_t ranks = plan.definitions.ranks;
@@ -40,14 +50,17 @@ void find_waits(const Plan& plan, Tables& tables, const Crew& crew, Stretch phas
             match_messages(plan, tables, job);
             match_locks(plan, tables, job);
         } else {
-            match_collectives(plan, tables, blocks[job - ranks].key, blocks[job - ranks].first,
-                              operations_per_block);
+            const Block& block = blocks[job - ranks];
+            match_collectives(plan, tables, block.key, block.first, block.count);
         }
         progress.advance(1);
     });
     seal(tables.waits, tables.matches, tables.messages);
     tables.sends.clear();
+    tables.completions.clear();
     tables.receives.clear();
+    tables.stragglers.clear();
+    tables.open_requests.clear();
     tables.arrivals.clear();
     tables.locks.clear();
 
@@ -55,7 +68,8 @@ void find_waits(const Plan& plan, Tables& tables, const Crew& crew, Stretch phas
         settle_waits(plan, tables, phase, location);
         progress.advance(1);
     });
-    seal(tables.hops, tables.wait_totals, tables.sampled_waits, tables.wait_intervals, tables.wait_slices);
+    seal(tables.hops, tables.wait_totals, tables.unknown_waits, tables.sampled_waits, tables.wait_intervals,
+         tables.wait_slices);
     tables.waits.clear();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/report/exchange/crew.hpp"
+#include "tools/report/exchange/key_map.hpp"
 #include "tools/report/scan/plan.hpp"
 
 namespace rankscope::report {
@@ -15,6 +16,9 @@ inline std::span<const Chunk> take_member(const Definitions& definitions, bool o
         return of_threads ? chunk.origin : definitions.locations[chunk.origin].rank;
     });
 }
+
+// When each request was posted that a thread of the rank left for another to complete.
+KeyMap<Ticks> open_requests(const Tables& tables, uint32_t rank);
 
 // The independent jobs that it consists of.
 void match_messages(const Plan& plan, Tables& tables, uint32_t receiver);

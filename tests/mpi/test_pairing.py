@@ -1,0 +1,43 @@
+"""The report's waits, where the trace lacks some of the ranks' calls."""
+
+from collections import Counter, defaultdict
+
+import pytest
+
+CANNOT_TELL = "waiting cannot be told from transfer"
+
+
+def true_waits(output):
+    """Rank 0's, in the operations that both ranks recorded."""
+    arrivals = defaultdict(dict)
+    for name, operation, rank, time in map(str.split, output.splitlines()):
+        arrivals[name, operation][rank] = float(time)
+    waits = Counter()
+    for (name, _), times in arrivals.items():
+        waits[name] += max(0, times["1"] - times["0"]) if len(times) == 2 else 0
+    return waits
+
+
+def findings_at(report, name):
+    return [finding for finding in report["findings"] if finding["name"] == name]
+
+
+@pytest.mark.parametrize("scenario", ["pauses", "pauses_and_threads", "persistent"])
+def test_collectives_pair_across_pauses_that_differ(mpi, job, scenario):
+    mpi.trace("pairing", scenario)
+    waits = Counter()
+    for state in job.report()["wait_states"]:
+        waits[state["name"]] += sum(rank["time_s"] for rank in state["ranks"] if rank["rank"] == 0)
+    truth = true_waits(job.result.stdout)
+    assert {name: waits[name] for name in truth} == pytest.approx(truth, rel=0.15)
+
+
+def test_a_window_shows_the_imbalance(one_mpi, job):
+    """Rank 0 is nearly always inside a call as the window opens, and so leaves out one more than rank 1."""
+    job.configure("[mpi]\nstart_s = 0.25\n")
+    one_mpi.trace("pairing", "steady")
+    report = job.report()
+    first = findings_at(report, "MPI_Allreduce")[0]
+    assert (first["kind"], first["culprit"]["rank"]) == ("collective", 1)
+    (site,) = [site for site in report["call_sites"] if site["name"] == "MPI_Allreduce"]
+    assert site["waiting_s"] > 0.015 * (site["calls"] // 2 - 1)
