@@ -41,3 +41,15 @@ def test_a_window_shows_the_imbalance(one_mpi, job):
     assert (first["kind"], first["culprit"]["rank"]) == ("collective", 1)
     (site,) = [site for site in report["call_sites"] if site["name"] == "MPI_Allreduce"]
     assert site["waiting_s"] > 0.015 * (site["calls"] // 2 - 1)
+
+
+@pytest.mark.parametrize("scenario, ranks, name", [("steady", "0", "MPI_Allreduce"), ("messages", "0", "MPI_Recv"),
+                                                   ("neighbours", "0-1", "MPI_Neighbor_allgather")])
+def test_waiting_for_an_unknown_partner_is_not_called_communication(one_mpi, job, scenario, ranks, name):
+    job.configure(f'[mpi]\nranks = "{ranks}"\n')
+    one_mpi.trace("pairing", scenario)
+    report = job.report()
+    (finding,) = findings_at(report, name)
+    assert finding["title"].startswith("Time in") and CANNOT_TELL in finding["text"]
+    assert any(CANNOT_TELL in note for note in report["notes"])
+    assert (report["efficiency"]["load_balance"] is None) == (ranks == "0")

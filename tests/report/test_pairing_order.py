@@ -5,7 +5,7 @@ import random
 import pytest
 from otf2.enums import CollectiveOp
 from pytest import approx
-from report_support import NO_ROOT, scripted
+from report_support import NO_ROOT, one, scripted
 
 MANY = 3000
 
@@ -67,3 +67,14 @@ def test_a_non_blocking_collective_completes_after_many_others(job):
         early.call("MPI_Waitall", 8, 8, *map(done, range(1, MANY)))
         late.call("MPI_Waitall", 8, 8, *map(done, reversed(range(MANY))))
     assert waiting(job.report(), 10) == approx(3)
+
+
+@pytest.mark.parametrize("name, root, waits", [("Allreduce", NO_ROOT, 0), ("Bcast", 1, 3), ("Bcast", 2, 0)])
+def test_a_missing_rank_may_be_the_one_that_was_awaited(job, name, root, waits):
+    with scripted(job.output, 3, end=9, missing=[2]) as script:
+        script.ranks[0].collective(name, 2, 8, root, line=10)
+        script.ranks[1].collective(name, 5, 8, root, line=10)
+    result = job.report()
+    assert waiting(result, 10) == waits
+    assert "waiting cannot be told from transfer" in one(result["findings"], kind="mpi_time")["text"]
+    assert result["efficiency"]["load_balance"] is None

@@ -1,6 +1,10 @@
 #include "tools/report/summary/efficiency.hpp"
 
+#include <fmt/core.h>
+
 #include <numeric>
+
+#include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -37,6 +41,24 @@ std::array<Ticks, activities> worker_time(const Tables& tables, uint32_t locatio
     const double share = static_cast<double>(until - before) / static_cast<double>(time[computation]);
     for (Ticks& ticks : time) ticks = static_cast<Ticks>(static_cast<double>(ticks) * share);
     return time;
+}
+
+// Those that were not recorded, or whose records end while other ranks go on to MPI_Finalize.
+std::vector<uint32_t> unknown_ranks(const Tables& tables, Stretch phase, const Report& report) {
+    bool some_finalized = false;
+    tables.locations.for_each(tables.locations.chunks(), [&](const LocationTotals& totals) {
+        some_finalized = some_finalized || totals.finalize_begin != 0;
+    });
+    std::vector<uint32_t> ranks;
+    for (uint32_t location = 0; location < report.threads.size(); ++location) {
+        const Location& where = report.definitions.locations[location];
+        if (where.thread != 0) continue;
+        const LocationTotals totals = tables.locations.only(location);
+        const bool ends_early = some_finalized && totals.finalize_begin == 0 && totals.last < phase.end;
+        if (!report.threads[location].in_model || (ends_early && !report.complete))
+            ranks.push_back(where.rank);
+    }
+    return ranks;
 }
 
 Factors factors(const Spread& useful, double runtime) {
@@ -102,6 +124,12 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, Stretch phase,
         report.notes.emplace_back(
             "Recording was off for part of the run. For efficiencies, choose a recorded stretch with --from "
             "and --to.");
+        return;
+    }
+    if (const std::vector<uint32_t> ranks = unknown_ranks(tables, phase, report); !ranks.empty()) {
+        report.notes.push_back(
+            fmt::format("There are no efficiencies, as the trace lacks some or all of the time of {}.",
+                        words::ranks(ranks)));
         return;
     }
     if (runtime == 0) return;

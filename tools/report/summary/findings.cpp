@@ -137,23 +137,31 @@ Finding explain_call(const Report& report, uint32_t index) {
     const bool in_mpi = row.activity == Activity::mpi;
     const double threads = report.efficiency.threads;
     const double ranks = report.definitions.ranks - static_cast<double>(report.missing_ranks.size());
+    const bool may_wait = !report.from_totals && row.maybe_waiting >= time / 10;
     std::string text = fmt::format("It takes {} in total{}", duration(time),
-                                   report.from_totals          ? ", waiting included"
-                                   : row.waiting >= time / 100 ? ", besides waiting"
-                                                               : "");
+                                   report.from_totals            ? ", waiting included"
+                                   : may_wait && row.waiting > 0 ? ", besides its known waits"
+                                   : row.waiting >= time / 100   ? ", besides waiting"
+                                                                 : "");
     if (row.calls > 0) {
         const auto calls = static_cast<double>(row.calls);
         text += fmt::format(": {} of {}", words::counted(row.calls, "call"), duration(time / calls));
         if (row.bytes > 0) text += fmt::format(" and {}", words::bytes(row.bytes / row.calls));
         if (row.calls > 1) text += " on average";
     }
-    return {in_mpi ? "mpi_time" : "openmp_time",
-            (in_mpi && !report.from_totals ? "Communication in " : "Time in ") + words::call(row.at),
-            text + ".",
-            time / (in_mpi && row.time.threads <= ranks ? ranks : threads),
-            index,
-            none,
-            none};
+    if (may_wait) {
+        text +=
+            fmt::format(". For {} of that, the partner is unknown, so waiting cannot be told from transfer",
+                        duration(row.maybe_waiting));
+    }
+    return {
+        in_mpi ? "mpi_time" : "openmp_time",
+        (in_mpi && !report.from_totals && !may_wait ? "Communication in " : "Time in ") + words::call(row.at),
+        text + ".",
+        time / (in_mpi && row.time.threads <= ranks ? ranks : threads),
+        index,
+        none,
+        none};
 }
 
 // A call that never returned has no record of what it waited for.

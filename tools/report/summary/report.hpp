@@ -61,6 +61,7 @@ struct Row {
     Spread time;  // over the threads that ran it, with the calls inside it
     double exclusive = 0;
     double waiting = 0;
+    double maybe_waiting = 0;  // for a partner whose side the trace does not tell
     double critical = 0;
     uint32_t call_site = none;
     bool outside_mpi = false;  // a stretch before MPI_Init or after MPI_Finalize

@@ -79,6 +79,22 @@ void name_causes(Tally& tally) {
     state.code = longest_first(by_row);
 }
 
+void add_unknown_waits(const Tables& tables, const RowMaps& maps, Report& report) {
+    double total = 0;
+    for (uint32_t location = 0; location < maps.size(); ++location) {
+        for (const UnknownWait& wait : tables.unknown_waits.all(location)) {
+            report.rows[maps[location][wait.row]].maybe_waiting += report.definitions.seconds(wait.ticks);
+            total += report.definitions.seconds(wait.ticks);
+        }
+    }
+    const auto ranks = static_cast<double>(report.definitions.ranks - report.missing_ranks.size());
+    if (total <= report.efficiency.runtime() * ranks / 100) return;
+    report.notes.push_back(fmt::format(
+        "For {} in MPI calls, waiting cannot be told from transfer, as the trace does not say when the "
+        "partners came. Wait states and the critical path leave that waiting out.",
+        words::duration(total)));
+}
+
 void note_unmatched(const Tables& tables, Report& report) {
     MatchTotals& sum = report.matches;
     tables.matches.for_each(tables.matches.chunks(), [&](const MatchTotals& totals) {
@@ -140,6 +156,7 @@ void summarise_waits(const Tables& tables, const RowMaps& maps, const States& st
     }
     keep_largest(report.wait_states, &WaitState::time);
     note_unmatched(tables, report);
+    add_unknown_waits(tables, maps, report);
 }
 
 }  // namespace rankscope::report
