@@ -32,6 +32,7 @@ Config load(const std::string& file, const std::string& overrides);
 // The config that the environment selects for a run started in `directory`. Throws Error.
 Config load_for_run(const std::string& directory);
 // Its last step: the environment's output takes precedence, and a relative one starts where the job did.
+// Throws Error.
 Config with_output_for_run(Config config, const std::filesystem::path& start_directory);
 
 }  // namespace rankscope::config

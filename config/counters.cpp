@@ -1,10 +1,15 @@
 #include "config/counters.hpp"
 
+#include "config/path.hpp"
+
 namespace rankscope::config {
 
 void read(Table table, Counters& counters) {
     assign(counters.events, table.texts("events"));
-    assign(counters.presets, table.texts("presets"));
+    if (auto files = table.texts("presets")) {
+        for (Text& file : *files) file.value = expand_path(file, Source::file);
+        counters.presets = *files;
+    }
     assign(counters.read, table.choice("read", {"cheaper", "user-space", "system-call"}));
     assign(counters.min_interval_us, table.number("min_interval_us", 0, 1e9));
 

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "preload/shim/interface.hpp"
+#include "writers/journal/conversion_request.hpp"
 
 // The name that sanitizers do not take for a fork.
 extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);
@@ -54,19 +56,36 @@ ConverterProcess::ConverterProcess(const std::filesystem::path& journal_stem, co
 
     std::string program = std::string(rankscope_shim.private_directory) + "/rankscope-convert";
     std::string stem = journal_stem;
-    char* const arguments[] = {program.data(), stem.data(), nullptr};
+    std::string pid = std::to_string(getpid());
+    char* const arguments[] = {program.data(), stem.data(), pid.data(), nullptr};
     const std::vector<char*> environment = environment_without_preloads();
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, theirs.descriptor(), STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, run_lock.descriptor(), STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     int error = 0;
     in_unseen_child([&] {
         error = posix_spawn(nullptr, program.c_str(), &actions, nullptr, arguments, environment.data());
     });
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw std::system_error(error, std::generic_category(), program);
+}
+
+std::optional<ConverterProcess> ConverterProcess::try_start_unseen(const std::filesystem::path& journal_stem,
+                                                                   const journal::File& run_lock) try {
+    // An orphan goes to the first process of its container, or to the nearest that has asked for orphans.
+    int adopts_orphans = 0;
+    prctl(PR_GET_CHILD_SUBREAPER, &adopts_orphans);
+    if (getpid() == 1 || adopts_orphans != 0) return std::nullopt;
+    return ConverterProcess(journal_stem, run_lock);
+} catch (const std::system_error&) {
+    return std::nullopt;
+}
+
+bool ConverterProcess::request_conversion() {
+    return journal::ConversionRequest().send(socket_.descriptor());
 }
 
 void ConverterProcess::finish() {

@@ -2,31 +2,20 @@
 
 #include <fmt/format.h>
 #include <unistd.h>
-#include <wordexp.h>
 
+#include "config/path.hpp"
 #include "preload/shim/interface.hpp"
 #include "writers/journal/file.hpp"
 #include "writers/journal/format.hpp"
 
 namespace rankscope {
 namespace fs = std::filesystem;
-namespace {
-
-std::string expand_variables(const std::string& text) {
-    wordexp_t words{};
-    if (wordexp(("\"" + text + "\"").c_str(), &words, WRDE_NOCMD | WRDE_UNDEF) != 0 || words.we_wordc != 1) {
-        throw std::runtime_error("it is malformed, or names a variable that is not set");
-    }
-    std::string expanded = words.we_wordv[0];
-    wordfree(&words);
-    return expanded;
-}
-
-}  // namespace
 
 JournalPlace JournalPlace::choose(const std::string& directory, const fs::path& stem_in_run) try {
     if (directory.empty()) return {stem_in_run, ""};
-    const fs::path local = fs::path(rankscope_shim.start_directory) / expand_variables(directory);
+    // Each host has its own value of a variable such as TMPDIR, so only a rank can expand it.
+    const fs::path local = fs::path(rankscope_shim.start_directory) /
+                           config::expand_path({directory, "journal.directory"}, config::Source::file);
     fs::create_directories(local);
     if (access(local.c_str(), W_OK | X_OK) != 0) journal::throw_errno(local);
     // The directory may be shared with other users.

@@ -1,11 +1,8 @@
 #include "preload/runtime/launch.hpp"
 
-#include <fmt/format.h>
-#include <xxhash.h>
-
 #include "config/basics/job.hpp"
 #include "config/basics/launcher_rank.hpp"
-#include "writers/journal/file.hpp"
+#include "writers/journal/run_claim.hpp"
 
 namespace rankscope {
 
@@ -17,8 +14,7 @@ Launch Launch::from_environment() {
         const char* on_this_host = getenv(variables->ranks_on_host);
         launch.all_on_this_host = on_this_host != nullptr && on_this_host == std::to_string(launch.ranks);
     }
-    const std::string identity = launch.ranks > 1 ? job_identity() : journal::random_name();
-    launch.run_id = fmt::format("{:016x}", XXH3_64bits(identity.data(), identity.size()));
+    launch.run_id = journal::run_id(launch.ranks > 1 ? job_identity() : journal::random_name());
     return launch;
 }
 

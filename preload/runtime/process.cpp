@@ -58,6 +58,7 @@ Process::Process(Cause cause)
     if (settings().recording.mode == config::Recording::Mode::profile)
         journal_.stop(journal::Stop::profile_mode, 0);
     announce();
+    converter_ = ConverterProcess::try_start_unseen(stem_, run_.in_use_lock);
 }
 
 Process* Process::start(Cause cause) noexcept {
@@ -131,7 +132,9 @@ void Process::on_journal_stop(const journal::ProcessHeader& header) noexcept try
 void Process::prepare_for_exit() {
     const std::lock_guard lock(converter_mutex_);
     if (run_.in_use_lock.descriptor() < 0) run_.in_use_lock = journal::File::open(directory().run(), O_RDWR);
-    if (!converter_ && converts_at_exit()) converter_.emplace(stem_, run_.in_use_lock);
+    if (!converts_at_exit() || (converter_ && converter_->request_conversion())) return;
+    if (!converter_.emplace(stem_, run_.in_use_lock).request_conversion())
+        journal::throw_errno("cannot reach the converter");
 }
 
 void Process::at_exit(int status) noexcept try {
@@ -152,7 +155,7 @@ void Process::at_exit(int status) noexcept try {
     journal_.record_exit(status);
     prepare_for_exit();
     run_.running_lock = journal::File();
-    if (converter_) converter_->finish();
+    if (converts_at_exit()) converter_->finish();
 } catch (const std::exception& failure) {
     warn(fmt::format("{}; to write the archive, run: rankscope recover {}", failure.what(),
                      directory().path().string()));

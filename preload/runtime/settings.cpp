@@ -23,7 +23,11 @@ config::Config load() try {
     return config::load_for_run(rankscope_shim.start_directory);
 } catch (const config::Error& error) {
     stop_job(error);
-    return config::with_output_for_run({}, rankscope_shim.start_directory);
+    try {
+        return config::with_output_for_run({}, rankscope_shim.start_directory);
+    } catch (const config::Error&) {
+        return {};
+    }
 }
 
 }  // namespace

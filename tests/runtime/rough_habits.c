@@ -4,6 +4,8 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/support/compute.h"
@@ -92,7 +94,36 @@ static void computes_out_of_sight(void) {
     compute(0.3);
 }
 
+static void run_a_region(void) {
+#pragma omp parallel num_threads(1)
+    __asm__ volatile("");
+}
+
+/* These three use no MPI. */
+static void waits_for_orphans(void) {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    run_a_region();
+    REQUIRE(wait(NULL) == -1);
+}
+
+static void closes_its_streams(void) {
+    run_a_region();
+    close(STDOUT_FILENO);
+    close(STDERR_FILENO);
+    while (access("go", F_OK) != 0) usleep(1000);
+}
+
+static void closes_all_and_dies(void) {
+    run_a_region();
+    for (int descriptor = 3; descriptor < 256; ++descriptor) close(descriptor);
+    usleep(1200000);
+    raise(SIGKILL);
+}
+
 int main(int argc, char** argv) {
+    static const struct Scenario without_mpi[] = {SCENARIO(waits_for_orphans), SCENARIO(closes_its_streams),
+                                                  SCENARIO(closes_all_and_dies)};
+    if (argc > 2) return RUN_SCENARIO(without_mpi, argv[2]), 0;
     static const struct Scenario scenarios[] = {SCENARIO(cancels_a_thread), SCENARIO(reuses_all_descriptors),
                                                 SCENARIO(blocks_stdio), SCENARIO(expects_no_child),
                                                 SCENARIO(computes_out_of_sight)};

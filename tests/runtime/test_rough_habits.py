@@ -1,4 +1,8 @@
-from support.job import NO_COUNTERS, mpirun, program, said
+import os
+import signal
+import threading
+
+from support.job import NO_COUNTERS, mpirun, program, said, wait_for
 
 
 def habit(name):
@@ -30,3 +34,40 @@ def test_time_after_the_last_call_is_counted_and_threads_out_of_sight_are_noted(
     *_, at_finalize, at_exit = [metric.values[0] for metric in archive.of("Metric")]
     assert 0.28e9 < at_exit - at_finalize < 0.5e9
     assert "neither MPI nor OpenMP" in archive.properties["RANKSCOPE::NOTES"]
+
+
+def habit_without_mpi(name):
+    return [program("rough_habits"), "without_mpi", name]
+
+
+def test_a_program_that_adopts_orphans_finds_no_converter(job):
+    assert job.trace(habit_without_mpi("waits_for_orphans"), timeout=20).complete
+
+
+def test_streams_close_when_the_program_closes_them(job):
+    with job.start(habit_without_mpi("closes_its_streams")) as run:
+        timer = threading.Timer(20, run.kill)
+        timer.start()
+        run.stdout.read(), run.stderr.read()
+        timer.cancel()
+        (job.directory / "go").touch()
+    assert run.returncode == 0 and job.archive().complete
+
+
+def test_closing_all_descriptors_is_not_taken_for_death(job):
+    job.run(habit_without_mpi("closes_all_and_dies"), status=-signal.SIGKILL)
+    assert 0.9 < job.report()["run"]["wall_s"] < 2
+
+
+def test_a_program_needs_no_converter_to_go_on(job):
+    with job.start([program("endings"), "until_told"]) as run:
+        run.stdout.readline()
+        try:
+            (converter,) = [process for process in job.processes()
+                            if "rankscope-convert" in open(f"/proc/{process}/cmdline").read()]
+            os.kill(converter, signal.SIGKILL)
+            wait_for(lambda: converter not in job.processes())
+        finally:
+            (job.directory / "go").touch()
+        run.communicate()
+    assert run.returncode == 0 and job.archive().complete

@@ -1,7 +1,7 @@
 import signal
 
 import pytest
-from support.job import TOOL, mpirun, program
+from support.job import MPICH, TOOL, mpirun, program, said
 
 NORMAL = mpirun(2, program("endings"), "normal")
 
@@ -58,3 +58,32 @@ def test_run_finds_the_trace_of_a_script_that_changes_directory(job):
     (job.directory / "sub").mkdir()
     script = f"cd sub && mpirun -n 2 {program('endings')} normal"
     assert "MPI_Send" in job.tool("run", "--", "sh", "-c", script, env={"RANKSCOPE_OUTPUT": None}).stdout
+
+
+@pytest.mark.parametrize("launcher, name, scenario, status", [
+    ("mpirun", "endings", "normal", 0), ("mpirun", "endings", "failure_after_finalize", 5),
+    ("mpiexec.mpich", "endings-mpich", "normal", 0)])
+def test_with_a_run_command_for_each_rank_there_is_one_report(job, launcher, name, scenario, status):
+    if not program(name).exists():
+        pytest.skip("needs MPICH")
+    result = job.run([launcher, "-n", 3, TOOL, "run", "--", program(name), scenario], preload=False, status=status,
+                     env={**MPICH, "RANKSCOPE_OUTPUT": None})
+    (job.output,) = job.directory.iterdir()
+    assert result.stdout == job.tool("report", job.output).stdout and "3 ranks" in result.stdout
+    assert [line.split()[1] for line in said(result)] == ["tracing"]
+
+
+def test_a_run_command_on_only_some_ranks_reports_those(job):
+    rank = [program("endings"), "normal"]
+    result = job.run([*mpirun(1, *rank), ":", "-n", 2, TOOL, "run", "--", *rank], preload=False)
+    assert result.stdout.count("Nothing is known of rank 0") == 1 and "no trace" not in result.stderr
+
+
+def test_a_run_command_for_each_rank_does_not_hold_up_a_job_whose_rank_dies(job):
+    job.run(mpirun(2, TOOL, "run", "--", program("endings"), "by_exit"), preload=False, status=3, timeout=30)
+    job.wait_until_dead()
+    assert len(job.report()["last_calls"]) == 2
+
+
+def test_ranks_without_a_trace_say_so_once(job):
+    assert len(said(job.run(mpirun(3, TOOL, "run", "--", "true"), preload=False))) == 1

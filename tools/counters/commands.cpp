@@ -6,6 +6,7 @@
 #include "tools/counters/groups.hpp"
 #include "tools/counters/trial.hpp"
 #include "tools/counters/verify.hpp"
+#include "tools/path_option.hpp"
 
 namespace rankscope::tools {
 namespace {
@@ -46,7 +47,8 @@ void add_counter_commands(CLI::App& app) {
     });
     const auto add = [&](const char* name, const char* purpose) {
         CLI::App* command = events->add_subcommand(name, purpose);
-        command->add_option("-c,--config", given->config_file, "The config; by default, that of a run here");
+        as_path(command->add_option("-c,--config", given->config_file,
+                                    "The config; by default, that of a run here"));
         return command;
     };
 
@@ -70,7 +72,7 @@ void add_counter_commands(CLI::App& app) {
 
     CLI::App* check =
         app.add_subcommand("check", "Try a config on this machine; use mpirun or srun for a node");
-    check->add_option("config", given->config_file, "By default, that of a run here");
+    as_path(check->add_option("config", given->config_file, "By default, that of a run here"));
     check->callback([=] { fail_unless(check_config(given->config())); });
 }
 

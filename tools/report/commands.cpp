@@ -5,6 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 
+#include "config/basics/launcher_rank.hpp"
+#include "tools/path_option.hpp"
 #include "tools/report/analysis.hpp"
 #include "tools/report/output/compare.hpp"
 #include "tools/report/output/destination.hpp"
@@ -36,7 +38,7 @@ struct Arguments {
 
 void add_common_options(CLI::App& command, Arguments& arguments) {
     Options& options = arguments.options;
-    command.add_option("-o,--output", arguments.output, "Write to this file, not to stdout")
+    as_path(command.add_option("-o,--output", arguments.output, "Write to this file, not to stdout"))
         ->type_name("FILE");
 
     command.add_option("--from", options.from, "Begin this many seconds after the start of the trace")
@@ -49,18 +51,18 @@ void add_common_options(CLI::App& command, Arguments& arguments) {
         .add_option("--memory", options.memory_mib, "MiB of working data to hold before using a scratch file")
         ->check(CLI::Range(0, 1 << 24))
         ->capture_default_str();
-    command
-        .add_option("--scratch", options.scratch, "For working data (default: $TMPDIR, or . under mpirun)")
+    as_path(command.add_option("--scratch", options.scratch,
+                               "For working data (default: $TMPDIR, or . under mpirun)"))
         ->check(CLI::ExistingDirectory);
-    command
-        .add_option("--debug-dir", options.debug_directories,
-                    "Holds debug files or unstripped copies of the program")
+    as_path(command.add_option("--debug-dir", options.debug_directories,
+                               "Holds debug files or unstripped copies of the program"))
         ->check(CLI::ExistingDirectory)
         ->allow_extra_args(false);
 }
 
 void add_directory(CLI::App& command, Arguments& arguments) {
-    command.add_option("DIR", arguments.directory, "A run's directory, or any OTF2 anchor file")->required();
+    as_path(command.add_option("DIR", arguments.directory, "A run's directory, or any OTF2 anchor file"))
+        ->required();
 }
 
 std::string format_of(const Arguments& arguments) {
@@ -78,8 +80,13 @@ void run_report(Arguments& arguments, Prepare prepare) {
     arguments.format = format_of(arguments);
     if (arguments.format == "html") arguments.options.detail = Detail::timeline;
     const Destination destination(arguments.output);
-    prepare(arguments.directory);
-    const std::optional<Report> report = analyse(arguments.directory, arguments.options);
+    const Prepared archive = prepare(arguments.directory, arguments.options.scratch);
+    if (archive.keeper && !arguments.options.alone) {
+        // No other process sees a temporary archive.
+        if (launcher_rank() != 0) return;
+        arguments.options.alone = true;
+    }
+    const std::optional<Report> report = analyse(archive.path, arguments.options);
     if (!report) return;
     destination.write([&](std::ostream& out) {
         if (arguments.format == "json") return write_json(*report, out);
@@ -116,8 +123,8 @@ std::string json_report(const std::string& path, const Options& options, Prepare
             throw std::runtime_error("--from and --to need archives, and " + path + " is none");
         text << std::ifstream(path).rdbuf();
     } else {
-        prepare(path);
-        Report report = *analyse(path, options);
+        const Prepared archive = prepare(path, options.scratch);
+        Report report = *analyse(archive.path, options);
         report.matrix.clear();
         write_json(report, text);
     }
@@ -130,8 +137,9 @@ void add_compare(CLI::App& app, Prepare prepare) {
     auto runs = std::make_shared<std::array<std::string, 2>>();
     arguments->options.alone = true;
     CLI::App& command = *app.add_subcommand("compare", "Say what changed between two runs");
-    command.add_option("A", (*runs)[0], "The run to compare with: a directory or a JSON report")->required();
-    command.add_option("B", (*runs)[1], "The new run")->required();
+    as_path(command.add_option("A", (*runs)[0], "The run to compare with: a directory or a JSON report"))
+        ->required();
+    as_path(command.add_option("B", (*runs)[1], "The new run"))->required();
     command.add_option("--format", arguments->format, "Default: text")
         ->check(CLI::IsMember({"text", "json"}));
     command
@@ -171,8 +179,8 @@ void add_export(CLI::App& app, Prepare prepare) {
         options.on_messages = [&](const Plan& plan, const Table<Message>& messages) {
             destination.write([&](std::ostream& out) { write_perfetto(plan, messages, out); });
         };
-        prepare(arguments->directory);
-        analyse(arguments->directory, options);
+        const Prepared archive = prepare(arguments->directory, options.scratch);
+        analyse(archive.path, options);
     });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 namespace CLI {
@@ -8,7 +9,13 @@ class App;
 
 namespace rankscope::tools {
 
-using Prepare = void (*)(const std::string& directory);
+// Where to read an archive. A temporary one lasts as long as its `keeper`.
+struct Prepared {
+    std::string path;
+    std::shared_ptr<void> keeper;
+};
+// `scratch` is for a temporary archive, and may be empty.
+using Prepare = Prepared (*)(const std::string& directory, const std::string& scratch);
 
 // Adds the commands that read archives. `prepare` is called on each directory before it is opened.
 void add_report_commands(CLI::App& app, Prepare prepare);

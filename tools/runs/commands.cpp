@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "tools/path_option.hpp"
 #include "tools/runs/recover.hpp"
 #include "tools/runs/run.hpp"
 #include "tools/runs/status.hpp"
@@ -12,7 +13,7 @@ namespace {
 void add_directory_command(CLI::App& app, const char* name, const char* description,
                            void (*act)(const std::string&)) {
     CLI::App* command = app.add_subcommand(name, description);
-    const CLI::Option* directory = command->add_option("DIR", "The run's directory")->required();
+    const CLI::Option* directory = as_path(command->add_option("DIR", "The run's directory"))->required();
     command->callback([=] { act(directory->as<std::string>()); });
 }
 
@@ -21,9 +22,9 @@ void add_directory_command(CLI::App& app, const char* name, const char* descript
 void add_run_commands(CLI::App& app, const std::vector<std::string>& verbatim) {
     const auto options = std::make_shared<RunOptions>();
     CLI::App* command = app.add_subcommand("run", "Trace a command, and print its report");
-    command->add_option("-c,--config", options->config, "The config, instead of ./rankscope.toml")
+    as_path(command->add_option("-c,--config", options->config, "The config, instead of ./rankscope.toml"))
         ->type_name("FILE");
-    command->add_option("-o,--output", options->output, "Where the archive goes")->type_name("DIR");
+    as_path(command->add_option("-o,--output", options->output, "Where the archive goes"))->type_name("DIR");
     const CLI::Option* events =
         command->add_option("-e,--events", "The counters, separated by commas; '' for none")
             ->type_name("EVENTS")

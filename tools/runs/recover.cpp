@@ -1,20 +1,28 @@
 #include "tools/runs/recover.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <csignal>
 
 #include "config/basics/launcher_rank.hpp"
+#include "tools/runs/temporary_copy.hpp"
 #include "writers/otf2/finish.hpp"
 
 namespace rankscope::tools {
 namespace fs = std::filesystem;
 namespace {
 
-void recover_and_tell(const journal::RunDirectory& run) {
+void recover_and_tell(const journal::RunDirectory& run,
+                      otf2::Share share = {launcher_rank(), launcher_ranks()}) {
     std::signal(SIGXFSZ, SIG_IGN);  // a write then fails instead
-    for (const std::string& warning : otf2::recover(run, {launcher_rank(), launcher_ranks()}))
+    for (const std::string& warning : otf2::recover(run, share))
         fmt::print(stderr, "rankscope: {}\n", warning);
+}
+
+bool is_writable(const journal::RunDirectory& run) {
+    return std::ranges::all_of(std::array{run.path(), run.journals(), run.run()},
+                               [](const fs::path& path) { return access(path.c_str(), W_OK) == 0; });
 }
 
 }  // namespace
@@ -34,17 +42,29 @@ void recover(const std::string& directory) {
     if (launcher_rank() == 0) fmt::print("{}\n", run.anchor().string());
 }
 
-void recover_if_needed(const std::string& directory) {
+Prepared recover_if_needed(const std::string& directory, const std::string& scratch) {
     const journal::RunDirectory run(
         directory.ends_with(".otf2") ? fs::absolute(directory).parent_path().string() : directory);
-    if (!exists(run.run()) || !otf2::needs_recovery(run)) return;
+    if (!exists(run.run()) || !otf2::needs_recovery(run)) return {directory, {}};
+    otf2::refuse_if_running(run);
     try {
-        recover_and_tell(run);
+        if (is_writable(run)) {
+            recover_and_tell(run);
+        } else {
+            const auto copy = std::make_shared<TemporaryCopy>(run, scratch);
+            recover_and_tell(copy->run(), {});
+            return {copy->run().path(), copy};
+        }
     } catch (const std::system_error& failure) {
-        // Someone else's run may be read-only, and have an archive of most ranks.
+        // There may be an archive of most ranks.
         if (!exists(run.anchor())) throw;
         fmt::print(stderr, "rankscope: cannot recover the rest of the run: {}\n", failure.what());
     }
+    return {directory, {}};
+}
+
+void recover_alone_if_needed(const journal::RunDirectory& run) {
+    if (otf2::needs_recovery(run)) recover_and_tell(run, {});
 }
 
 }  // namespace rankscope::tools

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/report/commands.hpp"
 #include "writers/journal/run_directory.hpp"
 
 namespace rankscope::tools {
@@ -11,7 +12,11 @@ journal::RunDirectory existing_run(const std::string& directory);
 void recover(const std::string& directory);
 
 // For commands that read an archive: recovers a dead run if that has not been done, and refuses a live one.
-// Other tracers' archives are left alone.
-void recover_if_needed(const std::string& directory);
+// A run that may not be changed is recovered in a temporary directory. Other tracers' archives are left
+// alone.
+Prepared recover_if_needed(const std::string& directory, const std::string& scratch);
+
+// By this process alone, even under a launcher.
+void recover_alone_if_needed(const journal::RunDirectory& run);
 
 }  // namespace rankscope::tools

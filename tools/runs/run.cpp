@@ -1,12 +1,16 @@
 #include "tools/runs/run.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>
 
 #include "config/basics/installation.hpp"
+#include "config/basics/job.hpp"
+#include "config/basics/launcher_rank.hpp"
 #include "config/config.hpp"
+#include "config/path.hpp"
 #include "tools/report/commands.hpp"
 #include "tools/runs/child.hpp"
 #include "tools/runs/no_trace.hpp"
@@ -30,11 +34,32 @@ void preload_the_shim() {
            others != nullptr ? fmt::format("{}:{}", shim.string(), others).c_str() : shim.c_str(), 1);
 }
 
+void wait_while(auto condition, int most_seconds) {
+    for (int waited = 0; waited < 100 * most_seconds && condition(); ++waited) usleep(10'000);
+}
+
 void finish(const journal::RunDirectory& run, bool report) {
     // Ranks may outlive a launcher that was killed.
-    for (int waited = 0; waited < 100 && otf2::is_running(run); ++waited) usleep(50'000);
-    recover_if_needed(run.path());
+    wait_while([&] { return otf2::is_running(run); }, 5);
+    recover_alone_if_needed(run);
     if (report) print_report(run.path());
+}
+
+// For `mpirun rankscope run`, where each rank has one of us. The first that finds the run over finishes it.
+void finish_among_ranks(const journal::RunDirectory& run, bool report, int status) {
+    // Not for long: if this rank has died, the launcher ends the others only once we are gone. The journals
+    // also tell of ranks that have yet to start, or whose locks do not show on this host.
+    wait_while([&] { return status == 0 ? exists(run.journals()) : otf2::is_running(run); }, 2);
+    if (otf2::is_running(run)) return;
+
+    // The others wait for the lock: a failure's exit status makes the launcher kill the one that reports.
+    const journal::File lock = journal::File::open(run.run(), O_RDWR);
+    lock.lock_alone(journal::RunDirectory::reporting_byte);
+    const fs::path mark = run.path() / journal::RunDirectory::reported_file;
+    if (!journal::File::try_open(mark, O_WRONLY | O_CREAT | O_EXCL) &&
+        (errno == EEXIST || launcher_rank() != 0))
+        return;
+    finish(run, report);
 }
 
 }  // namespace
@@ -43,7 +68,8 @@ int run(const RunOptions& options) {
     if (options.command.empty())
         throw std::runtime_error("give a command, as in: rankscope run -- mpirun -n 4 ./app");
     if (!options.config.empty()) setenv(config_variable, fs::absolute(options.config).c_str(), 1);
-    if (!options.output.empty()) setenv(output_variable, fs::absolute(options.output).c_str(), 1);
+    if (!options.output.empty())
+        setenv(output_variable, config::escape_path(fs::absolute(options.output)).c_str(), 1);
     if (options.events || !options.settings.empty()) {
         setenv(overrides_variable, overrides(options.events, options.settings).c_str(), 1);
     }
@@ -56,13 +82,15 @@ int run(const RunOptions& options) {
 
     const int status = run_child(options.command);
 
-    const std::vector<journal::RunDirectory> runs = journal::find_runs(config.output, tag);
-    if (runs.empty())
+    const bool is_a_rank = launcher_ranks() > 1;
+    const std::vector<journal::RunDirectory> runs =
+        journal::find_runs(config.output, tag, is_a_rank ? journal::run_id(job_identity()) : "");
+    if (runs.empty() && launcher_rank() == 0)
         fmt::print(stderr, "rankscope: there is no trace: {}\n", why_no_trace(options.command, status));
     if (config.recording.convert == config::Recording::Convert::later) return status;
     for (const journal::RunDirectory& run : runs) {
         try {
-            finish(run, !options.no_report);
+            is_a_rank ? finish_among_ranks(run, !options.no_report, status) : finish(run, !options.no_report);
         } catch (const std::runtime_error& failure) {
             fmt::print(stderr, "rankscope: {}\n", failure.what());
         }

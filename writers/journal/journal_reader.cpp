@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "writers/journal/heartbeat.hpp"
+
 namespace rankscope::journal {
 namespace {
 
@@ -21,6 +23,15 @@ struct Gatherer {
     void operator()(Note note) { contents.notes.push_back(std::move(note.text)); }
     void operator()(auto definition) { contents.mpi.add(std::move(definition)); }
 };
+
+// The converter reads the system's clock only.
+ClockReading reading_at(uint64_t monotonic_ns, const Contents& contents) {
+    const ClockReading& last = contents.last_reading;
+    if (last.ticks == 0 || monotonic_ns <= last.monotonic_ns) return last;
+    const uint64_t ns = monotonic_ns - last.monotonic_ns;
+    const double ticks = static_cast<double>(ns) * ticks_per_ns(contents.first_reading, last);
+    return {last.ticks + static_cast<uint64_t>(ticks), monotonic_ns, last.wall_ns + ns};
+}
 
 }  // namespace
 
@@ -42,7 +53,7 @@ JournalReader::JournalReader(const std::filesystem::path& stem)
     if (contents_.ranks() == 0 || contents_.rank() >= contents_.ranks()) {
         throw Damaged("it does not say which process wrote it");
     }
-    if (header_.exited != 0) note_reading(header_.exit);
+    note_reading(header_.exited != 0 ? header_.exit : reading_at(Heartbeat::read(live_), contents_));
 }
 
 void JournalReader::scan_blocks() {
@@ -185,7 +196,7 @@ bool StreamReader::load_window() {
 uint64_t StreamReader::last_time(const JournalReader& journal, uint32_t location) {
     StreamReader reader(journal, location, 0);
     reader.next_block_ = std::max<size_t>(journal.blocks_by_location_[location].size(), 1) - 1;
-    uint64_t last = 0;
+    uint64_t last = journal.contents_.last_reading.ticks;  // the process was alive then
     reader.read_all([&]<typename Record>(const Record& record) {
         if constexpr (Timed<Record>) last = std::max(last, record.time.ticks);
         if constexpr (requires { record.last_return; }) last = std::max(last, record.last_return.value);

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <set>
@@ -48,7 +49,8 @@ bool holds_only(const fs::path& directory, const std::set<std::string>& names) {
 }
 
 std::set<std::string> files_of_a_run() {
-    std::set<std::string> names = {RunDirectory::run_file, RunDirectory::trash, RunDirectory::journals_name};
+    std::set<std::string> names = {RunDirectory::run_file, RunDirectory::reported_file, RunDirectory::trash,
+                                   RunDirectory::journals_name};
     names.insert(archive_files::all.begin(), archive_files::all.end());
     return names;
 }
@@ -149,6 +151,10 @@ std::optional<RunClaim> try_claim(const fs::path& path, const RunRequest& reques
 
 }  // namespace
 
+std::string run_id(const std::string& identity) {
+    return fmt::format("{:016x}", XXH3_64bits(identity.data(), identity.size()));
+}
+
 RunClaim claim_run_directory(const RunRequest& request) {
     const fs::path wanted = normalised(request.wanted.empty() ? fresh_name(request) : request.wanted);
     const fs::path beside = fmt::format("{}-{:.8}", wanted.string(), request.id);
@@ -165,13 +171,15 @@ RunClaim claim_run_directory(const RunRequest& request) {
     return std::move(*claim);
 }
 
-std::vector<RunDirectory> find_runs(const std::string& output, const std::string& tag) {
+std::vector<RunDirectory> find_runs(const std::string& output, const std::string& tag,
+                                    const std::string& id) {
     const fs::path wanted = normalised(output.empty() ? fs::absolute(fresh_prefix) : fs::path(output));
     std::vector<RunDirectory> runs;
     std::error_code unlisted;
     for (const fs::directory_entry& entry : fs::directory_iterator(wanted.parent_path(), unlisted)) {
         const RunDirectory run(entry.path());
-        if (entry.path().string().starts_with(wanted.string()) && run.tag() == tag) runs.push_back(run);
+        if (!entry.path().string().starts_with(wanted.string())) continue;
+        if (const auto name = run.name(); name && (name->tag == tag || name->id == id)) runs.push_back(run);
     }
     std::sort(runs.begin(), runs.end(), [](const auto& a, const auto& b) {
         return last_write_time(a.run()) < last_write_time(b.run());

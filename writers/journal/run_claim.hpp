@@ -4,6 +4,9 @@
 
 namespace rankscope::journal {
 
+// `identity` is any text that the processes of one run have in common.
+std::string run_id(const std::string& identity);
+
 struct RunRequest {
     std::string id;                // the same in all processes of the run
     std::filesystem::path wanted;  // empty for a fresh name
@@ -26,7 +29,7 @@ struct RunClaim {
 // Finds the run's directory, or makes it. An earlier run in its place is moved beside it.
 RunClaim claim_run_directory(const RunRequest& request);
 
-// The runs that asked for `output` with that tag, wherever they went. The oldest comes first.
-std::vector<RunDirectory> find_runs(const std::string& output, const std::string& tag);
+// The runs that asked for `output` and have that tag or that id, wherever they went. The oldest comes first.
+std::vector<RunDirectory> find_runs(const std::string& output, const std::string& tag, const std::string& id);
 
 }  // namespace rankscope::journal

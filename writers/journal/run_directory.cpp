@@ -79,8 +79,8 @@ void RunDirectory::remove_journals() const {
     remove_all(path_ / trash, still_open);
 }
 
-std::string RunDirectory::tag() const {
-    return RunName::read(File::try_open(run(), O_RDONLY)).value_or(RunName{}).tag;
+std::optional<RunName> RunDirectory::name() const {
+    return RunName::read(File::try_open(run(), O_RDONLY));
 }
 
 bool RunDirectory::raise_flag(std::string_view name) const {
@@ -99,8 +99,7 @@ bool RunDirectory::is_first_to_say(std::string_view topic, uint32_t rank) const 
 }
 
 void RunDirectory::remove_name_link() const {
-    if (const auto name = RunName::read(File::try_open(run(), O_RDONLY)))
-        unlink(name_link(path_ / "..", name->id).c_str());
+    if (const auto own = name()) unlink(name_link(path_ / "..", own->id).c_str());
 }
 
 }  // namespace rankscope::journal

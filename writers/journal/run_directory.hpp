@@ -30,10 +30,13 @@ public:
     static constexpr const char* trash = ".rankscope-trash";
     // Names the run, and carries its locks.
     static constexpr const char* run_file = ".rankscope-run";
+    // Made by the one `rankscope run` that reports, where each rank has its own.
+    static constexpr const char* reported_file = ".rankscope-reported";
     static constexpr off_t running_byte = 0;  // shared by the application's processes
     static constexpr off_t in_use_byte = 1;   // shared by them and their converters
     static constexpr off_t sealing_byte = 2;
     static constexpr off_t first_part_byte = 3;  // one for each rank, held while its part is written
+    static constexpr off_t reporting_byte = first_part_byte + UINT32_MAX;
 
     explicit RunDirectory(std::filesystem::path path) : path_(std::move(path)) {}
 
@@ -61,8 +64,7 @@ public:
     void remove_leftovers() const;
     void remove_journals() const;
 
-    // The RunRequest's, or "".
-    std::string tag() const;
+    std::optional<RunName> name() const;
 
     // True for the first process of the run that raises the flag.
     bool raise_flag(std::string_view name) const;

@@ -116,15 +116,18 @@ bool is_running(const RunDirectory& run) {
     return file && file.lock_state(RunDirectory::running_byte) == File::Lock::held;
 }
 
+void refuse_if_running(const RunDirectory& run) {
+    if (!is_running(run)) return;
+    throw std::runtime_error(
+        fmt::format("the run in {0} is still going; see 'rankscope status {0}'", run.path().string()));
+}
+
 bool needs_recovery(const RunDirectory& run) {
     return exists(run.journals()) && (!is_sealed(run) || has_unpublished_journal(run));
 }
 
 std::vector<std::string> recover(const RunDirectory& run, Share share) {
-    if (is_running(run)) {
-        throw std::runtime_error(
-            fmt::format("the run in {0} is still going; see 'rankscope status {0}'", run.path().string()));
-    }
+    refuse_if_running(run);
     const File lock = File::open(run.run(), O_RDWR | O_CREAT);
     if (share.count > 1) {
         lock.lock_shared(RunDirectory::in_use_byte);

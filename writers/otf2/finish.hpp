@@ -11,6 +11,7 @@ namespace rankscope::otf2 {
 std::string finish_process(const std::filesystem::path& journal_stem, const journal::File& lock);
 
 bool is_running(const journal::RunDirectory& run);
+void refuse_if_running(const journal::RunDirectory& run);
 
 // A quick check for a rank without a part, or parts without a seal.
 bool needs_recovery(const journal::RunDirectory& run);
