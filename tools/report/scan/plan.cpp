@@ -52,6 +52,8 @@ Plan::Plan(const Definitions& definitions, std::optional<double> from, std::opti
       span{chosen.clamp(definitions.begin), chosen.clamp(definitions.end)},
       instants(span, std::clamp<size_t>(most_sampled_states / definitions.locations.size(), 256, 65536)),
       chunk_records(std::clamp<size_t>(most_loaded_records / definitions.locations.size(), 128, 1024)),
+      masters_first(definitions.locations.size() > definitions.ranks &&
+                    std::ranges::count(definitions.regions, Role::init, &Region::role) > 0),
       in_timeline(definitions.locations.size(), detail == Detail::all_messages) {
     if (detail == Detail::all_messages) messages_per_rank = SIZE_MAX;
     if (detail != Detail::timeline) return;

@@ -21,6 +21,8 @@ struct Plan {
     Stretch span;    // the part of it that the trace covers
     Instants instants;
     size_t chunk_records;
+    // Other threads are cut to their rank's phase, which only its master's events tell.
+    bool masters_first;
 
     std::vector<bool> in_timeline;  // by location
     size_t intervals_per_lane = 0;

@@ -12,6 +12,45 @@ double increase(OTF2_Type type, OTF2_MetricValue from, OTF2_MetricValue to) {
     return static_cast<double>(static_cast<int64_t>(to.unsigned_int - from.unsigned_int));
 }
 
+// Only a master's totals tell what lay outside the rank's phase. Another thread's time in a construct is cut
+// in the same proportion as the master's, which is exact unless the construct runs both inside and outside.
+class PhaseShares {
+public:
+    PhaseShares(const totals::Location& own, const std::optional<totals::Location>& master, Stretch phase)
+        : own_(own) {
+        if (!master) return;
+        for (const totals::Segment& segment : master->segments) {
+            if (segment.key.inside == none) continue;
+            auto& [in_phase, all] = by_region_[master->calls[segment.key.inside].region];
+            in_phase += segment.key.outside_mpi ? 0 : segment.ticks;
+            all += segment.ticks;
+        }
+        Ticks in_teams = 0;
+        bool is_worker = false;
+        for (const totals::Segment& segment : own.segments) {
+            if (segment.key.kind == totals::SegmentKey::in_team) in_teams += segment.ticks;
+            is_worker = is_worker || segment.key.kind == totals::SegmentKey::idle;
+        }
+        const Ticks last = is_worker ? own.first + in_teams : own.last;
+        otherwise_ = ratio(phase.overlap(own.first, last), last - own.first);
+    }
+
+    double of(const totals::SegmentKey& key) const {
+        if (key.outside_mpi) return 0;
+        const auto found = by_region_.find(key.inside == none ? none : own_.calls[key.inside].region);
+        return found == by_region_.end() ? otherwise_ : ratio(found->second.first, found->second.second);
+    }
+
+private:
+    static double ratio(Ticks part, Ticks all) {
+        return static_cast<double>(part) / static_cast<double>(std::max<Ticks>(all, 1));
+    }
+
+    const totals::Location& own_;
+    std::map<uint32_t, std::pair<Ticks, Ticks>> by_region_;
+    double otherwise_ = 1;  // for what the master never ran: as if the thread had worked without a break
+};
+
 }  // namespace
 
 Profiler::Profiler(const Plan& plan, Tables& tables, uint32_t location)
@@ -20,9 +59,14 @@ Profiler::Profiler(const Plan& plan, Tables& tables, uint32_t location)
       location_(location),
       columns_(plan.definitions.counter_columns),
       runs_(tables.runs, location, plan.chunk_records),
-      milestones_(tables.milestones, location, plan.chunk_records) {
+      flushes_(tables.flushes, location, plan.chunk_records) {
     idle_row_ = intern({.region = plan.definitions.idle_region}, Activity::idle);
     fork_join_row_ = intern({.region = plan.definitions.fork_join_region}, Activity::openmp);
+    flush_row_ = intern({.region = plan.definitions.unmeasured_region + 1}, Activity::tracer);
+    if (plan.masters_first && !is_master_) {
+        phase_ = tables.phases.only(plan.definitions.locations[location].rank);
+        phase_has_begun_ = false;
+    }
     // Stretches take the idle row's end for the start of the thread, and its beginning for the thread's end.
     point_ = leave_point(idle_row_);
     if (plan.has_lane(location)) lane_.emplace(plan, plan.intervals_per_lane);
@@ -52,7 +96,7 @@ uint32_t Profiler::intern(const RowTotals& row, Activity activity) {
 }
 
 uint32_t Profiler::row_until(Point to) {
-    if (off_since_ && stack_.empty())
+    if (is_off_ && stack_.empty())
         return intern({.region = plan_.definitions.unmeasured_region}, Activity::tracer);
     if (stack_.empty() && totals_.is_worker != 0) return idle_row_;
     if (!stack_.empty() && stack_.back().activity != Activity::computation) return stack_.back().row;
@@ -87,6 +131,61 @@ void Profiler::sample(const Interval& interval) {
     const uint32_t end = plan_.instants.before(now_);
     next_instant_ = plan_.instants[end];
     runs_.add(location_, {end, interval.what});
+}
+
+// It is booked once the next boundary tells which row it interrupts.
+void Profiler::flush(Ticks start, Ticks stop) {
+    coming_flushes_.push_back({start, stop});
+    next_split_ = std::min(next_split_, start);
+}
+
+void Profiler::book_in_parts(Ticks time, uint32_t row) {
+    while (!coming_flushes_.empty() && coming_flushes_.front().start < time) {
+        const Flush flush = coming_flushes_.front();
+        book_across_phase(std::max(flush.start, now_), row);
+        book_flush(std::clamp(flush.stop, now_, time));
+        if (flush.stop > time) break;
+        coming_flushes_.pop_front();
+    }
+    book_across_phase(time, row);
+    next_split_ = !phase_has_begun_ ? phase_.begin : !phase_has_ended_ ? phase_.end : UINT64_MAX;
+    if (!coming_flushes_.empty()) next_split_ = std::min(next_split_, coming_flushes_.front().start);
+}
+
+void Profiler::book_flush(Ticks stop) {
+    if (stop == now_) return;
+    // The open calls will add their whole length when they end, once for each row.
+    for (auto frame = stack_.begin(); frame != stack_.end(); ++frame) {
+        if (std::ranges::find(stack_, frame->row, &Frame::row) == frame)
+            rows_[frame->row].inclusive -= chosen_part(now_, stop);
+    }
+    if (is_chosen(now_)) ++rows_[flush_row_].calls;
+    flushes_.add(location_, {now_, stop});
+    book_across_phase(stop, flush_row_);
+}
+
+void Profiler::book_across_phase(Ticks time, uint32_t row) {
+    if (!phase_has_begun_ && time > phase_.begin) {
+        book(std::max(now_, phase_.begin), row);
+        begin_phase();
+    }
+    if (!phase_has_ended_ && time > phase_.end) {
+        book(std::max(now_, phase_.end), row);
+        end_phase();
+    }
+    book(time, row);
+}
+
+// A row's part in the phase is its total at the end, less that at the beginning.
+void Profiler::begin_phase() {
+    if (phase_has_ended_) return;
+    phase_has_begun_ = true;
+    for (RowTotals& row : rows_) row.in_phase = -row.exclusive, row.calls_in_phase = -row.calls;
+}
+
+void Profiler::end_phase() {
+    if (std::exchange(phase_has_ended_, true) || !phase_has_begun_) return;
+    for (RowTotals& row : rows_) row.in_phase += row.exclusive, row.calls_in_phase += row.calls;
 }
 
 void Profiler::metric(uint32_t metric, uint8_t count, const OTF2_Type* types,
@@ -154,37 +253,76 @@ void Profiler::join(Ticks time) {
 }
 
 void Profiler::team_begin(Ticks time) {
-    if (teams_++ > 0 || forked_at_ != 0 || plan_.definitions.locations[location_].thread == 0) return;
+    if (teams_++ > 0 || forked_at_ != 0 || is_master_) return;
     begin_at(time);
     totals_.is_worker = 1;
-    milestones_.add(location_, {time, totals_.time[index_of(Activity::computation)]});
+    team_began_ = time;
+}
+
+void Profiler::team_end() {
+    if (teams_ == 0 || --teams_ > 0) return;
+    if (team_began_ < phase_.end && now_ >= phase_.begin) totals_.works_in_phase = totals_.is_worker;
 }
 
 // While it is off, time outside any call may be MPI's as well as computation.
 void Profiler::switch_measurement(Ticks time, bool on) {
     begin_at(time);
-    if (on == !off_since_) return;
+    if (on != is_off_) return;
     spend(time, row_until(enter_point(idle_row_)));
-    if (on) totals_.unmeasured += chosen_part(*off_since_, now_);
     successors_.clear();
     for (Hints& hints : hints_) hints.after[0] = hints.after[1] = {};
-    off_since_ = on ? std::nullopt : std::optional(now_);
+    is_off_ = !on;
+}
+
+void Profiler::cut_totals_to_phase(const totals::Location& source) {
+    const Definitions& definitions = plan_.definitions;
+    const Location& master = definitions.locations[location_ - definitions.locations[location_].thread];
+    const PhaseShares shares(
+        source, plan_.masters_first && !is_master_ ? definitions.totals->read(master.id) : std::nullopt,
+        phase_);
+    for (RowTotals& row : rows_) row.calls_in_phase = row.calls, row.in_phase = 0;
+    for (const totals::Segment& segment : source.segments) {
+        const totals::SegmentKey& key = segment.key;
+        const double share = shares.of(key);
+        rows_[row_of(source, key)].in_phase += std::llround(share * static_cast<double>(segment.ticks));
+        if (key.kind == totals::SegmentKey::in_team && share > 0) totals_.works_in_phase = totals_.is_worker;
+        if (key.to == none || is_leave(key.to)) continue;
+        uint64_t& calls = rows_[row_of(source, call_at(key.to), false)].calls_in_phase;
+        calls -= std::min<uint64_t>(calls, std::llround((1 - share) * static_cast<double>(segment.count)));
+    }
 }
 
 void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& source) {
-    if (off_since_) switch_measurement(last_event, true);
+    if (is_off_) switch_measurement(last_event, true);
     if (!stack_.empty()) totals_.last_row = stack_.back().row;
     while (!stack_.empty()) leave(last_event, stack_.back().region);
     if (begun_ && last_event > now_) spend(last_event, row_until(enter_point(idle_row_)));
     if (has_reading_) take_reading();
     totals_.last = now_;
-    if (source && source->has_totals) replace_by_totals(*source);
+    while (teams_ > 0) team_end();
+    end_phase();
+    if (source && source->has_totals) {
+        replace_by_totals(*source);
+        cut_totals_to_phase(*source);
+    }
+    totals_.time = {};
+    totals_.unmeasured = 0;
     if (source) add_samples(*source);
+    for (size_t row = 0; row < rows_.size(); ++row) {
+        totals_.time[index_of(activities_[row])] += rows_[row].in_phase;
+        if (rows_[row].region == plan_.definitions.unmeasured_region)
+            totals_.unmeasured += rows_[row].in_phase;
+    }
     for (size_t index = 0; index < counts_.size(); ++index) {
         if (!columns_[index % columns_.size()].read) counts_[index] = NAN;
     }
     runs_.flush();
-    milestones_.flush();
+    flushes_.flush();
+    if (is_master_) {
+        const Stretch phase{totals_.init_end,
+                            totals_.finalize_begin != 0 ? totals_.finalize_begin : UINT64_MAX};
+        tables_.phases.put(plan_.definitions.locations[location_].rank, location_, {&phase, 1});
+    }
     tables_.locations.put(location_, location_, {&totals_, 1});
     tables_.rows.put(location_, location_, rows_);
     tables_.counters.put(location_, location_, counts_);

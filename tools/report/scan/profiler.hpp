@@ -2,6 +2,7 @@
 
 #include <otf2/OTF2_Events.h>
 
+#include <deque>
 #include <utility>
 
 #include "tools/report/exchange/outbox.hpp"
@@ -10,7 +11,8 @@
 namespace rankscope::report {
 
 // Gives each moment of one location to one row: to the innermost call if that is MPI's or OpenMP's own
-// work, and otherwise to the stretch of computation between the two boundaries around it.
+// work, and otherwise to the stretch of computation between the two boundaries around it. The tracer's
+// own work has a row of its own, whatever it interrupts.
 class Profiler {
 public:
     struct Frame {
@@ -34,7 +36,7 @@ public:
         totals_.last_row = row;
         if (definition.role == Role::finalize) [[unlikely]] {
             totals_.finalize_begin = now_;
-            totals_.time_before_finalize = totals_.time;
+            if (is_master_) end_phase();
         }
     }
     [[gnu::always_inline]] void leave(Ticks time, uint32_t region) {
@@ -48,7 +50,8 @@ public:
     void fork(Ticks time);
     void join(Ticks time);
     void team_begin(Ticks time);
-    void team_end() { teams_ -= teams_ > 0 ? 1 : 0; }
+    void team_end();
+    void flush(Ticks start, Ticks stop);
     void switch_measurement(Ticks time, bool on);
     // `source` is the location's entry in the file beside the archive.
     void finish(Ticks last_event, const std::optional<totals::Location>& source);
@@ -115,12 +118,8 @@ private:
     [[gnu::always_inline]] void spend(Ticks time, uint32_t row) {
         time = std::max(time, now_);
         const Ticks elapsed = time - now_;
-        const Ticks length = chosen_part(now_, time);
-        RowTotals& totals = rows_[row];
-        totals.exclusive += length;
-        if (totals.region == none && is_chosen(now_)) ++totals.calls;
-        totals_.time[index_of(activities_[row])] += length;
-        if (length != 0) {
+        if (rows_[row].region == none && is_chosen(now_)) ++rows_[row].calls;
+        if (chosen_part(now_, time) != 0) {
             ++totals_.boundaries;
             if (elapsed < totals_.shortest_interval && elapsed >= least_interval_) [[unlikely]]
                 totals_.shortest_interval = elapsed;
@@ -129,9 +128,16 @@ private:
             longest_unread_ = elapsed;
             unread_row_ = row;
         }
-        now_ = time;
+        if (time > next_split_) [[unlikely]]
+            return book_in_parts(time, row);
+        book(time, row);
+    }
+
+    [[gnu::always_inline]] void book(Ticks time, uint32_t row) {
+        const Ticks begin = std::exchange(now_, time);
+        rows_[row].exclusive += chosen_part(begin, time);
         if (time > next_instant_ || lane_) [[unlikely]]
-            sample({plan_.chosen.clamp(time - elapsed), plan_.chosen.clamp(time), row});
+            sample({plan_.chosen.clamp(begin), plan_.chosen.clamp(time), row});
     }
 
     [[gnu::always_inline]] void close(const Frame& frame) {
@@ -140,10 +146,15 @@ private:
         }
         if (frame.role == Role::init && totals_.init_end == 0) [[unlikely]] {
             totals_.init_end = now_;
-            totals_.time_before_init = totals_.time;
+            if (is_master_) begin_phase();
         }
     }
 
+    void book_in_parts(Ticks time, uint32_t row);
+    void book_across_phase(Ticks time, uint32_t row);
+    void book_flush(Ticks stop);
+    void begin_phase();
+    void end_phase();
     Successor look_up(Successor wanted);
     uint32_t intern(const RowTotals& row, Activity activity);
     uint32_t row_until(Point to);
@@ -152,12 +163,14 @@ private:
     uint32_t row_of(const totals::Location& source, uint32_t call, bool in_team);
     uint32_t row_of(const totals::Location& source, const totals::SegmentKey& key);
     void replace_by_totals(const totals::Location& source);
+    void cut_totals_to_phase(const totals::Location& source);
     void add_samples(const totals::Location& source);
     void leave_out_of_order(Ticks time, uint32_t region);
 
     const Plan& plan_;
     Tables& tables_;
     uint32_t location_;
+    bool is_master_ = plan_.definitions.locations[location_].thread == 0;
     bool covers_all_ = plan_.covers_all;
     // A clock that moves in coarse steps gives two readings within one step as one tick apart.
     Ticks least_interval_ = static_cast<Ticks>(2e-9 * plan_.definitions.ticks_per_second);
@@ -170,6 +183,7 @@ private:
     KeyMap<Successor, std::array<uint32_t, 4>> successors_;
     uint32_t idle_row_;
     uint32_t fork_join_row_;
+    uint32_t flush_row_;
 
     std::vector<Frame> stack_;
     bool begun_ = false;
@@ -177,7 +191,14 @@ private:
     Point point_;
     uint32_t teams_ = 0;
     Ticks forked_at_ = 0;
-    std::optional<Ticks> off_since_;
+    Ticks team_began_ = 0;
+    bool is_off_ = false;
+
+    Stretch phase_;  // a master finds its own as it goes
+    bool phase_has_begun_ = true;
+    bool phase_has_ended_ = false;
+    std::deque<Flush> coming_flushes_;
+    Ticks next_split_ = 0;  // neither a flush nor an end of the phase comes earlier
 
     std::vector<Column> columns_;
     std::vector<double> counts_;
@@ -188,7 +209,7 @@ private:
 
     Ticks next_instant_ = 0;
     Outbox<Run> runs_;
-    Outbox<Milestone> milestones_;
+    Outbox<Flush> flushes_;
     std::optional<Lane> lane_;
     std::vector<Reading> readings_;
     Ticks next_reading_ = 0;

@@ -5,6 +5,7 @@
 
 #include "tools/report/archive/definitions.hpp"
 #include "tools/report/exchange/table.hpp"
+#include "tools/report/scan/instants.hpp"
 
 // What the stages of the analysis hand to each other. A `row` is always a row of the same location.
 namespace rankscope::report {
@@ -29,6 +30,9 @@ struct RowTotals {
     Ticks inclusive = 0;
     Ticks exclusive = 0;
     uint64_t bytes = 0;
+    // The parts of `calls` and `exclusive` in the rank's phase: from MPI_Init to MPI_Finalize.
+    uint64_t calls_in_phase = 0;
+    Ticks in_phase = 0;
 };
 
 inline constexpr size_t volumes = 6;
@@ -44,19 +48,18 @@ struct LocationTotals {
     Ticks last = 0;
     Ticks init_end = 0;        // 0 if there was none
     Ticks finalize_begin = 0;  // 0 if there was none
-    uint64_t from_totals = 0;  // if so, `time` is only that from MPI_Init to MPI_Finalize
-    std::array<Ticks, activities> time{};
-    std::array<Ticks, activities> time_before_init{};
+    uint64_t from_totals = 0;
+    std::array<Ticks, activities> time{};  // in the rank's phase
     std::array<Ticks, activities> time_before_finalize{};
     uint64_t boundaries = 0;
     Ticks shortest_interval = UINT64_MAX;
-    Ticks flushing = 0;
-    Ticks unmeasured = 0;
+    Ticks unmeasured = 0;  // in the rank's phase
     uint64_t sample_period_ns = 0;
     uint64_t lost_samples = 0;
     uint64_t stray_leaves = 0;
-    uint32_t is_worker = 0;
-    uint32_t last_row = none;  // the call that was entered last
+    uint16_t is_worker = 0;
+    uint16_t works_in_phase = 0;  // a worker that is in a team during the rank's phase
+    uint32_t last_row = none;     // the call that was entered last
     std::array<Amount, volumes> volume{};
     std::array<Amount, size_classes> sizes{};
 
@@ -74,10 +77,10 @@ struct Traffic {
     Amount amount;
 };
 
-// A worker's computation so far, noted as it joins a team.
-struct Milestone {
-    Ticks time;
-    Ticks computation;
+// A time during which a location did the tracer's work.
+struct Flush {
+    Ticks start;
+    Ticks stop;
 };
 
 // The location was in `row` at all instants before `end`, since the previous record's.
@@ -271,7 +274,8 @@ struct Tables {
     Table<double> counters{store};  // for each row, all columns; NaN where the location never read one
     Table<Traffic> traffic{store};  // by sending rank
     Table<SampleCount> samples{store};
-    Table<Milestone> milestones{store};
+    Table<Stretch> phases{store};  // by rank: from MPI_Init's return to the call of MPI_Finalize
+    Table<Flush> flushes{store};
     Table<Run> runs{store};
     Table<Send> sends{store};                 // by receiving and sending rank
     Table<Completion> completions{store};     // likewise

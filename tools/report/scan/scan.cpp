@@ -71,9 +71,7 @@ public:
         profiler_.switch_measurement(time, mode == OTF2_MEASUREMENT_ON);
     }
     void program_end(Ticks time, int64_t) { ended_ = time; }
-    void buffer_flush(Ticks time, Ticks stop) {
-        profiler_.totals().flushing += plan_.chosen.overlap(time, std::max(stop, time));
-    }
+    void buffer_flush(Ticks time, Ticks stop) { profiler_.flush(time, stop); }
 
     void send(Ticks time, uint32_t receiver, uint32_t comm, uint32_t tag, uint64_t bytes) {
         begin_send(time, receiver, comm, tag, bytes, std::nullopt);
@@ -309,16 +307,23 @@ void scan(const Plan& plan, Tables& tables, const Crew& crew) {
     const std::vector<Location>& locations = plan.definitions.locations;
     const EventCallbacks callbacks = make_callbacks();
     Progress progress("Reading the trace", plan.definitions.events() / crew.processes());
-    crew.share(locations.size(), [&](size_t location) {
-        LocationScan visitor(plan, tables, static_cast<uint32_t>(location));
+    const auto scan_location = [&](uint32_t location) {
+        LocationScan visitor(plan, tables, location);
         uint64_t events = 0;
         read_events(plan.definitions, locations[location], callbacks, &visitor, [&](uint64_t read) {
             events += read;
             progress.advance(read);
         });
         visitor.finish(events);
-    });
-    seal(tables.locations, tables.rows, tables.counters, tables.traffic, tables.samples, tables.milestones,
+    };
+    std::vector<uint32_t> first;
+    std::vector<uint32_t> later;
+    for (uint32_t location = 0; location < locations.size(); ++location)
+        (plan.masters_first && locations[location].thread != 0 ? later : first).push_back(location);
+    crew.share(first.size(), [&](size_t index) { scan_location(first[index]); });
+    seal(tables.phases);
+    crew.share(later.size(), [&](size_t index) { scan_location(later[index]); });
+    seal(tables.locations, tables.rows, tables.counters, tables.traffic, tables.samples, tables.flushes,
          tables.runs, tables.sends, tables.completions, tables.receives, tables.stragglers,
          tables.open_requests, tables.arrivals, tables.locks, tables.intervals, tables.slices,
          tables.readings);

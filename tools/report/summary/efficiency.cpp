@@ -16,31 +16,9 @@ Stretch own_phase(const Plan& plan, const LocationTotals& master) {
     return {plan.chosen.clamp(begin), plan.chosen.clamp(std::max(begin, master.end_of_work()))};
 }
 
-std::array<Ticks, activities> master_time(const LocationTotals& totals) {
-    std::array<Ticks, activities> time =
-        totals.finalize_begin != 0 ? totals.time_before_finalize : totals.time;
-    for (size_t activity = 0; activity < activities; ++activity) {
-        time[activity] -= std::min(time[activity], totals.time_before_init[activity]);
-    }
-    return time;
-}
-
-// Teams may run before MPI_Init and after MPI_Finalize. Other activities are cut in the same proportion.
-std::array<Ticks, activities> worker_time(const Tables& tables, uint32_t location,
-                                          const LocationTotals& totals, Stretch phase) {
-    std::array<Ticks, activities> time = totals.time;
-    if (totals.from_totals != 0 || time[computation] == 0 ||
-        (phase.holds(totals.first) && phase.holds(totals.last)))
-        return time;
-    Ticks before = time[computation];
-    Ticks until = time[computation];
-    tables.milestones.for_each(tables.milestones.chunks(location), [&](const Milestone& milestone) {
-        if (milestone.time >= phase.begin) before = std::min(before, milestone.computation);
-        if (milestone.time > phase.end) until = std::min(until, milestone.computation);
-    });
-    const double share = static_cast<double>(until - before) / static_cast<double>(time[computation]);
-    for (Ticks& ticks : time) ticks = static_cast<Ticks>(static_cast<double>(ticks) * share);
-    return time;
+Ticks recorded(const Plan& plan, const LocationTotals& master) {
+    const Ticks length = own_phase(plan, master).length();
+    return length - std::min(length, master.unmeasured);
 }
 
 // Those that were not recorded, or whose records end while other ranks go on to MPI_Finalize.
@@ -83,7 +61,13 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, Stretch phase,
     const double runtime = definitions.seconds(phase.length());
     Spread useful;
     Spread outside_mpi;
-    Stretch rank_phase = phase;
+    Ticks most_recorded = 0;
+    for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
+        if (definitions.locations[location].thread == 0)
+            most_recorded = std::max(most_recorded, recorded(plan, tables.locations.only(location)));
+    }
+    Spread unmeasured;
+    double rank_unmeasured = 0;
     double rank_outside_mpi = 0;
     bool has_workers = false;
     bool rank_is_measured = true;
@@ -91,18 +75,18 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, Stretch phase,
     for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
         const LocationTotals totals = tables.locations.only(location);
         const bool master = definitions.locations[location].thread == 0;
-        if (master) rank_phase = own_phase(plan, totals);
         Thread& thread = report.threads[location];
         if (!thread.present) continue;
-        const auto ticks = master                  ? master_time(totals)
-                           : totals.is_worker != 0 ? worker_time(tables, location, totals, rank_phase)
-                                                   : totals.time;
         for (size_t activity = 0; activity < activities; ++activity) {
-            thread.time[activity] = definitions.seconds(ticks[activity]);
+            thread.time[activity] = definitions.seconds(totals.time[activity]);
         }
         if (master) {
-            rank_is_measured = totals.unmeasured * 10 <= rank_phase.length() * 9;
-            has_pauses = has_pauses || (rank_is_measured && totals.unmeasured * 100 > rank_phase.length());
+            const Ticks length = own_phase(plan, totals).length();
+            // A short window leaves all ranks with little, and a rank that was left out has far less.
+            rank_is_measured = totals.unmeasured * 10 <= length * 9 ||
+                               (recorded(plan, totals) * 10 >= most_recorded && most_recorded > 0);
+            has_pauses = has_pauses || (rank_is_measured && totals.unmeasured * 100 > length);
+            rank_unmeasured = definitions.seconds(totals.unmeasured);
         }
         thread.in_model = thread.in_model && rank_is_measured;
         if (!thread.in_model) continue;
@@ -113,12 +97,14 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, Stretch phase,
         if (master) rank_outside_mpi = busy - thread.time[index_of(Activity::mpi)];
         has_workers = has_workers || !master;
         useful.add(thread.time[computation], location);
+        unmeasured.add(rank_unmeasured, location);
         outside_mpi.add(rank_outside_mpi, location);
     }
 
     Efficiency& efficiency = report.efficiency;
     efficiency.from = definitions.seconds(phase.begin - std::min(phase.begin, definitions.begin));
     efficiency.to = efficiency.from + runtime;
+    efficiency.recorded = runtime - unmeasured.mean();
     efficiency.threads = useful.threads;
     if (has_pauses || useful.threads == 0) {
         report.notes.emplace_back(

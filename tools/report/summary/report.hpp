@@ -64,9 +64,16 @@ struct Row {
     double maybe_waiting = 0;  // for a partner whose side the trace does not tell
     double critical = 0;
     uint32_t call_site = none;
-    bool outside_mpi = false;  // a stretch before MPI_Init or after MPI_Finalize
-    double idling = 0;         // the time that other threads of the rank had no work meanwhile
-    Counts counts;             // exclusive
+    bool outside_mpi = false;
+    // Of a stretch: the rows of the calls at its two ends, and whether it lies in a parallel region.
+    uint32_t from_row = none;
+    uint32_t to_row = none;
+    bool in_team = false;
+    // The parts of `calls` and `exclusive` from MPI_Init to MPI_Finalize, on masters and their workers.
+    uint64_t calls_in_phase = 0;
+    double in_phase = 0;
+    double idling = 0;  // the time that other threads of the rank had no work meanwhile
+    Counts counts;      // exclusive
 
     // A function or construct of the program, whose own time is also that of the stretches inside it.
     bool encloses_stretches() const { return !to && activity == Activity::computation; }
@@ -116,6 +123,7 @@ struct Factors {
 struct Efficiency {
     double from = 0;
     double to = 0;
+    double recorded = 0;  // of the runtime, on average over the threads; costs are shares of this
     uint32_t threads = 0;
     Factors overall;
     std::optional<Factors> mpi;  // both are there for hybrid runs only

@@ -27,7 +27,8 @@ public:
           callers_(telling_callers(definitions_, tables)),
           team_sizes_(definitions_.ranks, 0) {
         for (uint32_t location = 0; location < definitions_.locations.size(); ++location) {
-            team_sizes_[definitions_.locations[location].rank] += tables.locations.only(location).is_worker;
+            team_sizes_[definitions_.locations[location].rank] +=
+                tables.locations.only(location).works_in_phase;
         }
     }
 
@@ -44,6 +45,7 @@ public:
             const auto first_count = values.begin() + static_cast<ptrdiff_t>(map.size() * columns);
             const Counts counts(first_count, first_count + static_cast<ptrdiff_t>(columns));
             map.push_back(number(row));
+            if (row.region == none) connect(report_.rows[map.back()], row, map);
             add_counts(thread.counts, counts);
             if (row.calls == 0 && row.exclusive == 0 && row.inclusive == 0) continue;
 
@@ -54,6 +56,10 @@ public:
                                 : std::max(row.inclusive, row.exclusive),
                             row.exclusive, counts};
             add(by_row[map.back()], part);
+            if (where.thread == 0 || totals.works_in_phase != 0) {
+                report_.rows[map.back()].calls_in_phase += row.calls_in_phase;
+                report_.rows[map.back()].in_phase += definitions_.seconds(row.in_phase);
+            }
             if (row.region == none) {
                 add_counts(thread.computation_counts, counts);
                 if (row.inside != none) {
@@ -61,10 +67,10 @@ public:
                     add(by_row[map[row.inside]], within);
                     add(by_region[region_number(rows_[row.inside].region)], within);
                 }
-                if (outside_mpi(row, totals)) report_.rows[map.back()].outside_mpi = true;
-                if (row.in_team == 0 && where.thread == 0 && !outside_mpi(row, totals)) {
+                if (row.in_phase == 0) report_.rows[map.back()].outside_mpi = true;
+                if (row.in_team == 0 && where.thread == 0) {
                     report_.rows[map.back()].idling +=
-                        definitions_.seconds(row.exclusive) * team_sizes_[where.rank];
+                        definitions_.seconds(row.in_phase) * team_sizes_[where.rank];
                 }
             } else if (definitions_.regions[row.region].role != Role::invented) {
                 add(by_region[region_number(row.region)], part);
@@ -109,14 +115,11 @@ private:
         add_counts(row.counts, part.counts);
     }
 
-    // Whether a stretch leads into MPI_Init or follows MPI_Finalize, and so is no part of the efficiencies.
-    bool outside_mpi(const RowTotals& stretch, const LocationTotals& totals) const {
-        const auto role = [&](Point point) {
-            return definitions_.regions[rows_[call_at(point)].region].role;
-        };
-        return totals.init_end != 0 &&
-               (role(stretch.from) == Role::invented || role(stretch.to) == Role::init ||
-                role(stretch.from) == Role::finalize);
+    // A call's row comes before those of the stretches that it bounds.
+    static void connect(Row& row, const RowTotals& stretch, const std::vector<uint32_t>& map) {
+        row.from_row = map[call_at(stretch.from)];
+        row.to_row = map[call_at(stretch.to)];
+        row.in_team = row.in_team || stretch.in_team != 0;
     }
 
     NamedPlace name_call(const RowTotals& call) const {

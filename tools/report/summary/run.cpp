@@ -47,7 +47,7 @@ double estimate_overhead(const Definitions& definitions, const Tables& tables) {
     double most = 0;
     for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
         const LocationTotals totals = tables.locations.only(location);
-        Ticks flushing = totals.flushing;
+        Ticks flushing = 0;
         tables.rows.for_each(tables.rows.chunks(location), [&](const RowTotals& row) {
             // While recording was off, the time was the program's.
             if (row.region == none || row.region == definitions.unmeasured_region) return;
@@ -81,7 +81,7 @@ void summarise_run(const Plan& plan, const Tables& tables, const RowMaps& maps, 
         const Location& where = definitions.locations[location];
         Thread& thread = report.threads[location];
         thread.present = totals.events > 0 || totals.last != 0;
-        thread.in_model = thread.present && (where.thread == 0 || totals.is_worker != 0);
+        thread.in_model = thread.present && (where.thread == 0 || totals.works_in_phase != 0);
         report.events += totals.events;
         stray_leaves += totals.stray_leaves;
         if (totals.last != 0)
