@@ -61,7 +61,10 @@ static void* reduce_there(void* round) {
 
 static void reduce_on_either_thread(int round) {
     pthread_t thread;
-    if (round % (2 + rank) == 0) return reduce(round);
+    if (round % (2 + rank) == 0) {
+        reduce(round);
+        return;
+    }
     pthread_create(&thread, NULL, reduce_there, &round);
     pthread_join(thread, NULL);
 }
@@ -110,6 +113,17 @@ static void messages(void) {
     }
 }
 
+static void polls(void) {
+    MPI_Request request;
+    if (rank == 1) {
+        usleep(400000);
+        send_ints(1, 0);
+        return;
+    }
+    MPI_Irecv(buffer, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+    for (int done = 0; !done;) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+}
+
 static void neighbours(void) {
     const int size = 2;
     const int periodic = 0;
@@ -122,4 +136,4 @@ static void neighbours(void) {
 }
 
 MAIN(SCENARIO(pauses), SCENARIO(pauses_and_threads), SCENARIO(persistent), SCENARIO(steady),
-     SCENARIO(messages), SCENARIO(neighbours))
+     SCENARIO(messages), SCENARIO(polls), SCENARIO(neighbours))

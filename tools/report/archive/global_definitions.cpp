@@ -36,7 +36,7 @@ public:
     void region(uint32_t id, uint32_t name, uint32_t, uint32_t, OTF2_RegionRole role, OTF2_Paradigm paradigm,
                 OTF2_RegionFlag, uint32_t file, uint32_t line, uint32_t) {
         out_.region_ids.add(id, out_.regions.size());
-        out_.regions.push_back(classify_region(strings_[name], role, paradigm, out_.is_own()));
+        out_.regions.push_back(classify_region(strings_[name], role, paradigm, out_));
         // rankscope writes a call's path and a thread's end as regions only for the sake of other readers.
         if ((paradigm == OTF2_PARADIGM_SAMPLING || role == OTF2_REGION_ROLE_ARTIFICIAL) && out_.is_own())
             out_.regions.back().role = Role::for_viewers;

@@ -1,5 +1,7 @@
 #include "tools/report/archive/regions.hpp"
 
+#include "writers/otf2/names.hpp"
+
 namespace rankscope::report {
 namespace {
 
@@ -18,21 +20,26 @@ bool is_blocking(const std::string& name, OTF2_RegionRole role) {
            (role >= OTF2_REGION_ROLE_COLL_ONE2ALL && role <= OTF2_REGION_ROLE_COLL_OTHER);
 }
 
-Role mpi_role(const std::string& name, OTF2_RegionRole role) {
+Role mpi_role(const std::string& name, OTF2_RegionRole role, const Definitions& definitions) {
     if (name == "MPI_Init" || name == "MPI_Init_thread") return Role::init;
     if (name == "MPI_Finalize") return Role::finalize;
     for (const char* poll : {"MPI_Probe", "MPI_Mprobe", "MPI_Iprobe", "MPI_Improbe", "MPI_Test",
                              "MPI_Testall", "MPI_Testany", "MPI_Testsome"}) {
         if (name == poll) return Role::poll;
     }
+    // If no message is missing, a send or receive without a record was to or from MPI_PROC_NULL.
+    if (name.starts_with("MPI_Send") || name.starts_with("MPI_Ssend") || name.starts_with("MPI_Recv")) {
+        if (definitions.property(otf2::names::messages_complete) == "true") return Role::other;
+    }
     return is_blocking(name, role) ? Role::blocking : Role::other;
 }
 
 }  // namespace
 
-Region classify_region(const std::string& name, OTF2_RegionRole role, OTF2_Paradigm paradigm, bool is_own) {
-    if (paradigm == OTF2_PARADIGM_MPI || (!is_own && name.starts_with("MPI_"))) {
-        return {name, {}, Activity::mpi, mpi_role(name, role)};
+Region classify_region(const std::string& name, OTF2_RegionRole role, OTF2_Paradigm paradigm,
+                       const Definitions& definitions) {
+    if (paradigm == OTF2_PARADIGM_MPI || (!definitions.is_own() && name.starts_with("MPI_"))) {
+        return {name, {}, Activity::mpi, mpi_role(name, role, definitions)};
     }
     if (name == "TRACE BUFFER FLUSH") return {name, {}, Activity::tracer, Role::other};
     if (paradigm != OTF2_PARADIGM_OPENMP) return {name, {}, Activity::computation, Role::other};

@@ -24,6 +24,7 @@ Operations::Operations(const Plan& plan, Tables& tables, uint32_t location)
       receives_(tables.receives, location, plan.chunk_records, look_back),
       stragglers_(tables.stragglers, location, plan.chunk_records),
       arrivals_(tables.arrivals, location, plan.chunk_records),
+      polls_(tables.polls, location, plan.chunk_records),
       locks_(tables.locks, location, plan.chunk_records),
       waits_(tables, plan.chunk_records) {}
 
@@ -85,8 +86,13 @@ void Operations::lock(Ticks time, uint32_t lock, bool releases, const Profiler::
 
 void Operations::commit(Ticks begin, Ticks end, uint32_t row) {
     const uint64_t step = steps_++;
-    // A program that probes or polls does its waiting there, and the call that takes the message is short.
-    const bool polled = poll_.end - poll_.begin > end - begin;
+    // A program that probes or polls does its waiting there too, before the call that takes the message.
+    const bool completes =
+        !taken_.empty() || !completed_sends_.empty() || !joined_.empty() || completes_unknown_send_;
+    const bool polled = completes && polling_ > (end - begin) / 10;
+    const Call polls{first_poll_, end, step, row_of_polls};
+    if (polled) polls_.add(location_, {begin, end, row});
+    if (completes) polling_ = 0;
     // Each record's Call is spelt out: a copy of one that was just made on the stack would stall.
     for (const BegunSend& send : begun_sends_) {
         Send& added =
@@ -96,22 +102,16 @@ void Operations::commit(Ticks begin, Ticks end, uint32_t row) {
         added.leave_open(ticket.position);
     }
     for (const auto& ticket : completed_sends_)
-        complete_send(ticket, polled ? poll_ : Call{begin, end, step, row});
+        complete_send(ticket, polled ? polls : Call{begin, end, step, row});
     if (std::exchange(completes_unknown_send_, false))
-        waits_.add_unknown(location_, polled ? poll_ : Call{begin, end, step, row});
+        waits_.add_unknown(location_, polled ? polls : Call{begin, end, step, row});
     for (const TakenMessage& message : taken_) {
-        const auto [posted, is_elsewhere] = message.post;
+        const auto [posted, channel, sender, is_elsewhere] = message;
         const bool straggles = is_elsewhere || (posted < latest_post_ && !note_overtaking(message));
         if (!is_elsewhere) latest_post_ = std::max(latest_post_, posted);
-        Receive& receive = receives_.add(rank_, {begin,
-                                                 posted,
-                                                 message.channel,
-                                                 message.sender,
-                                                 0,
-                                                 straggles,
-                                                 is_elsewhere,
-                                                 {begin, end, step, row}});
-        if (polled) receive.call = poll_;
+        Receive& receive = receives_.add(
+            rank_, {begin, posted, channel, sender, 0, straggles, is_elsewhere, {begin, end, step, row}});
+        if (polled) receive.call = polls;
         if (straggles) stragglers_.add(rank_, receive);
     }
     for (const JoinedOperation& joined : joined_) {
@@ -119,14 +119,13 @@ void Operations::commit(Ticks begin, Ticks end, uint32_t row) {
                                ? unordered_arrivals_.emplace_back(joined).arrival
                                : arrivals_.add(joined.key, joined.arrival);
         arrival.call = {begin, end, step, row};
-        if (polled && (arrival.start < begin || arrival.is_posted_elsewhere != 0)) arrival.call = poll_;
+        if (polled && (arrival.start < begin || arrival.is_posted_elsewhere != 0)) arrival.call = polls;
     }
     if (unordered_arrivals_.size() > look_back && collective_posts_.empty()) write_unordered_arrivals();
     begun_sends_.clear();
     completed_sends_.clear();
     taken_.clear();
     joined_.clear();
-    poll_ = {};
     pending_ = false;
 }
 
@@ -134,7 +133,7 @@ void Operations::commit(Ticks begin, Ticks end, uint32_t row) {
 // False if it does nothing, because the receive was posted too long ago.
 bool Operations::note_overtaking(const TakenMessage& receive) {
     std::vector<Receive>& lane = receives_.lane(rank_);
-    const Ticks posted = receive.post.time;
+    const Ticks posted = receive.posted;
     if (lane.size() >= look_back && lane[lane.size() - look_back].start > posted) return false;
     for (auto other = lane.rbegin(); other != lane.rend() && other->start > posted; ++other) {
         const bool same = other->channel == receive.channel && other->sender == receive.sender;
@@ -164,6 +163,7 @@ void Operations::finish() {
     sends_.flush();
     receives_.flush();
     arrivals_.flush();
+    polls_.flush();
     locks_.flush();
     waits_.flush();
 }

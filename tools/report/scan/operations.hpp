@@ -20,7 +20,12 @@ public:
     void collective_posted(uint64_t request, Ticks time) { collective_posts_[request] = time; }
     // These two take the beginning of the call that completes the operation, and its request if it has one.
     void receive(Ticks begin, uint32_t sender, uint64_t channel, std::optional<uint64_t> request) {
-        taken_.emplace_back() = {request ? take_post(posts_, *request, begin) : Post{begin}, channel, sender};
+        const Post post = request ? take_post(posts_, *request, begin) : Post{begin};
+        TakenMessage& taken = taken_.emplace_back();
+        taken.posted = post.time;
+        taken.is_posted_elsewhere = post.is_elsewhere;
+        taken.channel = channel;
+        taken.sender = sender;
         pending_ = true;
     }
     // `number` is what the record's attribute says, if it has one.
@@ -42,8 +47,10 @@ public:
     void call_ended(Ticks begin, Ticks end, const Profiler::Frame& frame) {
         if (pending_) {
             commit(begin, end, frame.row);
-        } else if (frame.role == Role::poll && end - begin >= poll_.end - poll_.begin) {
-            poll_ = {begin, end, steps_++, frame.row};
+        } else if (frame.role == Role::poll) {
+            if (polling_ == 0) first_poll_ = begin;
+            polling_ += end - begin;
+            polls_.add(location_, {begin, end, frame.row});
         } else if (frame.role == Role::blocking && has_partners_) {
             waits_.add_unknown(location_, {begin, end, steps_++, frame.row});
         }
@@ -65,9 +72,10 @@ private:
     };
 
     struct TakenMessage {
-        Post post;
+        Ticks posted;
         uint64_t channel;
         uint32_t sender;
+        bool is_posted_elsewhere;
     };
 
     struct JoinedOperation {
@@ -93,7 +101,9 @@ private:
     std::vector<Outbox<Send>::Ticket> completed_sends_;
     std::vector<TakenMessage> taken_;
     std::vector<JoinedOperation> joined_;
-    Call poll_;  // the longest probe or failed test since the last operation
+    // Since an operation was last completed.
+    Ticks first_poll_ = 0;
+    Ticks polling_ = 0;
     Ticks latest_post_ = 0;
 
     KeyMap<Outbox<Send>::Ticket> open_sends_;
@@ -106,6 +116,7 @@ private:
     Outbox<Receive> receives_;
     Outbox<Receive> stragglers_;
     Outbox<Arrival> arrivals_;
+    Outbox<Poll> polls_;
     Outbox<LockEvent> locks_;
     WaitWriter waits_;
 };

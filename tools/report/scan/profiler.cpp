@@ -2,15 +2,12 @@
 
 #include <cmath>
 
+#include "tools/report/archive/reader.hpp"
+
 namespace rankscope::report {
 namespace {
 
 constexpr size_t most_rows = 1 << 20;
-
-double increase(OTF2_Type type, OTF2_MetricValue from, OTF2_MetricValue to) {
-    if (type == OTF2_TYPE_DOUBLE) return to.floating_point - from.floating_point;
-    return static_cast<double>(static_cast<int64_t>(to.unsigned_int - from.unsigned_int));
-}
 
 // Only a master's totals tell what lay outside the rank's phase. Another thread's time in a construct is cut
 // in the same proportion as the master's, which is exact unless the construct runs both inside and outside.
@@ -190,8 +187,7 @@ void Profiler::end_phase() {
 
 void Profiler::metric(uint32_t metric, uint8_t count, const OTF2_Type* types,
                       const OTF2_MetricValue* values) {
-    const std::vector<MetricMember>& members = plan_.definitions.metrics[metric];
-    if (count != members.size()) throw Damage("a metric record does not fit its definition");
+    const std::vector<MetricMember>& members = plan_.definitions.members_of(metric, count);
     for (size_t index = 0; index < count; ++index) {
         if (members[index].column == none) continue;
         Column& column = columns_[members[index].column];

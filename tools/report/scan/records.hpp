@@ -97,6 +97,16 @@ struct Call {
     uint64_t row = 0;
 };
 
+// A Call whose row is this stands for all of the location's polls from its `begin` to its `end`.
+inline constexpr uint32_t row_of_polls = none;
+
+// A probe or a failed test, or the call that ends a run of them.
+struct Poll {
+    Ticks start;
+    Ticks end;
+    uint64_t row;
+};
+
 inline constexpr uint64_t cancelled_channel = UINT64_MAX;
 // Stands for the call that completes a send, if the send was cancelled.
 inline constexpr Call cancellation{.step = UINT64_MAX};
@@ -283,9 +293,10 @@ struct Tables {
     Table<Receive> stragglers{store};         // by rank
     Table<OpenRequest> open_requests{store};  // by rank
     Table<Arrival> arrivals{store};           // by `arrivals_key`
-    Table<LockEvent> locks{store};            // by rank
-    Table<Wait> waits{store};                 // by location and block of steps
-    Table<MatchTotals> matches{store};        // by rank
+    Table<Poll> polls{store};
+    Table<LockEvent> locks{store};      // by rank
+    Table<Wait> waits{store};           // by location and block of steps
+    Table<MatchTotals> matches{store};  // by rank
     Table<Hop> hops{store};
     Table<WaitTotal> wait_totals{store};
     Table<UnknownWait> unknown_waits{store};

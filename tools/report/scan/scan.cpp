@@ -64,7 +64,7 @@ public:
             OTF2_AttributeList_GetNumberOfElements(attributes) != 0 &&
             OTF2_AttributeList_TestAttributeByID(attributes, definitions_.not_read_attribute))
             return;
-        profiler_.metric(definitions_.metric_ids.at(metric), count, types, values);
+        profiler_.metric(metric, count, types, values);
     }
     void program_begin(Ticks time, uint32_t, uint32_t, const uint32_t*) { profiler_.begin_at(time); }
     void measurement(Ticks time, OTF2_MeasurementMode mode) {
@@ -325,7 +325,7 @@ void scan(const Plan& plan, Tables& tables, const Crew& crew) {
     crew.share(later.size(), [&](size_t index) { scan_location(later[index]); });
     seal(tables.locations, tables.rows, tables.counters, tables.traffic, tables.samples, tables.flushes,
          tables.runs, tables.sends, tables.completions, tables.receives, tables.stragglers,
-         tables.open_requests, tables.arrivals, tables.locks, tables.intervals, tables.slices,
+         tables.open_requests, tables.arrivals, tables.polls, tables.locks, tables.intervals, tables.slices,
          tables.readings);
 }
 

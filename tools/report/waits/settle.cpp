@@ -2,6 +2,7 @@
 
 #include "tools/report/scan/lane.hpp"
 #include "tools/report/scan/wait_writer.hpp"
+#include "tools/report/waits/cursor.hpp"
 #include "tools/report/waits/waits.hpp"
 
 namespace rankscope::report {
@@ -18,6 +19,7 @@ public:
           tables_(tables),
           phase_(phase),
           location_(location),
+          polls_(tables.polls, tables.polls.chunks(location)),
           hops_(tables.hops, location, plan.chunk_records),
           sampled_(tables.sampled_waits, location, plan.chunk_records),
           met_(plan.definitions.locations.size(), phase.begin),
@@ -26,6 +28,35 @@ public:
     }
 
     void add(const Wait& wait) {
+        if (wait.row != row_of_polls) [[likely]]
+            return book(wait, true);
+        // The time between polls is the application's.
+        uint32_t last_row = none;
+        for (; polls_.get() != nullptr && polls_.get()->start < wait.until; polls_.advance()) {
+            const Poll& poll = *polls_.get();
+            if (poll.start < wait.begin) continue;
+            const auto row = static_cast<uint32_t>(poll.row);
+            book({wait.step_and_kind, poll.start, std::min(poll.end, wait.until), wait.culprit, row},
+                 std::exchange(last_row, row) != row);
+            if (poll.end > wait.until) break;
+        }
+    }
+
+    void finish() {
+        hops_.flush();
+        sampled_.flush();
+        std::vector<WaitTotal> totals;
+        totals.reserve(totals_.size());
+        for (const auto& [key, total] : totals_) totals.push_back(total);
+        tables_.wait_totals.put(location_, location_, totals);
+        std::vector<UnknownWait> unknown;
+        for (const auto& [row, ticks] : unknown_) unknown.push_back({row, ticks});
+        tables_.unknown_waits.put(location_, location_, unknown);
+        if (lane_) lane_->write(location_, tables_.wait_intervals, tables_.wait_slices);
+    }
+
+private:
+    [[gnu::always_inline]] void book(const Wait& wait, bool counts) {
         const Ticks begin = std::max(wait.begin, free_from_);
         const Ticks until = std::min(wait.until, phase_.end);
         if (until <= begin) return;
@@ -42,7 +73,7 @@ public:
                                        WaitTotal{wait.row, kind, wait.culprit, 0, 0})
                           .first.value();
         }
-        ++total_->count;
+        total_->count += counts ? 1 : 0;
         total_->ticks += until - begin;
         hops_.add(location_, {until, wait.culprit});
         if (lane_) lane_->add({begin, until, kind});
@@ -62,24 +93,11 @@ public:
         calm_ = {sampled.end == 0 ? 0 : instants[sampled.end - 1] + 1, instants[sampled.end]};
     }
 
-    void finish() {
-        hops_.flush();
-        sampled_.flush();
-        std::vector<WaitTotal> totals;
-        totals.reserve(totals_.size());
-        for (const auto& [key, total] : totals_) totals.push_back(total);
-        tables_.wait_totals.put(location_, location_, totals);
-        std::vector<UnknownWait> unknown;
-        for (const auto& [row, ticks] : unknown_) unknown.push_back({row, ticks});
-        tables_.unknown_waits.put(location_, location_, unknown);
-        if (lane_) lane_->write(location_, tables_.wait_intervals, tables_.wait_slices);
-    }
-
-private:
     const Plan& plan_;
     Tables& tables_;
     Stretch phase_;
     uint32_t location_;
+    Cursor<Poll> polls_;
     Outbox<Hop> hops_;
     Outbox<SampledWait> sampled_;
     std::vector<Ticks> met_;  // when the last wait for each other location ended

@@ -71,6 +71,7 @@ void find_waits(const Plan& plan, Tables& tables, const Crew& crew, Stretch phas
     seal(tables.hops, tables.wait_totals, tables.unknown_waits, tables.sampled_waits, tables.wait_intervals,
          tables.wait_slices);
     tables.waits.clear();
+    tables.polls.clear();
 }
 
 }  // namespace rankscope::report
