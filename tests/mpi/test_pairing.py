@@ -1,4 +1,4 @@
-"""The report's waits, where the trace lacks some of the ranks' calls."""
+"""The report's waits, where the trace lacks or folds some of the ranks' calls."""
 
 from collections import Counter, defaultdict
 
@@ -43,6 +43,12 @@ def test_a_window_shows_the_imbalance(one_mpi, job):
     assert site["waiting_s"] > 0.015 * (site["calls"] // 2 - 1)
 
 
+def test_a_long_run_of_polls_is_all_waiting(one_mpi, job):
+    one_mpi.trace("pairing", "polls")
+    (site,) = [site for site in job.report()["call_sites"] if site["name"] == "MPI_Test"]
+    assert site["waiting_s"] > 0.8 * site["time_s"]
+
+
 @pytest.mark.parametrize("scenario, ranks, name", [("steady", "0", "MPI_Allreduce"), ("messages", "0", "MPI_Recv"),
                                                    ("neighbours", "0-1", "MPI_Neighbor_allgather")])
 def test_waiting_for_an_unknown_partner_is_not_called_communication(one_mpi, job, scenario, ranks, name):
@@ -51,5 +57,8 @@ def test_waiting_for_an_unknown_partner_is_not_called_communication(one_mpi, job
     report = job.report()
     (finding,) = findings_at(report, name)
     assert finding["title"].startswith("Time in") and CANNOT_TELL in finding["text"]
+    if ranks == "0":
+        (site,) = [site for site in report["call_sites"] if site["name"] == name]
+        assert finding["cost_s"] == pytest.approx(site["time_s"])
     assert any(CANNOT_TELL in note for note in report["notes"])
     assert (report["efficiency"]["load_balance"] is None) == (ranks == "0")

@@ -96,6 +96,7 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, Stretch phase,
         idle = std::max(0.0, runtime - busy);
         if (master) rank_outside_mpi = busy - thread.time[index_of(Activity::mpi)];
         has_workers = has_workers || !master;
+        report.efficiency.ranks += master ? 1 : 0;
         useful.add(thread.time[computation], location);
         unmeasured.add(rank_unmeasured, location);
         outside_mpi.add(rank_outside_mpi, location);

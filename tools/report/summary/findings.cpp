@@ -136,7 +136,7 @@ Finding explain_call(const Report& report, uint32_t index) {
     const double time = row.exclusive - (report.from_totals ? 0 : row.waiting);
     const bool in_mpi = row.activity == Activity::mpi;
     const double threads = report.efficiency.threads;
-    const double ranks = report.definitions.ranks - static_cast<double>(report.missing_ranks.size());
+    const double ranks = report.efficiency.ranks;
     const bool may_wait = !report.from_totals && row.maybe_waiting >= time / 10;
     std::string text = fmt::format("It takes {} in total{}", duration(time),
                                    report.from_totals            ? ", waiting included"

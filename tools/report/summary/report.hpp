@@ -124,6 +124,7 @@ struct Efficiency {
     double from = 0;
     double to = 0;
     double recorded = 0;  // of the runtime, on average over the threads; costs are shares of this
+    uint32_t ranks = 0;   // that were recorded
     uint32_t threads = 0;
     Factors overall;
     std::optional<Factors> mpi;  // both are there for hybrid runs only

@@ -87,8 +87,7 @@ void add_unknown_waits(const Tables& tables, const RowMaps& maps, Report& report
             total += report.definitions.seconds(wait.ticks);
         }
     }
-    const auto ranks = static_cast<double>(report.definitions.ranks - report.missing_ranks.size());
-    if (total <= report.efficiency.runtime() * ranks / 100) return;
+    if (total <= report.efficiency.runtime() * report.efficiency.ranks / 100) return;
     report.notes.push_back(fmt::format(
         "For {} in MPI calls, waiting cannot be told from transfer, as the trace does not say when the "
         "partners came. Wait states and the critical path leave that waiting out.",
