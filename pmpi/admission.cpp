@@ -26,7 +26,8 @@ bool comes_from_callback(const Function& function, Name name, std::string_view m
 Thread* admit_unusual(const Function& function, Name name, Caller caller) noexcept {
     Thread* thread = Thread::current();
     if (thread == nullptr) {
-        if (std::string_view(function.region.name).starts_with("MPI_Init"))
+        const std::string_view called = function.region.name;
+        if (called.starts_with("MPI_Init") || called == "MPI_Session_init")
             Process::start(Process::Cause::mpi);
         return Thread::attach();
     }

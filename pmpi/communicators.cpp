@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "config/basics/hash.hpp"
+#include "preload/shim/interface.hpp"
 
 namespace rankscope::mpi::communicators {
 namespace {
@@ -119,7 +120,11 @@ uint32_t add(journal::JournalWriter& journal, MPI_Comm handle, journal::Origin o
         return members;
     };
     // With MPI 4's sessions, there may be communicators while there is no world to name their members by.
-    if (origin != journal::Origin::world && !find(MPI_COMM_WORLD).is_known()) return journal::no_communicator;
+    if (origin != journal::Origin::world && !find(MPI_COMM_WORLD).is_known()) {
+        rankscope_leave_untraced(Runtime::mpi,
+                                 "the program uses sessions without MPI_Init; its calls are only timed");
+        return journal::no_communicator;
+    }
     int is_inter = 0;
     library.Comm_test_inter(handle, &is_inter);
     const std::vector<int> local = members_by(library.Comm_group);

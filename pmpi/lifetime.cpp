@@ -4,6 +4,7 @@
 
 #include "pmpi/constructors.hpp"
 #include "pmpi/poll.hpp"
+#include "preload/runtime/untraced.hpp"
 
 namespace rankscope::mpi {
 namespace {
@@ -50,6 +51,8 @@ void record_start(Call& call) {
 // MPI_Finalize mostly waits, so the converter can load meanwhile.
 void prepare_for_end(Call& call) {
     call.thread().off_the_hot_path([&] {
+        call.thread().process().modules().copy_replaced_files();
+        look_for_untraced();
         try {
             call.thread().process().prepare_for_exit();
         } catch (const std::system_error&) {

@@ -6,8 +6,9 @@ add_subdirectory(counters)
 
 # The preloaded object. It is linked as C, so that it needs libc only.
 add_library(rankscope_shim SHARED
-  shim/absent.cpp shim/bind.cpp shim/exports.S shim/imports.cpp shim/launcher.cpp shim/lookup.cpp shim/mpi.cpp
-  shim/ompt.cpp shim/openmp.cpp shim/openmp_routes.cpp shim/start.cpp shim/unloading.cpp)
+  shim/absent.cpp shim/bind.cpp shim/deep_binding.cpp shim/exports.S shim/imports.cpp shim/launcher.cpp
+  shim/link_order.cpp shim/lookup.cpp shim/mpi.cpp shim/ompt.cpp shim/openmp.cpp shim/openmp_routes.cpp
+  shim/own_handle.cpp shim/start.cpp shim/unloading.cpp shim/untraced.cpp)
 target_compile_options(rankscope_shim PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics -fvisibility=hidden>)
 target_link_options(rankscope_shim PRIVATE
@@ -37,6 +38,7 @@ add_library(rankscope_runtime SHARED
   runtime/journal_place.cpp
   runtime/launch.cpp
   runtime/locations.cpp
+  runtime/module_file.cpp
   runtime/modules.cpp
   runtime/path_cache.cpp
   runtime/placement.cpp
@@ -46,6 +48,7 @@ add_library(rankscope_runtime SHARED
   runtime/settings.cpp
   runtime/sites.cpp
   runtime/thread.cpp
+  runtime/untraced.cpp
   runtime/unwind.cpp)
 target_link_libraries(rankscope_runtime
   PUBLIC rankscope_shim tsl::robin_map fmt::fmt-header-only external::xxhash external::otf2_constants

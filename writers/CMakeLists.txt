@@ -1,4 +1,5 @@
 add_library(rankscope_journal STATIC
+  journal/code_files.cpp
   journal/file.cpp
   journal/format.cpp
   journal/journal_reader.cpp
@@ -18,6 +19,7 @@ add_library(rankscope_otf2 STATIC
   otf2/definitions/call_paths.cpp
   otf2/definitions/clock_fit.cpp
   otf2/definitions/clocks.cpp
+  otf2/definitions/code_notes.cpp
   otf2/definitions/communicators.cpp
   otf2/definitions/fixed_definitions.cpp
   otf2/definitions/global_definitions.cpp

@@ -11,11 +11,13 @@ struct LauncherVariables {
     const char* rank;
     const char* ranks;
     const char* ranks_on_host;
+    const char* rank_on_host;
 };
 inline constexpr LauncherVariables launchers[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE"},
-    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS"},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_STEP_TASKS_PER_NODE"},
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE",
+     "OMPI_COMM_WORLD_LOCAL_RANK"},
+    {"PMI_RANK", "PMI_SIZE", "MPI_LOCALNRANKS", "MPI_LOCALRANKID"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_STEP_TASKS_PER_NODE", "SLURM_LOCALID"},
 };
 
 // Null if no launcher started this process.
@@ -29,6 +31,12 @@ inline const LauncherVariables* launcher_variables() {
 inline unsigned launcher_rank() {
     const LauncherVariables* variables = launcher_variables();
     return variables != nullptr ? static_cast<unsigned>(strtoul(getenv(variables->rank), nullptr, 10)) : 0;
+}
+
+inline bool is_first_on_host() {
+    const LauncherVariables* variables = launcher_variables();
+    const char* rank = variables != nullptr ? getenv(variables->rank_on_host) : nullptr;
+    return rank != nullptr ? atoi(rank) == 0 : launcher_rank() == 0;
 }
 
 // Always more than the rank.

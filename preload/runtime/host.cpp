@@ -1,6 +1,7 @@
 #include "preload/runtime/host.hpp"
 
 #include <fmt/format.h>
+#include <sys/auxv.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -24,6 +25,17 @@ std::string clock_identity(const Clock& clock, const std::string& host) {
     return clock.counts_cycles() ? "cycles " + machine : fmt::format("monotonic {} {}", machine, host);
 }
 
+// A program that is started as `ld.so [OPTIONS] PROGRAM` has no interpreter in the kernel's eyes.
+std::vector<std::string> program_and_arguments() {
+    std::vector<std::string> words = command_line("self");
+    if (getauxval(AT_BASE) != 0) return words;
+    size_t program = 1;
+    while (program < words.size() && words[program].starts_with("--"))
+        program += words[program] == "--inhibit-cache" ? 1 : 2;
+    if (program < words.size()) words.erase(words.begin(), words.begin() + static_cast<ptrdiff_t>(program));
+    return words;
+}
+
 }  // namespace
 
 journal::ProcessDefinition describe_process(const Clock& clock) {
@@ -32,7 +44,7 @@ journal::ProcessDefinition describe_process(const Clock& clock) {
     journal::ProcessDefinition process{};
     process.start = {clock.now()};
     process.pid = static_cast<uint32_t>(getpid());
-    process.command = command_line("self");
+    process.command = program_and_arguments();
     process.host = system.nodename;
     process.clock = clock_identity(clock, process.host);
     process.kernel = fmt::format("{} {} {}", system.sysname, system.release, system.machine);

@@ -3,8 +3,10 @@
 #include <link.h>
 
 #include <cstring>
+#include <set>
 #include <span>
 
+#include "preload/runtime/module_kinds.hpp"
 #include "writers/symbols/names.hpp"
 
 namespace rankscope {
@@ -41,24 +43,70 @@ unsigned long long count_loads_and_unloads() {
     return count;
 }
 
+// Users do not rebuild these, and a build-id tells if the system has.
+bool is_installed(const std::string& path) {
+    return starts_with_any(path, {"/usr/lib", "/lib"}) || is_a_runtime(symbols::file_name(path));
+}
+
+MappedFile file_of(const dl_phdr_info& info, const std::map<uintptr_t, MappedFile>& files) {
+    const auto address = reinterpret_cast<uintptr_t>(info.dlpi_phdr);
+    const auto found = files.upper_bound(address);
+    if (found != files.end() && found->second.begin <= address) return found->second;
+    std::error_code unreadable;
+    const std::string path = *info.dlpi_name != '\0' ? info.dlpi_name : "/proc/self/exe";
+    const std::string full_path = std::filesystem::canonical(path, unreadable);
+    return {0, 0, unreadable ? path : full_path};
+}
+
 }  // namespace
+
+// A run that is killed has no end at which to check its files. All ranks together check each one at most a
+// hundred times a second.
+Modules::Modules(journal::JournalWriter& journal, std::filesystem::path directory_for_copies, uint32_t ranks)
+    : journal_(journal),
+      directory_for_copies_(std::move(directory_for_copies)),
+      check_period_(1000 + 10L * ranks) {}
 
 void Modules::refresh() {
     mappings_.clear();
-    auto add = [](dl_phdr_info* info, size_t, void* data) {
-        auto& self = *static_cast<Modules*>(data);
-        const std::string path = *info->dlpi_name != '\0' ? info->dlpi_name : "/proc/self/exe";
-        const std::string id = build_id(*info);
-        Module& module = self.modules_.try_emplace(path + id, Module{{0, path, id}, symbols::file_name(path)})
-                             .first->second;
-        for (const ElfW(Phdr) & segment : std::span(info->dlpi_phdr, info->dlpi_phnum)) {
+    std::optional<std::map<uintptr_t, MappedFile>> files;
+    std::set<const Module*> loaded;
+    auto add = [&](const dl_phdr_info& info) {
+        // No library comes or goes while they are being listed.
+        if (!files) files = MappedFile::all();
+        const MappedFile file = file_of(info, *files);
+        const std::string id = build_id(info);
+        const bool is_program = *info.dlpi_name == '\0';
+        const auto [entry, added] = modules_.try_emplace(fmt::format("{} {} {}", file.path, id, file.inode));
+        Module& module = entry->second;
+        if (added) module = {{0, file.path, id}, is_program ? "" : symbols::file_name(info.dlpi_name), {}};
+        if (!module.file && file.inode != 0 && (id.empty() || !is_installed(file.path)))
+            module.file.emplace(file, is_program);
+        loaded.insert(&module);
+        for (const ElfW(Phdr) & segment : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
             if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
-            const uintptr_t begin = info->dlpi_addr + segment.p_vaddr;
-            self.mappings_[begin + segment.p_memsz] = {begin, info->dlpi_addr, &module};
+            const uintptr_t begin = info.dlpi_addr + segment.p_vaddr;
+            mappings_[begin + segment.p_memsz] = {begin, info.dlpi_addr, &module};
         }
-        return 0;
     };
-    dl_iterate_phdr(add, this);
+    dl_iterate_phdr(
+        [](dl_phdr_info* info, size_t, void* data) { return (*static_cast<decltype(add)*>(data))(*info), 0; },
+        &add);
+    for (auto& [key, module] : modules_) {
+        if (module.definition.id == 0 && !loaded.contains(&module)) module.file.reset();
+    }
+}
+
+void Modules::check_files() {
+    for (auto& [key, module] : modules_) {
+        if (module.definition.id != 0 && module.file) module.file->copy_if_replaced(directory_for_copies_);
+    }
+    checked_at_ = std::chrono::steady_clock::now();
+}
+
+void Modules::copy_replaced_files() {
+    const std::lock_guard lock(mutex_);
+    check_files();
 }
 
 const Modules::Mapping* Modules::find(uintptr_t address) {
@@ -77,11 +125,11 @@ journal::CodeAddress Modules::locate(uintptr_t address) {
     journal::ModuleDefinition& definition = mapping->module->definition;
     if (definition.id == 0) {
         definition.id = ++defined_;
-        std::error_code unreadable;
-        const auto path = std::filesystem::canonical(definition.path, unreadable);
-        if (!unreadable) definition.path = path;
         journal_.define(definition);
+        if (const auto& file = mapping->module->file)
+            journal_.define(journal::ModuleStamp{definition.id, file->stamp()});
     }
+    if (std::chrono::steady_clock::now() - checked_at_ > check_period_) check_files();
     return {definition.id, address - mapping->bias};
 }
 

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <mutex>
+#include <optional>
 
+#include "preload/runtime/module_file.hpp"
 #include "writers/journal/definitions.hpp"
 #include "writers/journal/journal_writer.hpp"
 
@@ -11,18 +14,22 @@ namespace rankscope {
 // The program and its libraries. Addresses are kept as module and offset, and named after the run.
 class Modules {
 public:
-    explicit Modules(journal::JournalWriter& journal) : journal_(journal) {}
+    Modules(journal::JournalWriter& journal, std::filesystem::path directory_for_copies, uint32_t ranks);
 
     // Defines the module in the journal, if this is its first address.
     journal::CodeAddress locate(uintptr_t address);
 
-    // The module's file name, without its directory. It is valid for ever.
+    // The module's file name, without its directory, or none for the program. It is valid for ever.
     std::string_view name_at(uintptr_t address);
+
+    // Keeps the files of defined modules that have been rebuilt or deleted, so that their code can be named.
+    void copy_replaced_files();
 
 private:
     struct Module {
         journal::ModuleDefinition definition;  // its id is 0 until it is in the journal
         std::string name;
+        std::optional<ModuleFile> file;
     };
     struct Mapping {
         uintptr_t begin;
@@ -32,10 +39,14 @@ private:
 
     const Mapping* find(uintptr_t address);
     void refresh();
+    void check_files();
 
     journal::JournalWriter& journal_;
+    std::filesystem::path directory_for_copies_;
+    std::chrono::milliseconds check_period_;
+    std::chrono::steady_clock::time_point checked_at_ = std::chrono::steady_clock::now();
     std::mutex mutex_;
-    std::map<std::string, Module> modules_;  // by path and build-id
+    std::map<std::string, Module> modules_;  // by path, build-id and inode
     std::map<uintptr_t, Mapping> mappings_;  // by end address
     unsigned long long loads_and_unloads_ = 0;
     uint32_t defined_ = 0;

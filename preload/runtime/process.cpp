@@ -5,11 +5,11 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "config/basics/launcher_rank.hpp"
 #include "preload/runtime/host.hpp"
 #include "preload/runtime/say.hpp"
 #include "preload/runtime/settings.hpp"
 #include "preload/runtime/thread.hpp"
+#include "preload/runtime/untraced.hpp"
 
 namespace rankscope {
 namespace {
@@ -58,6 +58,8 @@ Process::Process(Cause cause)
     if (settings().recording.mode == config::Recording::Mode::profile)
         journal_.stop(journal::Stop::profile_mode, 0);
     announce();
+    record_untraced_in(&journal_);
+    look_for_untraced();
     converter_ = ConverterProcess::try_start_unseen(stem_, run_.in_use_lock);
 }
 
@@ -74,7 +76,11 @@ Process* Process::start(Cause cause) noexcept {
         } catch (const config::Error& fault) {
             stop_job(fault);
         } catch (const std::exception& failure) {
-            if (launcher_rank() == 0) say(fmt::format("{}; the program runs untraced", failure.what()));
+            record_untraced_in(nullptr);
+            // The text may name a file of this rank's own.
+            const auto* of_system = dynamic_cast<const std::system_error*>(&failure);
+            say_once_per_job(fmt::format("{}; the program runs untraced", failure.what()),
+                             of_system != nullptr ? of_system->code().message() : "");
         }
         return true;
     }();
@@ -144,6 +150,8 @@ void Process::at_exit(int status) noexcept try {
     Thread::record_last_stretch();
     // A signal handler may call exit while this thread holds a lock.
     if (Thread::current() == nullptr || !Thread::current()->is_in_own_work()) {
+        modules_.copy_replaced_files();
+        look_for_untraced();
         placement_.update_all();
         if (placement_.misses_much_cpu_time()) {
             note_quietly(
@@ -152,6 +160,7 @@ void Process::at_exit(int status) noexcept try {
         }
     }
     running_process = nullptr;
+    record_untraced_in(nullptr);
     journal_.record_exit(status);
     prepare_for_exit();
     run_.running_lock = journal::File();
@@ -163,6 +172,7 @@ void Process::at_exit(int status) noexcept try {
 
 void Process::in_forked_child() noexcept {
     running_process = nullptr;
+    record_untraced_in(nullptr);
     journal_.abandon();
     locations_.discard_all();
     locations_.unlock();

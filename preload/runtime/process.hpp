@@ -67,7 +67,7 @@ private:
     JournalPlace place_;
     Budget budget_;
     journal::JournalWriter journal_;
-    Modules modules_{journal_};
+    Modules modules_{journal_, run_.directory.journals(), launch_.ranks};
     Sites sites_{journal_, modules_};
     Locations locations_{journal_};
     Placement placement_{journal_};

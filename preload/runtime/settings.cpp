@@ -40,8 +40,8 @@ const config::Config& settings() {
 
 void stop_job(const config::Error& error) {
     if (!has_just_started()) {
-        if (launcher_rank() == 0)
-            say(std::string(error.what()) + "; the job is under way, so it runs on without this config");
+        say_once_per_job(std::string(error.what()) +
+                         "; the job is under way, so it runs on without this config");
         return;
     }
     // Rank 0 speaks for all, and the launcher then ends the others. They speak only if that does not happen.

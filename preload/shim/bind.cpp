@@ -10,20 +10,15 @@
 #include "preload/shim/lookup.hpp"
 #include "preload/shim/mpi.hpp"
 #include "preload/shim/openmp.hpp"
-#include "preload/shim/say.hpp"
+#include "preload/shim/own_handle.hpp"
 #include "preload/shim/start.hpp"
 
 namespace rankscope::shim {
 
 #pragma GCC visibility push(hidden)
 extern "C" char rankscope_unbound[];
+extern "C" Slot rankscope_dlsym_slot;
 #pragma GCC visibility pop
-
-void* load_wrappers(const char* path, const char* function) {
-    if (void* wrappers = dlopen(path, RTLD_NOW | RTLD_LOCAL)) return dlsym(wrappers, function);
-    say_on_rank_0("%s; the program runs untraced", dlerror());
-    return nullptr;
-}
 
 void* target_or_stand_in(Slot& slot, const void* caller, long (*absent)()) {
     void* target = __atomic_load_n(&slot.target, __ATOMIC_ACQUIRE);
@@ -33,6 +28,8 @@ void* target_or_stand_in(Slot& slot, const void* caller, long (*absent)()) {
 }
 
 extern "C" void* rankscope_bind(Slot* slot, const void* caller, const void* first_argument) {
+    // Sanitizers call it before libc is ready for more.
+    if (slot == &rankscope_dlsym_slot) return bind_dlsym(caller, first_argument);
     const int error = errno;
     start();
     void* target = is_mpi(*slot) ? bind_mpi(*slot, caller) : bind_openmp(*slot, caller, first_argument);

@@ -10,9 +10,6 @@ struct Slot {
     void point_at(void* function) { __atomic_store_n(&target, function, __ATOMIC_RELEASE); }
 };
 
-// `function` of one of our own libraries. Null, with a message, if that does not load.
-void* load_wrappers(const char* path, const char* function);
-
 // If the slot is unbound there is no true runtime, or not yet, but there may be a library of serial
 // stand-ins. `absent` is the last resort.
 void* target_or_stand_in(Slot& slot, const void* caller, long (*absent)());

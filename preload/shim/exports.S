@@ -29,6 +29,10 @@
 \name:
 .endm
 
+// This slot stays unbound: its target depends on the call.
+    mark rankscope_dlsym_slot
+    export dlsym
+
     mark rankscope_mpi_slots
 #define FUNCTION(name, ...) export MPI_##name; export PMPI_##name;
 #include "pmpi/functions.def"

@@ -9,6 +9,9 @@ namespace rankscope {
 
 class Thread;
 
+enum class Runtime { mpi, openmp };
+inline constexpr char another_openmp_tool[] = "its runtime takes one tool, and another was asked for";
+
 struct Shim {
     const char* start_directory;    // where the job was launched
     const char* private_directory;  // where the shim's libraries and the converter are
@@ -16,6 +19,7 @@ struct Shim {
     void (*before_unloading)();     // called at each dlclose
     unsigned long libraries_closed;
     long loaded_at;  // in seconds since the epoch
+    bool (*find_deeply_bound)(Runtime runtime, char* path);
 };
 
 }  // namespace rankscope
@@ -37,5 +41,8 @@ extern __thread unsigned rankscope_openmp_copy __attribute__((tls_model("initial
 // would have called without us, they return the function to call. `library` is the runtime's handle.
 void* rankscope_wrap_mpi(const char* name, void* next, void* library);
 void* rankscope_wrap_openmp(const char* name, void* next, void* library, unsigned copy);
+
+// This is the tracer's runtime library's. The reason completes "MPI is not traced, because".
+void rankscope_leave_untraced(rankscope::Runtime runtime, const char* reason) noexcept;
 }
 #pragma GCC visibility pop

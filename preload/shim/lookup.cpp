@@ -17,6 +17,12 @@ bool is_ours(const void* address) {
     return address >= __ehdr_start && address < _end;
 }
 
+void* next_of_libc(void*& known, const char* name) {
+    void* next = __atomic_load_n(&known, __ATOMIC_RELAXED);
+    if (next == nullptr) __atomic_store_n(&known, next = dlsym(RTLD_NEXT, name), __ATOMIC_RELAXED);
+    return next;
+}
+
 void* find_through(const char* path, const char* name) {
     void* library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
     if (library == nullptr) return nullptr;

@@ -51,6 +51,9 @@ private:
 
 bool is_ours(const void* address);
 
+// For a function of libc that the shim defines too. `known` remembers the answer.
+void* next_of_libc(void*& known, const char* name);
+
 // Searches a loaded library and those that it depends on, but not the shim.
 void* find_through(const char* path, const char* name);
 

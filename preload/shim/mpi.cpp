@@ -5,12 +5,14 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <cstring>
 
 #include "preload/shim/absent.hpp"
 #include "preload/shim/interface.hpp"
 #include "preload/shim/lookup.hpp"
-#include "preload/shim/say.hpp"
+#include "preload/shim/untraced.hpp"
 
 namespace rankscope::shim {
 
@@ -31,13 +33,23 @@ long absent_mpi() {
 decltype(&rankscope_wrap_mpi) load_back_end(void* library) {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/for-%s", rankscope_shim.private_directory, soname(library));
-    if (access(path, F_OK) == 0) {
-        return reinterpret_cast<decltype(&rankscope_wrap_mpi)>(load_wrappers(path, "rankscope_wrap_mpi"));
+    if (access(path, F_OK) != 0) {
+        leave_untraced(Runtime::mpi, "no back end fits this MPI (%s); build rankscope with this MPI's mpicc",
+                       soname(library));
+    } else if (void* back_end = dlopen(path, RTLD_NOW | RTLD_LOCAL)) {
+        return reinterpret_cast<decltype(&rankscope_wrap_mpi)>(dlsym(back_end, "rankscope_wrap_mpi"));
+    } else {
+        leave_untraced(Runtime::mpi, "its back end does not load: %s", dlerror());
     }
-    say_on_rank_0(
-        "no back end fits this MPI (%s), so the program runs untraced; build rankscope with this MPI's mpicc",
-        soname(library));
     return nullptr;
+}
+
+// The MPI that the exports lead to, once one of them has been called.
+void* bound_library;
+
+void* next_of(const char* name, void* library) {
+    void* next = dlsym(RTLD_NEXT, name);
+    return next != nullptr ? next : dlsym(library, name);
 }
 
 // All at once, so that no worker thread has to ask the dynamic linker while its master holds that lock,
@@ -45,8 +57,7 @@ decltype(&rankscope_wrap_mpi) load_back_end(void* library) {
 void bind_all_mpi(void* library) {
     const auto wrap = load_back_end(library);
     for (Slot* slot = rankscope_mpi_slots; slot != rankscope_mpi_slots_end; ++slot) {
-        void* next = dlsym(RTLD_NEXT, slot->name);
-        if (next == nullptr) next = dlsym(library, slot->name);
+        void* next = next_of(slot->name, library);
         if (next != nullptr) slot->point_at(wrap != nullptr ? wrap(slot->name, next, library) : next);
     }
 }
@@ -57,16 +68,29 @@ bool is_mpi(const Slot& slot) {
     return &slot >= rankscope_mpi_slots && &slot < rankscope_mpi_slots_end;
 }
 
+bool is_mpi_export(const char* name) {
+    return strncmp(name, "MPI_", 4) == 0 &&
+           std::any_of(rankscope_mpi_slots, rankscope_mpi_slots_end,
+                       [&](const Slot& slot) { return strcmp(slot.name, name) == 0; });
+}
+
 void* bind_mpi(Slot& slot, const void* caller) {
-    static bool bound = false;
-    if (!__atomic_load_n(&bound, __ATOMIC_ACQUIRE)) {
+    if (__atomic_load_n(&bound_library, __ATOMIC_ACQUIRE) == nullptr) {
         if (void* library = library_at(find_next(signature, caller))) {
             withdraw_absent({rankscope_mpi_slots, rankscope_mpi_slots_end}, library);
             bind_all_mpi(library);
-            __atomic_store_n(&bound, true, __ATOMIC_RELEASE);
+            __atomic_store_n(&bound_library, library, __ATOMIC_RELEASE);
         }
     }
     return target_or_stand_in(slot, caller, absent_mpi);
+}
+
+void* export_leading_to(const char* name, const void* function) {
+    void* ours = dlsym(library_at(&rankscope_shim), name);
+    if (!is_ours(ours)) return nullptr;
+    void* library = __atomic_load_n(&bound_library, __ATOMIC_ACQUIRE);
+    if (library == nullptr) library = library_at(find_next(signature, function));
+    return library != nullptr && next_of(name, library) == function ? ours : nullptr;
 }
 
 void look_for_linked_mpi() {

@@ -3,7 +3,6 @@
 #include <cstdlib>
 
 #include "preload/shim/openmp_wrappers.hpp"
-#include "preload/shim/say.hpp"
 #include "preload/shim/start.hpp"
 
 namespace rankscope::shim {
@@ -11,9 +10,32 @@ namespace {
 
 using StartTool = void* (*)(unsigned, const char*);
 
-void* yield_to_another_tool(void* tool) {
-    say_on_rank_0("this OpenMP runtime takes one tool, and another was asked for, so OpenMP is not traced");
-    return tool;
+void* start_tool_in(void* library, unsigned version, const char* runtime) {
+    const auto start_tool = reinterpret_cast<StartTool>(dlsym(library, "ompt_start_tool"));
+    return start_tool != nullptr ? start_tool(version, runtime) : nullptr;
+}
+
+// The runtime falls back on this tool, without which ThreadSanitizer finds races that are none.
+void* start_archer(unsigned version, const char* runtime) {
+    void* archer =
+        dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr ? dlopen("libarcher.so", RTLD_LAZY) : nullptr;
+    return archer != nullptr ? start_tool_in(archer, version, runtime) : nullptr;
+}
+
+void* choose_tool(unsigned version, const char* runtime) {
+    void* other = start_tool_in(RTLD_NEXT, version, runtime);
+    if (other != nullptr || environment_value("OMP_TOOL_LIBRARIES", nullptr) != nullptr) {
+        leave_untraced(Runtime::openmp, another_openmp_tool);
+        return other;
+    }
+    if (void* archer = start_archer(version, runtime)) {
+        leave_untraced(Runtime::openmp,
+                       "its runtime takes one tool, and ThreadSanitizer needs Archer to be that one");
+        return archer;
+    }
+    const auto wrap = wrapper_maker();
+    if (wrap == nullptr) return nullptr;
+    return reinterpret_cast<StartTool>(wrap("ompt_start_tool", nullptr, nullptr, 0))(version, runtime);
 }
 
 }  // namespace
@@ -21,14 +43,9 @@ void* yield_to_another_tool(void* tool) {
 // LLVM's runtime calls this as it starts.
 extern "C" [[gnu::visibility("default")]] void* ompt_start_tool(unsigned version, const char* runtime) {
     start();
-    const auto next = reinterpret_cast<StartTool>(dlsym(RTLD_NEXT, "ompt_start_tool"));
+    void* tool = choose_tool(version, runtime);
     dlerror();
-    if (void* tool = next != nullptr ? next(version, runtime) : nullptr) return yield_to_another_tool(tool);
-    if (environment_value("OMP_TOOL_LIBRARIES", nullptr) != nullptr) return yield_to_another_tool(nullptr);
-
-    const auto wrap = wrapper_maker();
-    if (wrap == nullptr) return nullptr;
-    return reinterpret_cast<StartTool>(wrap("ompt_start_tool", nullptr, nullptr, 0))(version, runtime);
+    return tool;
 }
 
 }  // namespace rankscope::shim

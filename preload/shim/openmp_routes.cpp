@@ -26,8 +26,9 @@ unsigned number_of_copy(void* library) {
     unsigned copy = 0;
     for (; copy < RANKSCOPE_MOST_OPENMP_COPIES; ++copy) {
         void* known = __sync_val_compare_and_swap(&copies[copy], nullptr, library);
-        if (known == nullptr || known == library) break;
+        if (known == nullptr || known == library) return copy;
     }
+    leave_untraced(Runtime::openmp, "the process has over %u copies of libgomp", copy);
     return copy;
 }
 

@@ -4,11 +4,8 @@
 
 #include <dlfcn.h>
 
-#include <climits>
-#include <cstdio>
-
 #include "preload/shim/bind.hpp"
-#include "preload/shim/interface.hpp"
+#include "preload/shim/untraced.hpp"
 
 namespace rankscope::shim {
 
@@ -26,9 +23,7 @@ inline constexpr size_t slot_count = 0
     ;
 
 inline decltype(&rankscope_wrap_openmp) wrapper_maker() {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/librankscope-runtime.so", rankscope_shim.private_directory);
-    return reinterpret_cast<decltype(&rankscope_wrap_openmp)>(load_wrappers(path, "rankscope_wrap_openmp"));
+    return reinterpret_cast<decltype(&rankscope_wrap_openmp)>(find_in_tracer("rankscope_wrap_openmp"));
 }
 
 // LLVM's runtime serves GCC's calls too, and reports them through OMPT. Serial stand-ins are not traced.

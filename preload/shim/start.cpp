@@ -12,8 +12,10 @@
 #include <cstring>
 #include <ctime>
 
+#include "preload/shim/deep_binding.hpp"
 #include "preload/shim/interface.hpp"
 #include "preload/shim/launcher.hpp"
+#include "preload/shim/lookup.hpp"
 #include "preload/shim/mpi.hpp"
 #include "preload/shim/openmp.hpp"
 
@@ -24,7 +26,8 @@ char private_directory[PATH_MAX];
 
 }  // namespace
 
-rankscope::Shim rankscope_shim = {start_directory, private_directory, nullptr, nullptr, 0, 0};
+rankscope::Shim rankscope_shim = {
+    start_directory, private_directory, nullptr, nullptr, 0, 0, rankscope::shim::find_deeply_bound};
 __thread rankscope::Thread* rankscope_thread;
 
 namespace rankscope::shim {
@@ -63,6 +66,8 @@ __attribute__((constructor)) void start() {
     }
     char own_path[PATH_MAX] = "";
     find_own_path(own_path);
+    // Its first call asks the dynamic linker, which a signal handler that unwinds the stack must not do.
+    LoadedLibrary::under_lock([] {});
     look_for_linked_mpi();
     look_for_linked_openmp();
     if (launches) prepare_launch(own_path);

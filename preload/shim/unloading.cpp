@@ -3,11 +3,11 @@
 #include <dlfcn.h>
 
 #include "preload/shim/interface.hpp"
+#include "preload/shim/lookup.hpp"
 
 extern "C" [[gnu::visibility("default")]] int dlclose(void* library) noexcept {
-    static void* next = nullptr;
-    void* real = __atomic_load_n(&next, __ATOMIC_RELAXED);
-    if (real == nullptr) __atomic_store_n(&next, real = dlsym(RTLD_NEXT, "dlclose"), __ATOMIC_RELAXED);
+    static void* known = nullptr;
+    void* real = rankscope::shim::next_of_libc(known, "dlclose");
 
     if (const auto tell = __atomic_load_n(&rankscope_shim.before_unloading, __ATOMIC_ACQUIRE)) tell();
     const int result = reinterpret_cast<decltype(&dlclose)>(real)(library);

@@ -15,7 +15,8 @@ set(cold_sources
   waits/waits.cpp
   summary/call_trees.cpp summary/callers.cpp summary/counters.cpp
   summary/derived.cpp summary/efficiency.cpp summary/findings.cpp
-  summary/hot_functions.cpp summary/placement.cpp summary/rows.cpp summary/run.cpp summary/words.cpp
+  summary/hot_functions.cpp summary/placement.cpp summary/rows.cpp summary/run.cpp summary/untraced.cpp
+  summary/words.cpp
   document/code.cpp document/counters.cpp document/document.cpp document/losses.cpp document/parts.cpp
   document/ranks.cpp
   output/compare.cpp output/counter_text.cpp output/csv.cpp output/destination.cpp output/embed.cpp

@@ -14,6 +14,7 @@
 #include "tools/report/summary/hot_functions.hpp"
 #include "tools/report/summary/rows.hpp"
 #include "tools/report/summary/run.hpp"
+#include "tools/report/summary/untraced.hpp"
 #include "tools/report/summary/wait_states.hpp"
 #include "tools/report/waits/waits.hpp"
 
@@ -83,6 +84,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     summarise_samples(tables, maps, report);
     summarise_call_trees(tables, report);
     report.findings = make_findings(report);
+    withhold_untraced(report);
     if (plan.detail == Detail::timeline) collect_timeline(plan, tables, maps, report.timeline);
     if (options.on_messages) options.on_messages(plan, tables.messages);
     return report;

@@ -9,6 +9,7 @@
 #include "tools/report/summary/words.hpp"
 #include "tools/runs/recover.hpp"
 #include "tools/runs/waits.hpp"
+#include "writers/journal/code_files.hpp"
 #include "writers/otf2/events/convert.hpp"
 #include "writers/otf2/finish.hpp"
 #include "writers/otf2/spelling.hpp"
@@ -112,7 +113,9 @@ private:
         if (address.module >= contents.modules.size()) return "an unknown place";
         const journal::ModuleDefinition& module = contents.modules[address.module];
         const symbols::Frame frame =
-            modules_.open(module.path, module.build_id).frames_at(address.offset).front();
+            modules_.open(module.path, module.build_id, journal::code_file(contents, address.module))
+                .frames_at(address.offset)
+                .front();
         const std::string where = frame.line != 0 ? symbols::line_name(frame.file, frame.line)
                                                   : symbols::address_name(module.path, address.offset);
         return frame.function.empty() ? where : fmt::format("{} ({})", where, frame.function);

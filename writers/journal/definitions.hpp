@@ -5,6 +5,7 @@
 
 #include "writers/journal/codec.hpp"
 #include "writers/journal/counter_definition.hpp"
+#include "writers/journal/file_stamp.hpp"
 #include "writers/journal/records.hpp"
 
 namespace rankscope::journal {
@@ -98,7 +99,27 @@ struct Note {
     auto fields() { return std::tie(text); }
 };
 
+// The file that a module was loaded from. Installed libraries that have a build-id need none.
+struct ModuleStamp {
+    static constexpr uint8_t kind = 16;
+    uint32_t id;
+    FileStamp stamp;
+    auto fields() { return std::tie(id, stamp); }
+};
+
+// The process uses MPI or OpenMP in a way that the tracer cannot follow.
+struct Untraced {
+    static constexpr uint8_t kind = 17;
+    static constexpr const char* mpi = "MPI";
+    static constexpr const char* openmp = "OpenMP";
+    std::string runtime;  // one of those two
+    std::string reason;
+    auto fields() { return std::tie(runtime, reason); }
+
+    std::string sentence() const { return runtime + " is not traced, because " + reason; }
+};
+
 using GeneralDefinitions = Kinds<ProcessDefinition, LocationDefinition, ModuleDefinition, SiteDefinition,
-                                 CounterList, CounterSelection, Note>;
+                                 CounterList, CounterSelection, Note, ModuleStamp, Untraced>;
 
 }  // namespace rankscope::journal

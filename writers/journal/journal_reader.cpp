@@ -21,6 +21,8 @@ struct Gatherer {
     void operator()(CounterList list) { contents.counters = std::move(list.counters); }
     void operator()(CounterSelection definition) { store_by_id(contents.selections, std::move(definition)); }
     void operator()(Note note) { contents.notes.push_back(std::move(note.text)); }
+    void operator()(ModuleStamp stamp) { contents.stamps.push_back(stamp); }
+    void operator()(Untraced untraced) { contents.untraced.push_back(std::move(untraced)); }
     void operator()(auto definition) { contents.mpi.add(std::move(definition)); }
 };
 
@@ -43,6 +45,7 @@ JournalReader::JournalReader(const std::filesystem::path& stem)
     } else {
         require_version(header_.version, format_version, stem);
     }
+    contents_.directory = stem.parent_path();
     scan_blocks();
     if (contents_.process.ranks == 0) {
         lost_definitions_ = true;

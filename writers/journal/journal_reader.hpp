@@ -28,6 +28,12 @@ struct Contents {
                         last_reading);
     }
 
+    // Not every part has these.
+    std::vector<ModuleStamp> stamps;
+    std::vector<Untraced> untraced;
+    // Where it was read from.
+    std::filesystem::path directory;
+
     bool has_site(uint32_t id) const { return id < sites.size() && !sites[id].callers.empty(); }
     bool uses_mpi() const { return mpi.started.ranks != 0; }
     uint32_t rank() const { return uses_mpi() ? mpi.started.rank : process.rank; }

@@ -5,7 +5,9 @@
 namespace rankscope::otf2 {
 
 void Part::save(const std::filesystem::path& path) && {
-    const std::string body = journal::encode(std::move(*this));
+    auto stamps = std::move(contents.stamps);
+    auto untraced = std::move(contents.untraced);
+    const std::string body = journal::encode(std::move(*this), std::move(stamps), std::move(untraced));
     journal::File file = journal::File::open(path, O_WRONLY | O_CREAT | O_EXCL);
     file.write_at(
         0, journal::encode(journal::format_version, journal::checksum(body.data(), body.size()), body));
@@ -21,7 +23,11 @@ Part Part::load(const std::filesystem::path& path) {
     if (checksum != journal::checksum(body.data(), body.size()))
         throw journal::Damaged("its checksum is wrong");
     journal::require_version(version, journal::format_version, path);
-    return journal::Decoder(body).read<Part>();
+    journal::Decoder decoder(body);
+    auto part = decoder.read<Part>();
+    if (!decoder.at_end()) decoder(part.contents.stamps), decoder(part.contents.untraced);
+    part.contents.directory = path.parent_path();
+    return part;
 }
 
 std::optional<Part> Part::try_load(const std::filesystem::path& path) try {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "writers/symbols/symbols.hpp"
 
 namespace rankscope::symbols {
@@ -9,9 +11,10 @@ class Modules {
 public:
     class Entry {
     public:
-        Entry(const std::string& path, const std::string& build_id)
-            : path(path), build_id(build_id), module_(path, build_id) {}
+        Entry(const std::string& path, const std::string& build_id, const std::string& file)
+            : path(path), build_id(build_id), module_(file, build_id) {}
 
+        const Module& module() const { return module_; }
         const std::vector<Frame>& frames_at(uint64_t offset);
         const Frame& opening_of(uint64_t offset);
         std::string address_name(uint64_t offset) const { return symbols::address_name(path, offset); }
@@ -29,12 +32,15 @@ public:
         std::map<uint64_t, Frame> openings_;
     };
 
-    Entry& open(const std::string& path, const std::string& build_id) {
-        return entries_.try_emplace({path, build_id}, path, build_id).first->second;
+    // The module was loaded from `path`, and `file` is where that code is now.
+    Entry& open(const std::string& path, const std::string& build_id, const std::string& file) {
+        return entries_.try_emplace({path, build_id, file}, path, build_id, file).first->second;
     }
 
+    const auto& all() const { return entries_; }
+
 private:
-    std::map<std::pair<std::string, std::string>, Entry> entries_;
+    std::map<std::array<std::string, 3>, Entry> entries_;
 };
 
 }  // namespace rankscope::symbols

@@ -111,6 +111,7 @@ struct Module::Index {
     std::vector<Range<Dwarf_Die>> units;
     std::map<Dwarf_Off, std::vector<Range<Dwarf_Die>>> functions_by_unit;
     Dwarf_Addr dwarf_bias = 0;
+    bool is_found = false;
 
     void add_symbols(Dwfl_Module* module) {
         for (int index = 0, count = dwfl_module_getsymtab(module); index < count; ++index) {
@@ -158,12 +159,21 @@ Module::Module(const std::string& path, const std::string& build_id, Search sear
     GElf_Addr address = 0;
     const int size = std::max(dwfl_module_build_id(module, &bits, &address), 0);
     if (build_id_text(bits, size) != build_id) return;
+    index_->is_found = true;
     index_->add_symbols(module);
     // Unpacking the C library's lines would add 40 ms to the end of each job in which it was sampled.
     if (search == Search::everywhere || file_name(path) != "libc.so.6") index_->add_units(module);
 }
 
 Module::~Module() = default;
+
+bool Module::is_found() const {
+    return index_->is_found;
+}
+
+bool Module::defines(std::string_view function) const {
+    return std::ranges::any_of(index_->symbols, [&](const auto& symbol) { return symbol.value == function; });
+}
 
 std::vector<Frame> Module::frames_at(uint64_t address) {
     std::vector<Frame> frames(1);

@@ -29,6 +29,9 @@ public:
     Module(const Module&) = delete;
     ~Module();
 
+    bool is_found() const;
+    bool defines(std::string_view function) const;
+
     // The frames at an instruction: the innermost inlined function first, and at least one.
     std::vector<Frame> frames_at(uint64_t address);
 

@@ -25,8 +25,17 @@ void open_totals(Definitions& definitions) {
 
 }  // namespace
 
+std::map<std::string, std::string> untraced_runtimes(const Definitions& definitions) {
+    const std::string text = definitions.property(otf2::names::untraced);
+    if (text.empty()) return {};
+    return nlohmann::json::parse(text).get<std::map<std::string, std::string>>();
+}
+
 void interpret_properties(Definitions& definitions) try {
     definitions.complete = definitions.property(otf2::names::complete) != "false";
+    // What was traced may be whole.
+    if (!untraced_runtimes(definitions).empty())
+        definitions.complete = definitions.property(otf2::names::cut_short) != "true";
     if (const std::string notes = definitions.property(otf2::names::notes); !notes.empty()) {
         for (const auto& note : nlohmann::json::parse(notes)) definitions.notes.push_back(note);
     }

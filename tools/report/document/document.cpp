@@ -1,5 +1,6 @@
 #include "tools/report/document/document.hpp"
 
+#include "tools/report/archive/properties.hpp"
 #include "tools/report/document/lists.hpp"
 #include "tools/report/document/parts.hpp"
 #include "writers/otf2/names.hpp"
@@ -22,6 +23,7 @@ Json describe_run(const Report& report) {
     json["threads"] = definitions.locations.size();
     json["wall_s"] = report.wall;
     json["complete"] = report.complete;
+    json["untraced"] = untraced_runtimes(definitions);
     json["missing_ranks"] = report.missing_ranks;
     json["mode"] = text_or_null(definitions.property(otf2::names::mode));
     json["events"] = report.events;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "tools/report/archive/properties.hpp"
 #include "tools/report/output/counter_text.hpp"
 #include "tools/report/output/formats.hpp"
 #include "tools/report/output/terminal.hpp"
@@ -57,6 +58,8 @@ private:
         }
         if (report_.complete) return;
         terminal_.heading("The trace is incomplete");
+        for (const auto& [runtime, sentence] : untraced_runtimes(definitions_))
+            terminal_.paragraph("  ", sentence + " Figures and findings that need it are left out.");
         if (!report_.missing_ranks.empty()) {
             terminal_.paragraph("  ",
                                 fmt::format("Nothing is known of {}.", words::ranks(report_.missing_ranks)));
@@ -141,14 +144,15 @@ private:
 
     void write_efficiency() {
         const Efficiency& efficiency = report_.efficiency;
-        if (std::isnan(efficiency.overall.parallel)) return;
+        const bool has_overall = !std::isnan(efficiency.overall.parallel);
+        if (!has_overall && !efficiency.mpi) return;
         terminal_.heading(fmt::format("Efficiency (POP model, over {})", duration(efficiency.runtime())));
         std::vector<Cells> rows;
         const auto add = [&](const Factors& factors, const char* name) {
             rows.push_back({percent(factors.parallel), percent(factors.load_balance),
                             percent(factors.communication), name});
         };
-        add(efficiency.overall, "overall");
+        if (has_overall) add(efficiency.overall, "overall");
         if (efficiency.mpi) add(*efficiency.mpi, "MPI");
         if (efficiency.openmp) add(*efficiency.openmp, "OpenMP");
         terminal_.table({"parallel", "= load balance", "x communication", ""}, rows);

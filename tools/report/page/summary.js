@@ -8,7 +8,9 @@ function showRun() {
   byId("facts").textContent = facts.join(" \u00b7 ");
 
   byId("incomplete").hidden = run.complete;
-  byId("incomplete").append((run.missing ? `Nothing is known of ${run.missing}. ` : "") + "The table of last calls says where each rank was.");
+  for (const sentence of Object.values(run.untraced)) byId("incomplete").append(`${sentence} Figures and findings that need it are left out. `);
+  if (run.missing) byId("incomplete").append(`Nothing is known of ${run.missing}. `);
+  if (data.tables.last_calls.size > 0) byId("incomplete").append("The table of last calls says where each rank was.");
 
   const doubts = data.tables.counters.rows.filter((counter) => counter.status !== "counted")
     .map((counter) => `The counter ${counter.name} is ${counter.status}${counter.reason ? ": " + counter.reason : "."}`);

@@ -1,5 +1,6 @@
 #include "writers/otf2/definitions/call_paths.hpp"
 
+#include "writers/journal/code_files.hpp"
 #include "writers/otf2/names.hpp"
 
 namespace rankscope::otf2 {
@@ -88,10 +89,12 @@ OTF2_CallingContextRef CallPaths::context(OTF2_CallingContextRef parent, Address
 }
 
 CallPaths::Address CallPaths::address(journal::CodeAddress code) {
-    if (code.module >= opened_.size()) return {&modules_.open("", ""), code.offset};
+    if (code.module >= opened_.size()) return {&modules_.open("", "", ""), code.offset};
     Module*& module = opened_[code.module];
-    const journal::ModuleDefinition& definition = (*process_modules_)[code.module];
-    if (module == nullptr) module = &modules_.open(definition.path, definition.build_id);
+    const journal::ModuleDefinition& definition = process_->modules[code.module];
+    if (module == nullptr)
+        module =
+            &modules_.open(definition.path, definition.build_id, journal::code_file(*process_, code.module));
     return {module, code.offset};
 }
 
@@ -105,8 +108,8 @@ OTF2_CallingContextRef CallPaths::sampled_context(journal::CodeAddress code) {
 }
 
 CallPaths::Mappings CallPaths::add(const Part& part) {
-    process_modules_ = &part.contents.modules;
-    opened_.assign(process_modules_->size(), nullptr);
+    process_ = &part.contents;
+    opened_.assign(process_->modules.size(), nullptr);
 
     // Scalasca finds the program's region by the words of its ProgramBegin record.
     const std::vector<std::string>& command = part.contents.process.command;

@@ -24,6 +24,8 @@ public:
     // For the process that was added last. Addresses on one line share a context.
     OTF2_CallingContextRef sampled_context(journal::CodeAddress code);
 
+    const symbols::Modules& modules() const { return modules_; }
+
 private:
     using Module = symbols::Modules::Entry;
 
@@ -55,8 +57,8 @@ private:
 
     GlobalDefinitions& definitions_;
     symbols::Modules modules_;
-    const std::vector<journal::ModuleDefinition>* process_modules_ = nullptr;
-    std::vector<Module*> opened_;  // of those
+    const journal::Contents* process_ = nullptr;
+    std::vector<Module*> opened_;  // of its modules
     std::map<std::vector<symbols::Frame>, Address> sampled_lines_;
     std::map<Region, OTF2_RegionRef> regions_;
     std::map<std::pair<OTF2_StringRef, uint32_t>, OTF2_SourceCodeLocationRef> source_locations_;

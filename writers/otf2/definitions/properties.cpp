@@ -21,6 +21,9 @@ void Properties::add(const Part& part) {
     if (!first_process_) first_process_ = part.contents.process;
     if (mpi_.empty()) mpi_ = part.contents.mpi.started.library;
     for (const std::string& note : part.contents.notes) add_note(note);
+    for (const journal::Untraced& untraced : part.contents.untraced) add_untraced(untraced);
+    has_mpi_ranks_ = has_mpi_ranks_ || part.contents.uses_mpi();
+    cut_short_ = cut_short_ || part.cut_short;
     has_totals_ = has_totals_ || part.has_totals;
     has_trace_ = has_trace_ || part.has_trace;
     whole_ = whole_ && part.whole;
@@ -43,6 +46,10 @@ void Properties::add_note(const std::string& note) {
     }
 }
 
+void Properties::add_untraced(const journal::Untraced& untraced) {
+    untraced_.try_emplace(untraced.runtime, untraced.sentence() + ".");
+}
+
 void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missing_ranks) const {
     auto set_flag = [&](const char* name, bool value) {
         check(OTF2_Archive_SetBoolProperty(archive, name, value, true));
@@ -62,14 +69,18 @@ void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missi
     }
 
     check(OTF2_Archive_SetCreator(archive, "rankscope " RANKSCOPE_VERSION));
-    set_flag(names::messages_complete, messages_complete_ && missing.empty());
-    set_flag("OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", whole_);
+    set_flag(names::messages_complete,
+             messages_complete_ && missing.empty() && !untraced_.contains(journal::Untraced::mpi));
+    const bool has_all_openmp = whole_ && !untraced_.contains(journal::Untraced::openmp);
+    set_flag("OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", has_all_openmp);
     set_flag("OTF2::THREAD_CREATE_WAIT_EVENT_COMPLETE", !has_plain_threads_);
-    set_flag("OTF2::THREAD_LOCK_EVENT_COMPLETE", whole_ && !omits_locks_);
+    set_flag("OTF2::THREAD_LOCK_EVENT_COMPLETE", has_all_openmp && !omits_locks_);
     set_flag("OTF2::PTHREAD_LOCATION_REUSED", reuses_locations_);
     set_text("RANKSCOPE::FORMAT", "1");
     set_text(names::mode, !has_totals_ ? "trace" : has_trace_ ? names::mixed_mode : names::profile_mode);
-    set_flag(names::complete, whole_ && missing.empty());
+    set_flag(names::complete, whole_ && missing.empty() && untraced_.empty());
+    set_flag(names::cut_short, cut_short_);
+    if (!untraced_.empty()) set_text(names::untraced, as_text(untraced_));
     set_text("RANKSCOPE::MISSING_RANKS", missing);
     if (!notes.empty()) {
         set_text(names::notes, as_text(notes));

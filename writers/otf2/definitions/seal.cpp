@@ -4,6 +4,7 @@
 
 #include "writers/otf2/definitions/call_paths.hpp"
 #include "writers/otf2/definitions/clocks.hpp"
+#include "writers/otf2/definitions/code_notes.hpp"
 #include "writers/otf2/definitions/communicators.hpp"
 #include "writers/otf2/definitions/fixed_definitions.hpp"
 #include "writers/otf2/definitions/metric_definitions.hpp"
@@ -118,6 +119,7 @@ public:
     void finish() {
         totals_.finish();
         check(OTF2_Archive_CloseDefFiles(archive_.get()));
+        add_code_notes(call_paths_.modules(), survey_.properties);
         survey_.properties.write(archive_.get(), survey_.missing);
         metrics_.describe(archive_.get());
         OTF2_GlobalDefWriter* writer = check(OTF2_Archive_GetGlobalDefWriter(archive_.get()));

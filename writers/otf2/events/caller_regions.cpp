@@ -2,6 +2,7 @@
 
 #include <otf2/OTF2_Definitions.h>
 
+#include "writers/journal/code_files.hpp"
 #include "writers/symbols/modules.hpp"
 
 namespace rankscope::otf2 {
@@ -15,7 +16,8 @@ CallerRegions define_caller_regions(journal::Contents& contents) {
         const auto [entry, added] = by_address.try_emplace(address);
         if (!added || address.module >= contents.modules.size()) return entry->second;
         const journal::ModuleDefinition& definition = contents.modules[address.module];
-        symbols::Modules::Entry& module = modules.open(definition.path, definition.build_id);
+        symbols::Modules::Entry& module =
+            modules.open(definition.path, definition.build_id, journal::code_file(contents, address.module));
         const std::vector<symbols::Frame>& frames = module.frames_at(address.offset);
         for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
             const std::string name = module.function_or_address(*frame, address.offset);

@@ -1,0 +1,49 @@
+#include "tools/report/summary/untraced.hpp"
+
+#include "tools/report/archive/properties.hpp"
+#include "writers/journal/definitions.hpp"
+
+namespace rankscope::report {
+namespace {
+
+void withhold_times(Report& report, Activity first, Activity second) {
+    for (Thread& thread : report.threads) thread.time[index_of(first)] = thread.time[index_of(second)] = NAN;
+}
+
+// What seems to be serial code or work may be a wait for another rank. A team's own losses are still true.
+void withhold_for_mpi(Report& report) {
+    report.efficiency.mpi.reset();
+    withhold_times(report, Activity::mpi, Activity::computation);
+    report.critical_length = 0;
+    for (Thread& thread : report.threads) thread.critical = NAN;
+    for (auto* rows : {&report.rows, &report.call_sites, &report.regions}) {
+        for (Row& row : *rows) row.critical = NAN;
+    }
+    std::erase_if(report.findings, [](const Finding& finding) {
+        const std::string_view kept[] = {wait_names[index_of(WaitKind::omp_barrier)],
+                                         wait_names[index_of(WaitKind::omp_lock)],
+                                         "openmp_time",
+                                         "shared_core",
+                                         "cpu_contention",
+                                         "cut_short"};
+        return std::ranges::count(kept, finding.kind) == 0;
+    });
+}
+
+}  // namespace
+
+void withhold_untraced(Report& report) {
+    const auto untraced = untraced_runtimes(report.definitions);
+    if (untraced.empty()) return;
+    report.complete = false;
+    // With master threads only, the overall factors are MPI's.
+    Efficiency& efficiency = report.efficiency;
+    if (!efficiency.mpi && !std::isnan(efficiency.overall.parallel)) efficiency.mpi = efficiency.overall;
+    efficiency.overall = {};
+    efficiency.openmp.reset();
+    if (untraced.contains(journal::Untraced::openmp))
+        withhold_times(report, Activity::openmp, Activity::idle);
+    if (untraced.contains(journal::Untraced::mpi)) withhold_for_mpi(report);
+}
+
+}  // namespace rankscope::report
