@@ -57,7 +57,7 @@ def test_waiting_for_an_unknown_partner_is_not_called_communication(one_mpi, job
     report = job.report()
     (finding,) = findings_at(report, name)
     assert finding["title"].startswith("Time in") and CANNOT_TELL in finding["text"]
-    if ranks == "0":
+    if scenario == "steady":
         (site,) = [site for site in report["call_sites"] if site["name"] == name]
         assert finding["cost_s"] == pytest.approx(site["time_s"])
     assert any(CANNOT_TELL in note for note in report["notes"])
