@@ -2,11 +2,11 @@
 
 #include <dlfcn.h>
 
-#include "pmpi/admission.hpp"
 #include "pmpi/files.hpp"
 #include "pmpi/lifetime.hpp"
 #include "pmpi/neighbours.hpp"
 #include "pmpi/one_sided.hpp"
+#include "pmpi/open_calls.hpp"
 #include "pmpi/persistent.hpp"
 #include "pmpi/probes.hpp"
 #include "preload/runtime/once.hpp"
@@ -30,7 +30,9 @@ template <const auto& body, typename Result, typename... Arguments>
     const auto real = reinterpret_cast<Result (*)(Arguments...)>(function.next[name]);
     Thread* thread = admit(function, name, caller);
     if (thread == nullptr) return real(arguments...);
-    if constexpr (std::is_invocable_v<decltype(body), Poll&, decltype(real), Arguments...>) {
+    constexpr bool is_poll = std::is_invocable_v<decltype(body), Poll&, decltype(real), Arguments...>;
+    const OpenCall open(*thread, caller, !is_poll);
+    if constexpr (is_poll) {
         Poll poll(*thread, function, caller);
         return body(poll, real, arguments...);
     } else {
@@ -81,8 +83,10 @@ struct Wrapper<function, body, int(int, ...)> {
         const auto real = reinterpret_cast<int (*)(int, ...)>(function.next[name]);
         const Caller caller = RANKSCOPE_CALLER;
         Thread* thread = admit(function, name, caller);
-        if (level == 1) scope::set_paused(thread, false);
+        std::optional<OpenCall> open;
         std::optional<Call> call;
+        if (thread != nullptr) open.emplace(*thread, caller, true);
+        if (level == 1) scope::set_paused(thread, false);
         if (thread != nullptr) call.emplace(*thread, function, caller);
         const int result = real(level, first, second, third, fourth);
         call.reset();
@@ -137,6 +141,7 @@ Library find_queries(void* handle) {
 
 void* rankscope_wrap_mpi(const char* export_name, void* next, void* handle) {
     using namespace rankscope::mpi;
+    const rankscope::Undisturbed undisturbed;
     if (library.Type_size_x == nullptr) library = find_queries(handle);
     static const auto& table = *new auto(make_table());
     const Name name = *export_name == 'P' ? profiling_name : standard_name;

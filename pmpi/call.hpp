@@ -39,7 +39,6 @@ public:
     // For a call whose real function may already have run.
     [[gnu::always_inline]] Call(Thread& thread, Beginning beginning)
         : thread_(thread), beginning_(beginning) {
-        ++thread.mpi_depth;
         if (beginning.treatment == Treatment::shown) [[likely]]
             enter();
     }
@@ -49,7 +48,6 @@ public:
     [[gnu::always_inline]] ~Call() {
         if (has_entered_) [[likely]]
             thread_.write(journal::Leave{returned()});
-        --thread_.mpi_depth;
     }
 
     // When the real call returned. The clock is read once, at the first use.

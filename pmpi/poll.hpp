@@ -114,13 +114,11 @@ public:
         : thread_(thread),
           run_(poll_run),
           beginning_(Call::begin(thread, function, caller, [&] { return thread.now(); })) {
-        ++thread.mpi_depth;
         if (thread.counters_may_have_changed(beginning_.time.ticks) &&
             beginning_.treatment == Treatment::shown) [[unlikely]]
             run_.read_counters(thread, beginning_.time.ticks);
     }
     Poll(const Poll&) = delete;
-    ~Poll() { --thread_.mpi_depth; }
 
     // `peer` is whom a probe is waiting for.
     [[gnu::always_inline]] int found_nothing(MPI_Comm comm = MPI_COMM_NULL, int32_t peer = 0) {

@@ -31,15 +31,17 @@ Budget::Budget(const config::Recording& config, uint32_t ranks, std::filesystem:
     }
 }
 
-journal::Stop Budget::spend(uint64_t journal_bytes, uint64_t boundaries, size_t counters) noexcept {
+bool Budget::spend(uint64_t journal_bytes, uint64_t boundaries, size_t counters) noexcept {
     // What OTF2 will make of it, rounded up: a timestamp, a record and its call path, and a Metric record.
     const uint64_t bytes = 2 * journal_bytes + boundaries * (24 + (counters > 0 ? 3 + 6 * counters : 0));
     const uint64_t spent = spent_.fetch_add(bytes, std::memory_order_relaxed) + bytes;
-    if (spent + bytes > limit_) return limited_by_;
-    if (spent > next_disk_check_.load(std::memory_order_relaxed) && !disk_has_room(spent)) {
-        return journal::Stop::disk_nearly_full;
-    }
-    return journal::Stop::none;
+    if (spent + bytes > limit_) return is_spent_ = true;
+    return spent > next_disk_check_.load(std::memory_order_relaxed);
+}
+
+journal::Stop Budget::verdict() noexcept {
+    if (is_spent_) return limited_by_;
+    return disk_has_room(spent_) ? journal::Stop::none : journal::Stop::disk_nearly_full;
 }
 
 bool Budget::disk_has_room(uint64_t spent) noexcept {

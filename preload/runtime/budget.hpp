@@ -14,8 +14,10 @@ public:
     Budget(const config::Recording& config, uint32_t ranks, std::filesystem::path archive_directory,
            std::filesystem::path journal_directory);
 
-    // For a page of journal with that many boundaries, each with that many counters.
-    journal::Stop spend(uint64_t journal_bytes, uint64_t boundaries, size_t counters) noexcept;
+    // For a page of journal with that many boundaries, each with that many counters. True if it is time to ask
+    // for a verdict, which may take system calls.
+    bool spend(uint64_t journal_bytes, uint64_t boundaries, size_t counters) noexcept;
+    journal::Stop verdict() noexcept;
 
 private:
     bool disk_has_room(uint64_t spent) noexcept;
@@ -26,6 +28,7 @@ private:
     std::filesystem::path archive_directory_;
     std::filesystem::path journal_directory_;
     std::atomic<uint64_t> spent_ = 0;
+    std::atomic<bool> is_spent_ = false;
     std::atomic<uint64_t> next_disk_check_ = 0;
 };
 

@@ -25,6 +25,21 @@ public:
     template <typename Take>
     uint64_t drain(Take take) {
         const uint64_t head = *head_;
+        const uint64_t overwritten = read_until(head, take);
+        tail_ = head;
+        return overwritten;
+    }
+    // The same, but they stay in the ring.
+    template <typename Take>
+    void peek(Take take) const {
+        if (has_samples()) read_until(*head_, take);
+    }
+
+    void discard() { tail_ = *head_; }
+
+private:
+    template <typename Take>
+    uint64_t read_until(uint64_t head, Take take) const {
         __atomic_thread_fence(__ATOMIC_ACQUIRE);
         // The kernel may add a few while these are read.
         const uint64_t intact = ring_->ring_size() - 16 * sample_size;
@@ -33,13 +48,9 @@ public:
         for (uint64_t at = tail_ + overwritten; at < head; at += sample_size) {
             if (is_sample(ring_->ring_word(at))) take(ring_->ring_word(at + sizeof(perf_event_header)));
         }
-        tail_ = head;
         return overwritten / sample_size;
     }
 
-    void discard() { tail_ = *head_; }
-
-private:
     static constexpr uint64_t sample_size = sizeof(perf_event_header) + sizeof(uint64_t);
     static constexpr __u64 never_moves = 0;
 

@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 #include <pthread.h>
 
+#include "config/basics/cpus.hpp"
 #include "preload/runtime/module_kinds.hpp"
 #include "preload/runtime/settings.hpp"
 
 namespace rankscope {
+
+// Work of the tracer's that is shorter gets no record, and counts among the costs of each call.
+constexpr double notable_ns = 1000;
 
 Thread::OwnWork::OwnWork(Thread& thread) : thread_(thread) {
     if (thread_.own_work_depth_++ == 0) thread_.counters_->begin_own_work();
@@ -19,6 +23,7 @@ Thread::OwnWork::~OwnWork() {
 Thread::Thread(Process& process)
     : clock_(process.clock()),
       counters_(std::in_place, process.counters(), process.claim_node_counters()),
+      notable_ticks_(static_cast<uint64_t>(notable_ns / clock_.ns_per_tick())),
       process_(process) {
     if (!counters_->shortfall().empty()) process.note(counters_->shortfall());
     start_sampling();
@@ -43,6 +48,35 @@ void Thread::record_samples(Since since) noexcept {
         if (lost != 0) write(journal::SamplesLost{lost});
         update_placement();
     });
+}
+
+void Thread::record_own_time(uint64_t start) noexcept {
+    const uint64_t ticks = clock_.now() - start;
+    if (ticks >= notable_ticks_ && !is_in_own_work()) write(journal::Spill{start, ticks});
+}
+
+void Thread::become_master() {
+    if (location_->id == 0 || !borrowed_location_) return;
+    location_->place.master = location_->id;
+    off_the_hot_path([&] {
+        process_.journal().define(
+            journal::LocationDefinition{location_->id, location_->place, allowed_cpus()});
+    });
+}
+
+// The samples since then tell how much of the time was still MPI's.
+void Thread::leave_abandoned_call() {
+    uint64_t samples = 0;
+    uint64_t in_mpi = 0;
+    sampler_.peek([&](uintptr_t address) {
+        ++samples;
+        in_mpi += is_a_runtime(process_.modules().name_at(address)) ? 1 : 0;
+    });
+    const uint64_t now = clock_.now();
+    const uint64_t began = location_->stream.latest_time() != 0 ? location_->stream.latest_time() : now;
+    write(journal::Leave{began + (now - began) / std::max<uint64_t>(samples, 1) * in_mpi});
+    process_.note_quietly(
+        "The program left an MPI call by longjmp. The length of such a call is an estimate.");
 }
 
 void Thread::name_samples_now() {
@@ -128,12 +162,13 @@ void Thread::move_to(journal::TeamPlace place) {
 
 void Thread::release_location() {
     if (location_ == nullptr) return;
-    off_the_hot_path([&] { process_.placement().update_own(*location_); });
+    // A worker's location may be another thread's by now.
+    without_a_record([&] { process_.placement().update_own(*location_); });
     if (std::exchange(borrowed_location_, false)) process_.locations().give_back(*location_);
 }
 
 std::span<const uint64_t> Thread::read_counters(uint64_t now) noexcept {
-    const Undisturbed undisturbed;
+    const BasicUndisturbed<OwnDoubles> undisturbed;
     return counters_->read(now);
 }
 
@@ -161,13 +196,20 @@ uint32_t Thread::find_site(const Region& region, Caller caller, const void* body
 }
 
 void Thread::make_room() noexcept {
-    const OwnWork own(*this);
-    if (process_.journal().stopped() == journal::Stop::none) {
-        const journal::Stop stop =
-            process_.budget().spend(journal::page_size, std::exchange(boundaries_, 0), counted_.size());
-        if (stop != journal::Stop::none) process_.journal().stop(stop, 0);
+    journal::StreamWriter& stream = location_->stream;
+    const bool needs_verdict =
+        process_.journal().stopped() == journal::Stop::none &&
+        process_.budget().spend(journal::page_size, std::exchange(boundaries_, 0), counted_.size());
+    if (!needs_verdict && !stream.is_full() && !is_in_own_work()) {
+        // Only a page is touched.
+        counters_->begin_own_work();
+        stream.make_room();
+        return counters_->end_own_work();
     }
-    location_->stream.make_room();
+    const OwnWork own(*this);
+    const journal::Stop stop = needs_verdict ? process_.budget().verdict() : journal::Stop::none;
+    if (stop != journal::Stop::none) process_.journal().stop(stop, 0);
+    stream.make_room();
 }
 
 void Thread::in_forked_child() noexcept {

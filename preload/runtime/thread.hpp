@@ -93,18 +93,20 @@ public:
             make_room();
     }
 
-    // Runs work that may allocate, lock or throw. Its page faults are not charged to the application.
-    // If it throws, recording stops.
+    // Runs work that may allocate, lock or throw. Its time and page faults are not charged to the
+    // application. If it throws, recording stops.
     template <typename Work>
     [[gnu::noinline]] void off_the_hot_path(Work&& work) noexcept {
-        if (Process::running() == nullptr) return;
-        const OwnWork own(*this);
-        try {
-            work();
-        } catch (const std::exception&) {
-            process_.journal().stop(journal::Stop::out_of_memory, 0);
-        }
+        const uint64_t start = clock_.now();
+        without_a_record(work);
+        record_own_time(start);
     }
+
+    // For the thread that starts MPI.
+    void become_master();
+
+    // For an MPI call that the application has left by longjmp, at a time that is not known.
+    void leave_abandoned_call();
 
     Location& location() { return *location_; }
     Process& process() { return process_; }
@@ -118,12 +120,15 @@ public:
     // So once it has done its share, its MPI calls take the slow path, which asks for a safe location.
     void begin_share() { mpi_depth &= ~share_done; }
     void end_share() { mpi_depth |= borrowed_location_ || openmp.open_forks != 0 ? 0 : share_done; }
+    uint32_t open_mpi_calls() const { return mpi_depth & ~share_done; }
     bool is_idle_worker() const { return mpi_depth == share_done; }
     Thread* with_safe_location() noexcept;
 
     // Calls in progress, more than one if MPI has called back into the application. The top bit is
     // `share_done`, so that the hot path tests both at once.
     uint32_t mpi_depth = 0;
+    // For each, the caller's stack pointer, by which a longjmp out of it shows.
+    std::array<uintptr_t, 16> mpi_callers{};
     openmp::ThreadState openmp;
 
 private:
@@ -139,6 +144,17 @@ private:
         Thread& thread_;
         Undisturbed undisturbed_;
     };
+
+    void without_a_record(auto&& work) noexcept {
+        if (Process::running() == nullptr) return;
+        const OwnWork own(*this);
+        try {
+            work();
+        } catch (const std::exception&) {
+            process_.journal().stop(journal::Stop::out_of_memory, 0);
+        }
+    }
+    void record_own_time(uint64_t start) noexcept;
 
     explicit Thread(Process& process);
     ~Thread();
@@ -163,6 +179,7 @@ private:
     std::optional<counters::ThreadCounters> counters_;
     std::vector<uint64_t> counted_;
     uint64_t placed_at_ = 0;
+    uint64_t notable_ticks_;
     bool borrowed_location_ = false;
     Process& process_;
 };

@@ -16,6 +16,15 @@ struct Stack {
     size_t runtime_frames = 0;  // the innermost, which are MPI's or OpenMP's; they may be all
 };
 
+// What the stack above a call shows of an earlier MPI call that has not returned.
+struct EarlierCall {
+    bool is_abandoned;        // by longjmp
+    bool tracer_interrupted;  // a signal came while the tracer was recording it
+};
+
+// `stack` is the stack pointer before the earlier call.
+EarlierCall look_for_earlier_call(Caller caller, uintptr_t stack, Modules& modules);
+
 // Takes about 100 ns a frame. It stops where the tracer or the C library called the application.
 Stack unwind(Caller caller, Modules& modules);
 

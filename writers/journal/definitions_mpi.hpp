@@ -75,8 +75,15 @@ struct RecordingPaused {
     auto fields() { return std::tie(); }
 };
 
+// A signal handler called MPI while the tracer was at work, so that the calls could not be recorded.
+struct CallsOmitted {
+    static constexpr uint8_t kind = 63;
+
+    auto fields() { return std::tie(); }
+};
+
 using MpiDefinitions = Kinds<MpiStarted, MpiFinished, GroupDefinition, CommunicatorDefinition,
-                             ResourceDefinition, NameDefinition, RecordingPaused>;
+                             ResourceDefinition, NameDefinition, RecordingPaused, CallsOmitted>;
 
 // A process's MPI definitions, gathered. Lists are indexed by id, and an entry that is absent has id 0.
 struct MpiContents {
@@ -87,6 +94,7 @@ struct MpiContents {
     std::vector<ResourceDefinition> resources;
     std::vector<NameDefinition> names;  // in the order in which they were given
     bool paused = false;
+    bool omits_calls = false;  // for the converter only, so not among the fields
     auto fields() { return std::tie(started, finished, groups, communicators, resources, names, paused); }
 
     bool has_group(uint32_t id) const { return id < groups.size() && groups[id].id != 0; }
@@ -101,6 +109,7 @@ struct MpiContents {
     void add(MpiStarted definition) { started = std::move(definition); }
     void add(MpiFinished) { finished = true; }
     void add(RecordingPaused) { paused = true; }
+    void add(CallsOmitted) { omits_calls = true; }
     void add(NameDefinition definition) {
         if (definition.is_window ? has_resource(definition.id, ResourceDefinition::window)
                                  : has_communicator(definition.id)) {

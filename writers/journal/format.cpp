@@ -23,6 +23,8 @@ std::string stop_cause(const ProcessHeader& header) {
     switch (header.stop) {
         case Stop::out_of_memory:
             return "the tracer ran out of memory";
+        case Stop::interrupted:
+            return "a signal handler jumped out of the tracer";
         case Stop::size_limit:
             return "the trace reached its size limit (limits.rank_mib and limits.job_mib in the config)";
         case Stop::file_size_limit:

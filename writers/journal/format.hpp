@@ -39,7 +39,7 @@ inline constexpr int converting_byte = 1;
 
 double ticks_per_ns(const ClockReading& first, const ClockReading& last);
 
-// Why the trace ends before the process does. After `write_failed` and `out_of_memory`, nothing more is
+// Why the trace ends before the process does. After `write_failed`, `out_of_memory` and `interrupted`, nothing more is
 // recorded. After the others, records are still folded into totals.
 enum class Stop : uint32_t {
     none,
@@ -48,11 +48,12 @@ enum class Stop : uint32_t {
     size_limit,
     file_size_limit,
     disk_nearly_full,
-    profile_mode
+    profile_mode,
+    interrupted
 };
 
 constexpr bool keeps_totals(Stop stop) {
-    return stop >= Stop::size_limit;
+    return stop >= Stop::size_limit && stop <= Stop::profile_mode;
 }
 
 struct ProcessHeader {

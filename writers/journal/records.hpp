@@ -44,7 +44,8 @@ struct CounterChange {
     auto fields() { return std::tie(member, difference); }
 };
 
-// The window was written out. Later records may still carry an earlier time.
+// The tracer did work of its own, such as writing out the window or unwinding the stack. Later records may
+// still carry an earlier time.
 struct Spill {
     static constexpr uint8_t kind = 5;
     uint64_t start;

@@ -63,7 +63,7 @@ bool StreamWriter::keep(std::string_view records) noexcept try {
 }
 
 void StreamWriter::make_room() noexcept {
-    if (next_ + slack < window_ + window_size) return touch_ahead();
+    if (!is_full()) return touch_ahead();
 
     const uint64_t start = journal_.read_clock().ticks;
     const char* first = window_ + sizeof(WindowHeader);

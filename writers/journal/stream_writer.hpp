@@ -36,8 +36,12 @@ public:
     char* end() const { return next_; }
 
     bool needs_room() const { return next_ > limit_; }
+    bool is_full() const { return next_ + slack >= window_ + window_size; }
     // Touches the next page, or spills the window. It is needed once for each page.
     void make_room() noexcept;
+
+    // Of the latest record in this block that has one, or 0.
+    uint64_t latest_time() const { return previous_.time; }
 
     WindowHeader& header() { return *reinterpret_cast<WindowHeader*>(window_); }
 

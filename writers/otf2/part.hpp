@@ -17,6 +17,7 @@
 #include "writers/otf2/events/activity.hpp"
 #include "writers/otf2/events/channel_log.hpp"
 #include "writers/otf2/events/clock_samples.hpp"
+#include "writers/otf2/spelling.hpp"
 #include "writers/totals/tally_state.hpp"
 
 namespace rankscope::otf2 {
@@ -94,7 +95,9 @@ struct Part {
     }
 
     uint32_t first_team() const { return static_cast<uint32_t>(contents.mpi.communicators.size()); }
-    OTF2_LocationRef location(uint32_t thread) const { return uint64_t{thread} << 32 | contents.rank(); }
+    OTF2_LocationRef location(uint32_t id) const {
+        return uint64_t{thread_number(contents.locations, id)} << 32 | contents.rank();
+    }
 
     void save(const std::filesystem::path& path) &&;
     static Part load(const std::filesystem::path& path);

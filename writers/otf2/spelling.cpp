@@ -6,6 +6,15 @@
 
 namespace rankscope::otf2 {
 
+uint32_t thread_number(const std::vector<journal::LocationDefinition>& locations, uint32_t id) {
+    auto is_master = [](const journal::LocationDefinition& location) {
+        return location.place.number == 0 && location.place.master != 0;
+    };
+    if (id != 0) return is_master(locations[id]) ? 0 : id;
+    const auto master = std::ranges::find_if(locations, is_master);
+    return master != locations.end() ? master->id : 0;
+}
+
 std::string thread_name(const std::vector<journal::LocationDefinition>& locations, uint32_t id) {
     std::string numbers;
     uint32_t root = id;
@@ -16,7 +25,8 @@ std::string thread_name(const std::vector<journal::LocationDefinition>& location
         for (uint32_t level = 0; level < std::min(place.level, 64U); ++level) own += "0.";
         numbers = fmt::format("{}{}{}{}", own, place.number, numbers.empty() ? "" : ".", numbers);
     }
-    if (numbers.empty()) return id == 0 ? "Master thread" : fmt::format("Thread {}", id);
+    root = thread_number(locations, root);
+    if (numbers.empty()) return root == 0 ? "Master thread" : fmt::format("Thread {}", root);
     return root == 0 ? "OMP thread " + numbers : fmt::format("OMP thread {} of thread {}", numbers, root);
 }
 

@@ -8,6 +8,9 @@
 
 namespace rankscope::otf2 {
 
+// A location's number in the archive. The master, which started MPI, changes places with location 0.
+uint32_t thread_number(const std::vector<journal::LocationDefinition>& locations, uint32_t id);
+
 // The workers of a nested team are named after the thread that forked it, as in "OMP thread 1.2".
 std::string thread_name(const std::vector<journal::LocationDefinition>& locations, uint32_t id);
 

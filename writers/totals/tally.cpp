@@ -43,11 +43,13 @@ SegmentKey Tally::key_until(Point to) const {
 void Tally::pass(uint64_t time, const SegmentKey& key) {
     const uint64_t begin = std::exchange(state_.now, std::max(time, state_.now));
     if (scope_ == samples_only && state_.pending_samples.empty()) return;
+    if (spills_.has_any_before(state_.now)) [[unlikely]]
+        take_spills_before(state_.now);
     const uint32_t index = segments_.index({key, state_.selection});
     SegmentTally& segment = state_.segments[index];
     const uint64_t ticks = state_.now - begin;
     ++segment.count;
-    segment.ticks += ticks - std::min(ticks, std::exchange(state_.polled_ticks, 0));
+    segment.ticks += ticks - std::min(ticks, std::exchange(state_.booked_ticks, 0));
     if (state_.counted_since > begin) [[unlikely]]
         segment.uncounted_ticks += state_.counted_since - begin;
 
@@ -64,6 +66,18 @@ void Tally::pass(uint64_t time, const SegmentKey& key) {
     pass(time, key_until(to));
 }
 
+[[gnu::noinline]] void Tally::take_spills_before(uint64_t time) {
+    spills_.take_before(time, [&](const journal::Spill& spill) {
+        const uint64_t ticks = std::min(spill.duration, time - spill.start);
+        const SegmentKey key{none, none, none, SegmentKey::tracer, key_until(none).outside_mpi};
+        SegmentTally& segment = segments_[{key, state_.selection}];
+        ++segment.count;
+        segment.ticks += ticks;
+        state_.booked_ticks += ticks;
+        for (OpenCall& call : state_.open) call.since = std::min(call.since + ticks, time);
+    });
+}
+
 [[gnu::noinline]] void Tally::place_samples(uint32_t segment) {
     for (const SampleTally& sample : state_.pending_samples) {
         const SampleTally::Key place{segment, sample.key.address};
@@ -78,7 +92,7 @@ void Tally::add_inclusive_time() {
     const OpenCall& call = state_.open.back();
     if (std::none_of(state_.open.begin(), state_.open.end() - 1,
                      [&](const OpenCall& outer) { return outer.site == call.site; })) {
-        at(call.site).ticks += state_.now - call.since;
+        at(call.site).ticks += state_.now - std::min(call.since, state_.now);
     }
 }
 
@@ -271,7 +285,8 @@ void Tally::count(const journal::FoldedPolls& record) {
     SegmentTally& inside = inside_polls(record.site);
     inside.count += record.calls.value;
     inside.ticks += record.ticks_inside.value;
-    state_.polled_ticks += record.ticks_inside.value;
+    state_.booked_ticks += record.ticks_inside.value;
+    take_spills_before(record.time.ticks);
 }
 
 void Tally::count(const journal::FoldedCounter& record) {

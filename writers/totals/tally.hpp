@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "writers/journal/all_records.hpp"
+#include "writers/journal/pending_spills.hpp"
 #include "writers/totals/keyed_list.hpp"
 #include "writers/totals/tally_state.hpp"
 
@@ -51,6 +52,9 @@ private:
     void follow(const journal::CountersStart& record);
     void follow(const journal::CounterChange& record) {
         if (scope_ == everything) add_change(state_.pending_changes, record.member, record.difference);
+    }
+    void follow(const journal::Spill& record) {
+        if (scope_ == everything) spills_.add(record);
     }
     void follow(const journal::Gap&);
     void follow(const journal::CommunicatorsChanged& record);
@@ -106,6 +110,7 @@ private:
     // Gives the time since the last boundary, and what was counted and sampled in it, to a segment.
     void pass(uint64_t time, const SegmentKey& key);
     void pass_until(uint64_t time, Point to);
+    void take_spills_before(uint64_t time);
     void place_samples(uint32_t segment);
     void add_inclusive_time();
     std::optional<size_t> innermost(std::initializer_list<OpenCall::Kind> kinds) const;
@@ -120,6 +125,7 @@ private:
     Scope scope_;
     PeerGroup peer_group_;
     std::pair<uint32_t, uint32_t> last_peer_group_{};
+    journal::PendingSpills spills_;
     TallyState state_;
     KeyedList<SegmentTally> segments_{state_.segments};
     KeyedList<SampleTally> samples_{state_.samples};

@@ -100,14 +100,14 @@ struct TallyState {
     bool next_is_unseen = false;
     uint32_t selection = 0;
     uint64_t counted_since = 0;
-    uint64_t polled_ticks = 0;
+    uint64_t booked_ticks = 0;  // of it, to folded polls and the tracer
     std::vector<int64_t> pending_changes;
     std::vector<SampleTally> pending_samples;
 
     auto fields() {
         return std::tie(sites, segments, samples, peers, teams, prepared, sizes, lost_samples, unknown_starts,
                         first, init_end, finalize_begin, now, point, open, open_teams, forked_at, is_paused,
-                        next_is_unseen, selection, counted_since, polled_ticks, pending_changes,
+                        next_is_unseen, selection, counted_since, booked_ticks, pending_changes,
                         pending_samples);
     }
 };

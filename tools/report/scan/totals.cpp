@@ -16,6 +16,7 @@ uint32_t Profiler::row_of(const totals::Location& source, uint32_t call, bool in
 uint32_t Profiler::row_of(const totals::Location& source, const totals::SegmentKey& key) {
     if (key.kind == totals::SegmentKey::idle) return idle_row_;
     if (key.kind == totals::SegmentKey::forking) return fork_join_row_;
+    if (key.kind == totals::SegmentKey::tracer) return flush_row_;
     if (key.kind == totals::SegmentKey::unmeasured) {
         return intern({.region = plan_.definitions.unmeasured_region}, Activity::tracer);
     }

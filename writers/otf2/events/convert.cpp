@@ -65,6 +65,11 @@ Part describe(const journal::JournalReader& journal, uint64_t until) {
         part.contents.notes.emplace_back(
             "After MPI_Finalize, a rank was killed or left by _exit, so its exit status is not known.");
     }
+    if (part.contents.mpi.omits_calls) {
+        part.messages_complete = false;
+        part.contents.notes.emplace_back(
+            "The MPI calls of a signal handler that interrupted the tracer are left out.");
+    }
     if (journal::keeps_totals(header.stop) && has_failed) {
         note_loss(part, "The totals end early, because the journal could not be written.");
     }
@@ -106,7 +111,8 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
         Timeline timeline(file, part, location, callers,
                           is_recorded ? counters_with_values(journal, location) : std::vector<uint32_t>());
         LocationSummary& summary = part.locations.emplace_back();
-        if (location == 0) timeline.begin_program();
+        const bool is_master = thread_number(part.contents.locations, location) == 0;
+        if (is_master) timeline.begin_program();
         if (is_recorded) {
             LocationOutcome outcome = write_location(journal, location, timeline, process);
             gaps += outcome.gaps;
@@ -117,10 +123,10 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
         }
 
         // To die within a construct is no way to end, even after MPI_Finalize.
-        if (location == 0 && header.exited == 0 && !journal.has_stopped() && !timeline.open().empty())
+        if (is_master && header.exited == 0 && !journal.has_stopped() && !timeline.open().empty())
             part.whole = false;
         timeline.close_all(part.end);
-        if (location == 0) {
+        if (is_master) {
             timeline.emit(event::ProgramEnd, part.end,
                           header.exited != 0 ? header.exit_status : OTF2_UNDEFINED_INT64);
         }

@@ -64,6 +64,8 @@ public:
         }
     }
 
+    void release_locks() { openmp_.release_all(timeline_.closing_time(end_)); }
+
     size_t gaps() const { return gaps_; }
 
     totals::TallyState samples() {
@@ -161,8 +163,10 @@ LocationOutcome write_location(const journal::JournalReader& journal, uint32_t l
     process.clock_sampler.turn_to_next_location();
     LocationConverter converter(timeline, process, location);
     converter.run(journal::StreamReader(journal, location));
-    return {converter.gaps(), converter.samples(),
+    LocationOutcome outcome{converter.gaps(), converter.samples(),
             converter.activity(journal.window_header(location).awaited)};
+    if (process.part.cut_short) converter.release_locks();
+    return outcome;
 }
 
 }  // namespace rankscope::otf2

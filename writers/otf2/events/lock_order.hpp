@@ -28,6 +28,10 @@ public:
         return number;
     }
 
+    void for_each(auto take) const {
+        for (const auto& [lock, held] : locks_) take(lock, held.number);
+    }
+
 private:
     struct Held {
         uint32_t depth = 0;

@@ -25,4 +25,10 @@ void LockEvents::operator()(const journal::LockRelease& record) {
                        *number);
 }
 
+void LockEvents::release_all(uint64_t time) {
+    held_.for_each([&](uint32_t lock, uint32_t number) {
+        timeline_.emit(event::ThreadReleaseLock, time, OTF2_PARADIGM_OPENMP, lock, number);
+    });
+}
+
 }  // namespace rankscope::otf2

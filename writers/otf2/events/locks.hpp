@@ -23,6 +23,9 @@ public:
         if (timeline_.is_in(Timeline::Open::region)) timeline_.close(timeline_.now(), Timeline::not_read);
     }
 
+    // For a run that was cut short.
+    void release_all(uint64_t time);
+
 private:
     Timeline& timeline_;
     LockOrder& order_;

@@ -8,7 +8,7 @@ Timeline::Timeline(EventFile& file, Part& part, uint32_t location, const CallerR
       contents_(part.contents),
       callers_(callers),
       metrics_(part.contents, part.metrics, location, counters),
-      now_(part.contents.process.start.ticks) {}
+      now_(part.contents.process.start.ticks), end_(part.end) {}
 
 void Timeline::add_attribute(Attribute attribute, uint64_t value) {
     static_assert(attribute_count <= EventFile::most_attributes);
@@ -29,7 +29,7 @@ void Timeline::begin_program() {
 }
 
 void Timeline::mark(uint64_t time, uint32_t site) {
-    write_counters(time, read);
+    reach_boundary(time, read);
     emit(event::Enter, time, site);
     open_.push_back({Open::region, site});
     leave(time);
@@ -86,6 +86,7 @@ void Timeline::close_down_to(size_t depth, uint64_t time, Counters counters) {
 }
 
 void Timeline::close_all(uint64_t time) {
+    time = closing_time(time);
     close_down_to(0, time, not_read);
     change_callers(time, {}, not_read);
 }
@@ -95,24 +96,21 @@ void Timeline::change_callers(uint64_t time, const std::vector<uint32_t>& caller
     const auto shared =
         std::mismatch(callers.begin(), callers.end(), open_callers_.begin(), open_callers_.end()).first;
     for (; std::ssize(open_callers_) > shared - callers.begin(); open_callers_.pop_back()) {
-        write_counters(now_, not_read);
+        reach_boundary(now_, not_read);
         emit(event::Leave, now_, open_callers_.back());
     }
     for (auto caller = shared; caller != callers.end(); ++caller) {
-        write_counters(time, counters);
+        reach_boundary(time, counters);
         emit(event::Enter, time, open_callers_.emplace_back(*caller));
     }
 }
 
-// A spill can fall between records of one moment, so it waits for the first event that is later.
-void Timeline::add_spill(const journal::Spill& spill) {
-    spill_start_ = std::min(spill_start_, spill.start);
-    spill_end_ = spill.start + spill.duration;
-}
-
-void Timeline::write_spill() {
-    now_ = std::max(now_, std::exchange(spill_start_, no_spill));
-    file_.write_buffer_flush(now_, std::max(now_, spill_end_));
+void Timeline::write_spills(uint64_t time) {
+    spills_.take_before(time, [&](const journal::Spill& spill) {
+        const uint64_t start = std::max(now_, spill.start);
+        now_ = std::max(start, std::min(spill.start + spill.duration, time));
+        file_.write_buffer_flush(start, now_);
+    });
 }
 
 }  // namespace rankscope::otf2

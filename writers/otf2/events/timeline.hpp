@@ -1,5 +1,6 @@
 #pragma once
 
+#include "writers/journal/pending_spills.hpp"
 #include "writers/otf2/events/caller_regions.hpp"
 #include "writers/otf2/events/metrics.hpp"
 
@@ -44,10 +45,10 @@ public:
         if (!contents_.has_site(site)) [[unlikely]]
             refuse_site();
         enter_callers(time, site, counters);
-        write_counters(time, counters);
+        reach_boundary(time, counters);
         const EventAttribute path{call_path_attribute, {OTF2_TYPE_CALLING_CONTEXT, site}};
         if (attributes_.empty()) [[likely]] {
-            file_.write(event::Enter, advance(time), {&path, 1}, site);
+            file_.write(event::Enter, now_, {&path, 1}, site);
         } else {
             attributes_.push_back(path);
             emit_with_attributes(event::Enter, time, site);
@@ -59,8 +60,8 @@ public:
     [[gnu::always_inline]] void leave(uint64_t time, Counters counters = read) {
         const uint32_t site = open_.back().id;
         open_.pop_back();
-        write_counters(time, counters);
-        attributes_.empty() ? emit(event::Leave, time, site) : emit_with_attributes(event::Leave, time, site);
+        reach_boundary(time, counters);
+        attributes_.empty() ? file_.write(event::Leave, now_, {}, site) : emit_with_attributes(event::Leave, time, site);
     }
 
     void begin_program();
@@ -76,6 +77,8 @@ public:
     void close(uint64_t time, Counters counters = read);
     void close_down_to(size_t depth, uint64_t time, Counters counters);
     void close_all(uint64_t time);
+    // When `close_all` begins, so as to leave a tick for each.
+    uint64_t closing_time(uint64_t time) const { return time - std::min<uint64_t>(time, open_.size() + open_callers_.size()); }
 
     const std::vector<Open>& open() const { return open_; }
     bool is_in(Open::Kind kind) const { return !open_.empty() && open_.back().kind == kind; }
@@ -92,21 +95,23 @@ public:
     uint64_t now() const { return now_; }
 
     MetricWriter& metrics() { return metrics_; }
-    void add_spill(const journal::Spill& spill);
+    void add_spill(const journal::Spill& spill) { spills_.add(spill); }
 
 private:
     uint64_t advance(uint64_t time) {
-        if (time > spill_start_) [[unlikely]]
-            write_spill();
+        if (spills_.has_any_before(time)) [[unlikely]]
+            write_spills(time);
         return now_ = std::max(now_, time);
     }
-    // Before each Enter and Leave.
-    [[gnu::always_inline]] void write_counters(uint64_t time, Counters counters) {
+    // Moves on to the time of an Enter or Leave, and writes the counters. No two get the same time, since
+    // Pipit sorts them by time alone.
+    [[gnu::always_inline]] void reach_boundary(uint64_t time, Counters counters) {
+        after_boundary_ = std::min(advance(std::max(time, after_boundary_)) + 1, end_);
         if (!metrics_.is_counting()) return;
-        counters == read ? metrics_.write(file_, advance(time)) : metrics_.repeat(file_, advance(time));
+        counters == read ? metrics_.write(file_, now_) : metrics_.repeat(file_, now_);
     }
 
-    void write_spill();
+    void write_spills(uint64_t time);
     [[noreturn]] void refuse_site();
     void enter_callers(uint64_t time, uint32_t site, Counters counters) {
         if (site < callers_.size() && open_.empty()) [[unlikely]]
@@ -114,8 +119,6 @@ private:
     }
     void change_callers(uint64_t time, const std::vector<uint32_t>& callers, Counters counters);
     void switch_to(uint64_t time, Task task);
-
-    static constexpr uint64_t no_spill = UINT64_MAX;
 
     EventFile& file_;
     std::vector<EventAttribute> attributes_;
@@ -127,8 +130,9 @@ private:
     std::vector<Task> tasks_;  // one for each open team or task
     size_t team_depth_ = 0;
     uint64_t now_;
-    uint64_t spill_start_ = no_spill;
-    uint64_t spill_end_ = 0;
+    journal::PendingSpills spills_;
+    uint64_t end_;
+    uint64_t after_boundary_ = 0;
 };
 
 }  // namespace rankscope::otf2
