@@ -21,6 +21,7 @@ add_library(rankscope_otf2 STATIC
   otf2/definitions/clocks.cpp
   otf2/definitions/code_notes.cpp
   otf2/definitions/communicators.cpp
+  otf2/definitions/deadlock_property.cpp
   otf2/definitions/fixed_definitions.cpp
   otf2/definitions/global_definitions.cpp
   otf2/definitions/mapping.cpp
@@ -31,6 +32,7 @@ add_library(rankscope_otf2 STATIC
   otf2/definitions/seal.cpp
   otf2/definitions/system_tree.cpp
   otf2/definitions/totals_writer.cpp
+  otf2/ending.cpp
   otf2/errors.cpp
   otf2/events/caller_regions.cpp
   otf2/events/channel_log.cpp
@@ -58,7 +60,8 @@ add_library(rankscope_otf2 STATIC
   otf2/membership.cpp
   otf2/part.cpp
   otf2/publish.cpp
-  otf2/spelling.cpp)
+  otf2/spelling.cpp
+  otf2/wait_graph.cpp)
 target_link_libraries(rankscope_otf2
   PUBLIC rankscope_journal external::otf2 nlohmann_json::nlohmann_json tsl::robin_map
   PRIVATE rankscope_symbols)

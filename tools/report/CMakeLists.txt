@@ -14,7 +14,7 @@ set(cold_sources
   scan/plan.cpp scan/totals.cpp
   waits/waits.cpp
   summary/call_trees.cpp summary/callers.cpp summary/counters.cpp
-  summary/derived.cpp summary/efficiency.cpp summary/findings.cpp
+  summary/deadlock.cpp summary/derived.cpp summary/efficiency.cpp summary/findings.cpp
   summary/hot_functions.cpp summary/placement.cpp summary/rows.cpp summary/run.cpp summary/untraced.cpp
   summary/words.cpp
   document/code.cpp document/counters.cpp document/document.cpp document/losses.cpp document/parts.cpp

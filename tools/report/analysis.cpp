@@ -9,6 +9,7 @@
 #include "tools/report/summary/call_trees.hpp"
 #include "tools/report/summary/counters.hpp"
 #include "tools/report/summary/critical_path.hpp"
+#include "tools/report/summary/deadlock.hpp"
 #include "tools/report/summary/efficiency.hpp"
 #include "tools/report/summary/findings.hpp"
 #include "tools/report/summary/hot_functions.hpp"
@@ -84,6 +85,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     summarise_samples(tables, maps, report);
     summarise_call_trees(tables, report);
     report.findings = make_findings(report);
+    put_deadlock_first(report);
     withhold_untraced(report);
     if (plan.detail == Detail::timeline) collect_timeline(plan, tables, maps, report.timeline);
     if (options.on_messages) options.on_messages(plan, tables.messages);

@@ -8,11 +8,11 @@
 
 #include "tools/report/summary/words.hpp"
 #include "tools/runs/recover.hpp"
-#include "tools/runs/waits.hpp"
 #include "writers/journal/code_files.hpp"
 #include "writers/otf2/events/convert.hpp"
 #include "writers/otf2/finish.hpp"
 #include "writers/otf2/spelling.hpp"
+#include "writers/otf2/wait_graph.hpp"
 #include "writers/symbols/modules.hpp"
 #include "writers/symbols/names.hpp"
 
@@ -20,10 +20,9 @@ namespace rankscope::tools {
 namespace fs = std::filesystem;
 namespace words = report::words;
 using otf2::Activity;
+using otf2::Ending;
+using otf2::WaitGraph;
 namespace {
-
-// A call that has lasted less, in a live run, says nothing about a deadlock.
-constexpr double stuck_after_seconds = 1;
 
 // In seconds since the epoch.
 double wall_time(const journal::Contents& contents, uint64_t ticks) {
@@ -45,12 +44,16 @@ public:
         : is_live_(is_live),
           now_(std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count()) {}
 
-    void add(const otf2::Part& part) {
+    void add(const otf2::Part& part, const Ending& ending) {
         const uint32_t rank = part.contents.rank();
         seen_.resize(std::max<size_t>(seen_.size(), part.contents.ranks()));
         if (seen_[rank]) return;
         seen_[rank] = true;
-        last_record_ = std::max(last_record_, wall_time(part.contents, part.end_of_totals));
+        const auto seconds = [&](uint64_t ticks) { return wall_time(part.contents, ticks); };
+        const double end = is_live_ ? now_ : seconds(part.end_of_totals);
+        last_sign_of_life_ = std::max(last_sign_of_life_, end);
+        has_heartbeat_ = has_heartbeat_ || ending.has_heartbeat;
+        const WaitGraph::Waiter first = waits_.add(part, ending, seconds);
         if (!part.cut_short) return rows_.push_back({rank, "", "finished", {}, {}});
 
         for (uint32_t location = 0; location < part.locations.size(); ++location) {
@@ -61,10 +64,8 @@ public:
                     describe(part, activity),
                     {},
                     {}};
-            if (activity.kind != Activity::unknown) row.since = wall_time(part.contents, activity.since);
-            const bool stuck =
-                activity.kind == Activity::inside && (!is_live_ || now_ - *row.since > stuck_after_seconds);
-            row.waiter = waits_.add(part, activity, stuck);
+            if (activity.kind != Activity::unknown) row.since = seconds(activity.since);
+            row.waiter = first + location;
             rows_.push_back(std::move(row));
         }
     }
@@ -72,7 +73,7 @@ public:
     void print() {
         if (seen_.empty()) throw std::runtime_error("no rank has recorded anything");
         fmt::print("The run {}.\n\n",
-                   is_live_ ? "is going" : "has ended. Times are up to the last record of any rank");
+                   is_live_ ? "is going" : "has ended. Times are up to the last sign of life of any rank");
         std::stable_sort(rows_.begin(), rows_.end(),
                          [](const Row& a, const Row& b) { return a.rank < b.rank; });
         for (const std::vector<const Row*>& group : groups()) print(group);
@@ -82,14 +83,7 @@ public:
             if (!seen_[rank]) unseen.push_back(rank);
         }
         if (!unseen.empty()) fmt::print("{}: no journal here\n", ranks_text(unseen));
-        if (std::vector<uint32_t> cycle = waits_.cycle(); !cycle.empty()) {
-            cycle.push_back(cycle.front());
-            const bool uncertain = std::any_of(rows_.begin(), rows_.end(), [&](const Row& row) {
-                return std::count(cycle.begin(), cycle.end(), row.rank) > 0 && targets(row).uncertain;
-            });
-            fmt::print("\nThese ranks {}wait for each other in a cycle: {}\n",
-                       uncertain ? "have open requests by which they may " : "", fmt::join(cycle, " -> "));
-        }
+        print_deadlock();
     }
 
 private:
@@ -100,6 +94,24 @@ private:
         std::optional<double> since;
         std::optional<WaitGraph::Waiter> waiter;
     };
+
+    void print_deadlock() const {
+        auto deadlock = waits_.deadlock_at(is_live_ ? now_ : waits_.first_death());
+        if (!deadlock && !is_live_ && !has_heartbeat_) {
+            // Such a run may have stood still for any time.
+            deadlock = waits_.deadlock_at(last_sign_of_life_ + 2 * WaitGraph::least_seconds);
+            if (deadlock) deadlock->is_certain = false;
+        }
+        if (!deadlock) return;
+        const uint32_t first = deadlock->steps.front().rank;
+        if (deadlock->finalized) {
+            return fmt::print("\nRank {} {} for rank {}, which has called MPI_Finalize.\n", first,
+                              deadlock->is_certain ? "waits" : "may wait", *deadlock->finalized);
+        }
+        fmt::print("\nThese ranks {}wait for each other in a cycle: ", deadlock->is_certain ? "" : "may ");
+        for (const WaitGraph::Step& step : deadlock->steps) fmt::print("{} -> ", step.rank);
+        fmt::print("{}\n", first);
+    }
 
     std::string describe(const otf2::Part& part, const Activity& activity) {
         if (activity.kind == Activity::unknown) return "not being recorded";
@@ -150,7 +162,7 @@ private:
         bool uncertain = false;
         for (const Row* row : group) {
             ranks.push_back(row->rank);
-            if (row->since) seconds.push_back(std::max((is_live_ ? now_ : last_record_) - *row->since, 0.0));
+            if (row->since) seconds.push_back(std::max(last_sign_of_life_ - *row->since, 0.0));
             const WaitGraph::Targets own = targets(*row);
             awaited.insert(own.ranks.begin(), own.ranks.end());
             anyone = anyone || own.anyone;
@@ -173,7 +185,8 @@ private:
 
     bool is_live_;
     double now_;
-    double last_record_ = 0;
+    double last_sign_of_life_ = 0;
+    bool has_heartbeat_ = false;
     std::vector<bool> seen_;
     std::vector<Row> rows_;
     WaitGraph waits_;
@@ -190,8 +203,8 @@ void print_status(const std::string& directory) {
     const bool uses_mpi = run.has_flag(journal::RunDirectory::mpi_flag);
     auto add = [&](const fs::path& source, auto read) {
         try {
-            const otf2::Part part = read();
-            if (part.contents.uses_mpi() == uses_mpi) status.add(part);
+            const auto [part, ending] = read();
+            if (part.contents.uses_mpi() == uses_mpi) status.add(part, ending);
         } catch (const std::system_error&) {
             // It has just been converted, or is on another host.
         } catch (const journal::Damaged& damage) {
@@ -199,9 +212,11 @@ void print_status(const std::string& directory) {
         }
     };
     for (const fs::path& stem : run.journal_stems()) {
-        add(stem, [&] { return otf2::convert_tail(stem); });
+        add(stem,
+            [&] { return std::pair(otf2::convert_tail(stem), Ending::read(stem, Ending::Records::newest)); });
     }
-    for (const fs::path& path : run.parts()) add(path, [&] { return otf2::Part::load(path); });
+    for (const fs::path& path : run.parts())
+        add(path, [&] { return std::pair(otf2::Part::load(path), Ending::load_beside(path)); });
     status.print();
 }
 

@@ -6,6 +6,7 @@
 
 #include "writers/journal/run_claim.hpp"
 #include "writers/otf2/draft.hpp"
+#include "writers/otf2/ending.hpp"
 #include "writers/otf2/events/convert.hpp"
 
 namespace rankscope::otf2 {
@@ -63,6 +64,7 @@ void write_part(const RunDirectory& run, const fs::path& stem, const journal::Jo
     const Draft draft(run);
     Part part = convert(journal, draft.path(), until);
     if (part.cut_short && part.has_totals) add_activities(part, stem);
+    if (part.cut_short) Ending::read(stem, Ending::Records::all).save_beside(path);
     std::move(part).save(draft.path() / "part");
     remove(path);
     remove(run.anchor());

@@ -6,6 +6,7 @@
 #include "writers/otf2/definitions/clocks.hpp"
 #include "writers/otf2/definitions/code_notes.hpp"
 #include "writers/otf2/definitions/communicators.hpp"
+#include "writers/otf2/definitions/deadlock_property.hpp"
 #include "writers/otf2/definitions/fixed_definitions.hpp"
 #include "writers/otf2/definitions/metric_definitions.hpp"
 #include "writers/otf2/definitions/properties.hpp"
@@ -79,13 +80,14 @@ public:
         check(OTF2_Archive_OpenDefFiles(archive_.get()));
     }
 
-    void add(const Part& part) {
+    void add(const Part& part, const Ending& ending) {
         system_tree_.add(part);
         Mapping strings;
         for (const std::string& word : part.contents.process.command)
             strings.push_back(definitions_.string(word));
         CallPaths::Mappings paths = call_paths_.add(part);
         totals_.add(part, paths);
+        if (survey_.cut_short) deadlock_.add(part, ending, paths.contexts, survey_.clocks);
         const Mapping communicators = communicators_.add(part);
         const Mapping runs = communicators_.add_message_runs(part, communicators, survey_.pairing);
         Resources::Mappings resources = resources_.add(part, communicators);
@@ -121,6 +123,7 @@ public:
         check(OTF2_Archive_CloseDefFiles(archive_.get()));
         add_code_notes(call_paths_.modules(), survey_.properties);
         survey_.properties.write(archive_.get(), survey_.missing);
+        deadlock_.write(archive_.get());
         metrics_.describe(archive_.get());
         OTF2_GlobalDefWriter* writer = check(OTF2_Archive_GetGlobalDefWriter(archive_.get()));
         survey_.clocks.write_properties(writer);
@@ -139,6 +142,7 @@ private:
     Resources resources_{definitions_};
     MetricDefinitions metrics_{definitions_, system_tree_};
     TotalsWriter totals_;
+    DeadlockProperty deadlock_;
 };
 
 }  // namespace
@@ -151,7 +155,8 @@ Sealed seal(const journal::RunDirectory& run, Job job) {
         if (std::binary_search(survey.missing.begin(), survey.missing.end(), rank)) {
             sealer.add_missing(rank);
         } else {
-            sealer.add(Part::load(run.part(rank, job.uses_mpi)));
+            const fs::path path = run.part(rank, job.uses_mpi);
+            sealer.add(Part::load(path), survey.cut_short ? Ending::load_beside(path) : Ending{});
         }
     }
     sealer.finish();

@@ -4,7 +4,9 @@ namespace rankscope::otf2 {
 
 void FoldedPollEvents::operator()(const journal::FoldedPolls& record) {
     if (record.begins_stretch) end_stretch();
-    spin_ = {record.site, spin_ ? spin_->since : record.time.ticks, record.last_return.value};
+    if (!spin_) spin_ = {record.site, record.time.ticks, 0};
+    spin_->site = record.site;
+    spin_->until = record.last_return.value;
     sites_.push_back({record, {}});
 }
 
@@ -21,6 +23,12 @@ std::optional<FoldedPollEvents::Spin> FoldedPollEvents::spinning_at_the_end() co
     // It has stopped if it has since been silent for longer than it polled.
     if (!spin_ || (part_.end > spin_->until && part_.end - spin_->until > spin_->until - spin_->since))
         return std::nullopt;
+    // A program that computes, and polls now and then to let MPI progress, is not waiting.
+    const journal::Contents& contents = part_.contents;
+    const double computing = static_cast<double>(spin_->samples_outside * contents.process.sample_period_ns) *
+                             journal::ticks_per_ns(contents.first_reading, contents.last_reading);
+    const bool mostly_sleeps = 20 * computing < static_cast<double>(spin_->until - spin_->since);
+    if (!mostly_sleeps && spin_->samples_outside > 10 * spin_->samples_in_mpi) return std::nullopt;
     return spin_;
 }
 

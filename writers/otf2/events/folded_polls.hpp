@@ -18,6 +18,10 @@ public:
 
     void operator()(const journal::FoldedPolls& record);
     void operator()(const journal::FoldedCounter& record);
+    void operator()(const journal::Sample& record) {
+        if (!spin_) return;
+        ++(record.address == journal::Sample::in_a_runtime ? spin_->samples_in_mpi : spin_->samples_outside);
+    }
     void operator()(const journal::CounterChange& record) {
         end_stretch();
         timeline_.metrics().change(record);
@@ -32,8 +36,10 @@ public:
         uint32_t site;
         uint64_t since;
         uint64_t until;
+        uint64_t samples_in_mpi = 0;
+        uint64_t samples_outside = 0;
     };
-    // If the location was still polling when its process stopped.
+    // If the location was still polling when its process stopped, and did little else.
     std::optional<Spin> spinning_at_the_end() const;
 
     void end_stretch() {

@@ -1,0 +1,97 @@
+import contextlib
+import os
+import shutil
+import signal
+import time
+
+import pytest
+from support.job import line_of, mpirun, program
+
+
+def place(text):
+    return f"hangs.c:{line_of('tests/report/hangs.c', text)}"
+
+
+def kill_after(job, scenario, seconds=1.3, ranks=2, victims=None, before=lambda ranks: None):
+    """Returns for how long the ranks had been in the scenario."""
+    with job.start(mpirun(ranks, program("hangs"), scenario)) as run:
+        try:
+            processes = [int(run.stdout.readline()) for _ in range(ranks)]
+            start = time.monotonic()
+            before(processes)
+            time.sleep(seconds)
+            lasted = time.monotonic() - start
+            for process in victims() if victims else processes:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(process, signal.SIGKILL)
+        finally:
+            run.kill()
+    job.wait_until_dead()
+    return lasted
+
+
+def deadlocks(report):
+    return [finding for finding in report["findings"] if finding["kind"] == "deadlock"]
+
+
+@pytest.mark.parametrize("mode", ["trace", "profile"])
+def test_a_deadlock_is_the_first_finding_and_lasts_until_the_kill(job, mode):
+    job.configure(f'mode = "{mode}"\n')
+    lasted = kill_after(job, "synchronous_sends", 1.5, ranks=3)
+    job.tool("recover", job.output)
+    shutil.rmtree(job.output / "journals")
+    report = job.report()
+    first = report["findings"][0]
+    assert first["kind"] == "deadlock" and first["line"] == line_of("tests/report/hangs.c", "Ssend(&out, 1, MPI_INT, 1, 0")
+    assert first["text"] == (
+        "These ranks wait for each other in a cycle: 0 -> 1 -> 0."
+        f" Rank 0 is in MPI_Ssend @{place('Ssend(&out, 1, MPI_INT, 1, 0')}."
+        f" Rank 1 is in MPI_Ssend @{place('Ssend(&out, 1, MPI_INT, 0, 0')}. 1 other rank cannot go on either.")
+    assert lasted - 0.1 < first["cost_s"] < lasted + 0.4 and first["cost_s"] < report["run"]["wall_s"]
+
+
+def test_a_run_that_is_killed_with_its_converters_knows_its_end_to_a_second(job):
+    def converters_first():
+        return sorted(job.processes(), key=lambda process: "rankscope-convert" not in open(f"/proc/{process}/cmdline").read())
+
+    lasted = kill_after(job, "synchronous_sends", 2.5, victims=converters_first)
+    (finding,) = deadlocks(job.report())
+    assert lasted - 1.3 < finding["cost_s"] < lasted + 0.4
+
+
+@pytest.mark.parametrize("scenario, words", [
+    ("requests", "ranks wait for each other in a cycle: 0 -> 1 -> 0"),
+    ("any_source", "ranks wait for each other in a cycle: 0 -> 1 -> 0"),
+    ("collectives", "ranks wait for each other in a cycle: 0 -> 1 -> 0"),
+    ("finalized", "for rank 1, which has called MPI_Finalize"),
+    ("polls", "ranks may wait for each other in a cycle: 0 -> 1 -> 0"),
+    ("probes_and_sleeps", "ranks may wait for each other in a cycle: 0 -> 1 -> 0")])
+def test_report_and_status_name_each_kind_of_deadlock(job, scenario, words):
+    kill_after(job, scenario)
+    assert words in job.tool("status", job.output).stdout
+    first = job.report()["findings"][0]
+    assert first["kind"] == "deadlock" and words in first["text"] and first["cost_s"] > 1
+
+
+def assert_no_deadlock(job):
+    status = job.tool("status", job.output).stdout
+    assert "cycle" not in status and "Finalize" not in status and not deadlocks(job.report())
+
+
+@pytest.mark.parametrize("scenario, ranks", [("exchanges", 2), ("long_transfer", 2), ("slow_neighbour", 3),
+                                             ("works_between_polls", 2)])
+def test_a_healthy_run_that_is_killed_has_no_deadlock(job, scenario, ranks):
+    job.configure("[limits]\nrank_mib = 8\n")
+    kill_after(job, scenario, ranks=ranks)
+    assert_no_deadlock(job)
+
+
+def test_ranks_that_were_suspended_do_not_seem_stuck(job):
+    def suspend_with_a_message_under_way(processes):
+        for process in processes:
+            os.kill(process, signal.SIGSTOP)
+            time.sleep(0.05)
+
+    job.configure("[limits]\nrank_mib = 8\n")
+    kill_after(job, "ping_pong", 1.5, before=suspend_with_a_message_under_way)
+    assert_no_deadlock(job)
