@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from support.archive import kind
-from support.job import ROOT, line_of, mpirun, program
+from support.job import ROOT, line_of, mpirun, program, program_findings
 
 HERE = ROOT / "tests/code"
 
@@ -32,7 +32,7 @@ def test_a_finding_names_the_imbalanced_caller_of_a_wrapper_and_the_slow_functio
     job.configure(f'mode = "{mode}"\n')
     job.run(on_own_cores(app))
     found = job.report()
-    first = found["findings"][0]
+    first = program_findings(found)[0]
     assert "imbalance" in first["title"] and first["culprit"]["rank"] == 1
     assert f"from {source}:{line_of(f'tests/code/{source}', 'after the imbalance')}" in first["title"]
     (site,) = [site for site in found["call_sites"] if site["name"] == "MPI_Allreduce"]
@@ -52,6 +52,8 @@ def test_call_trees_go_both_ways(job):
     assert path(found["top_down"], leaf["id"]) == ["main", "global_sum()", "MPI_Allreduce"]
     assert leaf["calls"] == 80 and 0 < leaf["waiting_s"] <= leaf["time_s"] < found["top_down"][0]["time_s"]
     assert ["MPI_Allreduce", "global_sum()", "main"] in [path(found["bottom_up"], node["id"]) for node in found["bottom_up"]]
+    computation = [node for node in found["top_down"] if node["name"] == "(computation)"]
+    assert [path(found["top_down"], node["id"]) for node in computation] == [["main", "(computation)"]]
     assert "    MPI_Allreduce" in job.tool("report", job.output, "--tree", "top-down").stdout
 
 
@@ -70,7 +72,8 @@ def test_two_ranks_on_one_core_are_the_first_finding(job):
     cpu = min(os.sched_getaffinity(0))
     job.run(mpirun(2, "taskset", "-c", cpu, program("wrapped")), env={"OMPI_MCA_mpi_yield_when_idle": 0})
     found = job.report()
-    assert found["findings"][0]["kind"] == "shared_core" and f"ranks 0-1 share CPU {cpu}" in found["findings"][0]["text"]
+    first = next(finding for finding in found["findings"] if finding["kind"] != "cpu_contention")
+    assert first["kind"] == "shared_core" and f"ranks 0-1 share CPU {cpu}" in first["text"]
     assert all(thread["cpus"] == str(cpu) and thread["off_cpu_s"] > 0.05 and thread["numa_nodes"] for thread in found["threads"])
     assert found["ranks"][1]["peak_memory_bytes"] > 1 << 20
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 from report_support import one
 
-from support.job import NO_COUNTERS, line_of, mpirun, program
+from support.job import NO_COUNTERS, line_of, mpirun, program, program_findings
 
 SOURCE = "tests/report/planted_waits.c"
 
@@ -24,8 +24,7 @@ def run(job, scenario, ranks, wait):
     for line in job.run(mpirun(ranks, program("planted-waits"), scenario)).stdout.splitlines():
         rounds[line.split()[0]].append([float(word) for word in line.split()[2:]])
     result = job.report()
-    # Whether ranks lose time by sharing cores depends on the machine and its load.
-    result["findings"] = [finding for finding in result["findings"] if finding["kind"] != "shared_core"]
+    result["findings"] = program_findings(result)
     return result, sum(map(wait, rounds.values()))
 
 

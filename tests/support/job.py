@@ -61,6 +61,11 @@ def said(result):
     return [line for line in result.stderr.splitlines() if line.startswith("rankscope:")]
 
 
+def program_findings(report):
+    """Without those that depend on the machine and its load."""
+    return [finding for finding in report["findings"] if finding["kind"] not in ("cpu_contention", "shared_core", "tracer_time")]
+
+
 def wait_for(condition, pause=0.02):
     deadline = time.monotonic() + 60
     while not condition():

@@ -11,8 +11,9 @@ set(cold_sources
   archive/counter_entries.cpp archive/definitions.cpp archive/global_definitions.cpp archive/late_symbols.cpp
   archive/event_count.cpp archive/open.cpp archive/properties.cpp archive/regions.cpp archive/span_check.cpp
   exchange/crew.cpp exchange/meeting.cpp exchange/progress.cpp
-  scan/plan.cpp scan/totals.cpp
+  scan/plan.cpp scan/totals.cpp scan/totals_phase.cpp
   waits/waits.cpp
+  summary/blame.cpp summary/cpu_delay.cpp summary/imbalance.cpp summary/sections.cpp
   summary/call_trees.cpp summary/callers.cpp summary/counters.cpp
   summary/deadlock.cpp summary/derived.cpp summary/efficiency.cpp summary/findings.cpp
   summary/hot_functions.cpp summary/placement.cpp summary/rows.cpp summary/run.cpp summary/untraced.cpp

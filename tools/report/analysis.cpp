@@ -84,7 +84,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     }
     summarise_samples(tables, maps, report);
     summarise_call_trees(tables, report);
-    report.findings = make_findings(report);
+    report.findings = make_findings(tables, maps, report);
     put_deadlock_first(report);
     withhold_untraced(report);
     if (plan.detail == Detail::timeline) collect_timeline(plan, tables, maps, report.timeline);

@@ -29,8 +29,12 @@ inline constexpr const char* code_offset = "offset";
 inline constexpr const char* last_call = "last call";
 inline constexpr const char* affinity = "affinity";
 inline constexpr const char* numa_nodes = "numa nodes";
+inline constexpr const char* on_cpu = "on cpu";
 inline constexpr const char* off_cpu = "off cpu";
 inline constexpr const char* waiting_for_cpu = "waiting for cpu";
+inline constexpr const char* process_on_cpu = "process on cpu";
+inline constexpr const char* cpus_busy = "cpus busy";
+inline constexpr const char* throttled = "throttled";
 inline constexpr const char* peak_memory = "peak memory";
 
 }  // namespace rankscope::otf2::names

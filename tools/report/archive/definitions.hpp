@@ -49,6 +49,7 @@ struct Region {
     Place place;
     Activity activity = Activity::computation;
     Role role = Role::other;
+    bool awaits_all_ranks = false;  // of its communicator
 };
 
 struct Site {
@@ -67,9 +68,14 @@ struct CodeAddress {
 struct Placement {
     std::string cpus;
     std::string numa_nodes;
+    double on_cpu = NAN;
     double off_cpu = NAN;
     double waiting_for_cpu = NAN;
-    double peak_memory = NAN;  // of the rank, in bytes
+    // The rest are the rank's.
+    double peak_memory = NAN;     // in bytes; only the master has it
+    double process_on_cpu = NAN;  // with the threads that are not traced
+    double cpus_busy = NAN;       // summed over its CPUs, whoever used them
+    double throttled = 0;         // by a cgroup's quota
 };
 
 struct Location {
@@ -182,6 +188,7 @@ struct Definitions {
     uint32_t idle_region = none;
     uint32_t fork_join_region = none;
     uint32_t unmeasured_region = none;
+    uint32_t flush_region = none;
     uint32_t all_ranks = none;
 
     double seconds(Ticks ticks) const { return static_cast<double>(ticks) / ticks_per_second; }

@@ -97,7 +97,7 @@ public:
         out_.idle_region = invent("idle", Activity::idle);
         out_.fork_join_region = invent("OpenMP fork and join", Activity::openmp);
         out_.unmeasured_region = invent("not measured", Activity::tracer);
-        invent("the tracer's own work", Activity::tracer);
+        out_.flush_region = invent("the tracer's own work", Activity::tracer);
     }
 
 private:

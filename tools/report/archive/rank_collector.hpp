@@ -42,10 +42,14 @@ public:
             if (key == otf2::names::affinity) thread.placement.cpus = strings_[value.stringRef];
             if (key == otf2::names::numa_nodes) thread.placement.numa_nodes = strings_[value.stringRef];
         } else if (type == OTF2_TYPE_UINT64) {
-            if (key == otf2::names::off_cpu)
-                thread.placement.off_cpu = static_cast<double>(value.uint64) / 1e9;
-            if (key == otf2::names::waiting_for_cpu)
-                thread.placement.waiting_for_cpu = static_cast<double>(value.uint64) / 1e9;
+            for (const auto& [known, time] : {std::pair(otf2::names::on_cpu, &Placement::on_cpu),
+                                              {otf2::names::off_cpu, &Placement::off_cpu},
+                                              {otf2::names::waiting_for_cpu, &Placement::waiting_for_cpu},
+                                              {otf2::names::process_on_cpu, &Placement::process_on_cpu},
+                                              {otf2::names::cpus_busy, &Placement::cpus_busy},
+                                              {otf2::names::throttled, &Placement::throttled}}) {
+                if (key == known) thread.placement.*time = static_cast<double>(value.uint64) / 1e9;
+            }
         }
     }
     void process_property(uint32_t id, uint32_t name, OTF2_Type type, OTF2_AttributeValue value) {

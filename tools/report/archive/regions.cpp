@@ -39,7 +39,10 @@ Role mpi_role(const std::string& name, OTF2_RegionRole role, const Definitions& 
 Region classify_region(const std::string& name, OTF2_RegionRole role, OTF2_Paradigm paradigm,
                        const Definitions& definitions) {
     if (paradigm == OTF2_PARADIGM_MPI || (!definitions.is_own() && name.starts_with("MPI_"))) {
-        return {name, {}, Activity::mpi, mpi_role(name, role, definitions)};
+        const bool awaits_all = (role == OTF2_REGION_ROLE_BARRIER || role == OTF2_REGION_ROLE_COLL_ALL2ALL) &&
+                                !name.starts_with("MPI_I") && !name.starts_with("MPI_Neighbor") &&
+                                !name.ends_with("_init");
+        return {name, {}, Activity::mpi, mpi_role(name, role, definitions), awaits_all};
     }
     if (name == "TRACE BUFFER FLUSH") return {name, {}, Activity::tracer, Role::other};
     if (paradigm != OTF2_PARADIGM_OPENMP) return {name, {}, Activity::computation, Role::other};

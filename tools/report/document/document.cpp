@@ -40,6 +40,7 @@ Json describe_efficiency(const Efficiency& efficiency) {
     json["openmp"] = efficiency.openmp ? describe_factors(*efficiency.openmp) : Json();
     json["from_s"] = efficiency.from;
     json["to_s"] = efficiency.to;
+    json["recorded_s"] = efficiency.recorded;
     json["threads"] = efficiency.threads;
     return json;
 }

@@ -25,6 +25,19 @@ double number(const Json& json) {
     return json.is_null() ? NAN : json.get<double>();
 }
 
+// A finding that makes a run slower than its program is.
+struct Distortion {
+    std::string kind;
+    std::string title;
+    double cost;
+
+    std::string warning(const std::string& side) const {
+        return fmt::format(
+            "{} cost {} about {} of waiting for a CPU, so the difference may not be the program's.", title,
+            side, words::duration(cost));
+    }
+};
+
 // What is compared of one run.
 struct Side {
     Side(const std::string& name, const std::string& text) try {
@@ -63,6 +76,11 @@ struct Side {
                 add_row(row);
         }
         for (const Json& row : json.at("computation")) add_row(row);
+        for (const Json& finding : json.at("findings")) {
+            const double cost = number(finding.at("cost_s"));
+            if (finding.at("kind") == "cpu_contention" || finding.at("kind") == "shared_core")
+                distortions.push_back({finding["kind"], finding.at("title"), cost});
+        }
     } catch (const Json::exception& error) {
         throw std::runtime_error(
             fmt::format("{} is not a JSON report of rankscope: {}", name, words::printable(error.what())));
@@ -82,6 +100,7 @@ struct Side {
     double time = 0;
     double threads = 0;
     std::vector<Figure> figures;
+    std::vector<Distortion> distortions;
     std::map<std::string, double> rows;  // the mean over all threads
 };
 
@@ -126,6 +145,10 @@ void write_as_text(const std::array<std::string, 2>& names, const Side& a, const
     terminal.paragraph("A: ", names[0] + (a.complete ? "" : " (incomplete)"));
     terminal.paragraph("B: ", names[1] + (b.complete ? "" : " (incomplete)"));
     terminal.heading(fmt::format("B takes {:.3g} times as long as A.", b.time / a.time));
+    for (const auto& [name, side] : {std::pair("A", &a), std::pair("B", &b)}) {
+        for (const Distortion& distortion : side->distortions)
+            terminal.paragraph("Warning: ", distortion.warning(name));
+    }
     if (a.threads != b.threads) {
         terminal.paragraph("", fmt::format("{} scaling efficiency from {} to {} threads: {}",
                                            options.weak_scaling ? "Weak" : "Strong", a.threads, b.threads,
@@ -159,9 +182,16 @@ void write_as_json(const Side& a, const Side& b, const Comparison& options, bool
     json["speedup"] = a.time / b.time;
     json["scaling_efficiency"] = scaling_efficiency(a, b, options.weak_scaling);
     json["passed"] = passed;
+    json["warnings"] = Json::array();
     for (const auto& [key, side] : {std::pair("a", &a), std::pair("b", &b)}) {
         json[key]["complete"] = side->complete;
         for (const Figure& figure : side->figures) json[key][figure.key] = figure.value;
+        for (const Distortion& distortion : side->distortions) {
+            json["warnings"].push_back(Json::object({{"run", key},
+                                                     {"kind", distortion.kind},
+                                                     {"cost_s", distortion.cost},
+                                                     {"text", distortion.warning(side == &a ? "A" : "B")}}));
+        }
     }
     json["changes"] = Json::array();
     for (const Change& change : changes(a, b)) {

@@ -76,15 +76,16 @@ private:
     }
 
     void write_findings() {
-        const double runtime = report_.efficiency.runtime();
+        const double recorded = report_.efficiency.recorded;
+        const char* whole = recorded < 0.99 * report_.efficiency.runtime() ? "recorded time" : "run";
         terminal_.heading("Findings");
         if (report_.findings.empty())
             terminal_.paragraph("  ", "No wait, call or serial stretch costs as much as 1% of the run.");
         for (size_t index = 0; index < std::min(report_.findings.size(), half_top()); ++index) {
             const Finding& finding = report_.findings[index];
             terminal_.paragraph(fmt::format("{:3}. ", index + 1),
-                                fmt::format("{} costs {} ({} of the run).", finding.title,
-                                            duration(finding.cost), percent(finding.cost / runtime)));
+                                fmt::format("{} costs {} ({} of the {}).", finding.title,
+                                            duration(finding.cost), percent(finding.cost / recorded), whole));
             terminal_.paragraph("     ", finding.text);
         }
     }

@@ -21,10 +21,10 @@ function showRun() {
 }
 
 function showFindings() {
-  const { from_s, to_s } = data.head.efficiency;
+  const { recorded_s } = data.head.efficiency;
   for (const finding of data.tables.findings.rows.slice(0, 5)) {
     byId("findings").append(element("li", "",
-      element("div", "cost", element("b", "", put.percent(finding.cost_s / (to_s - from_s))), element("small", "muted", put.duration(finding.cost_s))),
+      element("div", "cost", element("b", "", put.percent(finding.cost_s / recorded_s)), element("small", "muted", put.duration(finding.cost_s))),
       element("div", "", element("b", "", finding.title), finding.text)));
   }
   if (data.tables.findings.size === 0) byId("findings").append("No wait, call or serial stretch costs as much as 1% of the run.");

@@ -9,45 +9,6 @@ namespace {
 
 constexpr size_t most_rows = 1 << 20;
 
-// Only a master's totals tell what lay outside the rank's phase. Another thread's time in a construct is cut
-// in the same proportion as the master's, which is exact unless the construct runs both inside and outside.
-class PhaseShares {
-public:
-    PhaseShares(const totals::Location& own, const std::optional<totals::Location>& master, Stretch phase)
-        : own_(own) {
-        if (!master) return;
-        for (const totals::Segment& segment : master->segments) {
-            if (segment.key.inside == none) continue;
-            auto& [in_phase, all] = by_region_[master->calls[segment.key.inside].region];
-            in_phase += segment.key.outside_mpi ? 0 : segment.ticks;
-            all += segment.ticks;
-        }
-        Ticks in_teams = 0;
-        bool is_worker = false;
-        for (const totals::Segment& segment : own.segments) {
-            if (segment.key.kind == totals::SegmentKey::in_team) in_teams += segment.ticks;
-            is_worker = is_worker || segment.key.kind == totals::SegmentKey::idle;
-        }
-        const Ticks last = is_worker ? own.first + in_teams : own.last;
-        otherwise_ = ratio(phase.overlap(own.first, last), last - own.first);
-    }
-
-    double of(const totals::SegmentKey& key) const {
-        if (key.outside_mpi) return 0;
-        const auto found = by_region_.find(key.inside == none ? none : own_.calls[key.inside].region);
-        return found == by_region_.end() ? otherwise_ : ratio(found->second.first, found->second.second);
-    }
-
-private:
-    static double ratio(Ticks part, Ticks all) {
-        return static_cast<double>(part) / static_cast<double>(std::max<Ticks>(all, 1));
-    }
-
-    const totals::Location& own_;
-    std::map<uint32_t, std::pair<Ticks, Ticks>> by_region_;
-    double otherwise_ = 1;  // for what the master never ran: as if the thread had worked without a break
-};
-
 }  // namespace
 
 Profiler::Profiler(const Plan& plan, Tables& tables, uint32_t location)
@@ -59,7 +20,7 @@ Profiler::Profiler(const Plan& plan, Tables& tables, uint32_t location)
       flushes_(tables.flushes, location, plan.chunk_records) {
     idle_row_ = intern({.region = plan.definitions.idle_region}, Activity::idle);
     fork_join_row_ = intern({.region = plan.definitions.fork_join_region}, Activity::openmp);
-    flush_row_ = intern({.region = plan.definitions.unmeasured_region + 1}, Activity::tracer);
+    flush_row_ = intern({.region = plan.definitions.flush_region}, Activity::tracer);
     if (plan.masters_first && !is_master_) {
         phase_ = tables.phases.only(plan.definitions.locations[location].rank);
         phase_has_begun_ = false;
@@ -268,24 +229,6 @@ void Profiler::switch_measurement(Ticks time, bool on) {
     successors_.clear();
     for (Hints& hints : hints_) hints.after[0] = hints.after[1] = {};
     is_off_ = !on;
-}
-
-void Profiler::cut_totals_to_phase(const totals::Location& source) {
-    const Definitions& definitions = plan_.definitions;
-    const Location& master = definitions.locations[location_ - definitions.locations[location_].thread];
-    const PhaseShares shares(
-        source, plan_.masters_first && !is_master_ ? definitions.totals->read(master.id) : std::nullopt,
-        phase_);
-    for (RowTotals& row : rows_) row.calls_in_phase = row.calls, row.in_phase = 0;
-    for (const totals::Segment& segment : source.segments) {
-        const totals::SegmentKey& key = segment.key;
-        const double share = shares.of(key);
-        rows_[row_of(source, key)].in_phase += std::llround(share * static_cast<double>(segment.ticks));
-        if (key.kind == totals::SegmentKey::in_team && share > 0) totals_.works_in_phase = totals_.is_worker;
-        if (key.to == none || is_leave(key.to)) continue;
-        uint64_t& calls = rows_[row_of(source, call_at(key.to), false)].calls_in_phase;
-        calls -= std::min<uint64_t>(calls, std::llround((1 - share) * static_cast<double>(segment.count)));
-    }
 }
 
 void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& source) {

@@ -55,25 +55,29 @@ std::map<PathIds, Sums> sum_by_path(const Definitions& definitions, const Tables
 }
 
 // The outermost first.
-Names functions_of(const Definitions& definitions, uint32_t site) {
-    Names names;
+std::vector<Place> frames_of(const Definitions& definitions, uint32_t site) {
+    std::vector<Place> frames;
     for (; site != none; site = definitions.sites[site].caller) {
-        const std::string& function = definitions.sites[site].place.function;
-        if (!function.empty()) names.insert(names.begin(), function);
+        const Place& place = definitions.sites[site].place;
+        if (!place.function.empty()) frames.insert(frames.begin(), place);
     }
-    return names;
+    return frames;
 }
 
 Names names_of(const Definitions& definitions, const PathIds& ids) {
-    Names names = functions_of(definitions, ids.region != none ? ids.site
-                                            : ids.from != none ? ids.from
-                                                               : ids.to);
-    if (ids.region != none) names.push_back(definitions.regions[ids.region].name);
+    std::vector<Place> frames = frames_of(definitions, ids.region != none ? ids.site
+                                                       : ids.from != none ? ids.from
+                                                                          : ids.to);
     if (ids.from != none && ids.to != none) {
-        // Between two calls, the program is known to be only in the functions that both were made from.
-        const Names other = functions_of(definitions, ids.to);
-        names.erase(std::mismatch(names.begin(), names.end(), other.begin(), other.end()).first, names.end());
+        // Between two calls, the program has returned at least to the function in which their paths part.
+        const std::vector<Place> others = frames_of(definitions, ids.to);
+        auto [own, other] = std::ranges::mismatch(frames, others);
+        if (own != frames.end() && other != others.end() && own->function == other->function) ++own;
+        frames.erase(own, frames.end());
     }
+    Names names;
+    for (const Place& frame : frames) names.push_back(frame.function);
+    if (ids.region != none) names.push_back(definitions.regions[ids.region].name);
     if (ids.is_computation) names.emplace_back("(computation)");
     return names;
 }

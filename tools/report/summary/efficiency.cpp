@@ -85,8 +85,10 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, Stretch phase,
             // A short window leaves all ranks with little, and a rank that was left out has far less.
             rank_is_measured = totals.unmeasured * 10 <= length * 9 ||
                                (recorded(plan, totals) * 10 >= most_recorded && most_recorded > 0);
-            has_pauses = has_pauses || (rank_is_measured && totals.unmeasured * 100 > length);
-            rank_unmeasured = definitions.seconds(totals.unmeasured);
+            // A pause leaves OpenMP recorded, and MPI calls within a team then pass for computation.
+            const Ticks harmless = definitions.locations.size() > definitions.ranks ? 0 : length / 100;
+            has_pauses = has_pauses || (rank_is_measured && totals.unmeasured > harmless);
+            rank_unmeasured = thread.unmeasured;
         }
         thread.in_model = thread.in_model && rank_is_measured;
         if (!thread.in_model) continue;
@@ -95,8 +97,8 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, Stretch phase,
         const double busy = std::accumulate(thread.time.begin(), thread.time.end(), 0.0);
         idle = std::max(0.0, runtime - busy);
         if (master) rank_outside_mpi = busy - thread.time[index_of(Activity::mpi)];
-        has_workers = has_workers || !master;
         report.efficiency.ranks += master ? 1 : 0;
+        has_workers = has_workers || !master;
         useful.add(thread.time[computation], location);
         unmeasured.add(rank_unmeasured, location);
         outside_mpi.add(rank_outside_mpi, location);

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "tools/report/summary/hot_functions.hpp"
+#include "tools/report/summary/blame.hpp"
+#include "tools/report/summary/imbalance.hpp"
 #include "tools/report/summary/placement.hpp"
 #include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
@@ -35,12 +36,6 @@ std::string name_culprits(const Report& report, const WaitState& state) {
                        percent(worst.time / state.time));
 }
 
-std::string name_code(const Row& row) {
-    if (!row.to) return words::call(row.at);
-    if (row.is_body()) return "the " + words::row(row);
-    return fmt::format("the computation between {} and {}", words::call(row.at), words::call(*row.to));
-}
-
 // Those that bear the brunt: the rank that was late also waits a little, now and then.
 std::vector<uint32_t> main_waiters(const WaitState& state) {
     double longest = 0;
@@ -52,7 +47,7 @@ std::vector<uint32_t> main_waiters(const WaitState& state) {
     return ranks;
 }
 
-Finding explain_wait(const Report& report, const WaitState& state) {
+Finding explain_wait(const Report& report, const Sections& sections, const WaitState& state) {
     constexpr const char* titles[wait_kinds] = {"Late sender in",
                                                 "Late receiver in",
                                                 "Load imbalance before",
@@ -80,74 +75,66 @@ Finding explain_wait(const Report& report, const WaitState& state) {
     finding.text += fmt::format(
         " {} spent in {}.",
         share >= 0.9 ? "The extra time is" : fmt::format("Of the extra time, {:.0f}% is", share * 100),
-        name_code(report.rows[finding.cause_row]));
+        words::code(report.rows[finding.cause_row]));
+    // Each team has a slowest thread of its own.
+    std::vector<Share> others = state.waiters;
+    const std::vector<Location>& locations = report.definitions.locations;
+    std::erase_if(others, [&](const Share& other) {
+        return of_threads != (locations[other.who].rank == locations[finding.culprit].rank);
+    });
+    name_extra_functions(report, of_threads ? sections.of_threads : sections.of_ranks, others, finding);
     return finding;
-}
-
-// Without waits to go by, the spread of a stretch over the threads shows an imbalance.
-Finding explain_spread(const Report& report, uint32_t index) {
-    const Row& row = report.rows[index];
-    const double runtime = report.efficiency.runtime();
-    // One stretch's imbalance may be made up for in the next.
-    const double cost =
-        std::min(row.time.max - row.time.mean(), runtime * (1 - report.efficiency.overall.parallel));
-    return {"imbalance",
-            row.to->name.starts_with("MPI_") ? "Load imbalance before " + words::call(*row.to)
-                                             : "Load imbalance after " + words::call(row.at),
-            fmt::format("In {}, {} spends {}, and the mean is {}.", name_code(row),
-                        words::location(report.definitions, row.time.max_location), duration(row.time.max),
-                        duration(row.time.mean())),
-            cost,
-            index,
-            index,
-            row.time.max_location};
-}
-
-void name_functions(const Report& report, Finding& finding) {
-    const bool is_serial = finding.kind == "idle_threads";
-    finding.functions = functions_behind(report, finding.cause_row, is_serial ? none : finding.culprit);
-    for (const Share& share : finding.functions) {
-        const HotFunction& function = report.functions[share.who];
-        const Place& line = function.hottest_line();
-        finding.text += fmt::format(
-            "{} {} ({}{}{})", &share == finding.functions.data() ? " Samples put it in" : " and",
-            words::without_parameters(function.name), line.line != 0 ? words::place(line) + ", " : "",
-            duration(share.time), is_serial ? "" : " more");
-    }
-    if (!finding.functions.empty()) finding.text += ".";
 }
 
 Finding explain_serial(const Report& report, uint32_t index) {
     const Row& row = report.rows[index];
-    return {
+    Finding finding{
         "idle_threads",
         "Serial code after " + words::call(row.at),
-        fmt::format("Only master threads work in {}, for up to {}. The other threads idle for {} in total.",
-                    name_code(row), duration(row.time.max), duration(row.idling)),
+        fmt::format("Only master threads work in {}, for {} each. The other threads idle for {} in total.",
+                    words::code(row), duration(row.in_phase / row.time.threads), duration(row.idling)),
         row.idling / report.efficiency.threads,
         index,
         index,
         row.time.max_location};
+    name_serial_functions(report, finding);
+    return finding;
+}
+
+Finding explain_tracer(const Report& report) {
+    Spread own;
+    for (uint32_t location = 0; location < report.threads.size(); ++location) {
+        const Thread& thread = report.threads[location];
+        if (thread.in_model) own.add(thread.time[index_of(Activity::tracer)] - thread.unmeasured, location);
+    }
+    return {
+        "tracer_time", "The tracer's own work",
+        fmt::format("It took {} on {}, for such work as learning new call paths and writing out records. It "
+                    "counts neither as MPI nor as computation, but others may have waited for it.",
+                    duration(own.max), words::location(report.definitions, own.max_location)),
+        own.mean()};
 }
 
 // Time in a call that is not waiting for a partner to arrive.
 Finding explain_call(const Report& report, uint32_t index) {
     const Row& row = report.rows[index];
-    const double time = row.exclusive - (report.from_totals ? 0 : row.waiting);
+    const double time = row.in_phase - (report.from_totals ? 0 : row.waiting);
     const bool in_mpi = row.activity == Activity::mpi;
-    const double threads = report.efficiency.threads;
-    const double ranks = report.efficiency.ranks;
+    // While a master is in MPI, its workers have nothing to do either.
+    const uint32_t threads = in_mpi && row.time.threads <= report.definitions.ranks
+                                 ? report.efficiency.ranks
+                                 : report.efficiency.threads;
     const bool may_wait = !report.from_totals && row.maybe_waiting >= time / 10;
     std::string text = fmt::format("It takes {} in total{}", duration(time),
                                    report.from_totals            ? ", waiting included"
                                    : may_wait && row.waiting > 0 ? ", besides its known waits"
                                    : row.waiting >= time / 100   ? ", besides waiting"
                                                                  : "");
-    if (row.calls > 0) {
-        const auto calls = static_cast<double>(row.calls);
-        text += fmt::format(": {} of {}", words::counted(row.calls, "call"), duration(time / calls));
+    if (row.calls_in_phase > 0) {
+        const auto calls = static_cast<double>(row.calls_in_phase);
+        text += fmt::format(": {} of {}", words::counted(row.calls_in_phase, "call"), duration(time / calls));
         if (row.bytes > 0) text += fmt::format(" and {}", words::bytes(row.bytes / row.calls));
-        if (row.calls > 1) text += " on average";
+        if (calls > 1) text += " on average";
     }
     if (may_wait) {
         text +=
@@ -158,7 +145,7 @@ Finding explain_call(const Report& report, uint32_t index) {
         in_mpi ? "mpi_time" : "openmp_time",
         (in_mpi && !report.from_totals && !may_wait ? "Communication in " : "Time in ") + words::call(row.at),
         text + ".",
-        time / (in_mpi && row.time.threads <= ranks ? ranks : threads),
+        time / std::max(threads, row.time.threads),
         index,
         none,
         none};
@@ -181,38 +168,38 @@ std::optional<Finding> explain_hang(const Report& report, uint32_t index, const 
 
 }  // namespace
 
-std::vector<Finding> make_findings(Report& report) {
+std::vector<Finding> make_findings(const Tables& tables, const RowMaps& maps, Report& report) {
     if (report.efficiency.threads == 0) return {};
-    const double least = least_share * report.efficiency.runtime();
+    const double least = least_share * report.efficiency.recorded;
+    const double distorting = distorting_share * report.efficiency.recorded;
+    const Sections sections(report, maps);
     std::vector<Finding> findings;
+    if (report.from_totals) findings = find_imbalances(tables, maps, sections, report, least);
     for (const WaitState& state : report.wait_states) {
         // Threads idle because of serial code or of MPI, and each of those has a finding of its own.
         if (!report.from_totals && state.kind != WaitKind::idle && state.cost > least)
-            findings.push_back(explain_wait(report, state));
+            findings.push_back(explain_wait(report, sections, state));
     }
     for (uint32_t index = 0; index < report.rows.size(); ++index) {
         const Row& row = report.rows[index];
         if (row.idling / report.efficiency.threads > least) findings.push_back(explain_serial(report, index));
-        if (report.from_totals && row.to && !row.outside_mpi) {
-            if (const Finding spread = explain_spread(report, index); spread.cost > least)
-                findings.push_back(spread);
-        }
         const bool overhead = row.activity == Activity::mpi || row.activity == Activity::openmp;
-        if (!overhead || row.is_start_or_end() || row.exclusive <= row.waiting) continue;
+        if (!overhead || row.is_start_or_end() || row.in_phase == 0) continue;
         const Finding call = explain_call(report, index);
         if (call.cost > least) findings.push_back(explain_hang(report, index, call).value_or(call));
     }
-    if (const auto placement = judge_placement(report); placement && placement->cost > least)
-        findings.push_back(*placement);
+    for (const Finding& placement : judge_placement(report)) {
+        if (placement.cost > least) findings.push_back(placement);
+    }
+    if (const Finding tracer = explain_tracer(report); tracer.cost > distorting) findings.push_back(tracer);
 
-    // Shared cores distort all other figures, and an imbalance is the reason for the time in a call.
+    // Waiting for a CPU distorts all other figures, and an imbalance is the reason for the time in a call.
     const auto rank = [&](const Finding& finding) {
         const bool distorts =
-            finding.kind == "shared_core" && finding.cost > distorting_share * report.efficiency.runtime();
-        return distorts ? HUGE_VAL : finding.kind == "imbalance" ? 1.5 * finding.cost : finding.cost;
+            finding.cost > distorting && (finding.kind == "cpu_contention" || finding.kind == "shared_core");
+        return std::pair(distorts, finding.kind == "imbalance" ? 1.5 * finding.cost : finding.cost);
     };
     keep_largest(findings, rank, most_findings);
-    for (Finding& finding : findings) name_functions(report, finding);
     return findings;
 }
 

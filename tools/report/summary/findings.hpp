@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tools/report/summary/report.hpp"
+#include "tools/report/summary/rows.hpp"
 
 namespace rankscope::report {
 
 // Puts the largest losses of an otherwise complete report into words, the costliest first.
-std::vector<Finding> make_findings(Report& report);
+std::vector<Finding> make_findings(const Tables& tables, const RowMaps& maps, Report& report);
 
 }  // namespace rankscope::report

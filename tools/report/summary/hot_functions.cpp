@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
@@ -32,6 +31,8 @@ void summarise_samples(const Tables& tables, const RowMaps& maps, Report& report
         const double period = static_cast<double>(totals.sample_period_ns) / 1e9;
         sampling.period = std::max(sampling.period, period);
         sampling.lost += totals.lost_samples;
+        const uint64_t earlier = sampling.count;
+        const std::vector<RowTotals> rows = tables.rows.all(location);
         std::map<std::pair<uint32_t, uint32_t>, double> by_row_and_function;
         tables.samples.for_each(tables.samples.chunks(location), [&](const SampleCount& samples) {
             sampling.count += samples.count;
@@ -45,8 +46,13 @@ void summarise_samples(const Tables& tables, const RowMaps& maps, Report& report
             function.time += time;
             function.lines[place] += time;
             function.rows[maps[location][samples.row]] += time;
-            by_row_and_function[{maps[location][samples.row], number}] += time;
+            const RowTotals& row = rows[samples.row];
+            by_row_and_function[{maps[location][samples.row], number}] +=
+                time * static_cast<double>(row.in_phase) /
+                static_cast<double>(std::max<Ticks>(row.exclusive, 1));
         });
+        report.threads[location].is_sampled =
+            period > 0 && totals.lost_samples * 10 <= sampling.count - earlier;
         for (const auto& [key, time] : by_row_and_function)
             sampling.by_row[key.first].push_back({location, key.second, time});
     }
@@ -55,27 +61,6 @@ void summarise_samples(const Tables& tables, const RowMaps& maps, Report& report
                                            words::counted(sampling.lost, ""),
                                            words::counted(sampling.count + sampling.lost, "sample")));
     }
-}
-
-std::vector<Share> functions_behind(const Report& report, uint32_t row, uint32_t location) {
-    const auto found = report.sampling.by_row.find(row);
-    if (found == report.sampling.by_row.end()) return {};
-    const double others = std::max(report.rows[row].time.threads, 2U) - 1;
-    std::map<uint32_t, double> extra;
-    for (const auto& [where, function, time] : found->second) {
-        extra[function] += location == none || where == location ? time : -time / others;
-    }
-    double total = 0;
-    for (const auto& [function, time] : extra) total += std::max(time, 0.0);
-
-    // A difference of a sample or two is chance.
-    std::vector<Share> functions;
-    for (const auto& [function, time] : extra) {
-        if (time >= std::max(0.15 * total, 2.5 * report.sampling.period))
-            functions.push_back({function, time});
-    }
-    keep_largest(functions, &Share::time, 3);
-    return functions;
 }
 
 }  // namespace rankscope::report

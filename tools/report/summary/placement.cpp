@@ -3,13 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 #include "config/ranges.hpp"
+#include "tools/report/summary/cpu_delay.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
 namespace {
+
+// The system's own work takes a little on any host.
+constexpr double least_contention = 0.05;
+constexpr double noted_share = 0.1;
 
 std::set<uint32_t> cpus_in(const std::string& list) {
     const std::vector<int> cpus = config::listed_numbers(list);
@@ -49,34 +55,64 @@ std::vector<Crowd> find_crowds(const Report& report) {
     return crowds;
 }
 
-// A thread waits for a CPU in proportion to its use of one, and so not while it sleeps.
-double waiting_in_computation(const Report& report, const Thread& thread, double waiting) {
-    if (const Counter* clock = find_counter(report.definitions.counters, "task-clock")) {
-        const double share =
-            value_of(thread.computation_counts, clock->column) / value_of(thread.counts, clock->column);
-        if (std::isfinite(share)) return waiting * share;
+// For each location, the most of its waiting for a CPU that its own crowd explains. Its threads wait for each
+// other only while they fill all of their CPUs, and only as many do as are awake beyond that number.
+std::vector<double> shares_of_crowds(const Report& report, const std::vector<Crowd>& crowds) {
+    std::vector<double> shares(report.threads.size(), 0);
+    for (const Crowd& crowd : crowds) {
+        double running = 0;
+        double waiting = 0;
+        std::vector<double> awake;
+        for (const uint32_t location : crowd.locations) {
+            const Placement& placement = report.definitions.locations[location].placement;
+            if (std::isnan(placement.waiting_for_cpu)) continue;
+            running += placement.on_cpu;
+            waiting += placement.waiting_for_cpu;
+            awake.push_back(placement.on_cpu + placement.waiting_for_cpu);
+        }
+        std::ranges::sort(awake);
+        awake.resize(awake.size() - std::min(awake.size(), crowd.cpu_count));
+        const double own =
+            std::min(running * static_cast<double>(awake.size()) / static_cast<double>(crowd.cpu_count),
+                     std::accumulate(awake.begin(), awake.end(), 0.0));
+        for (const uint32_t location : crowd.locations)
+            shares[location] = std::max(shares[location], own < waiting ? own / waiting : 1);
     }
-    return std::min(waiting, thread.time[index_of(Activity::computation)]);
+    return shares;
 }
 
-// A thread that would only have spun loses nothing by waiting for a CPU. So waiting counts as far as a
-// thread computes, or where it hits all of the ranks, one of which is always the one with work to do.
-double time_lost(const Report& report, const std::vector<uint32_t>& locations) {
-    double in_computation = 0;
-    Spread of_masters;
-    for (const uint32_t location : locations) {
-        const Location& where = report.definitions.locations[location];
-        const double waiting =
-            std::isnan(where.placement.waiting_for_cpu) ? 0 : where.placement.waiting_for_cpu;
-        in_computation =
-            std::max(in_computation, waiting_in_computation(report, report.threads[location], waiting));
-        if (where.thread == 0) of_masters.add(waiting, location);
+// For each rank, the CPU time that went to anything but the job on the rank's CPUs. Waiting alone does not
+// prove that there was any: waking an idle CPU takes time too. Unbounded where the run has not told.
+std::vector<double> other_work(const Definitions& definitions) {
+    std::vector<std::set<uint32_t>> cpus(definitions.ranks);
+    for (const Location& where : definitions.locations) cpus[where.rank].merge(cpus_in(where.placement.cpus));
+    const auto tells = [](const Location& where) {
+        return where.thread == 0 && where.placement.cpus_busy >= 0;
+    };
+    const auto length = [](const Location& where) {
+        return where.placement.on_cpu + where.placement.off_cpu;
+    };
+
+    std::map<std::string, std::map<uint32_t, double>> own_load;  // by host and CPU
+    for (const Location& where : definitions.locations) {
+        if (!tells(where)) continue;
+        for (const uint32_t cpu : cpus[where.rank]) {
+            own_load[where.host][cpu] +=
+                where.placement.process_on_cpu / length(where) / static_cast<double>(cpus[where.rank].size());
+        }
     }
-    return std::min(std::max(in_computation, of_masters.threads > 1 ? of_masters.min : 0),
-                    report.efficiency.runtime());
+    std::vector<double> others(definitions.ranks, HUGE_VAL);
+    for (const Location& where : definitions.locations) {
+        if (!tells(where)) continue;
+        // The kernel gives each CPU's idle time in hundredths of a second.
+        double time = where.placement.cpus_busy - 0.02 * std::sqrt(cpus[where.rank].size());
+        for (const uint32_t cpu : cpus[where.rank]) time -= own_load[where.host][cpu] * length(where);
+        others[where.rank] = std::max(0.0, time);
+    }
+    return others;
 }
 
-Finding explain(const Report& report, const Crowd& crowd, double cost, size_t crowds) {
+Finding explain_crowd(const Report& report, const Crowd& crowd, double cost, size_t crowds) {
     std::set<uint32_t> ranks;
     for (const uint32_t location : crowd.locations) ranks.insert(report.definitions.locations[location].rank);
     const bool of_ranks = ranks.size() == crowd.locations.size();
@@ -98,27 +134,93 @@ Finding explain(const Report& report, const Crowd& crowd, double cost, size_t cr
     return finding;
 }
 
+Finding explain_contention(const Report& report, const Spread& costs, const std::vector<double>& others) {
+    const Location& where = report.definitions.locations[costs.max_location];
+    const double throttled = where.placement.throttled;
+    const bool by_quota = throttled > others[where.rank];
+    Finding finding;
+    finding.kind = "cpu_contention";
+    finding.title = (by_quota ? "A CPU quota on " : "Other work on ") + where.host;
+    finding.text = fmt::format(
+        "It kept {} waiting for a CPU, for {} in all. That inflates all other times, and causes waits that "
+        "are "
+        "no fault of the program. {}",
+        words::location(report.definitions, costs.max_location),
+        words::duration(where.placement.waiting_for_cpu),
+        by_quota ? "Raise the CPU limit of the job's container or cgroup, and measure again."
+                 : "Measure again on cores that nothing else uses.");
+    finding.cost = costs.sum;
+    finding.culprit = costs.max_location;
+    return finding;
+}
+
+// The kernel's figures have no times, so they cannot be cut to a stretch.
+void note_whole_run(Report& report) {
+    Spread shares;
+    for (uint32_t location = 0; location < report.threads.size(); ++location) {
+        const Placement& placement = report.definitions.locations[location].placement;
+        if (placement.waiting_for_cpu > 0)
+            shares.add(placement.waiting_for_cpu / (placement.on_cpu + placement.off_cpu), location);
+    }
+    if (shares.max <= noted_share) return;
+    report.notes.push_back(
+        fmt::format("Of the whole run, {} spent {} waiting for a CPU, which may inflate all times. The "
+                    "report without --from "
+                    "and --to gives the cause.",
+                    words::location(report.definitions, shares.max_location), words::percent(shares.max)));
+}
+
 }  // namespace
 
-std::optional<Finding> judge_placement(Report& report) {
-    // The kernel's figures are for the whole run.
-    if (report.chosen) return std::nullopt;
+std::vector<Finding> judge_placement(Report& report) {
+    const Definitions& definitions = report.definitions;
+    if (report.chosen) {
+        note_whole_run(report);
+        return {};
+    }
+    const CpuDelay delay(report);
+    if (delay.cost <= 0) return {};
     const std::vector<Crowd> crowds = find_crowds(report);
-    std::optional<Finding> worst;
-    for (const Crowd& crowd : crowds) {
-        const double cost = time_lost(report, crowd.locations);
-        if (cost > (worst ? worst->cost : 0)) worst = explain(report, crowd, cost, crowds.size());
+    const std::vector<double> crowded = shares_of_crowds(report, crowds);
+    const std::vector<double> others = other_work(definitions);
+    std::vector<double> to_crowds(crowded.size(), 0);
+    Spread to_others;
+    Spread unexplained;
+    for (uint32_t location = 0; location < crowded.size(); ++location) {
+        if (delay.parts[location] == 0) continue;
+        const Location& where = definitions.locations[location];
+        const double taken = others[where.rank] + where.placement.throttled;
+        const double foreign = std::min(1 - crowded[location], taken / where.placement.waiting_for_cpu);
+        const double cost = delay.cost * delay.parts[location];
+        to_others.add(cost * foreign, location);
+        if (crowded[location] > 0) {
+            to_crowds[location] = cost * (1 - foreign);
+        } else {
+            unexplained.add(cost * (1 - foreign), location);
+        }
     }
-    for (uint32_t location = 0; crowds.empty() && location < report.threads.size(); ++location) {
-        const double lost = time_lost(report, {location});
-        if (lost <= 0.1 * report.efficiency.runtime()) continue;
-        report.notes.push_back(fmt::format("Other work on {} kept {} waiting for a CPU for up to {}.",
-                                           report.definitions.locations[location].host,
-                                           words::location(report.definitions, location),
-                                           words::duration(lost)));
-        break;
+
+    std::vector<Finding> findings;
+    if (to_others.sum > least_contention * report.efficiency.recorded)
+        findings.push_back(explain_contention(report, to_others, others));
+    const auto loss = [&](const Crowd& crowd) {
+        double sum = 0;
+        for (const uint32_t location : crowd.locations) sum += to_crowds[location];
+        return sum;
+    };
+    if (!crowds.empty()) {
+        findings.push_back(explain_crowd(report, std::ranges::max(crowds, {}, loss),
+                                         std::accumulate(to_crowds.begin(), to_crowds.end(), 0.0),
+                                         crowds.size()));
     }
-    return worst;
+    if (unexplained.sum > noted_share * report.efficiency.recorded) {
+        report.notes.push_back(fmt::format(
+            "Waiting for a CPU cost about {}, most of all on {}, and other work does not explain it. Threads "
+            "that "
+            "are not bound to cores may have shared one, or the program has threads that are not traced.",
+            words::duration(unexplained.sum), words::location(definitions, unexplained.max_location)));
+    }
+    return findings;
 }
 
 }  // namespace rankscope::report

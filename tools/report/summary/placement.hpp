@@ -4,8 +4,8 @@
 
 namespace rankscope::report {
 
-// A finding if threads that share cores lost time to each other. If threads that have cores of their own
-// were kept waiting, that becomes a note.
-std::optional<Finding> judge_placement(Report& report);
+// The time lost by waiting for a CPU: to the job's own threads where they outnumber their CPUs, and to other
+// work. What is no finding may become a note.
+std::vector<Finding> judge_placement(Report& report);
 
 }  // namespace rankscope::report

@@ -56,6 +56,7 @@ struct Row {
     std::optional<NamedPlace> to;
     Activity activity = Activity::computation;
     Role role = Role::other;
+    bool awaits_all_ranks = false;
     uint64_t calls = 0;
     uint64_t bytes = 0;
     Spread time;  // over the threads that ran it, with the calls inside it
@@ -64,12 +65,11 @@ struct Row {
     double maybe_waiting = 0;  // for a partner whose side the trace does not tell
     double critical = 0;
     uint32_t call_site = none;
-    bool outside_mpi = false;
     // Of a stretch: the rows of the calls at its two ends, and whether it lies in a parallel region.
     uint32_t from_row = none;
     uint32_t to_row = none;
     bool in_team = false;
-    // The parts of `calls` and `exclusive` from MPI_Init to MPI_Finalize, on masters and their workers.
+    // The parts of `calls` and `exclusive` from MPI_Init to MPI_Finalize.
     uint64_t calls_in_phase = 0;
     double in_phase = 0;
     double idling = 0;  // the time that other threads of the rank had no work meanwhile
@@ -90,10 +90,12 @@ struct RegionShare {
 
 struct Thread {
     bool present = false;
-    bool in_model = false;  // a master or an OpenMP worker
+    bool in_model = false;    // a master or an OpenMP worker
+    bool is_sampled = false;  // with few samples lost
     uint64_t calls = 0;
     // From MPI_Init to MPI_Finalize.
     std::array<double, activities> time{};
+    double unmeasured = 0;  // part of the tracer's time
     std::array<double, wait_kinds> waits{};
     double critical = 0;
     Amount sent;
@@ -151,6 +153,7 @@ struct WaitState {
     double time = 0;
     double cost = 0;              // in wall time
     std::vector<Share> ranks;     // that waited, in their order
+    std::vector<Share> waiters;   // the same by location
     std::vector<Share> awaited;   // locations, the longest first
     std::vector<Cause> causes;    // the largest first
     std::vector<Share> culprits;  // the causes by location, or failing those the awaited
@@ -192,7 +195,7 @@ struct Sampling {
     uint64_t count = 0;
     uint64_t in_runtimes = 0;  // of the count: in MPI, the OpenMP runtime or the tracer
     uint64_t lost = 0;
-    std::map<uint32_t, std::vector<Time>> by_row;
+    std::map<uint32_t, std::vector<Time>> by_row;  // from MPI_Init to MPI_Finalize
 };
 
 // The figures include all that is below the node.

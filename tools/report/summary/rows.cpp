@@ -56,10 +56,8 @@ public:
                                 : std::max(row.inclusive, row.exclusive),
                             row.exclusive, counts};
             add(by_row[map.back()], part);
-            if (where.thread == 0 || totals.works_in_phase != 0) {
-                report_.rows[map.back()].calls_in_phase += row.calls_in_phase;
-                report_.rows[map.back()].in_phase += definitions_.seconds(row.in_phase);
-            }
+            report_.rows[map.back()].calls_in_phase += row.calls_in_phase;
+            report_.rows[map.back()].in_phase += definitions_.seconds(row.in_phase);
             if (row.region == none) {
                 add_counts(thread.computation_counts, counts);
                 if (row.inside != none) {
@@ -67,7 +65,6 @@ public:
                     add(by_row[map[row.inside]], within);
                     add(by_region[region_number(rows_[row.inside].region)], within);
                 }
-                if (row.in_phase == 0) report_.rows[map.back()].outside_mpi = true;
                 if (row.in_team == 0 && where.thread == 0) {
                     report_.rows[map.back()].idling +=
                         definitions_.seconds(row.in_phase) * team_sizes_[where.rank];
@@ -187,6 +184,7 @@ private:
         row.at = {definition.name, definition.place};
         row.activity = definition.activity;
         row.role = definition.role;
+        row.awaits_all_ranks = definition.awaits_all_ranks;
         return row;
     }
 

@@ -82,6 +82,7 @@ void summarise_run(const Plan& plan, const Tables& tables, const RowMaps& maps, 
         Thread& thread = report.threads[location];
         thread.present = totals.events > 0 || totals.last != 0;
         thread.in_model = thread.present && (where.thread == 0 || totals.works_in_phase != 0);
+        thread.unmeasured = definitions.seconds(totals.unmeasured);
         report.events += totals.events;
         stray_leaves += totals.stray_leaves;
         if (totals.last != 0)

@@ -4,6 +4,7 @@
 
 #include "tools/report/exchange/key_map.hpp"
 #include "tools/report/summary/ranking.hpp"
+#include "tools/report/summary/sections.hpp"
 #include "tools/report/summary/words.hpp"
 
 namespace rankscope::report {
@@ -54,23 +55,44 @@ void compare_histories(const States& states, uint32_t waiter, const SampledWait&
     add(less, UINT64_MAX, 0);
 }
 
+// What remains of each row's excess once the waiters' counterparts are taken from it, as a share.
+std::map<uint32_t, double> remaining_shares(const Report& report, const RowMaps& sorted_maps,
+                                            const Tally& tally) {
+    std::map<uint32_t, double> extra;
+    std::map<uint32_t, double> elsewhere;
+    for (const auto& [key, instants] : tally.excess) {
+        const auto row = static_cast<uint32_t>(key);
+        if (row == none) continue;
+        if (instants > 0) {
+            extra[row] += static_cast<double>(instants);
+        } else if (!std::ranges::binary_search(sorted_maps[key >> 32], row)) {
+            elsewhere[row] -= static_cast<double>(instants);
+        }
+    }
+    std::map<uint32_t, double> shares = extra;
+    cancel_counterparts(report, shares, elsewhere);
+    for (auto& [row, share] : shares) share /= extra[row];
+    return shares;
+}
+
 // The sampled excess says where the exactly known time goes.
-void name_causes(Tally& tally) {
+void name_causes(const std::map<uint32_t, double>& shares, Tally& tally) {
     WaitState& state = tally.state;
     state.awaited = longest_first(tally.awaited);
-    std::vector<std::pair<int64_t, uint64_t>> ranked;
-    int64_t total = 0;
+    std::vector<std::pair<double, uint64_t>> ranked;
     for (const auto& [key, instants] : tally.excess) {
-        if (instants <= 0 || static_cast<uint32_t>(key) == none) continue;
-        ranked.emplace_back(-instants, key);
-        total += instants;
+        const auto share = shares.find(static_cast<uint32_t>(key));
+        if (instants > 0 && share != shares.end() && share->second > 0)
+            ranked.emplace_back(-static_cast<double>(instants) * share->second, key);
     }
     std::sort(ranked.begin(), ranked.end());
+    double total = 0;
+    for (const auto& [instants, key] : ranked) total += instants;
     std::map<uint32_t, double> by_location;
     std::map<uint32_t, double> by_row;
     for (const auto& [instants, key] : ranked) {
         const Cause cause{static_cast<uint32_t>(key >> 32), static_cast<uint32_t>(key),
-                          state.time * static_cast<double>(-instants) / static_cast<double>(total)};
+                          state.time * instants / total};
         by_location[cause.location] += cause.time;
         by_row[cause.row] += cause.time;
         if (state.causes.size() < most_causes) state.causes.push_back(cause);
@@ -136,8 +158,11 @@ void summarise_waits(const Tables& tables, const RowMaps& maps, const States& st
             // While a master waits outside a team, its workers have nothing to do either.
             const bool holds_up_rank =
                 definitions.locations[location].thread == 0 && rows[total.row].in_team == 0;
-            state.cost +=
-                time * (holds_up_rank ? rank_threads[rank] : 1) / std::max(report.efficiency.threads, 1U);
+            state.cost += time * (holds_up_rank ? rank_threads[rank] : 1) /
+                          std::max({report.efficiency.threads, report.rows[state.row].time.threads, 1U});
+            if (state.waiters.empty() || state.waiters.back().who != location)
+                state.waiters.push_back({location, 0});
+            state.waiters.back().time += time;
             if (state.ranks.empty() || state.ranks.back().who != rank) state.ranks.push_back({rank, 0});
             state.ranks.back().time += time;
             tally.awaited[total.culprit] += time;
@@ -149,8 +174,10 @@ void summarise_waits(const Tables& tables, const RowMaps& maps, const States& st
             compare_histories(states, location, wait, tallies[{maps[location][wait.row], wait.kind}].excess);
         });
     }
+    RowMaps sorted_maps = maps;
+    for (std::vector<uint32_t>& map : sorted_maps) std::ranges::sort(map);
     for (auto& [key, tally] : tallies) {
-        name_causes(tally);
+        name_causes(remaining_shares(report, sorted_maps, tally), tally);
         report.wait_states.push_back(std::move(tally.state));
     }
     keep_largest(report.wait_states, &WaitState::time);

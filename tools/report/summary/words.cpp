@@ -85,6 +85,12 @@ std::string row(const Row& row) {
     return row.to ? call(row.at) + " -> " + call(*row.to) : call(row.at);
 }
 
+std::string code(const Row& row) {
+    if (!row.to) return call(row.at);
+    if (row.is_body()) return "the " + words::row(row);
+    return fmt::format("the computation between {} and {}", call(row.at), call(*row.to));
+}
+
 std::string location(const Definitions& definitions, uint32_t location) {
     const Location& where = definitions.locations[location];
     if (definitions.locations.size() == definitions.ranks) return fmt::format("rank {}", where.rank);

@@ -20,6 +20,8 @@ std::string place(const Place& place);
 std::string call(const NamedPlace& named);
 // A call, or the two ends of a stretch.
 std::string row(const Row& row);
+// The same within a sentence.
+std::string code(const Row& row);
 
 std::string location(const Definitions& definitions, uint32_t location);
 // As in "ranks 0-2, 7 and 90 more". `sorted` is not empty.

@@ -18,7 +18,9 @@ public:
         : plan_(plan),
           tables_(tables),
           phase_(phase),
+          own_phase_(tables.phases.only(plan.definitions.locations[location].rank)),
           location_(location),
+          flushes_(tables.flushes, tables.flushes.chunks(location)),
           polls_(tables.polls, tables.polls.chunks(location)),
           hops_(tables.hops, location, plan.chunk_records),
           sampled_(tables.sampled_waits, location, plan.chunk_records),
@@ -56,9 +58,23 @@ public:
     }
 
 private:
+    Ticks flushing(Stretch wait) {
+        Ticks ticks = 0;
+        for (; flushes_.get() != nullptr && flushes_.get()->start < wait.end; flushes_.advance()) {
+            ticks += wait.overlap(flushes_.get()->start, flushes_.get()->stop);
+            if (flushes_.get()->stop > wait.end) break;
+        }
+        return ticks;
+    }
+
     [[gnu::always_inline]] void book(const Wait& wait, bool counts) {
-        const Ticks begin = std::max(wait.begin, free_from_);
-        const Ticks until = std::min(wait.until, phase_.end);
+        Ticks begin = std::max(wait.begin, free_from_);
+        Ticks until = std::min(wait.until, phase_.end);
+        // A call's time counts only in its own rank's phase, and so must the waiting that is part of it.
+        if (wait.kind() != WaitKind::idle && wait.kind() != WaitKind::finalize) {
+            begin = own_phase_.clamp(begin);
+            until = own_phase_.clamp(until);
+        }
         if (until <= begin) return;
         if (wait.kind() == WaitKind::unknown) {
             unknown_[wait.row] += until - begin;
@@ -74,7 +90,7 @@ private:
                           .first.value();
         }
         total_->count += counts ? 1 : 0;
-        total_->ticks += until - begin;
+        total_->ticks += until - begin - flushing({begin, until});
         hops_.add(location_, {until, wait.culprit});
         if (lane_) lane_->add({begin, until, kind});
 
@@ -96,7 +112,9 @@ private:
     const Plan& plan_;
     Tables& tables_;
     Stretch phase_;
+    Stretch own_phase_;
     uint32_t location_;
+    Cursor<Flush> flushes_;
     Cursor<Poll> polls_;
     Outbox<Hop> hops_;
     Outbox<SampledWait> sampled_;
@@ -127,7 +145,10 @@ void settle_waits(const Plan& plan, Tables& tables, Stretch phase, uint32_t loca
             std::tie(slot.until, slot.culprit, slot.step_and_kind))
             slot = wait;
     };
-    for (auto rest = tables.waits.chunks(pair_key(location, 0), pair_key(location, none)); !rest.empty();) {
+    const LocationTotals totals = tables.locations.only(location);
+    const bool takes_part = totals.is_worker == 0 || totals.works_in_phase != 0;
+    for (auto rest = tables.waits.chunks(pair_key(location, 0), pair_key(location, none));
+         takes_part && !rest.empty();) {
         tables.waits.for_each(take_group(rest, [](const Chunk& chunk) { return chunk.key; }), keep_if_latest);
         for (Wait& wait : latest) {
             if (wait.until == 0) continue;
