@@ -54,6 +54,7 @@ void prepare_for_end(Call& call) {
         call.thread().process().modules().copy_replaced_files();
         look_for_untraced();
         try {
+            call.thread().process().placement().finish();
             call.thread().process().prepare_for_exit();
         } catch (const std::system_error&) {
             // It is tried again at exit, and reported then.

@@ -34,6 +34,7 @@ endfunction()
 add_library(rankscope_runtime SHARED
   runtime/budget.cpp
   runtime/converter_process.cpp
+  runtime/cpu_load.cpp
   runtime/host.cpp
   runtime/journal_place.cpp
   runtime/launch.cpp

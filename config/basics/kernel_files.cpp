@@ -45,6 +45,10 @@ std::string kernel_setting(const std::string& path, std::string_view prefix) {
     return rest != std::string::npos ? trimmed(text.substr(rest, text.find('\n', rest) - rest)) : "";
 }
 
+std::vector<std::string> kernel_lines(const std::string& path) {
+    return split(read_start(path, [](const std::string&) { return false; }), '\n');
+}
+
 std::vector<std::string> command_line(const std::string& process) {
     const std::string text = read_start("/proc/" + process + "/cmdline", [](const std::string& start) {
         return start.size() >= longest_file;

@@ -56,14 +56,27 @@ void Placement::update_own(Location& location) {
 }
 
 void Placement::start_afresh(Location& location) {
-    update_own(location);
     const std::lock_guard lock(mutex_);
-    journal::Usage& usage = location.stream.header().usage;
-    usage = {0, 0, 0, usage.numa_nodes};
+    load_ = {};
+    update_tenants();
+    note_numa_node(location);
+    for (const Tenant& tenant : tenants_) {
+        if (tenant.location == nullptr) continue;
+        journal::Usage& usage = tenant.location->stream.header().usage;
+        usage = {0, 0, 0, usage.numa_nodes};
+    }
 }
 
-void Placement::update_all() {
+void Placement::finish() {
     const std::lock_guard lock(mutex_);
+    update_tenants();
+    if (std::exchange(finished_, true)) return;
+    std::set<uint32_t> cpus;
+    for (const Tenant& tenant : tenants_) cpus.insert(tenant.cpus.begin(), tenant.cpus.end());
+    if (const auto load = load_.read(cpus)) journal_.define(*load);
+}
+
+void Placement::update_tenants() {
     for (Tenant& tenant : tenants_) {
         if (tenant.location != nullptr) update(tenant);
     }
@@ -80,11 +93,13 @@ void Placement::update(Tenant& tenant) {
     Location& location = *tenant.location;
     const std::optional<journal::Usage> now = read_usage(tenant.thread);
     if (!now || now->on_cpu_ns < tenant.last.on_cpu_ns) return;
-    journal::Usage& total = location.stream.header().usage;
-    total.observed_ns += now->observed_ns - tenant.last.observed_ns;
     tenants_cpu_ns_ += now->on_cpu_ns - tenant.last.on_cpu_ns;
-    total.on_cpu_ns += now->on_cpu_ns - tenant.last.on_cpu_ns;
-    total.waiting_for_cpu_ns += now->waiting_for_cpu_ns - tenant.last.waiting_for_cpu_ns;
+    if (!finished_) {
+        journal::Usage& total = location.stream.header().usage;
+        total.observed_ns += now->observed_ns - tenant.last.observed_ns;
+        total.on_cpu_ns += now->on_cpu_ns - tenant.last.on_cpu_ns;
+        total.waiting_for_cpu_ns += now->waiting_for_cpu_ns - tenant.last.waiting_for_cpu_ns;
+    }
     tenant.last = *now;
 
     // Programs often pin their threads after they have started.

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include "preload/clock/clock.hpp"
+#include "preload/runtime/cpu_load.hpp"
 #include "preload/runtime/locations.hpp"
 
 namespace rankscope {
@@ -17,7 +18,8 @@ public:
     void bind(Location& location);
     // Does nothing if another thread has taken the location since.
     void update_own(Location& location);
-    void update_all();
+    // At the call of MPI_Finalize, or else at exit. Time on and off the CPU is not counted from then on.
+    void finish();
     // Whether threads without a location have used a notable share of the process's CPU time.
     bool misses_much_cpu_time() const;
     // MPI_Init waits and competes in ways that say nothing about the program.
@@ -33,12 +35,15 @@ private:
 
     static uint64_t process_cpu_ns() { return Clock::nanoseconds(CLOCK_PROCESS_CPUTIME_ID); }
     void update(Tenant& tenant);
+    void update_tenants();
     void update_peak_memory();
 
     journal::JournalWriter& journal_;
     std::mutex mutex_;
     uint64_t process_cpu_ns_at_start_ = process_cpu_ns();
     std::atomic<uint64_t> tenants_cpu_ns_ = 0;
+    CpuLoadMeter load_;
+    bool finished_ = false;
     std::vector<Tenant> tenants_;  // by location
 };
 

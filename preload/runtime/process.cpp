@@ -152,7 +152,7 @@ void Process::at_exit(int status) noexcept try {
     if (Thread::current() == nullptr || !Thread::current()->is_in_own_work()) {
         modules_.copy_replaced_files();
         look_for_untraced();
-        placement_.update_all();
+        placement_.finish();
         if (placement_.misses_much_cpu_time()) {
             note_quietly(
                 "Over a tenth of a rank's CPU time went to threads that called neither MPI nor OpenMP. "

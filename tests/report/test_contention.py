@@ -10,6 +10,7 @@ from otf2.enums import Type
 from pytest import approx
 from report_support import one, scripted
 
+from support.binaries import output_of
 from support.job import NO_COUNTERS, mpirun, program
 
 CPUS = sorted(os.sched_getaffinity(0))[:2]
@@ -42,6 +43,7 @@ def test_other_work_is_the_first_finding_at_its_full_size(job, mode, yields):
     report, runtime = run_on(job, CPUS, "balanced", yields, mode)
     first = report["findings"][0]
     assert first["kind"] == "cpu_contention" and first["cost_s"] == approx(runtime - WORK_S, rel=0.25)
+    assert '"cpus busy"' in output_of("otf2-print", "-G", job.output / "traces.otf2")
     assert "shared_core" not in [finding["kind"] for finding in report["findings"]]
 
 

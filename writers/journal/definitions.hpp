@@ -119,7 +119,16 @@ struct Untraced {
     std::string sentence() const { return runtime + " is not traced, because " + reason; }
 };
 
+// Who had a claim on the process's CPUs, over the same time as its threads' Usage.
+struct CpuLoad {
+    static constexpr uint8_t kind = 24;
+    uint64_t busy_ns;       // summed over those CPUs, whoever used them
+    uint64_t process_ns;    // of all the process's threads
+    uint64_t throttled_ns;  // by the quotas of its cgroups
+    auto fields() { return std::tie(busy_ns, process_ns, throttled_ns); }
+};
+
 using GeneralDefinitions = Kinds<ProcessDefinition, LocationDefinition, ModuleDefinition, SiteDefinition,
-                                 CounterList, CounterSelection, Note, ModuleStamp, Untraced>;
+                                 CounterList, CounterSelection, Note, ModuleStamp, Untraced, CpuLoad>;
 
 }  // namespace rankscope::journal

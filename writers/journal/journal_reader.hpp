@@ -31,6 +31,7 @@ struct Contents {
     // Not every part has these.
     std::vector<ModuleStamp> stamps;
     std::vector<Untraced> untraced;
+    CpuLoad cpu_load{};  // zeros if the process did not get to measure it
     // Where it was read from.
     std::filesystem::path directory;
 

@@ -7,7 +7,9 @@ namespace rankscope::otf2 {
 void Part::save(const std::filesystem::path& path) && {
     auto stamps = std::move(contents.stamps);
     auto untraced = std::move(contents.untraced);
-    const std::string body = journal::encode(std::move(*this), std::move(stamps), std::move(untraced));
+    const journal::CpuLoad cpu_load = contents.cpu_load;
+    const std::string body =
+        journal::encode(std::move(*this), std::move(stamps), std::move(untraced), cpu_load);
     journal::File file = journal::File::open(path, O_WRONLY | O_CREAT | O_EXCL);
     file.write_at(
         0, journal::encode(journal::format_version, journal::checksum(body.data(), body.size()), body));
@@ -26,6 +28,7 @@ Part Part::load(const std::filesystem::path& path) {
     journal::Decoder decoder(body);
     auto part = decoder.read<Part>();
     if (!decoder.at_end()) decoder(part.contents.stamps), decoder(part.contents.untraced);
+    if (!decoder.at_end()) decoder(part.contents.cpu_load);
     part.contents.directory = path.parent_path();
     return part;
 }

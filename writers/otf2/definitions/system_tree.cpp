@@ -68,14 +68,14 @@ void SystemTree::add_usage(OTF2_LocationRef id, const journal::Usage& usage) {
         definitions_.add_property(Section::location_property, property, id, names::numa_nodes,
                                   as_ranges(nodes));
     if (usage.observed_ns == 0) return;
-    const std::pair<const char*, uint64_t> times[] = {
-        {"on cpu", usage.on_cpu_ns},
-        {names::off_cpu, usage.observed_ns - std::min(usage.observed_ns, usage.on_cpu_ns)},
-        {names::waiting_for_cpu, usage.waiting_for_cpu_ns}};
-    for (const auto& [name, ns] : times) {
-        definitions_.add(Section::location_property, property, id, definitions_.string(name),
-                         OTF2_TYPE_UINT64, OTF2_AttributeValue{.uint64 = ns});
-    }
+    add_time(id, names::on_cpu, usage.on_cpu_ns);
+    add_time(id, names::off_cpu, usage.observed_ns - std::min(usage.observed_ns, usage.on_cpu_ns));
+    add_time(id, names::waiting_for_cpu, usage.waiting_for_cpu_ns);
+}
+
+void SystemTree::add_time(OTF2_LocationRef id, const char* name, uint64_t ns) {
+    definitions_.add(Section::location_property, OTF2_GlobalDefWriter_WriteLocationProperty, id,
+                     definitions_.string(name), OTF2_TYPE_UINT64, OTF2_AttributeValue{.uint64 = ns});
 }
 
 void SystemTree::add(const Part& part) {
@@ -95,6 +95,11 @@ void SystemTree::add(const Part& part) {
                                       id, name, text);
         };
         add_usage(id, summary.usage);
+        if (const journal::CpuLoad& load = part.contents.cpu_load; load.process_ns != 0) {
+            add_time(id, names::process_on_cpu, load.process_ns);
+            add_time(id, names::cpus_busy, load.busy_ns);
+            add_time(id, names::throttled, load.throttled_ns);
+        }
         add_property(names::affinity, as_ranges(part.contents.locations[thread].cpus));
         if (summary.activity.kind == Activity::inside)
             add_property(names::last_call, part.contents.sites[summary.activity.site].name);

@@ -23,6 +23,7 @@ public:
 private:
     OTF2_SystemTreeNodeRef add_node(const std::string& name, const char* kind, OTF2_SystemTreeNodeRef parent,
                                     OTF2_SystemTreeDomain domain);
+    void add_time(OTF2_LocationRef id, const char* name, uint64_t ns);
     void add_usage(OTF2_LocationRef id, const journal::Usage& usage);
     void add_rank(uint32_t rank, OTF2_SystemTreeNodeRef host);
     void add_location(OTF2_LocationRef id, const std::string& name, uint64_t events);
