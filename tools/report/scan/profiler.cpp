@@ -244,8 +244,6 @@ void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& s
         replace_by_totals(*source);
         cut_totals_to_phase(*source);
     }
-    totals_.time = {};
-    totals_.unmeasured = 0;
     if (source) add_samples(*source);
     for (size_t row = 0; row < rows_.size(); ++row) {
         totals_.time[index_of(activities_[row])] += rows_[row].in_phase;

@@ -50,7 +50,6 @@ struct LocationTotals {
     Ticks finalize_begin = 0;  // 0 if there was none
     uint64_t from_totals = 0;
     std::array<Ticks, activities> time{};  // in the rank's phase
-    std::array<Ticks, activities> time_before_finalize{};
     uint64_t boundaries = 0;
     Ticks shortest_interval = UINT64_MAX;
     Ticks unmeasured = 0;  // in the rank's phase

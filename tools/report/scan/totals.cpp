@@ -79,13 +79,9 @@ void Profiler::replace_by_totals(const totals::Location& source) {
             if (columns[index] != none)
                 counts_[row * columns_.size() + columns[index]] += segment.counters[index];
         }
-        const auto activity = index_of(activities_[row]);
-        if (!segment.key.outside_mpi) totals_.time[activity] += segment.ticks;
-        if (segment.key.kind == totals::SegmentKey::unmeasured) totals_.unmeasured += segment.ticks;
         if (segment.key.kind == totals::SegmentKey::idle) totals_.is_worker = 1;
     }
     totals_.boundaries = boundaries;
-    totals_.time_before_finalize = totals_.time;
 
     for (uint32_t call = 0; call < source.calls.size(); ++call) {
         const totals::CallSums& sums = source.calls[call].sums;
