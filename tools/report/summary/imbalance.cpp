@@ -34,11 +34,11 @@ public:
         }
         for (const auto& [section, groups] : times) {
             double cost = 0;
-            const std::vector<Share>* worst = nullptr;
+            const std::vector<Share>* worst = &groups.begin()->second;
             for (const auto& [rank, group] : groups) {
                 const double part = static_cast<double>(group.size()) / report_.efficiency.threads;
                 cost += excess(group) * (of_threads_ ? part : 1);
-                if (worst == nullptr || excess(group) > excess(*worst)) worst = &group;
+                if (excess(group) > excess(*worst)) worst = &group;
             }
             // A collective may be among few ranks, and then one section can make up for another.
             cost = std::min(cost, report_.efficiency.recorded - useful.mean());
@@ -67,6 +67,8 @@ private:
     // Of the slowest over the mean, less what the others may have done while only they were not recorded.
     double excess(const std::vector<Share>& group) const {
         const Spread spread = spread_of(group);
+        // Parallel regions are recorded even during a pause.
+        if (of_threads_) return spread.max - spread.mean();
         double unseen = -report_.threads[spread.max_location].unmeasured;
         for (const Share& member : group) unseen += report_.threads[member.who].unmeasured / spread.threads;
         return std::max(0.0, spread.max - spread.mean() - std::max(unseen, 0.0));

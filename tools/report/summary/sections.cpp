@@ -108,7 +108,9 @@ void cancel_counterparts(const Report& report, std::map<uint32_t, double>& extra
     }
     keep_largest(candidates, &Share::time, most_candidates);
     for (const auto end : {&Row::to_row, &Row::from_row}) {
-        for (auto& [row, time] : elsewhere) {
+        for (auto& entry : elsewhere) {
+            const uint32_t row = entry.first;
+            double& time = entry.second;
             for (const Share& candidate : candidates) {
                 if (report.rows[candidate.who].*end != report.rows[row].*end) continue;
                 const double common = std::min(time, extra[candidate.who]);
