@@ -45,9 +45,12 @@ public:
 
     Call(const Call&) = delete;
 
-    [[gnu::always_inline]] ~Call() {
+    [[gnu::always_inline]] ~Call() { leave(); }
+
+    [[gnu::always_inline]] void leave() {
         if (has_entered_) [[likely]]
             thread_.write(journal::Leave{returned()});
+        has_entered_ = false;
     }
 
     // When the real call returned. The clock is read once, at the first use.

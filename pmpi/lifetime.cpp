@@ -40,12 +40,16 @@ void record_start(Call& call) {
         call.thread().process().journal().define(started);
         call.thread().process().placement().start_afresh(call.thread().location());
         learn_common_types();
+        // MPI has just loaded its components, which would else be listed in the application's next call.
+        call.thread().process().modules().name_at(0);
         PollRun::set_clock_rate(call.thread().process().clock().ns_per_tick());
         scope::start(call.thread(), started.rank, started.ranks);
     });
     const uint32_t world = define(call, MPI_COMM_WORLD, journal::Origin::world, journal::no_communicator);
     const uint32_t self = define(call, MPI_COMM_SELF, journal::Origin::self, journal::no_communicator);
     call.record(journal::CommunicatorsChanged{call.returned(), true, world, world, self});
+    call.leave();
+    scope::announce_start(call.thread());
 }
 
 // MPI_Finalize mostly waits, so the converter can load meanwhile.

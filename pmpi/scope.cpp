@@ -72,6 +72,10 @@ void start(Thread& thread, uint32_t rank, uint32_t ranks) {
     if (window_start != 0 || window_stop != UINT64_MAX) is_restricted = true;
 }
 
+void announce_start(Thread& thread) noexcept {
+    if (is_restricted) update(thread);
+}
+
 void set_paused(Thread* thread, bool paused) noexcept {
     if (!settings().mpi.pcontrol) return;
     is_paused = paused;

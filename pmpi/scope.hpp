@@ -44,6 +44,8 @@ Treatment restricted_treatment(Thread& thread, const Function& function) noexcep
 
 // When MPI_Init returns.
 void start(Thread& thread, uint32_t rank, uint32_t ranks);
+// After MPI_Init's Leave, since recording may be off from there on.
+void announce_start(Thread& thread) noexcept;
 void set_paused(Thread* thread, bool paused) noexcept;
 
 }  // namespace scope

@@ -14,8 +14,8 @@ public:
     Budget(const config::Recording& config, uint32_t ranks, std::filesystem::path archive_directory,
            std::filesystem::path journal_directory);
 
-    // For a page of journal with that many boundaries, each with that many counters. True if it is time to ask
-    // for a verdict, which may take system calls.
+    // For a page of journal with that many boundaries, each with that many counters. True if it is time to
+    // ask for a verdict, which may take system calls.
     bool spend(uint64_t journal_bytes, uint64_t boundaries, size_t counters) noexcept;
     journal::Stop verdict() noexcept;
 

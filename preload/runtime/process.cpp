@@ -69,7 +69,10 @@ Process* Process::start(Cause cause) noexcept {
         try {
             running_process = new Process(cause);
             static Process* const self = running_process;
-            rankscope_shim.at_exit = [](int status) { self->at_exit(status); };
+            rankscope_shim.at_exit = [](int status) {
+                const Undisturbed until_the_end;
+                self->at_exit(status);
+            };
             __atomic_store_n(&rankscope_shim.before_unloading, &Thread::name_samples_now, __ATOMIC_RELEASE);
             pthread_atfork([] { self->locations_.lock(); }, [] { self->locations_.unlock(); },
                            [] { self->in_forked_child(); });
@@ -146,7 +149,6 @@ void Process::prepare_for_exit() {
 void Process::at_exit(int status) noexcept try {
     // A child made by vfork or clone has not been through the fork handlers.
     if (getpid() != pid_) return;
-    const Undisturbed undisturbed;
     Thread::record_last_stretch();
     // A signal handler may call exit while this thread holds a lock.
     if (Thread::current() == nullptr || !Thread::current()->is_in_own_work()) {

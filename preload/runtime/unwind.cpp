@@ -79,7 +79,8 @@ struct Search {
 EarlierCall look_for_earlier_call(Caller caller, uintptr_t stack, Modules& modules) {
     Search search{caller, stack, modules};
     _Unwind_Backtrace(
-        [](_Unwind_Context* context, void* data) { return static_cast<Search*>(data)->step(context); }, &search);
+        [](_Unwind_Context* context, void* data) { return static_cast<Search*>(data)->step(context); },
+        &search);
     return search.found;
 }
 

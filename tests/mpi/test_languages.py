@@ -42,7 +42,8 @@ def test_mpi4py(job):
         else:
             assert world.recv() == "hello"
         """
-    archive = job.trace(mpirun(2, sys.executable, "-c", script))
+    (job.directory / "hello.py").write_text(script)
+    archive = job.trace(mpirun(2, sys.executable, "hello.py"))
     assert archive.messages_complete and archive.receives() == [(0, 1, 3, int(job.result.stdout))]
     assert [archive.calls()[name] for name in ("MPI_Send", "MPI_Mprobe", "MPI_Mrecv")] == [1, 1, 1]
 

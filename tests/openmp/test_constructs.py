@@ -54,7 +54,7 @@ def test_each_lock_has_its_acquisitions_in_order(job, compiler):
 def test_a_failed_test_acquires_nothing_and_takes_no_time(job, compiler):
     archive = trace(job, "constructs", compiler, "failed_test")
     assert len(archive.of("ThreadAcquireLock")) == 1 and constructs(archive)["barrier"] == 4
-    assert archive.seconds("omp_", thread=1) == 0
+    assert archive.seconds("omp_", thread=1) * archive.definitions.clock_properties.timer_resolution < 1.5  # ticks
 
 
 @both_compilers

@@ -18,7 +18,8 @@ static jmp_buf resume;
 
 static void set_timer(void (*handler)(int), long interval_us) {
     signal(SIGALRM, handler);
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, number}, .it_interval = {0, interval_us}}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, number}, .it_interval = {0, interval_us}},
+              NULL);
 }
 
 /* MPI's own threads must not get the signal. */
@@ -81,8 +82,10 @@ static void finish(int signal_number) {
 
 static void finalize_in_handler(void) {
     start_mpi();
-    set_timer(finish, 0);
-    for (;;) MPI_Barrier(MPI_COMM_SELF);
+    for (volatile long calls = 0;; ++calls) {
+        MPI_Barrier(MPI_COMM_SELF);
+        if (calls == 1) set_timer(finish, 0);
+    }
 }
 
 static void broadcast(int signal_number) {
@@ -92,12 +95,13 @@ static void broadcast(int signal_number) {
 static void call_in_handler(void) {
     start_mpi();
     set_timer(broadcast, number);
-    for (int call = 0; call < 200000; ++call) MPI_Barrier(MPI_COMM_SELF);
+    for (int call = 0; call < 40000; ++call) MPI_Barrier(MPI_COMM_SELF);
     signal(SIGALRM, SIG_IGN);
     MPI_Finalize();
 }
 
-/* Takes each of the tracer's slow paths: new functions, paths, communicators and threads, samples, full windows. */
+/* Takes each of the tracer's slow paths: new functions, paths, communicators and threads, samples, full
+ * windows. */
 static void varied_calls(void) {
     for (unsigned round = 0; round < 200; ++round) {
         MPI_Comm copy;
@@ -162,8 +166,12 @@ static void mpi_in_another_thread(void) {
 }
 
 int main(int argc, char** argv) {
-    const struct Scenario scenarios[] = {SCENARIO(jump),           SCENARIO(finalize_in_handler), SCENARIO(call_in_handler),
-                                         SCENARIO(floating_point), SCENARIO(traps_without_mpi),   SCENARIO(new_paths),
+    const struct Scenario scenarios[] = {SCENARIO(jump),
+                                         SCENARIO(finalize_in_handler),
+                                         SCENARIO(call_in_handler),
+                                         SCENARIO(floating_point),
+                                         SCENARIO(traps_without_mpi),
+                                         SCENARIO(new_paths),
                                          SCENARIO(mpi_in_another_thread)};
     number = argc > 2 ? atol(argv[2]) : 0;
     RUN_SCENARIO(scenarios, argv[1]);

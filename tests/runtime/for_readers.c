@@ -9,8 +9,8 @@
 #include "tests/support/scenarios.h"
 
 /* As codes do that count their own messages. */
-__attribute__((noinline)) int MPI_Send(const void* buffer, int count, MPI_Datatype type, int destination, int tag,
-                                       MPI_Comm comm) {
+__attribute__((noinline)) int MPI_Send(const void* buffer, int count, MPI_Datatype type, int destination,
+                                       int tag, MPI_Comm comm) {
     const int result = PMPI_Send(buffer, count, type, destination, tag, comm);
     __asm__ volatile("");
     return result;

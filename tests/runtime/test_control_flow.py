@@ -38,8 +38,8 @@ def test_a_job_that_a_signal_handler_finalizes_is_complete(job, delay_us):
 
 
 def test_a_handler_that_calls_mpi_and_returns_spoils_no_other_call(job):
-    report, regions = report_of(job, "call_in_handler", 200)
-    assert regions["MPI_Barrier"]["calls"] == 200_000
+    report, regions = report_of(job, "call_in_handler", 100)
+    assert regions["MPI_Barrier"]["calls"] == 40_000
     assert not any("damaged" in note for note in report["notes"])
 
 

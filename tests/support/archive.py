@@ -50,9 +50,9 @@ class Archive:
         return self.properties["OTF2::MPI_COMMUNICATION_COMPLETE"] == "true"
 
     def of(self, *kinds, rank=None, thread=None):
-        """The application's events: the region that only carries a thread's last counts is left out."""
+        """The application's events, without the tracer's own work and the region that carries a thread's last counts."""
         return [event for r, t, event in self.events
-                if (not kinds or kind(event) in kinds) and rank in (None, r) and thread in (None, t)
+                if (kind(event) in kinds if kinds else kind(event) != "BufferFlush") and rank in (None, r) and thread in (None, t)
                 and not (hasattr(event, "region") and event.region.name == "THREAD END")]
 
     def calls(self, **where):

@@ -20,7 +20,6 @@ inline constexpr const char* messages_complete = "OTF2::MPI_COMMUNICATION_COMPLE
 inline constexpr const char* folded_calls = "Folded calls";
 inline constexpr const char* not_read = "Not read";
 inline constexpr const char* thread_end = "THREAD END";
-inline constexpr const char* count_unit = "#";
 inline constexpr const char* collective_number = "Collective number";
 inline constexpr const char* counter_prefix = "counter ";
 inline constexpr const char* code_module = "module";

@@ -37,7 +37,7 @@ SegmentKey Tally::key_until(Point to) const {
                                   : state_.is_paused && state_.open.empty() ? SegmentKey::unmeasured
                                                                             : SegmentKey::outside_teams;
     return {state_.point, to, state_.open.empty() ? none : state_.open.back().site, kind,
-            state_.now < state_.init_end || state_.init_end == 0 || state_.finalize_begin != 0};
+            is_outside_mpi(state_.now)};
 }
 
 void Tally::pass(uint64_t time, const SegmentKey& key) {
@@ -69,7 +69,7 @@ void Tally::pass(uint64_t time, const SegmentKey& key) {
 [[gnu::noinline]] void Tally::take_spills_before(uint64_t time) {
     spills_.take_before(time, [&](const journal::Spill& spill) {
         const uint64_t ticks = std::min(spill.duration, time - spill.start);
-        const SegmentKey key{none, none, none, SegmentKey::tracer, key_until(none).outside_mpi};
+        const SegmentKey key{none, none, none, SegmentKey::tracer, is_outside_mpi(spill.start)};
         SegmentTally& segment = segments_[{key, state_.selection}];
         ++segment.count;
         segment.ticks += ticks;

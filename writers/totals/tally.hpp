@@ -106,6 +106,9 @@ private:
         state_.point = to;
     }
 
+    bool is_outside_mpi(uint64_t time) const {
+        return time < state_.init_end || state_.init_end == 0 || state_.finalize_begin != 0;
+    }
     SegmentKey key_until(Point to) const;
     // Gives the time since the last boundary, and what was counted and sampled in it, to a segment.
     void pass(uint64_t time, const SegmentKey& key);

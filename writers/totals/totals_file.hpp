@@ -69,7 +69,7 @@ struct SegmentKey {
         forking,     // from a master's fork until its team begins
         unmeasured,  // outside any call while MPI calls were not being recorded
         idle,        // a worker between teams; its counters include the end of its closing barriers
-        tracer,  // the tracer's own work, which is taken out of the segments that it interrupts
+        tracer,      // the tracer's own work, which is taken out of the segments that it interrupts
     };
     Point from = none;
     Point to = none;

@@ -49,7 +49,6 @@ Counter describe(const json& entry, const std::vector<Counter>& members) {
     const std::string name = entry.at("name");
     const Counter* member = find_counter(members, name);
     Counter counter = member != nullptr ? *member : Counter{name, "", "", "", none};
-    if (counter.unit == otf2::names::count_unit) counter.unit.clear();
     counter.status = counter.column == none ? "unavailable" : entry.at("status");
     if (counter.status == "unavailable") counter.column = none;
     if (entry.contains("reason") && entry["reason"].is_string()) counter.reason = entry["reason"];

@@ -34,8 +34,7 @@ OTF2_MetricMemberRef MetricDefinitions::member(const Definition& definition) {
                Section::metric_member, OTF2_GlobalDefWriter_WriteMetricMember,
                definitions_.string(definition.member_name()), definitions_.string(definition.description),
                OTF2_METRIC_TYPE_OTHER, OTF2_METRIC_ACCUMULATED_START, value_type(definition),
-               OTF2_BASE_DECIMAL, 0,
-               definitions_.string(definition.unit.empty() ? names::count_unit : definition.unit));
+               OTF2_BASE_DECIMAL, 0, definitions_.string(definition.unit));
 }
 
 OTF2_MetricRef MetricDefinitions::metric(const Part& part, const MetricSummary::Metric& metric) {

@@ -20,13 +20,16 @@ void FoldedPollEvents::operator()(const journal::FoldedCounter& record) {
 }
 
 std::optional<FoldedPollEvents::Spin> FoldedPollEvents::spinning_at_the_end() const {
-    // It has stopped if it has since been silent for longer than it polled.
-    if (!spin_ || (part_.end > spin_->until && part_.end - spin_->until > spin_->until - spin_->since))
+    if (!spin_) return std::nullopt;
+    // It has stopped if it has since been silent for longer than it polled, and than dying takes.
+    const journal::Contents& contents = part_.contents;
+    const double ticks_per_ns = journal::ticks_per_ns(contents.first_reading, contents.last_reading);
+    const uint64_t silence = part_.end - std::min(part_.end, spin_->until);
+    if (silence > std::max(spin_->until - spin_->since, static_cast<uint64_t>(250e6 * ticks_per_ns)))
         return std::nullopt;
     // A program that computes, and polls now and then to let MPI progress, is not waiting.
-    const journal::Contents& contents = part_.contents;
-    const double computing = static_cast<double>(spin_->samples_outside * contents.process.sample_period_ns) *
-                             journal::ticks_per_ns(contents.first_reading, contents.last_reading);
+    const double computing =
+        static_cast<double>(spin_->samples_outside * contents.process.sample_period_ns) * ticks_per_ns;
     const bool mostly_sleeps = 20 * computing < static_cast<double>(spin_->until - spin_->since);
     if (!mostly_sleeps && spin_->samples_outside > 10 * spin_->samples_in_mpi) return std::nullopt;
     return spin_;

@@ -64,7 +64,7 @@ public:
         }
     }
 
-    void release_locks() { openmp_.release_all(timeline_.closing_time(end_)); }
+    void release_locks() { openmp_.release_all(Timeline::closing_time(end_)); }
 
     size_t gaps() const { return gaps_; }
 
@@ -164,7 +164,7 @@ LocationOutcome write_location(const journal::JournalReader& journal, uint32_t l
     LocationConverter converter(timeline, process, location);
     converter.run(journal::StreamReader(journal, location));
     LocationOutcome outcome{converter.gaps(), converter.samples(),
-            converter.activity(journal.window_header(location).awaited)};
+                            converter.activity(journal.window_header(location).awaited)};
     if (process.part.cut_short) converter.release_locks();
     return outcome;
 }

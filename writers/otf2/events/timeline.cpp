@@ -8,7 +8,8 @@ Timeline::Timeline(EventFile& file, Part& part, uint32_t location, const CallerR
       contents_(part.contents),
       callers_(callers),
       metrics_(part.contents, part.metrics, location, counters),
-      now_(part.contents.process.start.ticks), end_(part.end) {}
+      now_(part.contents.process.start.ticks),
+      end_(part.end) {}
 
 void Timeline::add_attribute(Attribute attribute, uint64_t value) {
     static_assert(attribute_count <= EventFile::most_attributes);

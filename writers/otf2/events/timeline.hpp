@@ -61,7 +61,8 @@ public:
         const uint32_t site = open_.back().id;
         open_.pop_back();
         reach_boundary(time, counters);
-        attributes_.empty() ? file_.write(event::Leave, now_, {}, site) : emit_with_attributes(event::Leave, time, site);
+        attributes_.empty() ? file_.write(event::Leave, now_, {}, site)
+                            : emit_with_attributes(event::Leave, time, site);
     }
 
     void begin_program();
@@ -78,7 +79,7 @@ public:
     void close_down_to(size_t depth, uint64_t time, Counters counters);
     void close_all(uint64_t time);
     // When `close_all` begins, so as to leave a tick for each.
-    uint64_t closing_time(uint64_t time) const { return time - std::min<uint64_t>(time, open_.size() + open_callers_.size()); }
+    static uint64_t closing_time(uint64_t time) { return time - std::min<uint64_t>(time, 64); }
 
     const std::vector<Open>& open() const { return open_; }
     bool is_in(Open::Kind kind) const { return !open_.empty() && open_.back().kind == kind; }
