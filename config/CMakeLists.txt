@@ -1,4 +1,7 @@
 add_library(rankscope_config STATIC
-  config.cpp counters.cpp formula.cpp mpi.cpp openmp.cpp path.cpp ranges.cpp recording.cpp spelling.cpp table.cpp
-  basics/cpus.cpp basics/installation.cpp basics/job.cpp basics/kernel_files.cpp basics/text.cpp)
+  config.cpp counters.cpp formula.cpp mpi.cpp openmp.cpp path.cpp ranges.cpp recording.cpp table.cpp
+  environment/job.cpp system/cpus.cpp system/installation.cpp system/kernel_files.cpp text/misspelling.cpp text/text.cpp)
 target_link_libraries(rankscope_config PRIVATE external::toml fmt::fmt-header-only ${CMAKE_DL_LIBS})
+
+add_library(rankscope_symbols STATIC system/symbols/debug_files.cpp system/symbols/modules.cpp system/symbols/symbols.cpp)
+target_link_libraries(rankscope_symbols PUBLIC fmt::fmt-header-only PRIVATE external::dw)

@@ -4,10 +4,10 @@
 #include <string>
 
 #include "config/counters.hpp"
+#include "config/environment/variables.hpp"
 #include "config/mpi.hpp"
 #include "config/openmp.hpp"
 #include "config/recording.hpp"
-#include "config/variables.hpp"
 
 namespace rankscope::config {
 

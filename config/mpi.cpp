@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "config/spelling.hpp"
+#include "config/text/misspelling.hpp"
 
 namespace rankscope::config {
 namespace {
@@ -19,7 +19,7 @@ struct Function {
 
 constexpr Function functions[] = {
 #define FUNCTION(name, group, ...) {"MPI_" #name, Group::group},
-#include "pmpi/functions.def"
+#include "config/functions/mpi.def"
 #undef FUNCTION
 };
 

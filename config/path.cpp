@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "config/variables.hpp"
+#include "config/environment/variables.hpp"
 
 namespace rankscope::config {
 namespace {

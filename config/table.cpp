@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <set>
 
-#include "config/spelling.hpp"
+#include "config/text/misspelling.hpp"
 
 namespace rankscope::config {
 

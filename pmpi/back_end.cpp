@@ -15,7 +15,7 @@
 namespace rankscope::mpi::absent {
 struct Undeclared;
 #define FUNCTION(name, ...) extern Undeclared PMPI_##name;
-#include "pmpi/functions.def"
+#include "config/functions/mpi.def"
 #undef FUNCTION
 }  // namespace rankscope::mpi::absent
 using namespace rankscope::mpi::absent;
@@ -98,7 +98,7 @@ struct Wrapper<function, body, int(int, ...)> {
 #define FUNCTION(name, group, role, ...)                                                           \
     constinit Function function_##name{{"MPI_" #name, OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_##role}, \
                                        Group::group};
-#include "pmpi/functions.def"
+#include "config/functions/mpi.def"
 #undef FUNCTION
 
 struct Row {
@@ -117,7 +117,7 @@ Row row() {
 tsl::robin_map<std::string_view, Row> make_table() {
     const Row rows[] = {
 #define FUNCTION(name, group, role, ...) row<function_##name, __VA_ARGS__, decltype(::PMPI_##name)>(),
-#include "pmpi/functions.def"
+#include "config/functions/mpi.def"
 #undef FUNCTION
     };
     tsl::robin_map<std::string_view, Row> table;

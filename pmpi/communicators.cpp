@@ -7,8 +7,8 @@
 #include <mutex>
 #include <numeric>
 
-#include "config/basics/hash.hpp"
 #include "preload/shim/interface.hpp"
+#include "writers/journal/hash.hpp"
 
 namespace rankscope::mpi::communicators {
 namespace {

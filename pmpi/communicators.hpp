@@ -6,7 +6,7 @@
 #include "pmpi/library.hpp"
 #include "writers/journal/definitions_mpi.hpp"
 #include "writers/journal/journal_writer.hpp"
-#include "writers/journal/records_mpi.hpp"
+#include "writers/journal/records/mpi.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace rankscope::mpi {

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "writers/journal/codec.hpp"
+#include "writers/journal/codec/codec.hpp"
 
 namespace rankscope::mpi {
 

@@ -3,7 +3,7 @@
 #include "preload/runtime/once.hpp"
 #include "preload/runtime/settings.hpp"
 #include "writers/journal/definitions_mpi.hpp"
-#include "writers/journal/records_mpi.hpp"
+#include "writers/journal/records/mpi.hpp"
 
 namespace rankscope::mpi::scope {
 namespace {

@@ -1,67 +1,65 @@
+# What the traced process needs too. It uses only the constants of the OTF2 library.
 add_library(rankscope_journal STATIC
   journal/code_files.cpp
   journal/file.cpp
   journal/format.cpp
   journal/journal_reader.cpp
   journal/journal_writer.cpp
-  journal/run_claim.cpp
-  journal/run_directory.cpp
   journal/stream_writer.cpp
-  totals/folder.cpp
-  totals/tally.cpp
-  totals/totals_file.cpp)
+  run/run_claim.cpp
+  run/run_directory.cpp
+  totals/accumulator.cpp
+  totals/totals_file.cpp
+  sources/block_accumulator.cpp)
 target_link_libraries(rankscope_journal PUBLIC fmt::fmt-header-only external::xxhash external::otf2_constants tsl::robin_map)
 
-add_library(rankscope_symbols STATIC symbols/debug_files.cpp symbols/modules.cpp symbols/symbols.cpp)
-target_link_libraries(rankscope_symbols PUBLIC fmt::fmt-header-only PRIVATE external::dw)
-
 add_library(rankscope_otf2 STATIC
-  otf2/definitions/call_paths.cpp
-  otf2/definitions/clock_fit.cpp
-  otf2/definitions/clocks.cpp
-  otf2/definitions/code_notes.cpp
-  otf2/definitions/communicators.cpp
-  otf2/definitions/deadlock_property.cpp
-  otf2/definitions/fixed_definitions.cpp
-  otf2/definitions/global_definitions.cpp
-  otf2/definitions/mapping.cpp
-  otf2/definitions/metric_definitions.cpp
-  otf2/definitions/pairing.cpp
-  otf2/definitions/properties.cpp
-  otf2/definitions/resources.cpp
-  otf2/definitions/seal.cpp
-  otf2/definitions/system_tree.cpp
-  otf2/definitions/totals_writer.cpp
-  otf2/ending.cpp
-  otf2/errors.cpp
+  otf2/common/channel_log.cpp
+  otf2/common/clock_samples.cpp
+  otf2/common/errors.cpp
+  otf2/common/event_file.cpp
+  otf2/common/labels.cpp
+  otf2/common/library.cpp
+  otf2/common/membership.cpp
+  otf2/common/part.cpp
   otf2/events/caller_regions.cpp
-  otf2/events/channel_log.cpp
-  otf2/events/clock_samples.cpp
-  otf2/events/convert.cpp
-  otf2/events/event_file.cpp
-  otf2/events/file_events.cpp
-  otf2/events/folded_polls.cpp
-  otf2/events/location_events.cpp
-  otf2/events/lock_order.cpp
-  otf2/events/locks.cpp
+  otf2/events/location_writer.cpp
   otf2/events/metrics.cpp
-  otf2/events/mpi_events.cpp
-  otf2/events/openmp_events.cpp
-  otf2/events/part_totals.cpp
-  otf2/events/request_tracker.cpp
-  otf2/events/requests.cpp
-  otf2/events/tasks.cpp
-  otf2/events/teams.cpp
-  otf2/events/timeline.cpp
-  otf2/events/vanished_tasks.cpp
-  otf2/events/window_events.cpp
+  sources/mpi/file_events.cpp
+  sources/mpi/folded_polls.cpp
+  sources/mpi/mpi_events.cpp
+  sources/mpi/request_tracker.cpp
+  sources/mpi/requests.cpp
+  sources/mpi/window_events.cpp
+  sources/openmp/lock_order.cpp
+  sources/openmp/locks.cpp
+  sources/openmp/openmp_events.cpp
+  sources/openmp/tasks.cpp
+  sources/openmp/teams.cpp
+  sources/openmp/vanished_tasks.cpp
+  otf2/convert/convert.cpp
+  otf2/convert/ending.cpp
+  otf2/convert/location_events.cpp
+  otf2/convert/part_totals.cpp
+  otf2/seal/call_paths.cpp
+  otf2/seal/clock_fit.cpp
+  otf2/seal/clocks.cpp
+  otf2/seal/code_notes.cpp
+  otf2/seal/communicators.cpp
+  otf2/seal/deadlock_property.cpp
+  otf2/seal/fixed_definitions.cpp
+  otf2/seal/global_definitions.cpp
+  otf2/seal/mapping.cpp
+  otf2/seal/metric_definitions.cpp
+  otf2/seal/pairing.cpp
+  otf2/seal/properties.cpp
+  otf2/seal/resources.cpp
+  otf2/seal/seal.cpp
+  otf2/seal/system_tree.cpp
+  otf2/seal/totals_writer.cpp
+  otf2/seal/wait_graph.cpp
   otf2/finish.cpp
-  otf2/library.cpp
-  otf2/membership.cpp
-  otf2/part.cpp
-  otf2/publish.cpp
-  otf2/spelling.cpp
-  otf2/wait_graph.cpp)
+  otf2/publish.cpp)
 target_link_libraries(rankscope_otf2
   PUBLIC rankscope_journal external::otf2 nlohmann_json::nlohmann_json tsl::robin_map
   PRIVATE rankscope_symbols)

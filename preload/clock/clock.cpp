@@ -1,6 +1,6 @@
 #include "preload/clock/clock.hpp"
 
-#include "config/basics/kernel_files.hpp"
+#include "config/system/kernel_files.hpp"
 
 namespace rankscope {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <optional>
 
-#include "config/basics/kernel_files.hpp"
+#include "config/system/kernel_files.hpp"
 #include "preload/counters/switch_log.hpp"
 
 namespace rankscope::counters {

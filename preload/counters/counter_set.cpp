@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "config/basics/text.hpp"
+#include "config/text/text.hpp"
 #include "preload/counters/admission.hpp"
 #include "preload/counters/definitions.hpp"
 #include "preload/counters/event_names.hpp"

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "config/basics/kernel_files.hpp"
-#include "config/basics/text.hpp"
+#include "config/system/kernel_files.hpp"
+#include "config/text/text.hpp"
 
 namespace rankscope::counters {
 

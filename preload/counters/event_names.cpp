@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "config/basics/text.hpp"
+#include "config/text/text.hpp"
 #include "preload/counters/admission.hpp"
 #include "preload/counters/levels.hpp"
 #include "preload/counters/libpfm.hpp"

@@ -1,6 +1,6 @@
 #include "preload/counters/levels.hpp"
 
-#include "config/basics/text.hpp"
+#include "config/text/text.hpp"
 
 namespace rankscope::counters {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "config/basics/text.hpp"
+#include "config/text/text.hpp"
 #include "preload/counters/admission.hpp"
 
 namespace rankscope::counters::libpfm {

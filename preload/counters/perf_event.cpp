@@ -10,7 +10,7 @@
 #include <atomic>
 #include <cerrno>
 
-#include "config/basics/descriptor.hpp"
+#include "config/system/descriptor.hpp"
 
 namespace rankscope::counters {
 namespace {

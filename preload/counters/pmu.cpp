@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "config/basics/text.hpp"
 #include "config/ranges.hpp"
+#include "config/text/text.hpp"
 
 namespace rankscope::counters {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "config/basics/kernel_files.hpp"
+#include "config/system/kernel_files.hpp"
 #include "preload/counters/event.hpp"
 
 namespace rankscope::counters {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "config/basics/text.hpp"
+#include "config/text/text.hpp"
 
 namespace rankscope::counters {
 namespace {

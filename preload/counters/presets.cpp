@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "config/basics/installation.hpp"
-#include "config/basics/kernel_files.hpp"
-#include "config/basics/text.hpp"
 #include "config/config.hpp"
+#include "config/system/installation.hpp"
+#include "config/system/kernel_files.hpp"
+#include "config/text/text.hpp"
 
 namespace rankscope::counters {
 namespace {

@@ -11,7 +11,7 @@ namespace {
 
 enum Function : size_t {
 #define FUNCTION(name, ...) name##_index,
-#include "preload/openmp/functions.def"
+#include "config/functions/openmp.def"
 #undef FUNCTION
     function_count
 };
@@ -296,7 +296,7 @@ void* wrap(std::string_view name, void* next, void* handle, Library& library) {
 #define FUNCTION(name, count, ...) \
     {#name,                        \
      reinterpret_cast<void*>(Wrapper<name##_index, __VA_ARGS__, std::make_index_sequence<count>>::entry)},
-#include "preload/openmp/functions.def"
+#include "config/functions/openmp.def"
 #undef FUNCTION
     };
     for (size_t index = 0; index < function_count; ++index) {

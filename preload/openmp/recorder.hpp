@@ -4,7 +4,7 @@
 
 #include "preload/openmp/regions.hpp"
 #include "preload/runtime/thread.hpp"
-#include "writers/journal/records_openmp.hpp"
+#include "writers/journal/records/openmp.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace rankscope::openmp {

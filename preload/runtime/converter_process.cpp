@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "preload/shim/interface.hpp"
-#include "writers/journal/conversion_request.hpp"
+#include "writers/run/conversion_request.hpp"
 
 // The name that sanitizers do not take for a fork.
 extern "C" int __clone(int (*function)(void*), void* stack, int flags, void* argument, ...);

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "config/basics/kernel_files.hpp"
-#include "config/basics/text.hpp"
+#include "config/system/kernel_files.hpp"
+#include "config/text/text.hpp"
 #include "preload/clock/clock.hpp"
 
 namespace rankscope {

@@ -5,7 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "config/basics/kernel_files.hpp"
+#include "config/system/kernel_files.hpp"
 
 namespace rankscope {
 namespace {

@@ -1,8 +1,8 @@
 #include "preload/runtime/launch.hpp"
 
-#include "config/basics/job.hpp"
-#include "config/basics/launcher_rank.hpp"
-#include "writers/journal/run_claim.hpp"
+#include "config/environment/job.hpp"
+#include "config/environment/launcher_rank.hpp"
+#include "writers/run/run_claim.hpp"
 
 namespace rankscope {
 

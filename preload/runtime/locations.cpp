@@ -1,6 +1,6 @@
 #include "preload/runtime/locations.hpp"
 
-#include "config/basics/cpus.hpp"
+#include "config/system/cpus.hpp"
 
 namespace rankscope {
 

@@ -10,7 +10,7 @@
 #include <cinttypes>
 #include <cstdio>
 
-#include "config/basics/text.hpp"
+#include "config/text/text.hpp"
 #include "writers/journal/file.hpp"
 
 namespace rankscope {

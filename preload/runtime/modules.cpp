@@ -6,8 +6,8 @@
 #include <set>
 #include <span>
 
+#include "config/system/symbols/names.hpp"
 #include "preload/runtime/module_kinds.hpp"
-#include "writers/symbols/names.hpp"
 
 namespace rankscope {
 namespace {

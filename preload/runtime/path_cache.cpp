@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "config/basics/hash.hpp"
+#include "writers/journal/hash.hpp"
 
 namespace rankscope {
 

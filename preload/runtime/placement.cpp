@@ -6,9 +6,9 @@
 
 #include <optional>
 
-#include "config/basics/cpus.hpp"
-#include "config/basics/kernel_files.hpp"
-#include "config/basics/text.hpp"
+#include "config/system/cpus.hpp"
+#include "config/system/kernel_files.hpp"
+#include "config/text/text.hpp"
 
 namespace rankscope {
 namespace {

@@ -9,7 +9,7 @@
 #include "preload/runtime/locations.hpp"
 #include "preload/runtime/placement.hpp"
 #include "preload/runtime/sites.hpp"
-#include "writers/journal/run_claim.hpp"
+#include "writers/run/run_claim.hpp"
 
 namespace rankscope {
 

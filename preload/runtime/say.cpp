@@ -7,7 +7,7 @@
 
 #include <memory>
 
-#include "config/basics/launcher_rank.hpp"
+#include "config/environment/launcher_rank.hpp"
 #include "preload/runtime/launch.hpp"
 #include "preload/shim/interface.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "config/basics/launcher_rank.hpp"
+#include "config/environment/launcher_rank.hpp"
 #include "preload/runtime/say.hpp"
 #include "preload/shim/interface.hpp"
 

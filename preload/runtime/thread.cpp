@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <pthread.h>
 
-#include "config/basics/cpus.hpp"
+#include "config/system/cpus.hpp"
 #include "preload/runtime/module_kinds.hpp"
 #include "preload/runtime/settings.hpp"
 
@@ -52,7 +52,7 @@ void Thread::record_samples(Since since) noexcept {
 
 void Thread::record_own_time(uint64_t start) noexcept {
     const uint64_t ticks = clock_.now() - start;
-    if (ticks >= notable_ticks_ && !is_in_own_work()) write(journal::Spill{start, ticks});
+    if (ticks >= notable_ticks_ && !is_in_own_work()) write(journal::TracerWork{start, ticks});
 }
 
 void Thread::become_master() {

@@ -7,7 +7,7 @@
 #include "preload/runtime/sampler.hpp"
 #include "preload/runtime/undisturbed.hpp"
 #include "preload/shim/interface.hpp"
-#include "writers/journal/records.hpp"
+#include "writers/journal/records/general.hpp"
 
 namespace rankscope {
 

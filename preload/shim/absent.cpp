@@ -16,7 +16,7 @@ namespace {
 
 constexpr size_t mpi_export_count = 0
 #define FUNCTION(...) +2  // NOLINT(bugprone-macro-parentheses)
-#include "pmpi/functions.def"
+#include "config/functions/mpi.def"
 #undef FUNCTION
     ;
 

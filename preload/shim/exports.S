@@ -35,7 +35,7 @@
 
     mark rankscope_mpi_slots
 #define FUNCTION(name, ...) export MPI_##name; export PMPI_##name;
-#include "pmpi/functions.def"
+#include "config/functions/mpi.def"
 #undef FUNCTION
     mark rankscope_mpi_slots_end
 
@@ -64,7 +64,7 @@ rankscope_openmp_entrances:
 
     mark rankscope_openmp_slots
 #define FUNCTION(name, ...) export name; route name;
-#include "preload/openmp/functions.def"
+#include "config/functions/openmp.def"
 #undef FUNCTION
     mark rankscope_openmp_slots_end
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "config/variables.hpp"
+#include "config/environment/variables.hpp"
 #include "preload/shim/openmp_copies.h"
 
 // What the shim and the libraries that it loads know of each other.

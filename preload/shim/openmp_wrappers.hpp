@@ -18,7 +18,7 @@ extern "C" Slot rankscope_openmp_slots[];
 inline constexpr const char* openmp_signature = "GOMP_atomic_start";
 inline constexpr size_t slot_count = 0
 #define FUNCTION(...) +1  // NOLINT(bugprone-macro-parentheses)
-#include "preload/openmp/functions.def"
+#include "config/functions/openmp.def"
 #undef FUNCTION
     ;
 

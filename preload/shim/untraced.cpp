@@ -7,7 +7,7 @@
 #include <cstdarg>
 #include <cstdio>
 
-#include "config/basics/launcher_rank.hpp"
+#include "config/environment/launcher_rank.hpp"
 
 namespace rankscope::shim {
 

@@ -8,8 +8,8 @@
 #include <chrono>
 
 #include "writers/journal/journal_writer.hpp"
-#include "writers/otf2/definitions/seal.hpp"
 #include "writers/otf2/publish.hpp"
+#include "writers/otf2/seal/seal.hpp"
 
 namespace {
 

@@ -71,7 +71,8 @@ def fetch_packages() -> Path:
 
 def build_probe(build: Path, packages: Path) -> Path:
     """Compiles the product's own sources, as one unit because that takes a third of the time."""
-    folders = ["config", "config/basics", "preload/clock", "preload/counters", "tools/counters"]
+    folders = ["config", "config/environment", "config/system", "config/text",
+               "preload/clock", "preload/counters", "tools/counters"]
     files = sorted(file for folder in folders for file in (SOURCE / folder).glob("*.?pp"))
     files += sorted(SOURCE.glob("tests/counters/*.hpp"))
     files += [SOURCE / "tests/counters/probe.cpp", SOURCE / "writers/journal/counter_definition.hpp",

@@ -20,7 +20,7 @@
 #include <map>
 #include <thread>
 
-#include "config/basics/text.hpp"
+#include "config/text/text.hpp"
 #include "preload/counters/thread_counters.hpp"
 #include "tests/counters/ordinary_user.hpp"
 #include "tests/counters/perf_descriptors.hpp"

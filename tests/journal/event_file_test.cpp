@@ -1,6 +1,6 @@
 // Holds the event files that rankscope writes against those of the OTF2 library.
 
-#include "writers/otf2/events/event_file.hpp"
+#include "writers/otf2/common/event_file.hpp"
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
@@ -8,7 +8,7 @@
 #include <numeric>
 #include <random>
 
-#include "writers/otf2/library.hpp"
+#include "writers/otf2/common/library.hpp"
 
 namespace {
 
@@ -61,7 +61,7 @@ protected:
 
     void write_one_of_each() {
 #define EVENT(name, ...) write(otf2::event::name, OTF2_EvtWriter_##name);
-#include "writers/otf2/events/events.def"
+#include "writers/otf2/common/events.def"
 #undef EVENT
         const auto stop_time = any<uint64_t>();
         ours.write_buffer_flush(next_time(), stop_time);

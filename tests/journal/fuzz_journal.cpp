@@ -7,8 +7,8 @@
 
 #include "writers/journal/journal_reader.hpp"
 #include "writers/journal/journal_writer.hpp"
-#include "writers/journal/run_directory.hpp"
 #include "writers/otf2/finish.hpp"
+#include "writers/run/run_directory.hpp"
 
 namespace {
 

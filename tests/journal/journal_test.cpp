@@ -5,8 +5,8 @@
 #include <random>
 
 #include "writers/journal/definitions.hpp"
-#include "writers/journal/records_mpi.hpp"
-#include "writers/otf2/definitions/clock_fit.hpp"
+#include "writers/journal/records/mpi.hpp"
+#include "writers/otf2/seal/clock_fit.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
 

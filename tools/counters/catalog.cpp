@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "config/basics/text.hpp"
+#include "config/text/text.hpp"
 #include "preload/counters/admission.hpp"
 #include "preload/counters/counter_set.hpp"
 #include "preload/counters/definitions.hpp"

@@ -6,7 +6,7 @@
 #include "tools/counters/groups.hpp"
 #include "tools/counters/trial.hpp"
 #include "tools/counters/verify.hpp"
-#include "tools/path_option.hpp"
+#include "tools/options/path_option.hpp"
 
 namespace rankscope::tools {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "config/basics/text.hpp"
+#include "config/text/text.hpp"
 #include "preload/counters/definitions.hpp"
 
 namespace rankscope::tools {

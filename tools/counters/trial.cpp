@@ -8,9 +8,9 @@
 #include <cstring>
 #include <list>
 
-#include "config/basics/cpus.hpp"
-#include "config/basics/kernel_files.hpp"
-#include "config/basics/text.hpp"
+#include "config/system/cpus.hpp"
+#include "config/system/kernel_files.hpp"
+#include "config/text/text.hpp"
 #include "preload/counters/cpu_id.hpp"
 #include "preload/counters/definitions.hpp"
 #include "preload/counters/levels.hpp"

@@ -2,7 +2,7 @@
 
 #include <malloc.h>
 
-#include "config/variables.hpp"
+#include "config/environment/variables.hpp"
 #include "tools/report/archive/late_symbols.hpp"
 #include "tools/report/archive/open.hpp"
 #include "tools/report/scan/scan.hpp"

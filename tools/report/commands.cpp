@@ -5,8 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 
-#include "config/basics/launcher_rank.hpp"
-#include "tools/path_option.hpp"
+#include "config/environment/launcher_rank.hpp"
+#include "tools/options/path_option.hpp"
 #include "tools/report/analysis.hpp"
 #include "tools/report/output/compare.hpp"
 #include "tools/report/output/destination.hpp"

@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "tools/path_option.hpp"
+#include "tools/options/path_option.hpp"
 #include "tools/runs/recover.hpp"
 #include "tools/runs/run.hpp"
 #include "tools/runs/status.hpp"

@@ -7,7 +7,7 @@
 
 #include <memory>
 
-#include "config/basics/text.hpp"
+#include "config/text/text.hpp"
 #include "writers/journal/file.hpp"
 
 namespace rankscope::tools {

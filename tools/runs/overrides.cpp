@@ -9,7 +9,7 @@
 #include <sstream>
 #include <utility>
 
-#include "config/basics/text.hpp"
+#include "config/text/text.hpp"
 
 namespace rankscope::tools {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "config/basics/launcher_rank.hpp"
+#include "config/environment/launcher_rank.hpp"
 #include "tools/runs/temporary_copy.hpp"
 #include "writers/otf2/finish.hpp"
 

@@ -6,18 +6,18 @@
 
 #include <cstdlib>
 
-#include "config/basics/installation.hpp"
-#include "config/basics/job.hpp"
-#include "config/basics/launcher_rank.hpp"
 #include "config/config.hpp"
+#include "config/environment/job.hpp"
+#include "config/environment/launcher_rank.hpp"
 #include "config/path.hpp"
+#include "config/system/installation.hpp"
 #include "tools/report/commands.hpp"
 #include "tools/runs/child.hpp"
 #include "tools/runs/no_trace.hpp"
 #include "tools/runs/overrides.hpp"
 #include "tools/runs/recover.hpp"
-#include "writers/journal/run_claim.hpp"
 #include "writers/otf2/finish.hpp"
+#include "writers/run/run_claim.hpp"
 
 namespace rankscope::tools {
 namespace fs = std::filesystem;

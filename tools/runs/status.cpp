@@ -6,21 +6,21 @@
 #include <chrono>
 #include <set>
 
+#include "config/system/symbols/modules.hpp"
+#include "config/system/symbols/names.hpp"
 #include "tools/report/summary/words.hpp"
 #include "tools/runs/recover.hpp"
 #include "writers/journal/code_files.hpp"
-#include "writers/otf2/events/convert.hpp"
+#include "writers/otf2/common/labels.hpp"
+#include "writers/otf2/convert/convert.hpp"
 #include "writers/otf2/finish.hpp"
-#include "writers/otf2/spelling.hpp"
-#include "writers/otf2/wait_graph.hpp"
-#include "writers/symbols/modules.hpp"
-#include "writers/symbols/names.hpp"
+#include "writers/otf2/seal/wait_graph.hpp"
 
 namespace rankscope::tools {
 namespace fs = std::filesystem;
 namespace words = report::words;
-using otf2::Activity;
 using otf2::Ending;
+using otf2::LastState;
 using otf2::WaitGraph;
 namespace {
 
@@ -57,14 +57,14 @@ public:
         if (!part.cut_short) return rows_.push_back({rank, "", "finished", {}, {}});
 
         for (uint32_t location = 0; location < part.locations.size(); ++location) {
-            const Activity& activity = part.locations[location].activity;
-            if (activity.kind == Activity::unknown && location > 0) continue;
+            const LastState& last_state = part.locations[location].last_state;
+            if (last_state.kind == LastState::unknown && location > 0) continue;
             Row row{rank,
                     location == 0 ? "" : otf2::thread_name(part.contents.locations, location),
-                    describe(part, activity),
+                    describe(part, last_state),
                     {},
                     {}};
-            if (activity.kind != Activity::unknown) row.since = seconds(activity.since);
+            if (last_state.kind != LastState::unknown) row.since = seconds(last_state.since);
             row.waiter = first + location;
             rows_.push_back(std::move(row));
         }
@@ -113,12 +113,13 @@ private:
         fmt::print("{}\n", first);
     }
 
-    std::string describe(const otf2::Part& part, const Activity& activity) {
-        if (activity.kind == Activity::unknown) return "not being recorded";
-        if (activity.kind == Activity::idle) return "idle";
-        const journal::SiteDefinition& site = part.contents.sites[activity.site];
-        return fmt::format("{} {} at {}", activity.kind == Activity::inside ? "in" : "in its own code, after",
-                           site.name, place(part.contents, site.callers.front()));
+    std::string describe(const otf2::Part& part, const LastState& last_state) {
+        if (last_state.kind == LastState::unknown) return "not being recorded";
+        if (last_state.kind == LastState::idle) return "idle";
+        const journal::SiteDefinition& site = part.contents.sites[last_state.site];
+        return fmt::format("{} {} at {}",
+                           last_state.kind == LastState::inside ? "in" : "in its own code, after", site.name,
+                           place(part.contents, site.callers.front()));
     }
 
     std::string place(const journal::Contents& contents, journal::CodeAddress address) {

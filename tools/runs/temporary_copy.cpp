@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "config/variables.hpp"
+#include "config/environment/variables.hpp"
 #include "writers/journal/format.hpp"
 
 namespace rankscope::tools {

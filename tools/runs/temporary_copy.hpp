@@ -1,6 +1,6 @@
 #pragma once
 
-#include "writers/journal/run_directory.hpp"
+#include "writers/run/run_directory.hpp"
 
 namespace rankscope::tools {
 

@@ -3,10 +3,10 @@
 // What a process's records refer to. Each definition is in the file before the first record that uses it.
 // Kinds and fields are part of the journal format. Kinds from 32 belong to definitions_mpi.hpp.
 
-#include "writers/journal/codec.hpp"
+#include "writers/journal/codec/codec.hpp"
 #include "writers/journal/counter_definition.hpp"
 #include "writers/journal/file_stamp.hpp"
-#include "writers/journal/records.hpp"
+#include "writers/journal/records/general.hpp"
 
 namespace rankscope::journal {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "writers/journal/codec.hpp"
+#include "writers/journal/codec/codec.hpp"
 
 namespace rankscope::journal {
 

@@ -8,7 +8,7 @@
 
 #include <random>
 
-#include "config/basics/descriptor.hpp"
+#include "config/system/descriptor.hpp"
 
 namespace rankscope::journal {
 namespace {

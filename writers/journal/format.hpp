@@ -122,7 +122,7 @@ constexpr size_t window_offset(uint32_t location) {
 struct BlockHeader {
     static constexpr uint32_t expected_magic = 0x424b5352;
     static constexpr uint32_t definitions = UINT32_MAX;
-    // With the location, for a block that holds a totals::TallyState of the first `sequence` blocks.
+    // With the location, for a block that holds a totals::State of the first `sequence` blocks.
     static constexpr uint32_t totals_flag = 1U << 31;
     uint32_t magic;
     uint32_t location;  // or `definitions`

@@ -3,11 +3,11 @@
 #include <map>
 #include <optional>
 
-#include "writers/journal/all_records.hpp"
 #include "writers/journal/definitions.hpp"
 #include "writers/journal/definitions_mpi.hpp"
 #include "writers/journal/file.hpp"
 #include "writers/journal/format.hpp"
+#include "writers/journal/records/all.hpp"
 
 namespace rankscope::journal {
 

@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "writers/journal/records.hpp"
-#include "writers/totals/folder.hpp"
+#include "writers/journal/records/general.hpp"
+#include "writers/sources/block_accumulator.hpp"
 
 namespace rankscope::journal {
 
@@ -41,7 +41,7 @@ void StreamWriter::touch_ahead() {
 }
 
 bool StreamWriter::keep(std::string_view records) noexcept try {
-    if (!folder_) {
+    if (!accumulator_) {
         const Stop stop = journal_.stopped();
         // The block in which the trace ends is still part of it.
         if (stop != Stop::profile_mode) {
@@ -51,12 +51,12 @@ bool StreamWriter::keep(std::string_view records) noexcept try {
             spilled_.pop_back();
         }
         // Totals cover the whole run, and a run that stays within its limits pays nothing for them.
-        folder_ = std::make_unique<totals::Folder>(journal_, location_);
+        accumulator_ = std::make_unique<totals::BlockAccumulator>(journal_, location_);
         for (const BlockPlace& earlier : std::exchange(spilled_, {}))
-            folder_->add(journal_.read_back(earlier));
+            accumulator_->add(journal_.read_back(earlier));
     }
-    folder_->add(records);
-    return folder_->store(blocks_spilled_ + 1);
+    accumulator_->add(records);
+    return accumulator_->store(blocks_spilled_ + 1);
 } catch (const std::exception&) {
     journal_.stop(Stop::out_of_memory, 0);
     return false;
@@ -71,7 +71,7 @@ void StreamWriter::make_room() noexcept {
     if (header().magic == 0 || !keep({first, static_cast<size_t>(next_ - first)})) discard();
     ++blocks_spilled_;
     begin_block();
-    write(Spill{start, journal_.read_clock().ticks - start});
+    write(TracerWork{start, journal_.read_clock().ticks - start});
 }
 
 void StreamWriter::discard() noexcept {

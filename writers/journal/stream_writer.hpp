@@ -5,7 +5,7 @@
 #include "writers/journal/journal_writer.hpp"
 
 namespace rankscope::totals {
-class Folder;
+class BlockAccumulator;
 }
 
 namespace rankscope::journal {
@@ -69,7 +69,7 @@ private:
     uint32_t location_;
     JournalWriter& journal_;
     std::vector<BlockPlace> spilled_;
-    std::unique_ptr<totals::Folder> folder_;
+    std::unique_ptr<totals::BlockAccumulator> accumulator_;
 };
 
 }  // namespace rankscope::journal

@@ -10,10 +10,10 @@
 #include <csignal>
 #include <cstdio>
 
-#include "writers/journal/conversion_request.hpp"
 #include "writers/journal/format.hpp"
 #include "writers/journal/heartbeat.hpp"
 #include "writers/otf2/finish.hpp"
+#include "writers/run/conversion_request.hpp"
 
 namespace {
 

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "writers/otf2/definitions/seal.hpp"
-#include "writers/otf2/part.hpp"
+#include "writers/otf2/common/part.hpp"
 #include "writers/otf2/publish.hpp"
+#include "writers/otf2/seal/seal.hpp"
 
 namespace rankscope::otf2 {
 namespace fs = std::filesystem;

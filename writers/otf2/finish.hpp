@@ -2,7 +2,7 @@
 
 // The two ways from journals to an archive. Each can be killed at any moment and repeated.
 
-#include "writers/journal/run_directory.hpp"
+#include "writers/run/run_directory.hpp"
 
 namespace rankscope::otf2 {
 

@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
-#include "writers/journal/run_claim.hpp"
-#include "writers/otf2/draft.hpp"
-#include "writers/otf2/ending.hpp"
-#include "writers/otf2/events/convert.hpp"
+#include "writers/otf2/common/staging_directory.hpp"
+#include "writers/otf2/convert/convert.hpp"
+#include "writers/otf2/convert/ending.hpp"
+#include "writers/run/run_claim.hpp"
 
 namespace rankscope::otf2 {
 namespace fs = std::filesystem;
@@ -51,25 +51,25 @@ uint64_t time_at_share(const journal::JournalReader& journal, double share) {
 }
 
 // For a process whose last records are not in its trace.
-void add_activities(Part& part, const fs::path& stem) {
+void add_last_states(Part& part, const fs::path& stem) {
     const Part tail = convert_tail(stem);
     for (size_t location = 0; location < std::min(part.locations.size(), tail.locations.size()); ++location) {
-        const Activity& activity = tail.locations[location].activity;
-        if (activity.site < part.contents.sites.size()) part.locations[location].activity = activity;
+        const LastState& last_state = tail.locations[location].last_state;
+        if (last_state.site < part.contents.sites.size()) part.locations[location].last_state = last_state;
     }
 }
 
 void write_part(const RunDirectory& run, const fs::path& stem, const journal::JournalReader& journal,
                 uint64_t until, const fs::path& path) {
-    const Draft draft(run);
-    Part part = convert(journal, draft.path(), until);
-    if (part.cut_short && part.has_totals) add_activities(part, stem);
+    const StagingDirectory staging(run);
+    Part part = convert(journal, staging.path(), until);
+    if (part.cut_short && part.has_totals) add_last_states(part, stem);
     if (part.cut_short) Ending::read(stem, Ending::Records::all).save_beside(path);
-    std::move(part).save(draft.path() / "part");
+    std::move(part).save(staging.path() / "part");
     remove(path);
     remove(run.anchor());
-    draft.move_location_files();
-    rename(draft.path() / "part", path);
+    staging.move_location_files();
+    rename(staging.path() / "part", path);
 }
 
 // One launch may run two programs in turn under the same rank.

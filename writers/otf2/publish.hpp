@@ -1,7 +1,7 @@
 #pragma once
 
 #include "writers/journal/journal_reader.hpp"
-#include "writers/journal/run_directory.hpp"
+#include "writers/run/run_directory.hpp"
 
 namespace rankscope::otf2 {
 

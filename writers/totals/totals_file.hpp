@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <optional>
 
-#include "writers/journal/archive_files.hpp"
-#include "writers/journal/codec.hpp"
+#include "writers/journal/codec/codec.hpp"
 #include "writers/journal/file.hpp"
+#include "writers/run/archive_files.hpp"
 
 namespace rankscope::totals {
 

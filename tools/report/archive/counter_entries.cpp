@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "writers/otf2/names.hpp"
+#include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <tuple>
 
+#include "config/system/symbols/names.hpp"
 #include "tools/report/archive/rank_collector.hpp"
 #include "tools/report/archive/regions.hpp"
-#include "writers/otf2/names.hpp"
-#include "writers/symbols/names.hpp"
+#include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
 namespace {

@@ -1,8 +1,8 @@
 #include "tools/report/archive/late_symbols.hpp"
 
-#include "writers/symbols/debug_files.hpp"
-#include "writers/symbols/names.hpp"
-#include "writers/symbols/symbols.hpp"
+#include "config/system/symbols/debug_files.hpp"
+#include "config/system/symbols/names.hpp"
+#include "config/system/symbols/symbols.hpp"
 
 namespace rankscope::report {
 namespace {

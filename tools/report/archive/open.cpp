@@ -6,7 +6,7 @@
 
 #include "tools/report/archive/global_definitions.hpp"
 #include "tools/report/archive/properties.hpp"
-#include "writers/journal/archive_files.hpp"
+#include "writers/run/archive_files.hpp"
 
 namespace rankscope::report {
 namespace {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/report/archive/counter_entries.hpp"
-#include "writers/otf2/names.hpp"
+#include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "tools/report/archive/definitions.hpp"
 #include "tools/report/archive/event_count.hpp"
-#include "writers/otf2/names.hpp"
+#include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
 

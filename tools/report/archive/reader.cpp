@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "tools/report/archive/event_count.hpp"
-#include "writers/otf2/errors.hpp"
+#include "writers/otf2/common/errors.hpp"
 
 namespace rankscope::report {
 namespace {

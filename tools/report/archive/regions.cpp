@@ -1,6 +1,6 @@
 #include "tools/report/archive/regions.hpp"
 
-#include "writers/otf2/names.hpp"
+#include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
 namespace {

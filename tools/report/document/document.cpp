@@ -3,7 +3,7 @@
 #include "tools/report/archive/properties.hpp"
 #include "tools/report/document/lists.hpp"
 #include "tools/report/document/parts.hpp"
-#include "writers/otf2/names.hpp"
+#include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
 namespace {

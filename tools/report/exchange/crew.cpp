@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "config/basics/cpus.hpp"
+#include "config/system/cpus.hpp"
 
 namespace rankscope::report {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 #include <tuple>
 
-#include "config/basics/hash.hpp"
+#include "writers/journal/hash.hpp"
 
 namespace rankscope::report {
 

@@ -12,9 +12,9 @@
 #include <thread>
 #include <utility>
 
-#include "config/basics/job.hpp"
-#include "config/basics/launcher_rank.hpp"
-#include "config/variables.hpp"
+#include "config/environment/job.hpp"
+#include "config/environment/launcher_rank.hpp"
+#include "config/environment/variables.hpp"
 #include "writers/journal/file.hpp"
 
 namespace rankscope::report {

@@ -8,7 +8,7 @@
 #include "tools/report/output/terminal.hpp"
 #include "tools/report/summary/ranking.hpp"
 #include "tools/report/summary/words.hpp"
-#include "writers/otf2/names.hpp"
+#include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
 namespace {

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <strings.h>
 
-#include "config/basics/installation.hpp"
 #include "config/formula.hpp"
+#include "config/system/installation.hpp"
 #include "tools/report/summary/report.hpp"
 
 namespace rankscope::report {

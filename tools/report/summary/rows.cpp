@@ -1,7 +1,7 @@
 #include "tools/report/summary/rows.hpp"
 
+#include "config/system/symbols/names.hpp"
 #include "tools/report/summary/callers.hpp"
-#include "writers/symbols/names.hpp"
 
 namespace rankscope::report {
 namespace {

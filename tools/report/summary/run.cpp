@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "writers/otf2/names.hpp"
+#include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "writers/otf2/spelling.hpp"
-#include "writers/symbols/names.hpp"
+#include "config/system/symbols/names.hpp"
+#include "writers/otf2/common/labels.hpp"
 
 namespace rankscope::report::words {
 namespace {

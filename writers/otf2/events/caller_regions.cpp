@@ -2,8 +2,8 @@
 
 #include <otf2/OTF2_Definitions.h>
 
+#include "config/system/symbols/modules.hpp"
 #include "writers/journal/code_files.hpp"
-#include "writers/symbols/modules.hpp"
 
 namespace rankscope::otf2 {
 

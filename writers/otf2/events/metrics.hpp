@@ -1,7 +1,7 @@
 #pragma once
 
-#include "writers/otf2/events/event_file.hpp"
-#include "writers/otf2/part.hpp"
+#include "writers/otf2/common/event_file.hpp"
+#include "writers/otf2/common/part.hpp"
 
 namespace rankscope::otf2 {
 

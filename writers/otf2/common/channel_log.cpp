@@ -1,0 +1,62 @@
+#include "writers/otf2/common/channel_log.hpp"
+
+#include <algorithm>
+
+namespace rankscope::otf2 {
+
+namespace {
+
+// After a gap, this many halves are runs of their own: so many messages may have been on their way.
+constexpr uint64_t single_halves = 16;
+constexpr size_t most_channels = 100'000;
+constexpr int32_t any = -1;
+
+// The sealer holds the runs of all ranks at once.
+size_t most_runs(uint32_t ranks) {
+    return std::clamp<size_t>((size_t{1} << 20) / std::max(ranks, 1U), 4096, 100'000);
+}
+
+}  // namespace
+
+ChannelLog::Progress* ChannelLog::progress_of(const Channel& channel) {
+    if (channels_.size() < most_channels) return &channels_[channel];
+    const auto found = channels_.find(channel);
+    return found != channels_.end() ? &found->second : nullptr;
+}
+
+void ChannelLog::add_unseen(const Channel& channel) {
+    if (Progress* progress = progress_of(channel)) *progress = {progress->count + 1, 0, 0};
+}
+
+void ChannelLog::add_uncertain(const Channel& channel) {
+    uncertain_.insert(
+        {channel.communicator, std::max(channel.peer, any), std::max(channel.tag, any), channel.is_receive});
+}
+
+uint32_t ChannelLog::add_among_gaps(const Channel& channel, const journal::Contents& contents,
+                                    std::vector<MessageRun>& runs) {
+    for (int32_t peer : {channel.peer, any}) {
+        for (int32_t tag : {channel.tag, any}) {
+            if (uncertain_.contains({channel.communicator, peer, tag, channel.is_receive}))
+                return journal::no_communicator;
+        }
+    }
+    if (!contents.mpi.paused) return channel.communicator;
+
+    Progress* progress = progress_of(channel);
+    if (progress == nullptr) return journal::no_communicator;
+    if (progress->since_gap <= single_halves) {
+        if (runs.size() >= most_runs(contents.ranks())) {
+            add_unseen(channel);
+            return journal::no_communicator;
+        }
+        progress->run = runs.size();
+        runs.push_back({channel, progress->count, 0});
+    }
+    ++progress->count;
+    ++progress->since_gap;
+    ++runs[progress->run].count;
+    return MessageRun::first_id + progress->run;
+}
+
+}  // namespace rankscope::otf2

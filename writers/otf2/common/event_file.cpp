@@ -1,0 +1,108 @@
+#include "writers/otf2/common/event_file.hpp"
+
+#include <fcntl.h>
+
+#include "writers/otf2/common/library.hpp"
+
+namespace rankscope::otf2 {
+namespace {
+
+#if OTF2_VERSION_MAJOR != 3
+#error \
+    "rankscope encodes events as OTF2 3 does. Check another version with tests/journal/event_file_test.cpp first."
+#endif
+
+constexpr uint8_t end_of_chunk = 0;
+constexpr uint8_t end_of_buffer = 1;
+constexpr uint8_t end_of_file = 2;
+constexpr uint8_t chunk_header_id = 3;
+constexpr uint8_t buffer_flush_id = 10;
+constexpr uint8_t metric_id = 31;
+constexpr uint8_t program_begin_id = 83;
+constexpr uint8_t little_endian = 0x42;
+
+// A chunk's header ends in the numbers of its first and last events, which count from 1.
+constexpr size_t last_event_offset = 2 + sizeof(uint64_t);
+// For an event's time, id and length, for what a cursor writes beyond it, and for the marks at the end.
+constexpr size_t reserve = 32;
+
+}  // namespace
+
+EventFile::EventFile(const std::filesystem::path& path) : chunk_(new uint8_t[chunk_size]) {
+    limit_ = chunk_.get() + chunk_size - reserve;
+    begin_chunk();
+    if (path.empty()) return;
+    file_ = journal::File::try_open(path, O_WRONLY | O_CREAT | O_EXCL);
+    if (!file_) throw_write_error(std::generic_category().message(errno));
+}
+
+void EventFile::begin_chunk() {
+    Cursor cursor{chunk_.get()};
+    cursor.put(chunk_header_id, little_endian);
+    cursor.put_whole(events_ + 1);
+    next_ = cursor.next + sizeof(uint64_t);
+}
+
+void EventFile::write_chunk(size_t size) try {
+    Cursor{chunk_.get() + last_event_offset}.put_whole(events_);
+    if (file_) file_.write_at(file_size_, journal::bytes_of(chunk_[0], size));
+    file_size_ += size;
+    const bool is_last = size < chunk_size;
+    if (file_ && is_last) file_.close();
+} catch (const std::system_error& failure) {
+    throw_write_error(failure.code().message());
+}
+
+void EventFile::turn_chunk(uint64_t time, size_t most_bytes) {
+    if (most_bytes > chunk_size / 2) throw_write_error("an event is too long");
+    std::fill(next_, chunk_.get() + chunk_size, end_of_chunk);
+    write_chunk(chunk_size);
+    begin_chunk();
+    time_ = ~time;  // a reader may start at any chunk, so each gives the time anew
+}
+
+void EventFile::write_list(uint8_t id, uint64_t time, Attributes attributes, size_t most_bytes,
+                           auto put_contents) {
+    Cursor cursor = begin_event(time, most_bytes + longest_fixed_event);
+    if (!attributes.empty()) cursor.put(attributes);
+    if (most_bytes < UINT8_MAX) [[likely]] {
+        cursor.put_record(id, [&] { put_contents(cursor); });
+    } else {
+        cursor.put(id, uint8_t{UINT8_MAX});
+        Cursor length{std::exchange(cursor.next, cursor.next + sizeof(uint64_t))};
+        put_contents(cursor);
+        length.put_whole(cursor.next - length.next - sizeof(uint64_t));
+    }
+    next_ = cursor.next;
+}
+
+[[gnu::flatten]] void EventFile::write_metric(uint64_t time, Attributes attributes, OTF2_MetricRef metric,
+                                              std::span<const TypedValue> members) {
+    write_list(metric_id, time, attributes, 2 + sizeof metric + members.size() * (1 + longest_number),
+               [&](Cursor& cursor) {
+                   cursor.put(metric, static_cast<uint8_t>(members.size()));
+                   for (const TypedValue& member : members) cursor.put(member);
+               });
+}
+
+void EventFile::write_buffer_flush(uint64_t time, uint64_t stop_time) {
+    write_list(buffer_flush_id, time, {}, sizeof stop_time,
+               [&](Cursor& cursor) { cursor.put_whole(stop_time); });
+}
+
+void EventFile::write_program_begin(uint64_t time, Attributes attributes, uint32_t arguments) {
+    write_list(program_begin_id, time, attributes, (size_t{arguments} + 2) * (1 + sizeof arguments),
+               [&](Cursor& cursor) {
+                   cursor.put(OTF2_StringRef{0}, arguments);
+                   for (OTF2_StringRef argument = 1; argument <= arguments; ++argument) cursor.put(argument);
+               });
+}
+
+uint64_t EventFile::finish() {
+    Cursor cursor{next_};
+    cursor.put(end_of_file, end_of_buffer);
+    write_chunk(cursor.next - chunk_.get());
+    return events_;
+}
+
+}  // namespace rankscope::otf2

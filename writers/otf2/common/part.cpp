@@ -1,0 +1,42 @@
+#include "writers/otf2/common/part.hpp"
+
+#include <fcntl.h>
+
+namespace rankscope::otf2 {
+
+void Part::save(const std::filesystem::path& path) && {
+    auto stamps = std::move(contents.stamps);
+    auto untraced = std::move(contents.untraced);
+    const journal::CpuLoad cpu_load = contents.cpu_load;
+    const std::string body =
+        journal::encode(std::move(*this), std::move(stamps), std::move(untraced), cpu_load);
+    journal::File file = journal::File::open(path, O_WRONLY | O_CREAT | O_EXCL);
+    file.write_at(
+        0, journal::encode(journal::format_version, journal::checksum(body.data(), body.size()), body));
+    file.close();
+}
+
+Part Part::load(const std::filesystem::path& path) {
+    const std::string bytes = journal::File::open(path, O_RDONLY).read_all();
+    journal::Decoder file(bytes);
+    const auto version = file.read<uint32_t>();
+    const auto checksum = file.read<uint32_t>();
+    const auto body = file.read<std::string>();
+    if (checksum != journal::checksum(body.data(), body.size()))
+        throw journal::Damaged("its checksum is wrong");
+    journal::require_version(version, journal::format_version, path);
+    journal::Decoder decoder(body);
+    auto part = decoder.read<Part>();
+    if (!decoder.at_end()) decoder(part.contents.stamps), decoder(part.contents.untraced);
+    if (!decoder.at_end()) decoder(part.contents.cpu_load);
+    part.contents.directory = path.parent_path();
+    return part;
+}
+
+std::optional<Part> Part::try_load(const std::filesystem::path& path) try {
+    return exists(path) ? std::optional(load(path)) : std::nullopt;
+} catch (const journal::Damaged&) {
+    return std::nullopt;
+}
+
+}  // namespace rankscope::otf2

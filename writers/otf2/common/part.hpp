@@ -1,0 +1,108 @@
+#pragma once
+
+// What a converted process hands to the sealer, beside its event files.
+//
+// The events use the process's own numbers, which the sealer maps to the archive's:
+//   region, calling context   the site's id
+//   communicator              the MPI communicator's id; then the teams, from `first_team()`
+//                             or a message run's index, from `MessageRun::first_id`
+//   window, file, file handle the resource's id
+//   group                     the group's id
+//   metric                    the index in the MetricSummary
+//   string                    the index in the command line
+
+#include <otf2/otf2.h>
+
+#include "writers/journal/journal_reader.hpp"
+#include "writers/otf2/common/channel_log.hpp"
+#include "writers/otf2/common/clock_samples.hpp"
+#include "writers/otf2/common/labels.hpp"
+#include "writers/otf2/common/last_state.hpp"
+#include "writers/totals/state.hpp"
+
+namespace rankscope::otf2 {
+
+// These have the same numbers in all archives.
+enum Attribute : OTF2_AttributeRef {
+    call_path_attribute,
+    folded_calls_attribute,
+    bytes_sent_attribute,
+    bytes_received_attribute,
+    offset_attribute,
+    not_read_attribute,
+    process_id_attribute,
+    collective_number_attribute,
+    attribute_count
+};
+
+// The location without events that stands in for a rank that left nothing. It has an id of its own, so that
+// its files cannot overwrite the real ones when directories from several hosts are copied together.
+inline OTF2_LocationRef absent_location(uint32_t rank) {
+    return uint64_t{INT32_MAX} << 32 | rank;
+}
+
+struct LocationSummary {
+    uint64_t events = 0;
+    LastState last_state;  // if it was cut short
+    journal::Usage usage = {};
+    totals::State sums;
+    auto fields() { return std::tie(events, last_state, usage, sums); }
+};
+
+struct TeamSummary {
+    std::vector<uint32_t> locations;  // by thread number
+    auto fields() { return std::tie(locations); }
+};
+
+struct MetricSummary {
+    // Counters that stand in one Metric record.
+    struct Metric {
+        std::vector<uint32_t> counters;
+        uint32_t recorder;  // the location that counts them, if they are the node's or a socket's
+        auto fields() { return std::tie(counters, recorder); }
+        bool operator==(const Metric&) const = default;
+    };
+    struct CounterSums {
+        uint64_t starts = 0;
+        double total = 0;
+        auto fields() { return std::tie(starts, total); }
+    };
+
+    std::vector<Metric> metrics;
+    uint64_t starts = 0;  // how often a thread began to count
+    std::vector<CounterSums> counters;
+    auto fields() { return std::tie(metrics, starts, counters); }
+};
+
+struct Part {
+    journal::Contents contents;
+    std::vector<LocationSummary> locations;
+    std::vector<TeamSummary> teams;
+    std::vector<ClockSample> clock_samples;
+    std::vector<MessageRun> message_runs;
+    MetricSummary metrics;
+    uint64_t end = 0;
+    uint64_t end_of_totals = 0;  // never before the end of the trace
+    uint64_t peak_memory = 0;
+    bool has_trace = true;
+    bool has_totals = false;  // else the sums hold samples only
+    bool cut_short = false;
+    bool whole = true;  // it was not cut short, and no record was lost
+    bool messages_complete = true;
+    auto fields() {
+        return std::tie(contents, locations, teams, clock_samples, message_runs, metrics, end, end_of_totals,
+                        peak_memory, has_trace, has_totals, cut_short, whole, messages_complete);
+    }
+
+    uint32_t first_team() const { return static_cast<uint32_t>(contents.mpi.communicators.size()); }
+    OTF2_LocationRef location(uint32_t id) const {
+        return uint64_t{thread_number(contents.locations, id)} << 32 | contents.rank();
+    }
+
+    void save(const std::filesystem::path& path) &&;
+    static Part load(const std::filesystem::path& path);
+    // Nothing if it is missing or damaged.
+    static std::optional<Part> try_load(const std::filesystem::path& path);
+};
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,156 @@
+#include "writers/otf2/convert/convert.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "writers/otf2/convert/location_events.hpp"
+#include "writers/otf2/convert/part_totals.hpp"
+
+namespace rankscope::otf2 {
+namespace {
+
+void note_loss(Part& part, const std::string& note) {
+    part.whole = false;
+    part.contents.notes.push_back(note);
+}
+
+// Wait and Test name no peer, so the rank's open requests must speak for them.
+void add_open_requests(Part& part, const std::vector<Request>& requests) {
+    for (LocationSummary& location : part.locations) {
+        LastState& last_state = location.last_state;
+        if (last_state.kind != LastState::inside && last_state.kind != LastState::after) continue;
+        const std::string& name = part.contents.sites[last_state.site].name;
+        if (!name.starts_with("MPI_Test") &&
+            !(name.starts_with("MPI_Wait") && last_state.kind == LastState::inside))
+            continue;
+        std::set<std::pair<uint32_t, int32_t>> peers;
+        for (const Request& request : requests) peers.emplace(request.operation.communicator, request.peer);
+        for (const auto& [communicator, peer] : peers) last_state.awaited.push_back({0, communicator, peer});
+    }
+}
+
+uint64_t last_record(const journal::JournalReader& journal) {
+    const journal::ProcessHeader& header = journal.header();
+    uint64_t end = std::max(journal.contents().process.start.ticks, header.stop_ticks);
+    if (header.failure_ticks != 0) return std::max(end, header.failure_ticks);
+    if (header.exited != 0) return std::max(end, header.exit.ticks);
+    for (uint32_t location = 0; location < journal.contents().locations.size(); ++location) {
+        end = std::max(end, journal::StreamReader::last_time(journal, location));
+    }
+    return end;
+}
+
+// All of a part that is known without reading the records.
+Part describe(const journal::JournalReader& journal, uint64_t until) {
+    const journal::ProcessHeader& header = journal.header();
+    const bool has_failed = header.failure_ticks != 0;
+    const uint64_t recorded_until = end_of_recording(journal);
+    Part part;
+    part.contents = journal.contents();
+    part.end = std::min(recorded_until, until);
+    part.peak_memory = header.peak_memory;
+    part.has_trace = header.stop != journal::Stop::profile_mode;
+    part.has_totals = journal::keeps_totals(header.stop) || part.end < recorded_until;
+    part.end_of_totals = part.has_totals ? last_record(journal) : part.end;
+    part.cut_short =
+        part.contents.uses_mpi() && !has_failed ? !part.contents.mpi.finished : header.exited == 0;
+    part.whole = !part.cut_short;
+    part.messages_complete = part.has_trace;
+
+    if (journal.has_stopped() && part.has_trace) {
+        note_loss(part, fmt::format("The trace ends early, because {}.", journal::stop_cause(header)));
+    }
+    if (!part.cut_short && header.exited == 0) {
+        part.contents.notes.emplace_back(
+            "After MPI_Finalize, a rank was killed or left by _exit, so its exit status is not known.");
+    }
+    if (part.contents.mpi.omits_calls) {
+        part.messages_complete = false;
+        part.contents.notes.emplace_back(
+            "The MPI calls of a signal handler that interrupted the tracer are left out.");
+    }
+    if (journal::keeps_totals(header.stop) && has_failed) {
+        note_loss(part, "The totals end early, because the journal could not be written.");
+    }
+    if (part.end < recorded_until) note_loss(part, "The trace ends early, because the archive did not fit.");
+    if (part.contents.process.command.empty()) part.contents.process.command.emplace_back("unknown");
+    if (part.contents.locations.empty()) part.contents.locations.emplace_back();
+    return part;
+}
+
+}  // namespace
+
+uint64_t end_of_recording(const journal::JournalReader& journal) {
+    return journal.has_stopped()
+               ? std::max(journal.contents().process.start.ticks, journal.header().stop_ticks)
+               : last_record(journal);
+}
+
+Part convert(const journal::JournalReader& journal, const std::filesystem::path& directory, uint64_t until) {
+    const journal::ProcessHeader& header = journal.header();
+    Part part = describe(journal, until);
+    const bool knows_last_state = part.cut_short && !journal.has_stopped() && until == UINT64_MAX;
+    const CallerRegions callers = part.contents.process.callers_as_regions && !directory.empty()
+                                      ? define_caller_regions(part.contents)
+                                      : CallerRegions();
+
+    if (!directory.empty()) create_directory(directory / archive_files::locations);
+    const std::filesystem::path scratch =
+        directory.empty() ? std::filesystem::temp_directory_path() : directory;
+    ProcessState process{part,
+                         {journal, part.end, scratch},
+                         {part, scratch},
+                         VanishedTasks(journal),
+                         {journal, part.end, scratch},
+                         ClockSampler(part.contents)};
+    size_t gaps = 0;
+    for (uint32_t location = 0; location < part.contents.locations.size(); ++location) {
+        EventFile file(directory.empty() ? "" : event_file(directory, part.location(location)));
+        const bool is_recorded = location < journal.contents().locations.size();
+        LocationWriter writer(
+            file, part, location, callers,
+            is_recorded ? counters_with_values(journal, location) : std::vector<uint32_t>());
+        LocationSummary& summary = part.locations.emplace_back();
+        const bool is_master = thread_number(part.contents.locations, location) == 0;
+        if (is_master) writer.begin_program();
+        if (is_recorded) {
+            LocationOutcome outcome = write_location(journal, location, writer, process);
+            gaps += outcome.gaps;
+            summary.usage = journal.window_header(location).usage;
+            summary.sums = part.has_totals ? total_up(journal, location, part.end_of_totals)
+                                           : std::move(outcome.samples);
+            if (knows_last_state) summary.last_state = std::move(outcome.last_state);
+        }
+
+        // To die within a construct is no way to end, even after MPI_Finalize.
+        if (is_master && header.exited == 0 && !journal.has_stopped() && !writer.open().empty())
+            part.whole = false;
+        writer.close_all(part.end);
+        if (is_master) {
+            writer.emit(event::ProgramEnd, part.end,
+                        header.exited != 0 ? header.exit_status : OTF2_UNDEFINED_INT64);
+        }
+        writer.metrics().finish();
+        summary.events = file.finish();
+    }
+    part.clock_samples = process.clock_sampler.finish();
+    if (part.has_totals) complete_from_totals(part);
+
+    if (gaps > 0 || journal.lost_definitions()) {
+        note_loss(part, fmt::format("The journal of rank {} is damaged. Its damaged parts are left out.",
+                                    part.contents.rank()));
+    }
+    const std::vector<Request> open_requests = process.requests.open();
+    add_open_requests(part, open_requests);
+    if (!part.whole || !open_requests.empty()) part.messages_complete = false;
+    return part;
+}
+
+Part convert_tail(const std::filesystem::path& journal_stem) {
+    journal::JournalReader journal(journal_stem);
+    journal.skip_to_the_end();
+    return convert(journal, {});
+}
+
+}  // namespace rankscope::otf2

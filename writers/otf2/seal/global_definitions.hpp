@@ -1,0 +1,89 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <array>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "writers/otf2/seal/mapping.hpp"
+
+namespace rankscope::otf2 {
+
+// In the order of the archive. Each kind with ids has its own.
+enum class Section : uint8_t {
+    paradigm,
+    io_paradigm,
+    system_tree,
+    location_group,
+    location,
+    location_property,
+    region,
+    group,
+    communicator,
+    window,
+    metric_member,
+    metric,
+    attribute,
+    source_location,
+    calling_context,
+    file,
+    file_handle,
+    count
+};
+
+// The archive's global definitions. They may be added in any order, and are written section by section.
+class GlobalDefinitions {
+public:
+    using Write = std::function<OTF2_ErrorCode(OTF2_GlobalDefWriter*)>;
+
+    OTF2_StringRef string(const std::string& text);
+
+    // For a definition without an id of its section. `write` is one of OTF2_GlobalDefWriter_Write*.
+    // An argument that is a std::vector stands for two: its size and its elements.
+    template <typename Function, typename... Arguments>
+    void add(Section section, Function write, Arguments... arguments) {
+        sections_[static_cast<size_t>(section)].writes.emplace_back([=](OTF2_GlobalDefWriter* writer) {
+            return std::apply(write, std::tuple_cat(std::tuple(writer), unpacked(arguments)...));
+        });
+    }
+
+    // For a definition whose first argument is its id, which is given out here.
+    template <typename Function, typename... Arguments>
+    uint32_t define(Section section, Function write, Arguments... arguments) {
+        const uint32_t id = sections_[static_cast<size_t>(section)].ids++;
+        add(section, write, id, std::move(arguments)...);
+        return id;
+    }
+
+    // A property with a text as its value.
+    template <typename Function>
+    void add_property(Section section, Function write, uint64_t owner, const std::string& name,
+                      const std::string& text) {
+        add(section, write, owner, string(name), OTF2_TYPE_STRING,
+            OTF2_AttributeValue{.stringRef = string(text)});
+    }
+
+    void write(OTF2_GlobalDefWriter* writer) const;
+
+private:
+    template <typename T>
+    static auto unpacked(const T& argument) {
+        return std::tuple(argument);
+    }
+    template <typename T>
+    static auto unpacked(const std::vector<T>& list) {
+        return std::tuple(list.size(), list.data());
+    }
+
+    struct Entries {
+        std::vector<Write> writes;
+        uint32_t ids = 0;
+    };
+
+    tsl::robin_map<std::string, OTF2_StringRef> strings_;
+    std::array<Entries, static_cast<size_t>(Section::count)> sections_;
+};
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,60 @@
+#include "writers/otf2/seal/resources.hpp"
+
+#include "writers/otf2/common/membership.hpp"
+
+namespace rankscope::otf2 {
+
+using journal::ResourceDefinition;
+
+OTF2_IoFileRef Resources::file(const std::string& path) {
+    if (files_.empty()) {
+        definitions_.define(Section::io_paradigm, OTF2_GlobalDefWriter_WriteIoParadigm,
+                            definitions_.string("MPI-IO"), definitions_.string("MPI I/O"),
+                            OTF2_IO_PARADIGM_CLASS_PARALLEL, OTF2_IO_PARADIGM_FLAG_NONE, 0, nullptr, nullptr,
+                            nullptr);
+    }
+    const auto [entry, added] = files_.try_emplace(path);
+    if (added) {
+        constexpr OTF2_SystemTreeNodeRef whole_machine = 0;
+        entry->second = definitions_.define(Section::file, OTF2_GlobalDefWriter_WriteIoRegularFile,
+                                            definitions_.string(path), whole_machine);
+    }
+    return entry->second;
+}
+
+uint32_t Resources::define(const ResourceDefinition& resource, OTF2_CommRef communicator) {
+    if (resource.type == ResourceDefinition::window) {
+        return window_names_.define(Section::window, OTF2_GlobalDefWriter_WriteRmaWin, "", communicator,
+                                    OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
+    }
+    return definitions_.define(Section::file_handle, OTF2_GlobalDefWriter_WriteIoHandle,
+                               definitions_.string(resource.name), file(resource.name), 0,
+                               OTF2_IO_HANDLE_FLAG_NONE, communicator, OTF2_UNDEFINED_IO_HANDLE);
+}
+
+Resources::Mappings Resources::add(const Part& part, const Mapping& communicators) {
+    const journal::MpiContents& mpi = part.contents.mpi;
+    if (mpi.resources.empty()) return {};
+    const Mapping undefined(mpi.resources.size(), OTF2_UNDEFINED_UINT32);
+    Mappings mappings{undefined, undefined, undefined};
+    const std::vector<uint64_t> keys = communicator_keys(mpi);
+    std::vector<uint32_t> made_on(keys.size());
+    for (const ResourceDefinition& resource : mpi.resources) {
+        if (resource.id == 0) continue;
+        if (resource.type == ResourceDefinition::deleted_file) {
+            mappings.files[resource.id] = file(resource.name);
+            continue;
+        }
+        const auto [entry, added] = by_communicator_and_place_.try_emplace(
+            {keys[resource.communicator], made_on[resource.communicator]++});
+        if (added) entry->second = define(resource, communicators[resource.communicator]);
+        (resource.type == ResourceDefinition::window ? mappings.windows
+                                                     : mappings.file_handles)[resource.id] = entry->second;
+    }
+    for (const auto& [is_window, id, name] : mpi.names) {
+        if (is_window) window_names_.set(mappings.windows[id], name);
+    }
+    return mappings;
+}
+
+}  // namespace rankscope::otf2

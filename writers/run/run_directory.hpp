@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "writers/journal/file.hpp"
+#include "writers/run/archive_files.hpp"
+
+namespace rankscope::journal {
+
+// The run file has a line for each of these.
+struct RunName {
+    std::string id;
+    std::string suffix;  // that the directory gets when a later run moves it aside
+    std::string tag;
+
+    // Nothing while the file is still being written.
+    static std::optional<RunName> read(const File& file);
+    void write(const File& file) const;
+};
+
+// The link through which the ranks of a run agree on a fresh name for its directory.
+std::filesystem::path name_link(const std::filesystem::path& parent, const std::string& id);
+
+// The directory of one run. Its processes never communicate: all that they agree on, they find here.
+class RunDirectory {
+public:
+    static constexpr const char* journals_name = "journals";
+    // The journals, while they are being removed.
+    static constexpr const char* trash = ".rankscope-trash";
+    // Names the run, and carries its locks.
+    static constexpr const char* run_file = ".rankscope-run";
+    // Made by the one `rankscope run` that reports, where each rank has its own.
+    static constexpr const char* reported_file = ".rankscope-reported";
+    static constexpr off_t running_byte = 0;  // shared by the application's processes
+    static constexpr off_t in_use_byte = 1;   // shared by them and their converters
+    static constexpr off_t sealing_byte = 2;
+    static constexpr off_t first_part_byte = 3;  // one for each rank, held while its part is written
+    static constexpr off_t reporting_byte = first_part_byte + UINT32_MAX;
+
+    explicit RunDirectory(std::filesystem::path path) : path_(std::move(path)) {}
+
+    static RunDirectory of_journal(const std::filesystem::path& stem) {
+        return RunDirectory(stem.parent_path().parent_path());
+    }
+
+    const std::filesystem::path& path() const { return path_; }
+    std::filesystem::path run() const { return path_ / run_file; }
+    std::filesystem::path anchor() const { return path_ / archive_files::anchor; }
+    // All that is not part of the archive. It goes once the archive is whole.
+    std::filesystem::path journals() const { return path_ / journals_name; }
+    // What a rank publishes once its events are in place. Processes that never started MPI stand apart.
+    std::filesystem::path part(uint32_t rank, bool uses_mpi) const;
+
+    // Sorted, so that those of MPI ranks come last.
+    std::vector<std::filesystem::path> parts() const;
+
+    std::filesystem::path new_journal_stem(uint32_t launcher_rank) const;
+    std::vector<std::filesystem::path> journal_stems() const;
+    static uint32_t launcher_rank(const std::filesystem::path& journal_stem);
+
+    // Directories for work in progress, which a killed process leaves behind.
+    std::filesystem::path new_staging_directory() const;
+    void remove_leftovers() const;
+    void remove_journals() const;
+
+    std::optional<RunName> name() const;
+
+    // True for the first process of the run that raises the flag.
+    bool raise_flag(std::string_view name) const;
+    bool has_flag(std::string_view name) const;
+    static constexpr std::string_view mpi_flag = "mpi";
+
+    // So that the job says each thing once.
+    bool is_first_to_say(std::string_view topic, uint32_t rank) const;
+
+    void remove_name_link() const;
+
+private:
+    std::filesystem::path path_;
+};
+
+}  // namespace rankscope::journal

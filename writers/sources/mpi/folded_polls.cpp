@@ -1,0 +1,55 @@
+#include "writers/sources/mpi/folded_polls.hpp"
+
+namespace rankscope::otf2 {
+
+void FoldedPollEvents::operator()(const journal::FoldedPolls& record) {
+    if (record.begins_stretch) end_stretch();
+    if (!spin_) spin_ = {record.site, record.time.ticks, 0};
+    spin_->site = record.site;
+    spin_->until = record.last_return.value;
+    sites_.push_back({record, {}});
+}
+
+void FoldedPollEvents::operator()(const journal::FoldedCounter& record) {
+    writer_.metrics().change({record.member, static_cast<int64_t>(record.outside.value)});
+    const journal::CounterChange inside{record.member, static_cast<int64_t>(record.inside.value)};
+    for (Site& site : sites_) {
+        if (site.polls.site == record.site) return site.changes_inside.push_back(inside);
+    }
+    writer_.metrics().change(inside);
+}
+
+std::optional<FoldedPollEvents::Spin> FoldedPollEvents::spinning_at_the_end() const {
+    if (!spin_) return std::nullopt;
+    // It has stopped if it has since been silent for longer than it polled, and than dying takes.
+    const journal::Contents& contents = part_.contents;
+    const double ticks_per_ns = journal::ticks_per_ns(contents.first_reading, contents.last_reading);
+    const uint64_t silence = part_.end - std::min(part_.end, spin_->until);
+    if (silence > std::max(spin_->until - spin_->since, static_cast<uint64_t>(250e6 * ticks_per_ns)))
+        return std::nullopt;
+    // A program that computes, and polls now and then to let MPI progress, is not waiting.
+    const double computing =
+        static_cast<double>(spin_->samples_outside * contents.process.sample_period_ns) * ticks_per_ns;
+    const bool mostly_sleeps = 20 * computing < static_cast<double>(spin_->until - spin_->since);
+    if (!mostly_sleeps && spin_->samples_outside > 10 * spin_->samples_in_mpi) return std::nullopt;
+    return spin_;
+}
+
+void FoldedPollEvents::write_stretch() {
+    uint64_t end = 0;
+    uint64_t remaining = 0;
+    for (const Site& site : sites_) {
+        end = std::max(end, site.polls.last_return.value);
+        remaining += site.polls.ticks_inside.value;
+    }
+    end = std::min(end, part_.end);
+    for (const Site& site : std::exchange(sites_, {})) {
+        writer_.add_attribute(folded_calls_attribute, site.polls.calls.value);
+        writer_.enter(end - std::min(remaining, end), site.polls.site);
+        for (const journal::CounterChange& change : site.changes_inside) writer_.metrics().change(change);
+        remaining -= site.polls.ticks_inside.value;
+        writer_.close(end - std::min(remaining, end));
+    }
+}
+
+}  // namespace rankscope::otf2

@@ -1,0 +1,64 @@
+#pragma once
+
+#include "writers/otf2/events/location_writer.hpp"
+
+namespace rankscope::otf2 {
+
+// Writes each stretch of failed polls as one call for each site, at the stretch's end. The time between the
+// polls thus stays the application's.
+class FoldedPollEvents {
+public:
+    FoldedPollEvents(LocationWriter& writer, const Part& part) : writer_(writer), part_(part) {}
+
+    template <typename Record>
+    static constexpr bool continues_run =
+        std::is_same_v<Record, journal::FoldedPolls> || std::is_same_v<Record, journal::FoldedCounter> ||
+        std::is_same_v<Record, journal::Sample> || std::is_same_v<Record, journal::SamplesLost> ||
+        std::is_same_v<Record, journal::TracerWork> || std::is_same_v<Record, journal::CounterChange>;
+
+    void operator()(const journal::FoldedPolls& record);
+    void operator()(const journal::FoldedCounter& record);
+    void operator()(const journal::Sample& record) {
+        if (!spin_) return;
+        ++(record.address == journal::Sample::in_a_runtime ? spin_->samples_in_mpi : spin_->samples_outside);
+    }
+    void operator()(const journal::CounterChange& record) {
+        end_stretch();
+        writer_.metrics().change(record);
+    }
+
+    void end_run() {
+        end_stretch();
+        spin_.reset();
+    }
+
+    struct Spin {
+        uint32_t site;
+        uint64_t since;
+        uint64_t until;
+        uint64_t samples_in_mpi = 0;
+        uint64_t samples_outside = 0;
+    };
+    // If the location was still polling when its process stopped, and did little else.
+    std::optional<Spin> spinning_at_the_end() const;
+
+    void end_stretch() {
+        if (!sites_.empty()) [[unlikely]]
+            write_stretch();
+    }
+
+private:
+    struct Site {
+        journal::FoldedPolls polls;
+        std::vector<journal::CounterChange> changes_inside;
+    };
+
+    void write_stretch();
+
+    LocationWriter& writer_;
+    const Part& part_;
+    std::vector<Site> sites_;
+    std::optional<Spin> spin_;
+};
+
+}  // namespace rankscope::otf2
