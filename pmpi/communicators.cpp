@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "preload/shim/interface.hpp"
-#include "writers/journal/hash.hpp"
+#include "writers/journal/codec/hash.hpp"
 
 namespace rankscope::mpi::communicators {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "writers/journal/hash.hpp"
+#include "writers/journal/codec/hash.hpp"
 
 namespace rankscope {
 

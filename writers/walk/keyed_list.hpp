@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "writers/journal/hash.hpp"
+#include "writers/journal/codec/hash.hpp"
 
 namespace rankscope::totals {
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <tuple>
 
-#include "writers/journal/hash.hpp"
+#include "writers/journal/codec/hash.hpp"
 
 namespace rankscope::report {
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "writers/journal/hash.hpp"
+#include "writers/journal/codec/hash.hpp"
 #include "writers/journal/journal_reader.hpp"
 
 namespace rankscope::otf2 {

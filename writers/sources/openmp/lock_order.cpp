@@ -2,7 +2,7 @@
 
 #include <queue>
 
-#include "writers/journal/hash.hpp"
+#include "writers/journal/codec/hash.hpp"
 
 namespace rankscope::otf2 {
 
