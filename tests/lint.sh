@@ -7,7 +7,8 @@ cd "$(dirname "$0")/.."
 git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0 clang-format --dry-run --Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 git ls-files -z '*.py' | xargs -0 /usr/bin/python3 -m flake8
-/usr/bin/python3 -m mypy --cache-dir "$build/mypy" tests/benchmark
+/usr/bin/python3 -m mypy --cache-dir "$build/mypy" tests/benchmark tests/lint_folders.py
+/usr/bin/python3 tests/lint_folders.py
 tsc -p tools/report/page/jsconfig.json
 
 # A source that is built more than once, such as a back end for each MPI, is linted once.

@@ -10,7 +10,8 @@ add_library(rankscope_journal STATIC
   run/run_directory.cpp
   totals/accumulator.cpp
   totals/totals_file.cpp
-  sources/block_accumulator.cpp)
+  sources/block_summer.cpp
+  sources/mpi/mpi_totals.cpp)
 target_link_libraries(rankscope_journal PUBLIC fmt::fmt-header-only external::xxhash external::otf2_constants tsl::robin_map)
 
 add_library(rankscope_otf2 STATIC
@@ -33,8 +34,7 @@ add_library(rankscope_otf2 STATIC
   sources/mpi/window_events.cpp
   sources/openmp/lock_order.cpp
   sources/openmp/locks.cpp
-  sources/openmp/openmp_events.cpp
-  sources/openmp/tasks.cpp
+  sources/openmp/team_events.cpp
   sources/openmp/teams.cpp
   sources/openmp/vanished_tasks.cpp
   otf2/convert/convert.cpp

@@ -10,6 +10,7 @@
 #include "preload/runtime/settings.hpp"
 #include "preload/runtime/thread.hpp"
 #include "preload/runtime/untraced.hpp"
+#include "writers/sources/block_summer.hpp"
 
 namespace rankscope {
 namespace {
@@ -53,7 +54,8 @@ Process::Process(Cause cause)
       budget_(settings().recording, launch_.ranks, run_.directory.path(), place_.stem.parent_path()),
       journal_(place_.stem, define_process(clock_, launch_),
                {[this] { return clock_.reading(); },
-                [this](const journal::ProcessHeader& header) { on_journal_stop(header); }}) {
+                [this](const journal::ProcessHeader& header) { on_journal_stop(header); },
+                totals::make_block_summer}) {
     journal_.define(journal::CounterList{counters_.definitions()});
     if (settings().recording.mode == config::Recording::Mode::profile)
         journal_.stop(journal::Stop::profile_mode, 0);

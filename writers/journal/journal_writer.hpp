@@ -16,6 +16,12 @@ struct BlockPlace {
     size_t size;  // of the contents
 };
 
+// Turns one location's blocks of records into totals.
+struct BlockSummer {
+    std::function<void(std::string_view records)> add;
+    std::function<std::string()> encoded_totals;
+};
+
 // A process's two journal files, shared by all its threads. A failure to write is not thrown:
 // it stops the journal, which keeps what it has and drops the rest.
 class JournalWriter {
@@ -23,6 +29,7 @@ public:
     struct Owner {
         std::function<ClockReading()> read_clock;
         std::function<void(const ProcessHeader&)> on_stop;
+        BlockSummer (*make_block_summer)(JournalWriter&) = nullptr;
     };
 
     JournalWriter(const std::filesystem::path& stem, ProcessDefinition process, Owner owner);
@@ -57,6 +64,7 @@ public:
     // For a forked child, which must not touch its parent's files.
     void abandon() noexcept;
 
+    BlockSummer make_block_summer() { return owner_.make_block_summer(*this); }
     ClockReading read_clock() const { return owner_.read_clock(); }
 
 private:

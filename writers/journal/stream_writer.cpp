@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "writers/journal/records/general.hpp"
-#include "writers/sources/block_accumulator.hpp"
 
 namespace rankscope::journal {
 
@@ -40,8 +39,18 @@ void StreamWriter::touch_ahead() {
     limit_ = window_ + page + page_size - slack;
 }
 
+// Two places are written in turn, so that a kill leaves one of them whole.
+bool StreamWriter::store_totals() {
+    const uint32_t blocks = blocks_spilled_ + 1;
+    std::string bytes = summer_.encoded_totals();
+    BlockPlace& place = places_of_totals_[blocks % 2];
+    if (bytes.size() > place.size) place = journal_.reserve(bytes.size() * 3 / 2);
+    bytes.resize(place.size);
+    return journal_.write(place, location_ | BlockHeader::totals_flag, blocks, bytes);
+}
+
 bool StreamWriter::keep(std::string_view records) noexcept try {
-    if (!accumulator_) {
+    if (!summer_.add) {
         const Stop stop = journal_.stopped();
         // The block in which the trace ends is still part of it.
         if (stop != Stop::profile_mode) {
@@ -51,12 +60,12 @@ bool StreamWriter::keep(std::string_view records) noexcept try {
             spilled_.pop_back();
         }
         // Totals cover the whole run, and a run that stays within its limits pays nothing for them.
-        accumulator_ = std::make_unique<totals::BlockAccumulator>(journal_, location_);
+        summer_ = journal_.make_block_summer();
         for (const BlockPlace& earlier : std::exchange(spilled_, {}))
-            accumulator_->add(journal_.read_back(earlier));
+            summer_.add(journal_.read_back(earlier));
     }
-    accumulator_->add(records);
-    return accumulator_->store(blocks_spilled_ + 1);
+    summer_.add(records);
+    return store_totals();
 } catch (const std::exception&) {
     journal_.stop(Stop::out_of_memory, 0);
     return false;

@@ -3,10 +3,7 @@
 #include <memory>
 
 #include "writers/journal/journal_writer.hpp"
-
-namespace rankscope::totals {
-class BlockAccumulator;
-}
+#include "writers/journal/records/all.hpp"
 
 namespace rankscope::journal {
 
@@ -25,6 +22,7 @@ public:
     template <typename... Records>
     [[gnu::always_inline]] void write(Records... records) {
         static_assert(((1 + 2 * sizeof(Records)) + ...) <= slack && (std::is_trivial_v<Records> && ...));
+        static_assert((journal::Records::has<Records> && ...));
         Previous previous = previous_;
         Encoder<char*> encoder{next_, previous};
         ((*encoder.output++ = Records::kind, encoder(records)), ...);
@@ -57,6 +55,7 @@ private:
 
     // False if the records are lost.
     bool keep(std::string_view records) noexcept;
+    bool store_totals();
     void begin_block();
     void touch_ahead();
 
@@ -69,7 +68,8 @@ private:
     uint32_t location_;
     JournalWriter& journal_;
     std::vector<BlockPlace> spilled_;
-    std::unique_ptr<totals::BlockAccumulator> accumulator_;
+    BlockSummer summer_;
+    BlockPlace places_of_totals_[2] = {};
 };
 
 }  // namespace rankscope::journal

@@ -1,7 +1,5 @@
 #include "writers/totals/accumulator.hpp"
 
-#include <otf2/OTF2_Events.h>
-
 #include <algorithm>
 
 namespace rankscope::totals {
@@ -10,10 +8,9 @@ namespace {
 // Samples at further addresses count as lost.
 constexpr size_t most_sampled_addresses = 16384;
 
-}  // namespace
+constexpr SegmentKey idle{none, none, none, SegmentKey::idle, false};
 
-Accumulator::Accumulator(Scope scope, PeerGroup peer_group, State state)
-    : scope_(scope), peer_group_(std::move(peer_group)), state_(std::move(state)) {}
+}  // namespace
 
 CallSums& Accumulator::at(uint32_t site) {
     if (site >= state_.sites.size()) [[unlikely]] {
@@ -33,10 +30,11 @@ void Accumulator::add_change(std::vector<int64_t>& changes, uint32_t member, int
 }
 
 SegmentKey Accumulator::key_until(Point to) const {
-    const SegmentKey::Kind kind = state_.open_teams > 0                     ? SegmentKey::in_team
-                                  : state_.is_paused && state_.open.empty() ? SegmentKey::unmeasured
-                                                                            : SegmentKey::outside_teams;
-    return {state_.point, to, state_.open.empty() ? none : state_.open.back().site, kind,
+    const SegmentKey::Kind kind = state_.position.open_teams > 0 ? SegmentKey::in_team
+                                  : state_.is_paused && state_.position.open.empty()
+                                      ? SegmentKey::unmeasured
+                                      : SegmentKey::outside_teams;
+    return {state_.point, to, state_.position.open.empty() ? none : state_.position.open.back().site, kind,
             is_outside_mpi(state_.now)};
 }
 
@@ -67,21 +65,21 @@ void Accumulator::pass(uint64_t time, const SegmentKey& key) {
 }
 
 [[gnu::noinline]] void Accumulator::take_work_before(uint64_t time) {
-    work_.take_before(time, [&](const journal::TracerWork& spill) {
-        const uint64_t ticks = std::min(spill.duration, time - spill.start);
-        const SegmentKey key{none, none, none, SegmentKey::tracer, is_outside_mpi(spill.start)};
+    work_.take_before(time, [&](const journal::TracerWork& work) {
+        const uint64_t ticks = std::min(work.duration, time - work.start);
+        const SegmentKey key{none, none, none, SegmentKey::tracer, is_outside_mpi(work.start)};
         SegmentSums& segment = segments_[{key, state_.selection}];
         ++segment.count;
         segment.ticks += ticks;
         state_.booked_ticks += ticks;
-        for (OpenCall& call : state_.open) call.since = std::min(call.since + ticks, time);
+        for (walk::Frame& call : state_.position.open) call.since = std::min(call.since + ticks, time);
     });
 }
 
 [[gnu::noinline]] void Accumulator::place_samples(uint32_t segment) {
     for (const SampleSums& sample : state_.pending_samples) {
         const SampleSums::Key place{segment, sample.key.address};
-        const bool fits = state_.samples.size() < most_sampled_addresses || samples_.contains(place);
+        const bool fits = state_.samples.size() < most_sampled_addresses || samples_.find(place) != nullptr;
         (fits ? samples_[place].count : state_.lost_samples) += sample.count;
     }
     state_.pending_samples.clear();
@@ -89,26 +87,14 @@ void Accumulator::pass(uint64_t time, const SegmentKey& key) {
 
 // The time of a call that is nested in itself counts once.
 void Accumulator::add_inclusive_time() {
-    const OpenCall& call = state_.open.back();
-    if (std::none_of(state_.open.begin(), state_.open.end() - 1,
-                     [&](const OpenCall& outer) { return outer.site == call.site; })) {
+    const walk::Frame& call = state_.position.open.back();
+    if (std::none_of(state_.position.open.begin(), state_.position.open.end() - 1,
+                     [&](const walk::Frame& outer) { return outer.site == call.site; })) {
         at(call.site).ticks += state_.now - std::min(call.since, state_.now);
     }
 }
 
-[[gnu::always_inline]] inline std::optional<size_t> Accumulator::innermost(
-    std::initializer_list<OpenCall::Kind> kinds) const {
-    for (size_t depth = state_.open.size(); depth-- > 0;) {
-        if (std::count(kinds.begin(), kinds.end(), state_.open[depth].kind) != 0) return depth;
-    }
-    return std::nullopt;
-}
-
-void Accumulator::leave_down_to(size_t depth, uint64_t time) {
-    while (state_.open.size() > depth) leave(time);
-}
-
-void Accumulator::follow(const journal::Sample& record) {
+void Accumulator::take(const journal::Sample& record) {
     // A thread that polls for hours reaches no boundary.
     for (SampleSums& pending : state_.pending_samples) {
         if (pending.key.address == record.address) return void(++pending.count);
@@ -117,157 +103,52 @@ void Accumulator::follow(const journal::Sample& record) {
     state_.pending_samples.push_back({{0, record.address}, 1});
 }
 
-void Accumulator::follow(const journal::CountersStart& record) {
+void Accumulator::take(const journal::CountersStart& record) {
     if (state_.first == 0) state_.first = state_.now = record.time.ticks;
     state_.selection = record.selection;
     state_.counted_since = record.time.ticks;
     state_.pending_changes.clear();
 }
 
-void Accumulator::follow(const journal::Gap&) {
-    leave_down_to(0, state_.now);
-    state_.forked_at = 0;
+void Accumulator::switch_recording(uint64_t time, bool on) {
+    pass_until(time, none);
+    state_.is_paused = !on;
 }
 
-// Only MPI_Init and MPI_Finalize change two communicators at once.
-void Accumulator::follow(const journal::CommunicatorsChanged& record) {
-    if (record.second == journal::no_communicator) return;
-    if (record.created) {
-        state_.init_end = record.time.ticks;
-    } else {
-        state_.finalize_begin = state_.open.empty() ? state_.now : state_.open.back().since;
-    }
-}
-
-void Accumulator::follow(const journal::RecordingSwitched& record) {
-    pass_until(record.time.ticks, none);
-    state_.is_paused = !record.on;
-}
-
-void Accumulator::follow(const journal::TeamBegin& record) {
-    const uint64_t forked = std::exchange(state_.forked_at, 0);
-    if (forked == 0) {
-        be_idle_until(record.time.ticks);
+void Accumulator::begin_team(const journal::TeamBegin& record) {
+    if (position().forked_at == 0) {
+        pass(record.time.ticks, idle);
     } else {
         // Counters and samples are not read at the fork, and nearly all of them come from before it.
-        cross(forked, enter_point(record.site));
+        cross(position().forked_at, enter_point(record.site));
         SegmentKey key = key_until(none);
         key.from = none;
         key.kind = SegmentKey::forking;
         pass(record.time.ticks, key);
     }
     state_.point = enter_point(record.site);
-    state_.open.push_back({record.site, forked != 0 ? OpenCall::as_master : OpenCall::as_worker,
-                           std::max(record.size, 1U), state_.now});
-    ++state_.open_teams;
-    if (scope_ == everything) ++at(record.site).calls;
 }
 
-void Accumulator::be_idle_until(uint64_t time) {
-    const bool has_arrived = state_.open.size() == 2 && state_.open[0].kind == OpenCall::as_worker &&
-                             state_.open[1].site == state_.open[0].site + 1;
-    if (has_arrived && scope_ == everything) {
-        TeamSums& team = teams_[{state_.open[0].site, state_.open[0].team_size, none}];
-        ++team.count;
-        team.sum_of_times += state_.now;
-        for (const OpenCall& call : state_.open) at(call.site).ticks += state_.now - call.since;
-    }
-    leave_down_to(has_arrived ? 2 : 0, time);
-    state_.open.clear();
-    state_.open_teams = 0;
-    pass(time, {none, none, none, SegmentKey::idle, false});
-}
-
-void Accumulator::follow(const journal::TeamArrive& record) {
-    const std::optional<size_t> team = innermost({OpenCall::as_master, OpenCall::as_worker});
-    if (!team) return;
-    leave_down_to(*team + 1, record.time.ticks);
-    enter(record.time.ticks, state_.open.back().site + 1, OpenCall::call);
-}
-
-void Accumulator::follow(const journal::Join& record) {
-    state_.forked_at = 0;
-    const std::optional<size_t> depth = innermost({OpenCall::as_master});
-    if (!depth) return;
-    const OpenCall region = state_.open[*depth];
-    leave_down_to(*depth, record.time.ticks);
+void Accumulator::add_team(const walk::Frame& team, uint32_t level, uint64_t time) {
     if (scope_ == samples_only) return;
-    const auto level = std::count_if(state_.open.begin(), state_.open.end(),
-                                     [](const OpenCall& call) { return call.kind == OpenCall::as_master; });
-    TeamSums& team = teams_[{region.site, region.team_size, static_cast<uint32_t>(level)}];
-    ++team.count;
-    team.sum_of_times += state_.now;
+    TeamSums& sums = teams_[{team.site, team.team_size, level}];
+    ++sums.count;
+    sums.sum_of_times += std::max(time, state_.now);
 }
 
-void Accumulator::follow(const journal::TaskCreate& record) {
-    enter(record.time.ticks, record.site, OpenCall::call);
-    leave(record.time.ticks);
+void Accumulator::join(uint64_t time, const walk::Frame& team) {
+    add_team(team, position().teams_led() - 1, time);
 }
 
-void Accumulator::follow(const journal::TaskEnd& record) {
-    if (const std::optional<size_t> task = innermost({OpenCall::task}))
-        leave_down_to(*task, record.time.ticks);
+// The barrier gets no time here. TeamSums gives it later.
+std::optional<uint64_t> Accumulator::masters_join(uint64_t, bool has_arrived) {
+    if (!has_arrived) return std::nullopt;
+    add_team(position().open[0], none, state_.now);
+    return state_.now;
 }
 
-void Accumulator::finish(uint64_t time) {
-    if (state_.first == 0) return;
-    if (!state_.open.empty() && state_.open[0].kind == OpenCall::as_worker) return be_idle_until(time);
-    leave_down_to(0, time);
-    cross(time, none);
-}
-
-void Accumulator::send(const journal::Message& message) {
-    if (state_.next_is_unseen || state_.open.empty()) return;
-    if (message.communicator != last_peer_group_.first) {
-        last_peer_group_ = {message.communicator, peer_group_(message.communicator)};
-    }
-    if (last_peer_group_.second == 0) return;
-    const uint32_t site = state_.open.back().site;
-    at(site).messages.add(message.bytes);
-    peers_[{site, last_peer_group_.second, message.peer}].amount.add(message.bytes);
-    const auto bits = static_cast<size_t>(std::bit_width(message.bytes));
-    if (bits >= state_.sizes.size()) state_.sizes.resize(bits + 1);
-    state_.sizes[bits].add(message.bytes);
-}
-
-void Accumulator::move(Volume volume, uint64_t bytes) {
-    if (state_.next_is_unseen || state_.open.empty()) return;
-    CallSums& sums = at(state_.open.back().site);
-    sums.volume = volume;
-    sums.moved.add(bytes);
-}
-
-void Accumulator::count(const journal::CollectivePosted& record) {
-    if (record.creates == journal::no_communicator) move(Volume::collective, record.collective.sent);
-}
-
-void Accumulator::count(const journal::RequestStarted& record) {
-    if (!prepared_.contains({record.before.value})) return void(++state_.unknown_starts);
-    const journal::RequestPrepared request = prepared_[{record.before.value}].request;
-    if (record.request.value != record.before.value) {
-        prepared_.erase({record.before.value});
-        prepared_[{record.request.value}].request = request;
-    }
-    using enum journal::RequestPrepared::Action;
-    if (request.action == send) {
-        this->send(
-            {request.operation.communicator, static_cast<uint32_t>(request.peer), 0, request.operation.sent});
-    } else if (request.action == collective) {
-        move(Volume::collective, request.operation.sent);
-    }
-}
-
-void Accumulator::count(const journal::WindowAccessed& record) {
-    using enum journal::WindowAccessed::Access;
-    move(record.access == put   ? Volume::put
-         : record.access == get ? Volume::get
-                                : Volume::atomic,
-         record.sent + record.received);
-}
-
-void Accumulator::count(const journal::FileAccessBegun& record) {
-    if (record.mode == OTF2_IO_OPERATION_MODE_FLUSH) return;
-    move(record.mode == OTF2_IO_OPERATION_MODE_READ ? Volume::file_read : Volume::file_write, record.bytes);
+void Accumulator::end_at(uint64_t time, bool as_worker) {
+    as_worker ? pass(time, idle) : cross(time, none);
 }
 
 SegmentSums& Accumulator::inside_polls(uint32_t site) {
@@ -278,7 +159,7 @@ SegmentSums& Accumulator::inside_polls(uint32_t site) {
 }
 
 // The polls' time is taken out of the segment that they interrupt.
-void Accumulator::count(const journal::FoldedPolls& record) {
+void Accumulator::add_folded_polls(const journal::FoldedPolls& record) {
     CallSums& sums = at(record.site);
     sums.calls += record.calls.value;
     sums.ticks += record.ticks_inside.value;
@@ -289,7 +170,7 @@ void Accumulator::count(const journal::FoldedPolls& record) {
     take_work_before(record.time.ticks);
 }
 
-void Accumulator::count(const journal::FoldedCounter& record) {
+void Accumulator::add_folded_counter(const journal::FoldedCounter& record) {
     add_change(state_.pending_changes, record.member, static_cast<int64_t>(record.outside.value));
     add_change(inside_polls(record.site).changes, record.member, static_cast<int64_t>(record.inside.value));
 }

@@ -6,6 +6,8 @@
 #include "writers/journal/definitions.hpp"
 #include "writers/journal/records/mpi.hpp"
 #include "writers/totals/totals_file.hpp"
+#include "writers/walk/persistent_requests.hpp"
+#include "writers/walk/position.hpp"
 
 namespace rankscope::totals {
 
@@ -59,23 +61,7 @@ struct TeamSums {
     auto fields() { return std::tie(key, count, sum_of_times); }
 };
 
-struct PreparedRequest {
-    struct Key {
-        uint64_t handle;
-        auto fields() { return std::tie(handle); }
-    } key;
-    journal::RequestPrepared request = {};
-    auto fields() { return std::tie(key, request); }
-};
-
-struct OpenCall {
-    enum Kind : uint8_t { call, task, as_master, as_worker, requesting_lock };
-    uint32_t site;
-    Kind kind;
-    uint32_t team_size;
-    uint64_t since;
-    auto fields() { return std::tie(site, kind, team_size, since); }
-};
+using PersistentRequests = walk::PersistentRequests<journal::RequestPrepared>;
 
 struct State {
     std::vector<CallSums> sites;
@@ -83,7 +69,7 @@ struct State {
     std::vector<SampleSums> samples;
     std::vector<PeerSums> peers;
     std::vector<TeamSums> teams;
-    std::vector<PreparedRequest> prepared;
+    std::vector<PersistentRequests::Entry> persistent;
     std::vector<Amount> sizes;
     uint64_t lost_samples = 0;
     uint64_t unknown_starts = 0;  // of persistent requests that another thread made
@@ -94,11 +80,8 @@ struct State {
     // The segment in progress.
     uint64_t now = 0;
     Point point = none;
-    std::vector<OpenCall> open;
-    uint32_t open_teams = 0;
-    uint64_t forked_at = 0;  // until the team begins
+    walk::Position position;
     bool is_paused = false;
-    bool next_is_unseen = false;
     uint32_t selection = 0;
     uint64_t counted_since = 0;
     uint64_t booked_ticks = 0;  // of it, to folded polls and the tracer
@@ -106,10 +89,10 @@ struct State {
     std::vector<SampleSums> pending_samples;
 
     auto fields() {
-        return std::tie(sites, segments, samples, peers, teams, prepared, sizes, lost_samples, unknown_starts,
-                        first, init_end, finalize_begin, now, point, open, open_teams, forked_at, is_paused,
-                        next_is_unseen, selection, counted_since, booked_ticks, pending_changes,
-                        pending_samples);
+        return std::tie(sites, segments, samples, peers, teams, persistent, sizes, lost_samples,
+                        unknown_starts, first, init_end, finalize_begin, now, point, position.open,
+                        position.open_teams, position.forked_at, is_paused, position.next_is_unseen,
+                        selection, counted_since, booked_ticks, pending_changes, pending_samples);
     }
 };
 

@@ -6,7 +6,7 @@
 
 #include "writers/journal/codec/hash.hpp"
 
-namespace rankscope::totals {
+namespace rankscope::walk {
 
 // Finds the entries of a list by their `key`, which is a struct of numbers. Only the list need be stored.
 template <typename Entry>
@@ -27,7 +27,10 @@ public:
     }
 
     Entry& operator[](Key key) { return list_[index(key)]; }
-    bool contains(Key key) const { return by_hash_.contains(hash(key)); }
+    Entry* find(Key key) {
+        const auto found = by_hash_.find(hash(key));
+        return found != by_hash_.end() ? &list_[found->second] : nullptr;
+    }
 
     // The last entry takes its place.
     void erase(Key key) {
@@ -63,4 +66,4 @@ private:
     tsl::robin_map<uint64_t, uint32_t, std::identity> by_hash_;
 };
 
-}  // namespace rankscope::totals
+}  // namespace rankscope::walk

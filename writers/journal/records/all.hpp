@@ -6,6 +6,7 @@
 
 namespace rankscope::journal {
 
+// Each source of events adds its own. A record that is not among these cannot be written.
 using Records = decltype(GeneralRecords() + MpiRecords() + OpenMpRecords());
 
 // Handed to a visitor in place of records that were damaged or are missing.
@@ -16,8 +17,7 @@ concept Timed = requires(Record record) {
     record.time;
 };
 
-// Some runtimes report a test of a lock as a request, and do not say when it fails. Any of these shows it.
-template <typename Record>
-concept EndsLockRequest = Timed<Record> && !std::is_same_v<Record, LockAcquire>;
+template <typename Record, typename... Listed>
+concept OneOf = (std::is_same_v<Record, Listed> || ...);
 
 }  // namespace rankscope::journal

@@ -1,7 +1,7 @@
 #pragma once
 
 // The records of a location's stream. Kinds and fields are part of the journal format: add, don't change.
-// Kinds 1 to 15 are general, 16 to 79 belong to MPI, and 80 to 127 to OpenMP.
+// A kind is any number below 128 that no other record has.
 
 #include "writers/journal/codec/codec.hpp"
 

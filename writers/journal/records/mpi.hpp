@@ -321,20 +321,22 @@ struct CollectiveNumber {
     auto fields() { return std::tie(number); }
 };
 
-// The kinds below TransferPosted are two-sided messages and collectives, or serve them.
+// These are kept even while recording is off, so that later messages and requests can be matched.
+using MatchingRecords = Kinds<Sent, Received, SendPosted, ReceivePosted, CollectivePosted, NothingPosted,
+                              RequestEnded, MessageOmitted, RequestPrepared, RequestStarted, RequestFreed,
+                              MessageMatched, MatchReceived, MatchPosted>;
+using CollectiveRecords = Kinds<CollectiveDone, CommunicatorsChanged, NeighboursExchanged>;
+using OtherMpiRecords = Kinds<Unseen, RecordingSwitched, FoldedPolls, FoldedCounter, TransferPosted,
+                              WindowAccessed, WindowChanged, FileOpened, FileDropped, FileSought,
+                              FileAccessBegun, FileAccessEnded, CollectiveNumber>;
+using MpiRecords = decltype(MatchingRecords() + CollectiveRecords() + OtherMpiRecords());
+
+// If such a record is left out, the archive must say that its communication is incomplete.
 template <typename Record>
-inline constexpr bool is_communication = Record::kind < TransferPosted::kind;
+inline constexpr bool is_communication = MatchingRecords::has<Record> || CollectiveRecords::has<Record>;
 
 template <typename Record>
 inline constexpr bool is_needed_for_matching =
-    Record::kind <= TransferPosted::kind&& Record::kind != CollectiveDone::kind&& Record::kind !=
-    CommunicatorsChanged::kind&& Record::kind != NeighboursExchanged::kind;
-
-using MpiRecords =
-    Kinds<Sent, Received, CollectiveDone, CommunicatorsChanged, SendPosted, ReceivePosted, CollectivePosted,
-          NothingPosted, RequestEnded, MessageOmitted, RequestPrepared, RequestStarted, RequestFreed,
-          MessageMatched, MatchReceived, MatchPosted, NeighboursExchanged, Unseen, RecordingSwitched,
-          FoldedPolls, FoldedCounter, TransferPosted, WindowAccessed, WindowChanged, FileOpened, FileDropped,
-          FileSought, FileAccessBegun, FileAccessEnded, CollectiveNumber>;
+    MatchingRecords::has<Record> || std::is_same_v<Record, TransferPosted>;
 
 }  // namespace rankscope::journal

@@ -47,8 +47,6 @@ void EventFile::write_chunk(size_t size) try {
     Cursor{chunk_.get() + last_event_offset}.put_whole(events_);
     if (file_) file_.write_at(file_size_, journal::bytes_of(chunk_[0], size));
     file_size_ += size;
-    const bool is_last = size < chunk_size;
-    if (file_ && is_last) file_.close();
 } catch (const std::system_error& failure) {
     throw_write_error(failure.code().message());
 }
@@ -98,11 +96,14 @@ void EventFile::write_program_begin(uint64_t time, Attributes attributes, uint32
                });
 }
 
-uint64_t EventFile::finish() {
+uint64_t EventFile::finish() try {
     Cursor cursor{next_};
     cursor.put(end_of_file, end_of_buffer);
     write_chunk(cursor.next - chunk_.get());
+    if (file_) file_.close();
     return events_;
+} catch (const std::system_error& failure) {
+    throw_write_error(failure.code().message());
 }
 
 }  // namespace rankscope::otf2

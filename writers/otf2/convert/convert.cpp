@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "writers/otf2/convert/location_events.hpp"
 #include "writers/otf2/convert/part_totals.hpp"
 
@@ -13,21 +11,6 @@ namespace {
 void note_loss(Part& part, const std::string& note) {
     part.whole = false;
     part.contents.notes.push_back(note);
-}
-
-// Wait and Test name no peer, so the rank's open requests must speak for them.
-void add_open_requests(Part& part, const std::vector<Request>& requests) {
-    for (LocationSummary& location : part.locations) {
-        LastState& last_state = location.last_state;
-        if (last_state.kind != LastState::inside && last_state.kind != LastState::after) continue;
-        const std::string& name = part.contents.sites[last_state.site].name;
-        if (!name.starts_with("MPI_Test") &&
-            !(name.starts_with("MPI_Wait") && last_state.kind == LastState::inside))
-            continue;
-        std::set<std::pair<uint32_t, int32_t>> peers;
-        for (const Request& request : requests) peers.emplace(request.operation.communicator, request.peer);
-        for (const auto& [communicator, peer] : peers) last_state.awaited.push_back({0, communicator, peer});
-    }
 }
 
 uint64_t last_record(const journal::JournalReader& journal) {
@@ -121,12 +104,11 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
             summary.sums = part.has_totals ? total_up(journal, location, part.end_of_totals)
                                            : std::move(outcome.samples);
             if (knows_last_state) summary.last_state = std::move(outcome.last_state);
+            // To die within a construct is no way to end, even after MPI_Finalize.
+            if (is_master && header.exited == 0 && !journal.has_stopped() && outcome.ended_inside)
+                part.whole = false;
         }
 
-        // To die within a construct is no way to end, even after MPI_Finalize.
-        if (is_master && header.exited == 0 && !journal.has_stopped() && !writer.open().empty())
-            part.whole = false;
-        writer.close_all(part.end);
         if (is_master) {
             writer.emit(event::ProgramEnd, part.end,
                         header.exited != 0 ? header.exit_status : OTF2_UNDEFINED_INT64);
@@ -141,9 +123,7 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
         note_loss(part, fmt::format("The journal of rank {} is damaged. Its damaged parts are left out.",
                                     part.contents.rank()));
     }
-    const std::vector<Request> open_requests = process.requests.open();
-    add_open_requests(part, open_requests);
-    if (!part.whole || !open_requests.empty()) part.messages_complete = false;
+    if (!part.whole || !process.requests.open().empty()) part.messages_complete = false;
     return part;
 }
 

@@ -1,45 +1,32 @@
 #include "writers/otf2/convert/location_events.hpp"
 
-#include "writers/otf2/common/names.hpp"
-#include "writers/sources/mpi/folded_polls.hpp"
-#include "writers/sources/mpi/mpi_events.hpp"
-#include "writers/sources/openmp/openmp_events.hpp"
-#include "writers/totals/accumulator.hpp"
+#include "writers/sources/location_totals.hpp"
 
 namespace rankscope::otf2 {
 namespace {
 
-uint32_t thread_end_site(journal::Contents& contents) {
-    if (contents.sites.empty() || contents.sites.back().name != names::thread_end) {
-        contents.sites.push_back({static_cast<uint32_t>(contents.sites.size()),
-                                  names::thread_end,
-                                  OTF2_PARADIGM_MEASUREMENT_SYSTEM,
-                                  OTF2_REGION_ROLE_ARTIFICIAL,
-                                  false,
-                                  {},
-                                  {{}}});
-    }
-    return contents.sites.back().id;
-}
-
-// Hands each record of one location to the part that writes its kind.
+// Walks one location's records into events, and into the sums of its samples.
 class LocationConverter {
 public:
     LocationConverter(LocationWriter& writer, ProcessState& process, uint32_t location)
         : writer_(writer),
           part_(process.part),
-          requests_(process.requests),
           end_(part_.end),
-          mpi_(writer, part_, requests_, process.clock_sampler),
-          polls_(writer, part_),
-          openmp_(writer, process.teams, process.vanished_tasks, process.lock_order,
-                  part_.contents.locations[location]),
+          events_(writer, process, location),
           is_worker_(part_.contents.locations[location].place.number != 0) {}
 
-    void run(journal::StreamReader stream) {
+    LocationOutcome run(journal::StreamReader stream, const journal::Awaited& awaited) {
         stream.read_until(*this, [this] { return past_the_end_; });
-        polls_.end_stretch();
-        openmp_.close_joined_team(end_);
+        events_.end_stretch();
+        events_.leave_joined_team(end_);
+        LocationOutcome outcome{gaps_, samples_.finish(end_), last_state(awaited),
+                                !events_.position().is_outside()};
+
+        const uint64_t closing = end_ - std::min<uint64_t>(end_, 64);  // leaves a tick for each Leave
+        if (part_.cut_short) events_.release_locks(closing);
+        events_.leave_all(closing);
+        writer_.leave_callers(closing);
+        return outcome;
     }
 
     template <typename Record>
@@ -49,53 +36,34 @@ public:
             if (record.time.ticks > end_) [[unlikely]]
                 return void(past_the_end_ = true);
         }
-        if constexpr (journal::EndsLockRequest<Record>) openmp_.end_failed_request();
         if constexpr (requires { record.site; }) visit_site(record.site);
-        samples_(record);
-        if constexpr (!FoldedPollEvents::continues_run<Record>) polls_.end_run();
-        if constexpr (std::is_invocable_v<FoldedPollEvents, Record>) {
-            polls_(record);
-        } else if constexpr (std::is_invocable_v<MpiEvents, Record>) {
-            mpi_(record);
-        } else if constexpr (std::is_invocable_v<OpenMpEvents, Record>) {
-            openmp_(record);
-        } else {
-            write(record);
-        }
-    }
-
-    void release_locks() { openmp_.release_all(LocationWriter::closing_time(end_)); }
-
-    size_t gaps() const { return gaps_; }
-
-    totals::State samples() {
-        samples_.finish(end_);
-        return samples_.state();
-    }
-
-    LastState last_state(const journal::Awaited& awaited) const {
-        if (!last_site_) return {};
-        if (const auto spin = polls_.spinning_at_the_end()) {
-            LastState last_state{LastState::inside, spin->site, spin->since, {}};
-            if (awaited.since >= spin->since) last_state.awaited.push_back(awaited);
-            return last_state;
-        }
-        LastState last_state{LastState::after, *last_site_, writer_.now(), {}};
-        const bool is_inside = writer_.is_in(LocationWriter::Open::region);
-        if (is_inside) {
-            last_state.kind = LastState::inside;
-            last_state.site = writer_.open().back().id;
-        } else if (writer_.open().empty() && is_worker_) {
-            last_state.kind = LastState::idle;
-        }
-        if (is_inside && last_state.site == *last_site_ && awaited.since >= last_entered_ &&
-            awaited.since != 0) {
-            last_state.awaited.push_back(awaited);
-        }
-        return last_state;
+        if constexpr (std::is_same_v<Record, journal::Enter>) last_entered_ = record.time.ticks;
+        if constexpr (std::is_same_v<Record, journal::Gap>) ++gaps_;
+        if constexpr (!FoldedPollEvents::continues_run<Record>) events_.end_run();
+        if (!part_.has_totals) samples_(record);  // else the totals have them
+        events_(record);
     }
 
 private:
+    LastState last_state(const journal::Awaited& awaited) const {
+        if (!last_site_) return {};
+        if (const auto spin = events_.spinning_at_the_end()) {
+            LastState state{LastState::inside, spin->site, spin->since, {}};
+            if (awaited.since >= spin->since) state.awaited.push_back(awaited);
+            return state;
+        }
+        const walk::Position& position = events_.position();
+        if (position.open.empty() || position.forked_at != 0)
+            return {position.is_outside() && is_worker_ ? LastState::idle : LastState::after,
+                    *last_site_,
+                    writer_.now(),
+                    {}};
+        LastState state{LastState::inside, position.open.back().site, writer_.now(), {}};
+        if (state.site == *last_site_ && awaited.since >= last_entered_ && awaited.since != 0)
+            state.awaited.push_back(awaited);
+        return state;
+    }
+
     void visit_site(uint32_t site) {
         last_site_ = site;
         if (!part_.contents.has_site(site)) [[unlikely]]
@@ -114,39 +82,11 @@ private:
     }
     static constexpr uint32_t most_companions = 4;
 
-    [[gnu::always_inline]] void write(const journal::Enter& record) {
-        last_entered_ = record.time.ticks;
-        writer_.enter(record.time.ticks, record.site);
-    }
-    [[gnu::always_inline]] void write(const journal::Leave& record) {
-        if (writer_.is_in(LocationWriter::Open::region)) writer_.leave(record.time.ticks);
-    }
-    void write(const journal::CountersStart& record) { writer_.metrics().start(record); }
-
-    // Readers take a thread's Metric record only together with an Enter or Leave.
-    void write(const journal::CountersRead& record) {
-        if (writer_.metrics().is_counting()) writer_.mark(record.time.ticks, thread_end_site(part_.contents));
-    }
-
-    void write(const journal::Sample&) {}
-    void write(const journal::SamplesLost&) {}
-    void write(const journal::TracerWork& record) { writer_.add_work(record); }
-    void write(journal::Gap) {
-        ++gaps_;
-        mpi_(journal::MessageOmitted{});
-        requests_.lose_track();
-        writer_.close_down_to(0, writer_.now(), LocationWriter::not_read);
-        writer_.metrics().lose_track();
-    }
-
     LocationWriter& writer_;
     Part& part_;
-    Requests& requests_;
     uint64_t end_;
-    MpiEvents mpi_;
-    FoldedPollEvents polls_;
-    OpenMpEvents openmp_;
-    totals::Accumulator samples_{totals::Accumulator::samples_only, nullptr};
+    walk::Walker<EventSink> events_;
+    totals::LocationTotals samples_{totals::Accumulator::samples_only, nullptr};
     bool is_worker_;
     bool past_the_end_ = false;
     size_t gaps_ = 0;
@@ -160,12 +100,8 @@ LocationOutcome write_location(const journal::JournalReader& journal, uint32_t l
                                LocationWriter& writer, ProcessState& process) {
     process.requests.turn_to(location);
     process.clock_sampler.turn_to_next_location();
-    LocationConverter converter(writer, process, location);
-    converter.run(journal::StreamReader(journal, location));
-    LocationOutcome outcome{converter.gaps(), converter.samples(),
-                            converter.last_state(journal.window_header(location).awaited)};
-    if (process.part.cut_short) converter.release_locks();
-    return outcome;
+    return LocationConverter(writer, process, location)
+        .run(journal::StreamReader(journal, location), journal.window_header(location).awaited);
 }
 
 }  // namespace rankscope::otf2

@@ -1,30 +1,17 @@
 #pragma once
 
-#include "writers/otf2/events/location_writer.hpp"
-#include "writers/sources/mpi/requests.hpp"
-#include "writers/sources/openmp/lock_order.hpp"
-#include "writers/sources/openmp/teams.hpp"
-#include "writers/sources/openmp/vanished_tasks.hpp"
+#include "writers/otf2/convert/event_sink.hpp"
 
 namespace rankscope::otf2 {
 
-// What passes from one location of a process to the next.
-struct ProcessState {
-    Part& part;
-    Requests requests;
-    Teams teams;
-    VanishedTasks vanished_tasks;
-    LockOrder lock_order;
-    ClockSampler clock_sampler;
-};
-
 struct LocationOutcome {
-    size_t gaps;
+    size_t gaps = 0;
     totals::State samples;
     LastState last_state;
+    bool ended_inside = false;  // a call or a construct
 };
 
-// Turns a location's records into events with its writer. Locations come in order.
+// Turns a location's records into events, and closes what they leave open. Locations come in order.
 LocationOutcome write_location(const journal::JournalReader& journal, uint32_t location,
                                LocationWriter& writer, ProcessState& process);
 

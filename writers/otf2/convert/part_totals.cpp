@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "writers/totals/accumulator.hpp"
+#include "writers/sources/location_totals.hpp"
 
 namespace rankscope::otf2 {
 
@@ -10,7 +10,7 @@ totals::State total_up(const journal::JournalReader& journal, uint32_t location,
     totals::State state;
     const journal::JournalReader::Folded folded = journal.folded(location);
     if (folded.blocks > 0) state = journal::Decoder(folded.state).read<totals::State>();
-    totals::Accumulator sums(
+    totals::LocationTotals sums(
         totals::Accumulator::everything,
         [&](uint32_t id) {
             const auto& communicators = journal.contents().mpi.communicators;
@@ -23,8 +23,7 @@ totals::State total_up(const journal::JournalReader& journal, uint32_t location,
         sums(record);
     };
     journal::StreamReader(journal, location, folded.blocks).read_until(add, [&] { return time > end; });
-    sums.finish(end);
-    return sums.state();
+    return sums.finish(end);
 }
 
 void complete_from_totals(Part& part) {

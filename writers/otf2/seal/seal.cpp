@@ -164,8 +164,9 @@ Sealed seal(const journal::RunDirectory& run, Job job) {
     remove(run.anchor());
     const bool was_sealed_before = exists(run.path() / archive_files::definitions);
     for (uint32_t rank = 0; rank < job.ranks && was_sealed_before; ++rank) {
-        for (const char* kind : {"evt", "def"})
-            remove(run.path() / archive_files::locations / fmt::format("{}.{}", absent_location(rank), kind));
+        fs::path file = event_file(run.path(), absent_location(rank));
+        remove(file);
+        remove(file.replace_extension(".def"));
     }
     staging.move_location_files();
     for (const char* file : {archive_files::totals, archive_files::definitions})

@@ -83,11 +83,11 @@ private:
     }
 
     void add_segment(const totals::SegmentSums& sums) {
-        totals::Segment& sums = segment(sums.key.segment);
-        sums.count += sums.count;
-        sums.ticks += duration(sums.ticks);
+        totals::Segment& entry = segment(sums.key.segment);
+        entry.count += sums.count;
+        entry.ticks += duration(sums.ticks);
         for_each_counter(part_, sums, [&](uint32_t counter, double count) {
-            sums.counters[columns_[counter]] += count * part_.contents.counters[counter].scale;
+            entry.counters[columns_[counter]] += count * part_.contents.counters[counter].scale;
         });
     }
 

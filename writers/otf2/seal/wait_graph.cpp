@@ -58,7 +58,7 @@ public:
                                  (call.starts_with("MPI_Wait") && is_inside);
         const bool polls =
             !call.starts_with("MPI_Wait") && (thread.awaits_requests || call.starts_with("MPI_I"));
-        // A part lists the peers of the requests too, but without their directions and tags.
+        // An older part has no Ending, and lists the peers of the requests itself.
         thread.awaits_requests = thread.awaits_requests && !ending_.requests.empty();
         if (!thread.awaits_requests) {
             for (const Awaited& awaited : last_state.awaited) add_awaited(thread, awaited);

@@ -2,7 +2,7 @@
 
 namespace rankscope::otf2 {
 
-void FoldedPollEvents::operator()(const journal::FoldedPolls& record) {
+void FoldedPollEvents::take(const journal::FoldedPolls& record) {
     if (record.begins_stretch) end_stretch();
     if (!spin_) spin_ = {record.site, record.time.ticks, 0};
     spin_->site = record.site;
@@ -10,7 +10,7 @@ void FoldedPollEvents::operator()(const journal::FoldedPolls& record) {
     sites_.push_back({record, {}});
 }
 
-void FoldedPollEvents::operator()(const journal::FoldedCounter& record) {
+void FoldedPollEvents::take(const journal::FoldedCounter& record) {
     writer_.metrics().change({record.member, static_cast<int64_t>(record.outside.value)});
     const journal::CounterChange inside{record.member, static_cast<int64_t>(record.inside.value)};
     for (Site& site : sites_) {
@@ -45,10 +45,11 @@ void FoldedPollEvents::write_stretch() {
     end = std::min(end, part_.end);
     for (const Site& site : std::exchange(sites_, {})) {
         writer_.add_attribute(folded_calls_attribute, site.polls.calls.value);
+        writer_.enter_callers(end - std::min(remaining, end), site.polls.site, walk::Boundary::read);
         writer_.enter(end - std::min(remaining, end), site.polls.site);
         for (const journal::CounterChange& change : site.changes_inside) writer_.metrics().change(change);
         remaining -= site.polls.ticks_inside.value;
-        writer_.close(end - std::min(remaining, end));
+        writer_.leave(end - std::min(remaining, end), site.polls.site);
     }
 }
 

@@ -12,17 +12,16 @@ public:
 
     template <typename Record>
     static constexpr bool continues_run =
-        std::is_same_v<Record, journal::FoldedPolls> || std::is_same_v<Record, journal::FoldedCounter> ||
-        std::is_same_v<Record, journal::Sample> || std::is_same_v<Record, journal::SamplesLost> ||
-        std::is_same_v<Record, journal::TracerWork> || std::is_same_v<Record, journal::CounterChange>;
+        journal::OneOf<Record, journal::FoldedPolls, journal::FoldedCounter, journal::Sample,
+                       journal::SamplesLost, journal::TracerWork, journal::CounterChange>;
 
-    void operator()(const journal::FoldedPolls& record);
-    void operator()(const journal::FoldedCounter& record);
-    void operator()(const journal::Sample& record) {
+    void take(const journal::FoldedPolls& record);
+    void take(const journal::FoldedCounter& record);
+    void take(const journal::Sample& record) {
         if (!spin_) return;
         ++(record.address == journal::Sample::in_a_runtime ? spin_->samples_in_mpi : spin_->samples_outside);
     }
-    void operator()(const journal::CounterChange& record) {
+    void take(const journal::CounterChange& record) {
         end_stretch();
         writer_.metrics().change(record);
     }

@@ -27,8 +27,8 @@ void MpiEvents::omit_message() {
     return false;
 }
 
-[[gnu::always_inline]] inline uint32_t MpiEvents::admit(const journal::Message& message, bool is_receive,
-                                                        bool unseen) {
+[[gnu::always_inline]] inline uint32_t MpiEvents::log_message(const journal::Message& message,
+                                                              bool is_receive, bool unseen) {
     const Channel channel{message.communicator, static_cast<int32_t>(message.peer),
                           static_cast<int32_t>(message.tag), is_receive};
     uint32_t communicator = journal::no_communicator;
@@ -41,16 +41,16 @@ void MpiEvents::omit_message() {
     return communicator;
 }
 
-[[gnu::always_inline]] inline uint32_t MpiEvents::admit_send(const journal::Message& message) {
-    const uint32_t communicator = admit(message, false, unseen_);
+[[gnu::always_inline]] inline uint32_t MpiEvents::log_send(const journal::Message& message) {
+    const uint32_t communicator = log_message(message, false, is_unseen());
     if (communicator != journal::no_communicator)
         clock_sampler_.sent(message.communicator, message.peer, writer_.now());
     return communicator;
 }
 
-[[gnu::always_inline]] inline uint32_t MpiEvents::admit_receive(const journal::Message& message,
-                                                                uint64_t time, bool posted_unseen) {
-    const uint32_t communicator = admit(message, true, unseen_ || posted_unseen);
+[[gnu::always_inline]] inline uint32_t MpiEvents::log_receive(const journal::Message& message, uint64_t time,
+                                                              bool posted_unseen) {
+    const uint32_t communicator = log_message(message, true, is_unseen() || posted_unseen);
     if (communicator != journal::no_communicator)
         clock_sampler_.received(message.communicator, message.peer, time);
     return communicator;
@@ -58,13 +58,13 @@ void MpiEvents::omit_message() {
 
 void MpiEvents::write(const journal::Sent& record) {
     const journal::Message& message = record.message;
-    if (const uint32_t communicator = admit_send(message))
+    if (const uint32_t communicator = log_send(message))
         writer_.emit(event::MpiSend, writer_.now(), message.peer, communicator, message.tag, message.bytes);
 }
 
 void MpiEvents::write(const journal::Received& record) {
     const auto& [time, message] = record;
-    if (const uint32_t communicator = admit_receive(message, time.ticks, false))
+    if (const uint32_t communicator = log_receive(message, time.ticks, false))
         writer_.emit(event::MpiRecv, time.ticks, message.peer, communicator, message.tag, message.bytes);
 }
 
@@ -130,10 +130,10 @@ void MpiEvents::write(const journal::RecordingSwitched& record) {
 void MpiEvents::begin(const Request& request, uint64_t returned) {
     switch (request.kind) {
         case Request::send:
-            if (const uint32_t communicator = admit_send(message_of(request))) {
+            if (const uint32_t communicator = log_send(message_of(request))) {
                 writer_.emit(event::MpiIsend, writer_.now(), request.peer, communicator, request.tag,
                              request.operation.sent, request.id);
-            } else if (!unseen_ && is_defined(request.operation.communicator)) {
+            } else if (!is_unseen() && is_defined(request.operation.communicator)) {
                 requests_.omitted.insert(request.id);
             }
             return;
@@ -150,7 +150,7 @@ void MpiEvents::begin(const Request& request, uint64_t returned) {
             return write(journal::NeighboursExchanged{request.operation.sent, request.operation.received});
         case Request::window_access:
         case Request::file_access:
-            posted_ = unseen_ ? 0 : request.id;
+            posted_ = is_unseen() ? 0 : request.id;
             return;
         case Request::unknown:
             return omit_message();
@@ -198,7 +198,7 @@ void MpiEvents::end_receive(const journal::RequestEnded& record, const Request& 
         request.kind == Request::partitioned_receive
             ? message_of(request)
             : journal::Message{request.operation.communicator, record.source, record.tag, record.bytes};
-    if (const uint32_t communicator = admit_receive(message, time, request.unseen)) {
+    if (const uint32_t communicator = log_receive(message, time, request.unseen)) {
         writer_.emit(event::MpiIrecv, time, message.peer, communicator, message.tag, message.bytes,
                      request.id);
     }

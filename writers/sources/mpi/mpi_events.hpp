@@ -12,18 +12,15 @@ public:
     MpiEvents(LocationWriter& writer, Part& part, Requests& requests, ClockSampler& clock_sampler)
         : writer_(writer), part_(part), requests_(requests), clock_sampler_(clock_sampler) {}
 
-    void operator()(const journal::Unseen&) { unseen_ = true; }
-
     template <typename Record>
-    requires(journal::MpiRecords::has<Record>) void operator()(const Record& record) {
+    requires(journal::MpiRecords::has<Record>) void take(const Record& record) {
         if constexpr (ConcernsRequest<Record>) {
-            write(record, requests_.resolve(record, unseen_));
+            write(record, requests_.resolve(record, is_unseen()));
         } else if constexpr (requires { write(record); }) {
             write(record);
         } else if (is_in_call()) {
             write_access(record);
         }
-        unseen_ = false;
     }
 
 private:
@@ -56,15 +53,16 @@ private:
     void end_receive(const journal::RequestEnded& record, const Request& request);
     void end_collective(const journal::RequestEnded& record, const Request& request);
     // These two give the communicator id to write a half with, or none if it must be left out.
-    uint32_t admit_send(const journal::Message& message);
-    uint32_t admit_receive(const journal::Message& message, uint64_t time, bool posted_unseen);
-    uint32_t admit(const journal::Message& message, bool is_receive, bool unseen);
+    uint32_t log_send(const journal::Message& message);
+    uint32_t log_receive(const journal::Message& message, uint64_t time, bool posted_unseen);
+    uint32_t log_message(const journal::Message& message, bool is_receive, bool unseen);
 
     // For the end of a blocking collective, which must be written next.
     void add_collective_number();
     void omit_message();
     bool is_defined(uint32_t communicator) const { return part_.contents.mpi.has_communicator(communicator); }
-    bool is_in_call() const { return !unseen_ && writer_.is_in(LocationWriter::Open::region); }
+    bool is_in_call() const { return writer_.position().is_in_call(); }
+    bool is_unseen() const { return writer_.position().next_is_unseen; }
     // False if a record on this communicator must be left out, which the archive then says.
     bool can_write(uint32_t communicator);
 
@@ -74,7 +72,6 @@ private:
     ClockSampler& clock_sampler_;  // must hear of every message that is written, and of any that is left out
     WindowEvents windows_{writer_, part_.contents.mpi};
     FileEvents files_{writer_, part_.contents.mpi};
-    bool unseen_ = false;
     std::optional<uint64_t> collective_number_;
     uint64_t posted_ = 0;  // the request of the transfer that comes next
 };

@@ -76,28 +76,23 @@ const Request& RequestTracker::track(const journal::RequestPrepared& record) {
     const uint64_t range = record.action == journal::RequestPrepared::collective
                                ? ++collectives_[record.operation.communicator].prepared
                                : 0;
-    return persistent_[record.request.value] = {.kind = static_cast<Request::Kind>(record.action),
-                                                .operation = record.operation,
-                                                .peer = record.peer,
-                                                .tag = record.tag,
-                                                .number = range * numbers_per_persistent_collective};
+    return persistent_.prepare(record) = {.kind = static_cast<Request::Kind>(record.action),
+                                          .operation = record.operation,
+                                          .peer = record.peer,
+                                          .tag = record.tag,
+                                          .number = range * numbers_per_persistent_collective};
 }
 
 const Request& RequestTracker::track(const journal::RequestStarted& record) {
-    const auto found = persistent_.find(record.before.value);
-    if (found == persistent_.end()) return unknown_request;
-    Request request = found->second;
-    request.number = take_number(found.value().number);
-    if (record.request.value != record.before.value) {
-        const Request prepared = found->second;
-        persistent_.erase(found);
-        persistent_[record.request.value] = prepared;
-    }
+    Request* prepared = persistent_.start(record);
+    if (prepared == nullptr) return unknown_request;
+    Request request = *prepared;
+    request.number = take_number(prepared->number);
     return begin(record.request, request);
 }
 
 const Request& RequestTracker::track(const journal::RequestFreed& record) {
-    persistent_.erase(record.request.value);
+    persistent_.free(record);
     return no_request;
 }
 

@@ -6,6 +6,7 @@
 
 #include "writers/journal/codec/hash.hpp"
 #include "writers/journal/journal_reader.hpp"
+#include "writers/walk/persistent_requests.hpp"
 
 namespace rankscope::otf2 {
 
@@ -80,7 +81,8 @@ private:
     tsl::robin_map<uint64_t, Collectives, HandleHash> collectives_;  // by communicator
     bool has_lost_count_ = false;
 
-    tsl::robin_map<uint64_t, Request, HandleHash> persistent_;
+    std::vector<walk::PersistentRequests<Request>::Entry> persistent_list_;
+    walk::PersistentRequests<Request> persistent_{persistent_list_};
     // Another thread may be given a message's handle before the call that freed it has returned.
     std::multimap<uint64_t, uint32_t> communicators_of_matches_;
     Request received_match_;

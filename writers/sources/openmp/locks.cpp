@@ -2,13 +2,7 @@
 
 namespace rankscope::otf2 {
 
-void LockEvents::operator()(const journal::LockRequest& record) {
-    writer_.enter(record.time.ticks, record.site);
-    requesting_ = true;
-}
-
-void LockEvents::operator()(const journal::LockAcquire& record) {
-    requesting_ = false;
+void LockEvents::take(const journal::LockAcquire& record) {
     uint32_t* number = held_.acquire(record.lock);
     if (number == nullptr) return;
     if (!acquisitions_) acquisitions_.emplace(order_.of(location_));
@@ -19,12 +13,12 @@ void LockEvents::operator()(const journal::LockAcquire& record) {
     writer_.emit(event::ThreadAcquireLock, record.time.ticks, OTF2_PARADIGM_OPENMP, record.lock, *number);
 }
 
-void LockEvents::operator()(const journal::LockRelease& record) {
+void LockEvents::take(const journal::LockRelease& record) {
     if (const std::optional<uint32_t> number = held_.release(record.lock))
         writer_.emit(event::ThreadReleaseLock, record.time.ticks, OTF2_PARADIGM_OPENMP, record.lock, *number);
 }
 
-void LockEvents::release_all(uint64_t time) {
+void LockEvents::release_locks(uint64_t time) {
     held_.for_each([&](uint32_t lock, uint32_t number) {
         writer_.emit(event::ThreadReleaseLock, time, OTF2_PARADIGM_OPENMP, lock, number);
     });

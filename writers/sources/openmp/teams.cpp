@@ -31,11 +31,11 @@ Spool<uint64_t>& Teams::joins(uint32_t master, uint32_t level) {
 uint32_t Teams::thread_number(OTF2_CommRef team, uint32_t location) const {
     const std::vector<uint32_t>& members = part_.teams[team - part_.first_team()].locations;
     if (location == members[0]) return 0;
-    if (location >= part_.contents.locations.size()) return no_member;
+    if (location >= part_.contents.locations.size()) return 0;
     const uint32_t number = part_.contents.locations[location].place.number;
     if (number < members.size() && members[number] == location) return number;
     const auto found = std::find(members.begin(), members.end(), location);
-    return found != members.end() ? found - members.begin() : no_member;
+    return found != members.end() ? found - members.begin() : 0;
 }
 
 }  // namespace rankscope::otf2

@@ -14,7 +14,7 @@ public:
 
     // The team of `size` threads that `master` forks at `level`.
     OTF2_CommRef communicator(uint32_t master, uint32_t level, uint32_t size);
-    static constexpr uint32_t no_member = UINT32_MAX;
+    // 0 for a location that is no member, as when records were lost.
     uint32_t thread_number(OTF2_CommRef team, uint32_t location) const;
 
     // The times at which those teams ended.

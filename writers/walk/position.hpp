@@ -1,0 +1,45 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+namespace rankscope::walk {
+
+// A call, task or parallel region that has been entered and not left.
+struct Frame {
+    enum Kind : uint8_t { call, task, as_master, as_worker, requesting_lock };
+
+    uint32_t site;
+    Kind kind;
+    uint32_t team_size = 0;  // of a parallel region
+    uint64_t since = 0;      // for the sink's own use
+    auto fields() { return std::tie(site, kind, team_size, since); }
+
+    bool is_team() const { return kind == as_master || kind == as_worker; }
+};
+
+// Where a location is after some of its records. Totals keep it in the journal, so it is part of the format.
+struct Position {
+    std::vector<Frame> open;  // the outermost first
+    uint32_t open_teams = 0;
+    uint64_t forked_at = 0;  // from a fork until its team begins
+    bool next_is_unseen = false;
+
+    bool is_outside() const { return open.empty() && forked_at == 0; }
+    // If so, an MPI record belongs to the innermost frame.
+    bool is_in_call() const { return !open.empty() && !next_is_unseen; }
+    uint32_t teams_led() const {
+        return static_cast<uint32_t>(std::ranges::count(open, Frame::as_master, &Frame::kind));
+    }
+};
+
+// What is known of the moment at which a frame is entered or left.
+enum class Boundary : uint8_t {
+    read,          // the thread read its counters and samples
+    not_read,      // it read only the clock, or nothing
+    masters_join,  // the thread is a worker, and was asleep or spinning when its master ended the team
+};
+
+}  // namespace rankscope::walk
