@@ -39,6 +39,19 @@ static void collectives(void) {
     if (rank == 1) MPI_Barrier(WORLD); /* alone */
 }
 
+static void never_done(void* in_values, void* sums, int* count, MPI_Datatype* type) {
+    (void)in_values, (void)sums, (void)count, (void)type;
+    compute(1000);
+}
+
+/* Rank 1 has left the reduction, and waits for its root in the next collective. */
+static void slow_reduction(void) {
+    MPI_Op operation;
+    MPI_Op_create(never_done, 1, &operation);
+    MPI_Reduce(&out, &in, 1, MPI_INT, operation, 0, WORLD);
+    MPI_Barrier(WORLD);
+}
+
 static void finalized(void) {
     if (rank == 0) MPI_Recv(&in, 1, MPI_INT, 1, 7, WORLD, MPI_STATUS_IGNORE);
 }
@@ -110,7 +123,8 @@ int main(int argc, char** argv) {
                                                 SCENARIO(finalized),         SCENARIO(polls),
                                                 SCENARIO(probes_and_sleeps), SCENARIO(works_between_polls),
                                                 SCENARIO(exchanges),         SCENARIO(ping_pong),
-                                                SCENARIO(slow_neighbour),    SCENARIO(long_transfer)};
+                                                SCENARIO(slow_neighbour),    SCENARIO(long_transfer),
+                                                SCENARIO(slow_reduction)};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     other = 1 - rank;

@@ -79,7 +79,7 @@ def assert_no_deadlock(job):
 
 
 @pytest.mark.parametrize("scenario, ranks", [("exchanges", 2), ("long_transfer", 2), ("slow_neighbour", 3),
-                                             ("works_between_polls", 2)])
+                                             ("works_between_polls", 2), ("slow_reduction", 2)])
 def test_a_healthy_run_that_is_killed_has_no_deadlock(job, scenario, ranks):
     job.configure("[limits]\nrank_mib = 8\n")
     kill_after(job, scenario, ranks=ranks)

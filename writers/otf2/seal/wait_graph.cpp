@@ -64,6 +64,12 @@ public:
             for (const Awaited& awaited : last_state.awaited) add_awaited(thread, awaited);
         }
 
+        if (!thread.operations.empty() && thread.operations[0].collective != nullptr) {
+            thread.operations[0].collective->lets_members_leave =
+                site.role == OTF2_REGION_ROLE_COLL_ONE2ALL || site.role == OTF2_REGION_ROLE_COLL_ALL2ONE ||
+                site.role == OTF2_REGION_ROLE_COLL_OTHER;
+        }
+
         if (is_inside && is_barrier_of_threads(site)) thread.state = Thread::idle;
         if (is_inside && !graph_.operations(thread).empty())
             thread.state = polls ? Thread::polling : Thread::blocked;
@@ -196,7 +202,9 @@ WaitGraph::Targets WaitGraph::targets(Waiter waiter) const {
 // How long the operation may take if its other half has begun too. Nothing if that has not.
 std::optional<double> WaitGraph::transfer_seconds(uint32_t rank, const Operation& operation) const {
     if (operation.collective != nullptr)
-        return candidates(operation).empty() ? std::optional(most_seconds_of_unknown_size) : std::nullopt;
+        return operation.collective->lets_members_leave || candidates(operation).empty()
+                   ? std::optional(most_seconds_of_unknown_size)
+                   : std::nullopt;
     std::optional<double> most;
     for (const int64_t their_peer : {int64_t{rank}, any}) {
         for (const int64_t tag : {operation.tag != any ? operation.tag : every, any}) {

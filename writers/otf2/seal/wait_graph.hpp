@@ -56,13 +56,14 @@ private:
     struct Collective {
         const Ranks* members = nullptr;
         std::set<uint32_t> arrived;
+        bool lets_members_leave = false;  // as a reduction does, while its root is still at work
         mutable std::optional<Ranks> absent;
     };
     // A send, a receive or a collective that has begun and not ended.
     struct Operation {
         uint64_t communicator;
         const Ranks* members;
-        const Collective* collective;  // or null for a message
+        Collective* collective;  // or null for a message
         bool is_send;
         int64_t peer;  // a world rank, or `any`
         int64_t tag;
