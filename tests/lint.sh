@@ -9,7 +9,7 @@ git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 git ls-files -z '*.py' | xargs -0 /usr/bin/python3 -m flake8
 /usr/bin/python3 -m mypy --cache-dir "$build/mypy" tests/benchmark tests/lint_folders.py
 /usr/bin/python3 tests/lint_folders.py
-tsc -p tools/report/page/jsconfig.json
+tsc -p tools/report/formats/html/jsconfig.json
 
 # A source that is built more than once, such as a back end for each MPI, is linted once.
 mkdir -p "$build/lint"

@@ -1,10 +1,13 @@
 """The HTML report, in Chromium."""
 
+import json
 import os
+import re
 import shutil
 
 import pytest
 from report_support import big_trace, scripted, write_estimated_counter
+from support.job import line_of, mpirun, program
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +67,28 @@ def test_the_page_shows_the_wait_and_keeps_names_as_text(job, browser):
 def test_the_timeline_offers_counters_only(job, browser):
     write_estimated_counter(job.output)
     assert [option.text for option in show(job, browser)("#counter option")] == ["none", "cycles"]
+
+
+def test_the_page_and_compare_show_callers_and_task_clock_as_a_time(job, browser):
+    job.run(mpirun(2, program("suspects"), "different_calls"))
+    find = show(job, browser)
+
+    def rows(title):
+        next(tab for tab in find("#tabs button") if tab.text == title).click()
+        return [row.text for row in find("#table tr")]
+
+    time = r"[\d.]+ m?s"
+    wrapped = f"MPI_Recv @suspects.c:{line_of('tests/report/suspects.c', 'MPI_Recv(')} from suspects.c:"
+    assert rows("Waiting")[1].startswith(wrapped)
+    assert any(re.match(f"task-clock counted {time} {time}$", row) for row in rows("Counters"))
+
+    # A kept report may be older than a kind of wait.
+    kept = job.report()
+    del kept["waits"]["omp_lock_s"]
+    (job.directory / "kept.json").write_text(json.dumps(kept))
+    job.run(mpirun(2, program("suspects"), "different_order"), env={"RANKSCOPE_OUTPUT": "other"})
+    comparison = job.tool("compare", "kept.json", "other", "--top", 100).stdout
+    assert re.search(f"{time} +{time} .*task-clock", comparison) and wrapped in comparison
 
 
 def test_a_large_trace_gives_a_small_page(job, browser):

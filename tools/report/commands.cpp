@@ -7,10 +7,10 @@
 
 #include "config/environment/launcher_rank.hpp"
 #include "tools/options/path_option.hpp"
-#include "tools/report/analysis.hpp"
-#include "tools/report/output/compare.hpp"
-#include "tools/report/output/destination.hpp"
-#include "tools/report/output/formats.hpp"
+#include "tools/report/analyse.hpp"
+#include "tools/report/compare/compare.hpp"
+#include "tools/report/destination.hpp"
+#include "tools/report/formats/formats.hpp"
 
 namespace rankscope::tools {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "config/system/symbols/modules.hpp"
 #include "config/system/symbols/names.hpp"
-#include "tools/report/summary/words.hpp"
+#include "tools/report/model/words.hpp"
 #include "tools/runs/recover.hpp"
 #include "writers/journal/code_files.hpp"
 #include "writers/otf2/common/labels.hpp"

@@ -22,7 +22,7 @@ Operations::Operations(const Plan& plan, Tables& tables, uint32_t location)
       sends_(tables.sends, location, plan.chunk_records, look_back),
       completions_(tables.completions, location, plan.chunk_records),
       receives_(tables.receives, location, plan.chunk_records, look_back),
-      stragglers_(tables.stragglers, location, plan.chunk_records),
+      delayed_receives_(tables.delayed_receives, location, plan.chunk_records),
       arrivals_(tables.arrivals, location, plan.chunk_records),
       polls_(tables.polls, location, plan.chunk_records),
       locks_(tables.locks, location, plan.chunk_records),
@@ -55,11 +55,11 @@ void Operations::cancelled(uint64_t request) {
     open_sends_.erase(found);
 }
 
-[[gnu::always_inline]] inline void Operations::complete_send(const Outbox<Send>::Ticket& ticket,
+[[gnu::always_inline]] inline void Operations::complete_send(const TableWriter<Send>::Handle& handle,
                                                              const Call& call) {
-    if (Send* send = sends_.find(ticket)) [[likely]]
+    if (Send* send = sends_.find(handle)) [[likely]]
         return send->complete(call);
-    completions_.add(sends_.key_of(ticket), {ticket.position, call});
+    completions_.add(sends_.key_of(handle), {handle.position, call});
 }
 
 void Operations::arrive(Ticks begin, uint32_t communicator, Pattern pattern, uint32_t root,
@@ -93,26 +93,26 @@ void Operations::commit(Ticks begin, Ticks end, uint32_t row) {
     const Call polls{first_poll_, end, step, row_of_polls};
     if (polled) polls_.add(location_, {begin, end, row});
     if (completes) polling_ = 0;
-    // Each record's Call is spelt out: a copy of one that was just made on the stack would stall.
+    // Each Call is built in place: copying one that was just stored on the stack would stall the CPU.
     for (const BegunSend& send : begun_sends_) {
         Send& added =
             sends_.add(pair_key(send.receiver, rank_), {send.start, send.channel, {begin, end, step, row}});
         if (!send.has_request) continue;
-        const Outbox<Send>::Ticket ticket = open_sends_[send.request] = sends_.last_added();
-        added.leave_open(ticket.position);
+        const TableWriter<Send>::Handle handle = open_sends_[send.request] = sends_.last_added();
+        added.leave_open(handle.position);
     }
-    for (const auto& ticket : completed_sends_)
-        complete_send(ticket, polled ? polls : Call{begin, end, step, row});
+    for (const auto& handle : completed_sends_)
+        complete_send(handle, polled ? polls : Call{begin, end, step, row});
     if (std::exchange(completes_unknown_send_, false))
         waits_.add_unknown(location_, polled ? polls : Call{begin, end, step, row});
     for (const TakenMessage& message : taken_) {
         const auto [posted, channel, sender, is_elsewhere] = message;
-        const bool straggles = is_elsewhere || (posted < latest_post_ && !note_overtaking(message));
+        const bool is_delayed = is_elsewhere || (posted < latest_post_ && !note_overtaking(message));
         if (!is_elsewhere) latest_post_ = std::max(latest_post_, posted);
         Receive& receive = receives_.add(
-            rank_, {begin, posted, channel, sender, 0, straggles, is_elsewhere, {begin, end, step, row}});
+            rank_, {begin, posted, channel, sender, 0, is_delayed, is_elsewhere, {begin, end, step, row}});
         if (polled) receive.call = polls;
-        if (straggles) stragglers_.add(rank_, receive);
+        if (is_delayed) delayed_receives_.add(rank_, receive);
     }
     for (const JoinedOperation& joined : joined_) {
         Arrival& arrival = is_in_order_of_posting(joined.key)
@@ -132,10 +132,10 @@ void Operations::commit(Ticks begin, Ticks end, uint32_t row) {
 // MPI matches receives in the order of their posting, but the trace has them in that of their completion.
 // False if it does nothing, because the receive was posted too long ago.
 bool Operations::note_overtaking(const TakenMessage& receive) {
-    std::vector<Receive>& lane = receives_.lane(rank_);
+    std::vector<Receive>& recent = receives_.buffer(rank_);
     const Ticks posted = receive.posted;
-    if (lane.size() >= look_back && lane[lane.size() - look_back].start > posted) return false;
-    for (auto other = lane.rbegin(); other != lane.rend() && other->start > posted; ++other) {
+    if (recent.size() >= look_back && recent[recent.size() - look_back].start > posted) return false;
+    for (auto other = recent.rbegin(); other != recent.rend() && other->start > posted; ++other) {
         const bool same = other->channel == receive.channel && other->sender == receive.sender;
         if (same && other->posted > posted && other->is_posted_elsewhere == 0) ++other->overtook;
     }
@@ -159,7 +159,7 @@ void Operations::finish() {
     }
     tables_.open_requests.put(rank_, location_, open);
     completions_.flush();
-    stragglers_.flush();
+    delayed_receives_.flush();
     sends_.flush();
     receives_.flush();
     arrivals_.flush();

@@ -85,7 +85,7 @@ private:
 
     void commit(Ticks begin, Ticks end, uint32_t row);
     Post take_post(KeyMap<Ticks>& posts, uint64_t request, Ticks otherwise) const;
-    void complete_send(const Outbox<Send>::Ticket& ticket, const Call& call);
+    void complete_send(const TableWriter<Send>::Handle& handle, const Call& call);
     bool note_overtaking(const TakenMessage& message);
     void write_unordered_arrivals();
 
@@ -98,7 +98,7 @@ private:
     bool pending_ = false;
     bool completes_unknown_send_ = false;
     std::vector<BegunSend> begun_sends_;
-    std::vector<Outbox<Send>::Ticket> completed_sends_;
+    std::vector<TableWriter<Send>::Handle> completed_sends_;
     std::vector<TakenMessage> taken_;
     std::vector<JoinedOperation> joined_;
     // Since an operation was last completed.
@@ -106,18 +106,18 @@ private:
     Ticks polling_ = 0;
     Ticks latest_post_ = 0;
 
-    KeyMap<Outbox<Send>::Ticket> open_sends_;
+    KeyMap<TableWriter<Send>::Handle> open_sends_;
     KeyMap<Ticks> posts_;
     KeyMap<Ticks> collective_posts_;
     KeyMap<uint64_t> next_numbers_;  // of blocking collectives, by communicator
     std::vector<JoinedOperation> unordered_arrivals_;
-    Outbox<Send> sends_;
-    Outbox<Completion> completions_;
-    Outbox<Receive> receives_;
-    Outbox<Receive> stragglers_;
-    Outbox<Arrival> arrivals_;
-    Outbox<Poll> polls_;
-    Outbox<LockEvent> locks_;
+    TableWriter<Send> sends_;
+    TableWriter<Completion> completions_;
+    TableWriter<Receive> receives_;
+    TableWriter<Receive> delayed_receives_;
+    TableWriter<Arrival> arrivals_;
+    TableWriter<Poll> polls_;
+    TableWriter<LockEvent> locks_;
     WaitWriter waits_;
 };
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "tools/report/archive/definitions.hpp"
-#include "tools/report/exchange/key_map.hpp"
+#include "tools/report/model/definitions.hpp"
+#include "tools/report/storage/key_map.hpp"
 
 namespace rankscope::report {
 

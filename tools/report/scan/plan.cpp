@@ -6,14 +6,14 @@ namespace rankscope::report {
 namespace {
 
 // These bound the memory of the analysis and the size of the page, whatever the number of locations.
-constexpr size_t most_sampled_states = 1 << 22;
+constexpr size_t most_snapshot_states = 1 << 22;
 constexpr size_t most_loaded_records = 1 << 19;
 constexpr size_t most_lanes = 256;
 constexpr size_t most_intervals = 220'000;
 constexpr size_t most_readings = 50'000;
 constexpr size_t most_messages = 30'000;
 
-Stretch choose(const Definitions& definitions, std::optional<double> from, std::optional<double> to) {
+TimeSpan choose(const Definitions& definitions, std::optional<double> from, std::optional<double> to) {
     const double length = definitions.seconds(definitions.end - definitions.begin);
     if ((from || to) && definitions.mode == Definitions::Mode::profile) {
         throw std::runtime_error("--from and --to need a trace, and this run has only a profile");
@@ -50,7 +50,7 @@ Plan::Plan(const Definitions& definitions, std::optional<double> from, std::opti
       covers_all(!from && !to),
       chosen(choose(definitions, from, to)),
       span{chosen.clamp(definitions.begin), chosen.clamp(definitions.end)},
-      instants(span, std::clamp<size_t>(most_sampled_states / definitions.locations.size(), 256, 65536)),
+      snapshots(span, std::clamp<size_t>(most_snapshot_states / definitions.locations.size(), 256, 65536)),
       chunk_records(std::clamp<size_t>(most_loaded_records / definitions.locations.size(), 128, 1024)),
       masters_first(definitions.locations.size() > definitions.ranks &&
                     std::ranges::count(definitions.regions, Role::init, &Region::role) > 0),

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "tools/report/scan/instants.hpp"
-#include "tools/report/scan/records.hpp"
+#include "tools/report/scan/snapshots.hpp"
+#include "tools/report/scan/tables.hpp"
 
 namespace rankscope::report {
 
@@ -17,9 +17,9 @@ struct Plan {
     const Definitions& definitions;
     Detail detail;
     bool covers_all;
-    Stretch chosen;  // everything, unless the user chose
-    Stretch span;    // the part of it that the trace covers
-    Instants instants;
+    TimeSpan chosen;  // everything, unless the user chose
+    TimeSpan span;    // the part of it that the trace covers
+    Snapshots snapshots;
     size_t chunk_records;
     // Other threads are cut to their rank's phase, which only its master's events tell.
     bool masters_first;

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "tools/report/archive/reader.hpp"
+#include "tools/report/read/reader.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -16,7 +16,7 @@ Profiler::Profiler(const Plan& plan, Tables& tables, uint32_t location)
       tables_(tables),
       location_(location),
       columns_(plan.definitions.counter_columns),
-      runs_(tables.runs, location, plan.chunk_records),
+      snapshot_rows_(tables.snapshot_rows, location, plan.chunk_records),
       flushes_(tables.flushes, location, plan.chunk_records) {
     idle_row_ = intern({.region = plan.definitions.idle_region}, Activity::idle);
     fork_join_row_ = intern({.region = plan.definitions.fork_join_region}, Activity::openmp);
@@ -85,10 +85,10 @@ Profiler::Successor Profiler::look_up(Successor wanted) {
 
 void Profiler::sample(const Interval& interval) {
     if (lane_) lane_->add(interval);
-    if (now_ <= next_instant_) return;
-    const uint32_t end = plan_.instants.before(now_);
-    next_instant_ = plan_.instants[end];
-    runs_.add(location_, {end, interval.what});
+    if (now_ <= next_snapshot_) return;
+    const uint32_t end = plan_.snapshots.before(now_);
+    next_snapshot_ = plan_.snapshots[end];
+    snapshot_rows_.add(location_, {end, interval.what});
 }
 
 // It is booked once the next boundary tells which row it interrupts.
@@ -163,11 +163,8 @@ void Profiler::metric(uint32_t metric, uint8_t count, const OTF2_Type* types,
 
 // Where boundaries went unread, the count goes to the longest interval between the two readings.
 void Profiler::take_reading() {
-    double share = 1;
-    if (read_at_ < plan_.chosen.begin || now_ > plan_.chosen.end) {
-        share = static_cast<double>(chosen_part(read_at_, now_)) /
-                static_cast<double>(std::max<Ticks>(now_ - read_at_, 1));
-    }
+    const bool is_cut = read_at_ < plan_.chosen.begin || now_ > plan_.chosen.end;
+    const double share = is_cut ? ratio(chosen_part(read_at_, now_), now_ - read_at_) : 1;
     double* counts = &counts_[unread_row_ * columns_.size()];
     for (Column& column : columns_) {
         const double counted = std::exchange(column.pending, 0) * share;
@@ -253,17 +250,17 @@ void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& s
     for (size_t index = 0; index < counts_.size(); ++index) {
         if (!columns_[index % columns_.size()].read) counts_[index] = NAN;
     }
-    runs_.flush();
+    snapshot_rows_.flush();
     flushes_.flush();
     if (is_master_) {
-        const Stretch phase{totals_.init_end,
-                            totals_.finalize_begin != 0 ? totals_.finalize_begin : UINT64_MAX};
+        const TimeSpan phase{totals_.init_end,
+                             totals_.finalize_begin != 0 ? totals_.finalize_begin : UINT64_MAX};
         tables_.phases.put(plan_.definitions.locations[location_].rank, location_, {&phase, 1});
     }
-    tables_.locations.put(location_, location_, {&totals_, 1});
-    tables_.rows.put(location_, location_, rows_);
-    tables_.counters.put(location_, location_, counts_);
-    tables_.readings.put(location_, location_, readings_);
+    tables_.locations.put(location_, {&totals_, 1});
+    tables_.rows.put(location_, rows_);
+    tables_.counters.put(location_, counts_);
+    tables_.readings.put(location_, readings_);
     if (lane_) lane_->write(location_, tables_.intervals, tables_.slices);
 }
 

@@ -5,14 +5,14 @@
 #include <deque>
 #include <utility>
 
-#include "tools/report/exchange/outbox.hpp"
-#include "tools/report/scan/lane.hpp"
+#include "tools/report/scan/lane_builder.hpp"
+#include "tools/report/storage/table_writer.hpp"
 
 namespace rankscope::report {
 
 // Gives each moment of one location to one row: to the innermost call if that is MPI's or OpenMP's own
 // work, and otherwise to the stretch of computation between the two boundaries around it. The tracer's
-// own work has a row of its own, whatever it interrupts.
+// own work has a row of its own, whatever it interrupts. A boundary is an Enter or a Leave.
 class Profiler {
 public:
     struct Frame {
@@ -65,7 +65,7 @@ public:
     }
 
 private:
-    // What followed a boundary last time, which in a loop is what follows it again.
+    // A cache of the boundary that came next last time. In a loop, the same one comes again.
     struct Successor {
         uint32_t region = none;
         uint32_t site = none;
@@ -136,7 +136,7 @@ private:
     [[gnu::always_inline]] void book(Ticks time, uint32_t row) {
         const Ticks begin = std::exchange(now_, time);
         rows_[row].exclusive += chosen_part(begin, time);
-        if (time > next_instant_ || lane_) [[unlikely]]
+        if (time > next_snapshot_ || lane_) [[unlikely]]
             sample({plan_.chosen.clamp(begin), plan_.chosen.clamp(time), row});
     }
 
@@ -194,7 +194,7 @@ private:
     Ticks team_began_ = 0;
     bool is_off_ = false;
 
-    Stretch phase_;  // a master finds its own as it goes
+    TimeSpan phase_;  // a master finds its own as it goes
     bool phase_has_begun_ = true;
     bool phase_has_ended_ = false;
     std::deque<Flush> coming_flushes_;
@@ -207,10 +207,10 @@ private:
     Ticks longest_unread_ = 0;
     uint32_t unread_row_ = 0;
 
-    Ticks next_instant_ = 0;
-    Outbox<Run> runs_;
-    Outbox<Flush> flushes_;
-    std::optional<Lane> lane_;
+    Ticks next_snapshot_ = 0;
+    TableWriter<SnapshotRow> snapshot_rows_;
+    TableWriter<Flush> flushes_;
+    std::optional<LaneBuilder> lane_;
     std::vector<Reading> readings_;
     Ticks next_reading_ = 0;
 };

@@ -2,10 +2,10 @@
 
 #include <bit>
 
-#include "tools/report/archive/reader.hpp"
-#include "tools/report/exchange/progress.hpp"
+#include "tools/report/read/reader.hpp"
 #include "tools/report/scan/operations.hpp"
 #include "tools/report/scan/peers.hpp"
+#include "tools/report/terminal/progress.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -262,9 +262,8 @@ private:
 };
 
 EventCallbacks make_callbacks() {
-    EventCallbacks on(OTF2_EvtReaderCallbacks_New(), OTF2_EvtReaderCallbacks_Delete);
-#define ON(Record, method) \
-    OTF2_EvtReaderCallbacks_Set##Record##Callback(on.get(), call_method<&LocationScan::method, LocationScan>)
+    EventCallbacks on;
+#define ON(Record, method) ON_EVENT(on, Record, LocationScan::method)
     ON(Enter, enter);
     ON(Leave, leave);
     ON(CallingContextEnter, context_enter);
@@ -303,10 +302,10 @@ EventCallbacks make_callbacks() {
 
 }  // namespace
 
-void scan(const Plan& plan, Tables& tables, const Crew& crew) {
+void scan(const Plan& plan, Tables& tables, const Executor& executor) {
     const std::vector<Location>& locations = plan.definitions.locations;
     const EventCallbacks callbacks = make_callbacks();
-    Progress progress("Reading the trace", plan.definitions.events() / crew.processes());
+    Progress progress("Reading the trace", plan.definitions.events() / executor.processes());
     const auto scan_location = [&](uint32_t location) {
         LocationScan visitor(plan, tables, location);
         uint64_t events = 0;
@@ -320,13 +319,13 @@ void scan(const Plan& plan, Tables& tables, const Crew& crew) {
     std::vector<uint32_t> later;
     for (uint32_t location = 0; location < locations.size(); ++location)
         (plan.masters_first && locations[location].thread != 0 ? later : first).push_back(location);
-    crew.share(first.size(), [&](size_t index) { scan_location(first[index]); });
-    seal(tables.phases);
-    crew.share(later.size(), [&](size_t index) { scan_location(later[index]); });
-    seal(tables.locations, tables.rows, tables.counters, tables.traffic, tables.samples, tables.flushes,
-         tables.runs, tables.sends, tables.completions, tables.receives, tables.stragglers,
-         tables.open_requests, tables.arrivals, tables.polls, tables.locks, tables.intervals, tables.slices,
-         tables.readings);
+    executor.run(first.size(), [&](size_t index) { scan_location(first[index]); });
+    finish_writing(tables.phases);
+    executor.run(later.size(), [&](size_t index) { scan_location(later[index]); });
+    finish_writing(tables.locations, tables.rows, tables.counters, tables.traffic, tables.samples,
+                   tables.flushes, tables.snapshot_rows, tables.sends, tables.completions, tables.receives,
+                   tables.delayed_receives, tables.open_requests, tables.arrivals, tables.polls, tables.locks,
+                   tables.intervals, tables.slices, tables.readings);
 }
 
 }  // namespace rankscope::report

@@ -44,7 +44,7 @@ void Profiler::add_samples(const totals::Location& source) {
             counts.push_back({row_of(source, segment.key), site, samples.count});
         }
     }
-    tables_.samples.put(location_, location_, counts);
+    tables_.samples.put(location_, counts);
     totals_.sample_period_ns = source.sample_period_ns;
     totals_.lost_samples = source.lost_samples;
 }

@@ -11,7 +11,7 @@ namespace {
 // in the same proportion as the master's, which is exact unless the construct runs both inside and outside.
 class PhaseShares {
 public:
-    PhaseShares(const totals::Location& own, const std::optional<totals::Location>& master, Stretch phase)
+    PhaseShares(const totals::Location& own, const std::optional<totals::Location>& master, TimeSpan phase)
         : own_(own) {
         if (!master) return;
         for (const totals::Segment& segment : master->segments) {
@@ -37,10 +37,6 @@ public:
     }
 
 private:
-    static double ratio(Ticks part, Ticks all) {
-        return static_cast<double>(part) / static_cast<double>(std::max<Ticks>(all, 1));
-    }
-
     const totals::Location& own_;
     std::map<uint32_t, std::pair<Ticks, Ticks>> by_region_;
     double otherwise_ = 1;  // for what the master never ran: as if the thread had worked without a break

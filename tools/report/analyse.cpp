@@ -1,0 +1,84 @@
+#include "tools/report/analyse.hpp"
+
+#include <malloc.h>
+
+#include "config/environment/variables.hpp"
+#include "tools/report/analysis/steps.hpp"
+#include "tools/report/findings/findings.hpp"
+#include "tools/report/match/match.hpp"
+#include "tools/report/read/read_definitions.hpp"
+#include "tools/report/scan/scan.hpp"
+
+namespace rankscope::report {
+namespace {
+
+void collect_timeline(const Plan& plan, const Tables& tables, const RowMaps& maps, Timeline& timeline) {
+    timeline.begin = plan.span.begin;
+    timeline.end = plan.span.end;
+    for (uint32_t location = 0; location < maps.size(); ++location) {
+        if (!plan.in_timeline[location]) continue;
+        timeline.lanes.push_back(
+            {location,
+             tables.intervals.all(location),
+             tables.wait_intervals.all(location),
+             tables.readings.all(location),
+             {tables.slices.only(location).length, tables.wait_slices.only(location).length}});
+        for (Interval& interval : timeline.lanes.back().intervals)
+            interval.what = maps[location][interval.what];
+    }
+    tables.messages.for_each([&](const Message& message) { timeline.messages.push_back(message); });
+}
+
+}  // namespace
+
+std::optional<Report> analyse(const std::string& path, const Options& options) {
+    // Otherwise each thread's heap grows by a system call for each chunk, which holds up the other threads.
+    mallopt(M_TOP_PAD, 64 << 20);
+    Report report;
+    report.definitions = read_definitions(path);
+    add_late_symbols(report.definitions, options.debug_directories);
+    const Definitions& definitions = report.definitions;
+    const Plan plan(definitions, options.from, options.to, options.detail);
+    if (options.on_plan) options.on_plan(plan);
+    if (options.from || options.to) {
+        report.chosen = {definitions.seconds(plan.span.begin - definitions.begin),
+                         definitions.seconds(plan.span.end - definitions.begin)};
+    }
+
+    // Hosts share their working directory far more often than their temporary one.
+    const std::string shared = options.scratch.empty() ? "." : options.scratch;
+    const Executor executor(options.threads, options.alone ? nullptr : ProcessGroup::join(shared, path));
+    const std::string own = options.scratch.empty() ? environment_value("TMPDIR", "/tmp") : options.scratch;
+    Store store(executor.group() != nullptr ? shared : own, options.memory_mib << 20, executor.group());
+    Tables tables{store};
+
+    scan(plan, tables, executor);
+    const TimeSpan phase = parallel_phase(plan, tables);
+    find_waits(plan, tables, executor, phase);
+    if (executor.group() != nullptr) executor.group()->leave();
+    if (!executor.is_leader()) return std::nullopt;
+
+    report.derived = derive_metrics(definitions);
+    const RowMaps maps = summarise_rows(tables, report);
+    summarise_counters(plan, report);
+    summarise_run(plan, tables, maps, report);
+    summarise_efficiency(plan, tables, phase, report);
+    const States states(plan, tables, maps);
+    summarise_waits(tables, maps, states, report);
+    if (!report.from_totals) summarise_critical_path(plan, tables, phase, states, report);
+    for (const Row& row : report.rows) {
+        if (row.call_site == none) continue;
+        report.call_sites[row.call_site].waiting += row.waiting;
+        report.call_sites[row.call_site].critical += row.critical;
+    }
+    summarise_samples(tables, maps, report);
+    summarise_call_trees(tables, report);
+    report.findings = make_findings(tables, maps, report);
+    put_deadlock_first(report);
+    withhold_untraced(report);
+    if (plan.detail == Detail::timeline) collect_timeline(plan, tables, maps, report.timeline);
+    if (options.on_messages) options.on_messages(plan, tables.messages);
+    return report;
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "tools/report/model/report.hpp"
+#include "tools/report/scan/plan.hpp"
+
+namespace rankscope::report {
+
+struct Options {
+    std::optional<double> from;
+    std::optional<double> to;
+    unsigned threads = 0;
+    size_t memory_mib = 96;
+    std::string scratch;
+    std::vector<std::string> debug_directories;
+    bool alone = false;  // even under a launcher
+    Detail detail = Detail::totals;
+    // Called before any event is read, and once the messages are paired.
+    std::function<void(const Plan&)> on_plan;
+    std::function<void(const Plan&, const Table<Message>&)> on_messages;
+};
+
+// Under a launcher the processes share the work, and only the first gets the report.
+std::optional<Report> analyse(const std::string& path, const Options& options);
+
+}  // namespace rankscope::report

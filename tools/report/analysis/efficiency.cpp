@@ -1,0 +1,132 @@
+#include "tools/report/analysis/steps.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "tools/report/model/words.hpp"
+
+namespace rankscope::report {
+namespace {
+
+constexpr size_t computation = index_of(Activity::computation);
+
+TimeSpan own_phase(const Plan& plan, const LocationTotals& master) {
+    const Ticks begin = master.init_end != 0 ? master.init_end : master.first;
+    return {plan.chosen.clamp(begin), plan.chosen.clamp(std::max(begin, master.end_of_work()))};
+}
+
+Ticks recorded(const Plan& plan, const LocationTotals& master) {
+    const Ticks length = own_phase(plan, master).length();
+    return length - std::min(length, master.unmeasured);
+}
+
+// Those that were not recorded, or whose records end while other ranks go on to MPI_Finalize.
+std::vector<uint32_t> unknown_ranks(const Tables& tables, TimeSpan phase, const Report& report) {
+    bool some_finalized = false;
+    tables.locations.for_each(
+        [&](const LocationTotals& totals) { some_finalized = some_finalized || totals.finalize_begin != 0; });
+    std::vector<uint32_t> ranks;
+    for (uint32_t location = 0; location < report.threads.size(); ++location) {
+        const Location& where = report.definitions.locations[location];
+        if (where.thread != 0) continue;
+        const LocationTotals totals = tables.locations.only(location);
+        const bool ends_early = some_finalized && totals.finalize_begin == 0 && totals.last < phase.end;
+        if (!report.threads[location].in_model || (ends_early && !report.complete))
+            ranks.push_back(where.rank);
+    }
+    return ranks;
+}
+
+Factors factors(const Spread& useful, double runtime) {
+    return {useful.mean() / runtime, useful.mean() / useful.max, useful.max / runtime};
+}
+
+}  // namespace
+
+TimeSpan parallel_phase(const Plan& plan, const Tables& tables) {
+    TimeSpan phase{UINT64_MAX, 0};
+    uint32_t location = 0;
+    tables.locations.for_each([&](const LocationTotals& totals) {
+        if (plan.definitions.locations[location++].thread != 0 || totals.last == 0) return;
+        const TimeSpan own = own_phase(plan, totals);
+        phase = {std::min(phase.begin, own.begin), std::max(phase.end, own.end)};
+    });
+    return phase.begin < phase.end ? phase : TimeSpan{plan.span.begin, plan.span.begin};
+}
+
+void summarise_efficiency(const Plan& plan, const Tables& tables, TimeSpan phase, Report& report) {
+    const Definitions& definitions = plan.definitions;
+    const double runtime = definitions.seconds(phase.length());
+    Spread useful;
+    Spread outside_mpi;
+    Ticks most_recorded = 0;
+    for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
+        if (definitions.locations[location].thread == 0)
+            most_recorded = std::max(most_recorded, recorded(plan, tables.locations.only(location)));
+    }
+    Spread unmeasured;
+    double rank_unmeasured = 0;
+    double rank_outside_mpi = 0;
+    bool has_workers = false;
+    bool rank_is_measured = true;
+    bool has_pauses = false;
+    for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
+        const LocationTotals totals = tables.locations.only(location);
+        const bool master = definitions.locations[location].thread == 0;
+        Thread& thread = report.threads[location];
+        if (!thread.present) continue;
+        for (size_t activity = 0; activity < activities; ++activity) {
+            thread.time[activity] = definitions.seconds(totals.time[activity]);
+        }
+        if (master) {
+            const Ticks length = own_phase(plan, totals).length();
+            // A short window leaves all ranks with little, and a rank that was left out has far less.
+            rank_is_measured = totals.unmeasured * 10 <= length * 9 ||
+                               (recorded(plan, totals) * 10 >= most_recorded && most_recorded > 0);
+            // A pause leaves OpenMP recorded, and MPI calls within a team then pass for computation.
+            const Ticks harmless = definitions.locations.size() > definitions.ranks ? 0 : length / 100;
+            has_pauses = has_pauses || (rank_is_measured && totals.unmeasured > harmless);
+            rank_unmeasured = thread.unmeasured;
+        }
+        thread.in_model = thread.in_model && rank_is_measured;
+        if (!thread.in_model) continue;
+        double& idle = thread.time[index_of(Activity::idle)];
+        idle = 0;
+        const double busy = std::accumulate(thread.time.begin(), thread.time.end(), 0.0);
+        idle = std::max(0.0, runtime - busy);
+        if (master) rank_outside_mpi = busy - thread.time_in(Activity::mpi);
+        report.efficiency.ranks += master ? 1 : 0;
+        has_workers = has_workers || !master;
+        useful.add(thread.time[computation], location);
+        unmeasured.add(rank_unmeasured, location);
+        outside_mpi.add(rank_outside_mpi, location);
+    }
+
+    Efficiency& efficiency = report.efficiency;
+    efficiency.from = definitions.seconds(phase.begin - std::min(phase.begin, definitions.begin));
+    efficiency.to = efficiency.from + runtime;
+    efficiency.recorded = runtime - unmeasured.mean();
+    efficiency.threads = useful.threads;
+    if (has_pauses || useful.threads == 0) {
+        report.notes.emplace_back(
+            "Recording was off for part of the run. For efficiencies, choose a recorded stretch with --from "
+            "and --to.");
+        return;
+    }
+    if (const std::vector<uint32_t> ranks = unknown_ranks(tables, phase, report); !ranks.empty()) {
+        report.notes.push_back(
+            fmt::format("There are no efficiencies, as the trace lacks some or all of the time of {}.",
+                        words::ranks(ranks)));
+        return;
+    }
+    if (runtime == 0) return;
+    const Factors overall = efficiency.overall = factors(useful, runtime);
+    if (!has_workers) return;
+    const Factors mpi = factors(outside_mpi, runtime);
+    efficiency.mpi = mpi;
+    efficiency.openmp = {overall.parallel / mpi.parallel, overall.load_balance / mpi.load_balance,
+                         overall.communication / mpi.communication};
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,227 @@
+#include "tools/report/analysis/steps.hpp"
+
+#include "config/system/symbols/names.hpp"
+#include "tools/report/analysis/callers.hpp"
+
+namespace rankscope::report {
+namespace {
+
+// Beyond this, the table of regions for each thread would outweigh all the rest of a report.
+constexpr size_t most_region_shares = 100'000;
+
+// One location's figures for a row.
+struct RowSums {
+    uint64_t calls = 0;
+    uint64_t bytes = 0;
+    Ticks time = 0;
+    Ticks exclusive = 0;
+    Counts counts;
+};
+
+class RowMerger {
+public:
+    RowMerger(const Tables& tables, Report& report)
+        : definitions_(report.definitions),
+          tables_(tables),
+          report_(report),
+          callers_(distinguishing_callers(definitions_, tables)),
+          team_sizes_(definitions_.ranks, 0) {
+        for (uint32_t location = 0; location < definitions_.locations.size(); ++location) {
+            team_sizes_[definitions_.locations[location].rank] +=
+                tables.locations.only(location).works_in_phase;
+        }
+    }
+
+    std::vector<uint32_t> merge(uint32_t location, const LocationTotals& totals) {
+        rows_ = tables_.rows.all(location);
+        const std::vector<double> values = tables_.counters.all(location);
+        const size_t columns = definitions_.counter_columns;
+        const Location& where = definitions_.locations[location];
+        Thread& thread = report_.threads[location];
+        std::vector<uint32_t> map;
+        std::map<uint32_t, RowSums> by_row;
+        std::map<uint32_t, RowSums> by_region;
+        for (const RowTotals& row : rows_) {
+            const auto first_count = values.begin() + static_cast<ptrdiff_t>(map.size() * columns);
+            const Counts counts(first_count, first_count + static_cast<ptrdiff_t>(columns));
+            map.push_back(number(row));
+            if (row.region == none) connect(report_.rows[map.back()], row, map);
+            add_counts(thread.counts, counts);
+            if (row.calls == 0 && row.exclusive == 0 && row.inclusive == 0) continue;
+
+            const RowSums sums{row.calls, row.bytes,
+                               totals.from_totals != 0 && row.region != none &&
+                                       definitions_.regions[row.region].role != Role::synthetic
+                                   ? row.inclusive
+                                   : std::max(row.inclusive, row.exclusive),
+                               row.exclusive, counts};
+            add(by_row[map.back()], sums);
+            report_.rows[map.back()].calls_in_phase += row.calls_in_phase;
+            report_.rows[map.back()].in_phase += definitions_.seconds(row.in_phase);
+            if (row.region == none) {
+                add_counts(thread.computation_counts, counts);
+                if (row.inside != none) {
+                    const RowSums within{0, 0, 0, row.exclusive, counts};
+                    add(by_row[map[row.inside]], within);
+                    add(by_region[region_number(rows_[row.inside].region)], within);
+                }
+                if (row.in_team == 0 && where.thread == 0) {
+                    report_.rows[map.back()].idling +=
+                        definitions_.seconds(row.in_phase) * team_sizes_[where.rank];
+                }
+            } else if (definitions_.regions[row.region].role != Role::synthetic) {
+                add(by_region[region_number(row.region)], sums);
+                thread.calls += row.calls;
+            }
+        }
+        std::map<uint32_t, RowSums> by_call_site;
+        for (const auto& [row, sums] : by_row) {
+            add(report_.rows[row], sums, location);
+            if (!report_.rows[row].to) add(by_call_site[report_.rows[row].call_site], sums);
+        }
+        for (const auto& [site, sums] : by_call_site) add(report_.call_sites[site], sums, location);
+        for (const auto& [region, sums] : by_region) {
+            add(report_.regions[region], sums, location);
+            if (++region_shares_ > most_region_shares) continue;
+            thread.regions.push_back({region, sums.calls, definitions_.seconds(sums.time), sums.counts});
+        }
+        add_counts(report_.counts, thread.counts);
+        add_counts(report_.computation_counts, thread.computation_counts);
+        return map;
+    }
+
+    void finish() {
+        if (region_shares_ <= most_region_shares) return;
+        for (Thread& thread : report_.threads) thread.regions = {};
+    }
+
+private:
+    static void add(RowSums& sum, const RowSums& sums) {
+        sum.calls += sums.calls;
+        sum.bytes += sums.bytes;
+        sum.time += sums.time;
+        sum.exclusive += sums.exclusive;
+        add_counts(sum.counts, sums.counts);
+    }
+
+    void add(Row& row, const RowSums& sums, uint32_t location) const {
+        row.calls += sums.calls;
+        row.bytes += sums.bytes;
+        row.time.add(definitions_.seconds(sums.time), location);
+        row.exclusive += definitions_.seconds(sums.exclusive);
+        add_counts(row.counts, sums.counts);
+    }
+
+    // A call's row comes before those of the stretches that it bounds.
+    static void connect(Row& row, const RowTotals& stretch, const std::vector<uint32_t>& map) {
+        row.from_row = map[call_at(stretch.from)];
+        row.to_row = map[call_at(stretch.to)];
+        row.in_team = row.in_team || stretch.in_team != 0;
+    }
+
+    NamedPlace name_call(const RowTotals& call) const {
+        const Region& region = definitions_.regions[call.region];
+        NamedPlace named{region.name, region.place};
+        // An OpenMP construct has one place for all threads, though only some of them have a call path.
+        const bool placed =
+            region.activity != Activity::mpi && region.name.find(symbols::before_place) != std::string::npos;
+        if (call.site != none && !placed) named.place = definitions_.sites[call.site].place;
+        if (const auto callers = callers_.find(call.site); callers != callers_.end() && !placed)
+            named.callers = callers->second;
+        if (call.inside != none) named.place.function = definitions_.regions[rows_[call.inside].region].name;
+        return named;
+    }
+
+    NamedPlace name_point(Point point) const {
+        const RowTotals& call = rows_[call_at(point)];
+        if (call.region == definitions_.idle_region) return {is_leave(point) ? "start" : "end", {}};
+        return name_call(call);
+    }
+
+    // Naming is slow, so it is done once for all the locations that have the same ids.
+    uint32_t number(const RowTotals& row) {
+        const auto ids = [&](const RowTotals& call, uint32_t side) {
+            return std::array{call.region, call.site, call.inside == none ? none : rows_[call.inside].region,
+                              side};
+        };
+        const bool stretch = row.region == none;
+        const auto [known, added] =
+            by_ids_.try_emplace(stretch ? std::array{ids(rows_[call_at(row.from)], is_leave(row.from)),
+                                                     ids(rows_[call_at(row.to)], is_leave(row.to))}
+                                        : std::array{ids(row, 2), ids(row, 2)});
+        if (!added) return known->second;
+
+        Row named;
+        if (stretch) {
+            named.at = name_point(row.from);
+            named.to = name_point(row.to);
+            // Tell the body of a construct from what lies between two of its executions.
+            const auto real = [&](Point point) {
+                return rows_[call_at(point)].region != definitions_.idle_region;
+            };
+            const auto has_body = [&](Point point) {
+                return real(point) &&
+                       definitions_.regions[rows_[call_at(point)].region].activity == Activity::computation;
+            };
+            const bool from_end = has_body(row.from) && is_leave(row.from);
+            const bool to_end = has_body(row.to) && is_leave(row.to);
+            named.is_body = !from_end && to_end && named.at.name == named.to->name;
+            if (from_end) named.at.name.insert(0, "end of ");
+            if (to_end) named.to->name.insert(0, "end of ");
+        } else {
+            named = blank(row.region);
+            named.at = name_call(row);
+            Row site = named;
+            site.at.callers.clear();
+            named.call_site = call_sites_.try_emplace(site.at, call_sites_.size()).first->second;
+            if (named.call_site == report_.call_sites.size()) report_.call_sites.push_back(site);
+        }
+        const auto [entry, fresh] = by_names_.try_emplace({named.at, named.to}, report_.rows.size());
+        if (fresh) report_.rows.push_back(named);
+        return known->second = entry->second;
+    }
+
+    Row blank(uint32_t region) const {
+        const Region& definition = definitions_.regions[region];
+        Row row;
+        row.at = {definition.name, definition.place};
+        row.activity = definition.activity;
+        row.role = definition.role;
+        row.awaits_all_ranks = definition.awaits_all_ranks;
+        return row;
+    }
+
+    // By name, as some tracers define a region anew for each process.
+    uint32_t region_number(uint32_t region) {
+        const auto [entry, added] =
+            regions_.try_emplace(definitions_.regions[region].name, report_.regions.size());
+        if (added) report_.regions.push_back(blank(region));
+        return entry->second;
+    }
+
+    const Definitions& definitions_;
+    const Tables& tables_;
+    Report& report_;
+    std::map<uint32_t, std::vector<Place>> callers_;
+    std::map<NamedPlace, uint32_t> call_sites_;
+    std::vector<uint32_t> team_sizes_;  // the workers of each rank
+    std::vector<RowTotals> rows_;
+    std::map<std::array<std::array<uint32_t, 4>, 2>, uint32_t> by_ids_;
+    std::map<std::pair<NamedPlace, std::optional<NamedPlace>>, uint32_t> by_names_;
+    std::map<std::string, uint32_t> regions_;
+    size_t region_shares_ = 0;
+};
+
+}  // namespace
+
+RowMaps summarise_rows(const Tables& tables, Report& report) {
+    report.threads.resize(report.definitions.locations.size());
+    RowMerger merger(tables, report);
+    RowMaps maps;
+    for (uint32_t location = 0; location < report.threads.size(); ++location)
+        maps.push_back(merger.merge(location, tables.locations.only(location)));
+    merger.finish();
+    return maps;
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,39 @@
+#include "tools/report/analysis/states.hpp"
+
+namespace rankscope::report {
+
+States::States(const Plan& plan, const Tables& tables, const RowMaps& maps)
+    : snapshots_(plan.snapshots.size()) {
+    const auto locations = static_cast<uint32_t>(maps.size());
+    states_.reserve(locations * snapshots_);
+    for (uint32_t location = 0; location < locations; ++location) {
+        const size_t first = states_.size();
+        tables.snapshot_rows.for_each(location, [&](const SnapshotRow& run) {
+            states_.resize(first + run.end, {maps[location][run.row], location});
+        });
+        states_.resize(first + snapshots_, {none, location});
+        tables.snapshot_waits.for_each(location, [&](const SnapshotWait& wait) {
+            for (uint32_t snapshot = wait.begin; snapshot < wait.end; ++snapshot)
+                states_[first + snapshot].root = wait.culprit;
+        });
+    }
+    follow_chains(locations);
+}
+
+// Each round halves every chain. Clocks that differ can make a circle, which ends wherever the rounds do.
+void States::follow_chains(uint32_t locations) {
+    bool changed = true;
+    for (uint32_t reached = 1; changed && reached < locations; reached *= 2) {
+        changed = false;
+        for (uint32_t location = 0; location < locations; ++location) {
+            for (uint32_t snapshot = 0; snapshot < snapshots_; ++snapshot) {
+                uint32_t& awaited = states_[location * snapshots_ + snapshot].root;
+                const uint32_t next = root(awaited, snapshot);
+                changed = changed || next != awaited;
+                awaited = next;
+            }
+        }
+    }
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "tools/report/model/report.hpp"
+#include "tools/report/scan/plan.hpp"
+
+namespace rankscope::report {
+
+// What every location was doing at every snapshot.
+class States {
+public:
+    States(const Plan& plan, const Tables& tables, const RowMaps& maps);
+
+    // A row of the report. None before the location's first event and after its last.
+    uint32_t row(uint32_t location, uint32_t snapshot) const {
+        return states_[location * snapshots_ + snapshot].row;
+    }
+    // The location itself if it was not waiting, and else the end of the chain of who waited for whom.
+    uint32_t root(uint32_t location, uint32_t snapshot) const {
+        return states_[location * snapshots_ + snapshot].root;
+    }
+
+private:
+    struct State {
+        uint32_t row;
+        uint32_t root;
+    };
+
+    void follow_chains(uint32_t locations);
+
+    size_t snapshots_;
+    std::vector<State> states_;
+};
+
+}  // namespace rankscope::report

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <ostream>
+
+#include "tools/report/model/report.hpp"
+#include "tools/report/scan/plan.hpp"
+
+namespace rankscope::report {
+
+// `top` is the most rows in a table.
+void write_text(const Report& report, size_t top, std::ostream& out);
+void write_tree(const Report& report, bool bottom_up, std::ostream& out);
+void write_json(const Report& report, std::ostream& out);
+// The lists of the JSON report, "summary", and "profile" for call sites and computation together.
+std::vector<std::string> csv_tables();
+void write_csv(const Report& report, const std::string& table, std::ostream& out);
+// The report must have been made with Detail::timeline.
+void write_html(const Report& report, std::ostream& out);
+
+// Throws if there are no events, or too many.
+void check_exportable(const Plan& plan);
+void write_perfetto(const Plan& plan, const Table<Message>& messages, std::ostream& out);
+
+}  // namespace rankscope::report

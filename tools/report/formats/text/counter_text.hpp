@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tools/report/model/report.hpp"
+#include "tools/report/terminal/terminal.hpp"
+
+namespace rankscope::report {
+
+// The counters' totals, the formulas' values for the run and for the `top` rows with most time of their own,
+// and how far each counter can be trusted.
+void write_counters(const Report& report, size_t top, Terminal& terminal);
+
+}  // namespace rankscope::report

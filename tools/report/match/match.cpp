@@ -1,0 +1,76 @@
+#include "tools/report/match/match.hpp"
+
+#include "tools/report/terminal/progress.hpp"
+
+namespace rankscope::report {
+namespace {
+
+struct Block {
+    uint64_t key;
+    uint64_t first;
+    uint64_t count;
+};
+
+std::vector<Block> collective_blocks(const Definitions& definitions, const Tables& tables) {
+    std::vector<Block> blocks;
+    for (auto rest = tables.arrivals.chunks(); !rest.empty();) {
+        auto communicator = take_group(rest, [](const Chunk& chunk) { return chunk.key; });
+        const uint64_t key = communicator[0].key;
+        if (is_numbered(key)) {
+            blocks.push_back({key, 0, UINT64_MAX});
+            continue;
+        }
+        const bool of_threads = definitions.communicators[key >> 32]->of_threads;
+        uint64_t most = 0;
+        while (!communicator.empty()) {
+            most = std::max(most, count_records(take_member(definitions, of_threads, communicator)));
+        }
+        for (uint64_t first = 0; first < most; first += operations_per_block)
+            blocks.push_back({key, first, operations_per_block});
+    }
+    return blocks;
+}
+
+}  // namespace
+
+KeyMap<Ticks> open_requests(const Tables& tables, uint32_t rank) {
+    KeyMap<Ticks> times;
+    tables.open_requests.for_each(rank, [&](const OpenRequest& open) { times[open.request] = open.posted; });
+    return times;
+}
+
+void find_waits(const Plan& plan, Tables& tables, const Executor& executor, TimeSpan phase) {
+    const uint32_t ranks = plan.definitions.ranks;
+    const size_t locations = plan.definitions.locations.size();
+    const std::vector<Block> blocks = collective_blocks(plan.definitions, tables);
+    Progress progress("Finding waits    ", (ranks + blocks.size() + locations) / executor.processes());
+    executor.run(ranks + blocks.size(), [&](size_t job) {
+        if (job < ranks) {
+            match_messages(plan, tables, job);
+            match_locks(plan, tables, job);
+        } else {
+            const Block& block = blocks[job - ranks];
+            match_collectives(plan, tables, block.key, block.first, block.count);
+        }
+        progress.advance(1);
+    });
+    finish_writing(tables.waits, tables.matches, tables.messages);
+    tables.sends.clear();
+    tables.completions.clear();
+    tables.receives.clear();
+    tables.delayed_receives.clear();
+    tables.open_requests.clear();
+    tables.arrivals.clear();
+    tables.locks.clear();
+
+    executor.run(locations, [&](size_t location) {
+        sum_waits(plan, tables, phase, location);
+        progress.advance(1);
+    });
+    finish_writing(tables.wait_ends, tables.wait_totals, tables.unknown_waits, tables.snapshot_waits,
+                   tables.wait_intervals, tables.wait_slices);
+    tables.waits.clear();
+    tables.polls.clear();
+}
+
+}  // namespace rankscope::report

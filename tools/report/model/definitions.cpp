@@ -1,0 +1,37 @@
+#include "tools/report/model/definitions.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace rankscope::report {
+
+const Counter* find_counter(const std::vector<Counter>& counters, const std::string& name) {
+    const auto found = std::ranges::find(counters, name, &Counter::name);
+    return found != counters.end() ? &*found : nullptr;
+}
+
+void IdMap::add(uint64_t id, size_t index) {
+    if (id == dense_.size()) {
+        dense_.push_back(static_cast<uint32_t>(index));
+    } else if (id > dense_.size() && id != none) {
+        sparse_[id] = static_cast<uint32_t>(index);
+    }
+}
+
+void IdMap::refuse(uint64_t id) const {
+    throw Damage(fmt::format("{} {} is not defined", kind_, id));
+}
+
+uint64_t Definitions::events() const {
+    uint64_t total = 0;
+    for (const Location& location : locations) total += location.events;
+    return total;
+}
+
+std::string Definitions::property(const std::string& name) const {
+    const auto found = properties.find(name);
+    return found == properties.end() ? "" : found->second;
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,255 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "tools/report/model/counts.hpp"
+#include "tools/report/model/location_totals.hpp"
+#include "tools/report/model/timeline.hpp"
+
+// The result of an analysis, from which every format is written. Times are in seconds.
+namespace rankscope::report {
+
+struct Spread {
+    uint32_t threads = 0;
+    double sum = 0;
+    double min = 0;
+    double max = 0;
+    uint32_t min_location = 0;
+    uint32_t max_location = 0;
+
+    double mean() const { return threads == 0 ? 0 : sum / threads; }
+    void add(double value, uint32_t location) {
+        if (threads == 0 || value < min) min = value, min_location = location;
+        if (threads == 0 || value > max) max = value, max_location = location;
+        sum += value;
+        ++threads;
+    }
+};
+
+struct NamedPlace {
+    std::string name;
+    Place place;
+    std::vector<Place> callers{};  // only those that tell this call from others at the same place
+
+    auto operator<=>(const NamedPlace&) const = default;
+};
+
+// A region, a call site, or a stretch of computation from `at` to `to`.
+struct Row {
+    NamedPlace at;
+    std::optional<NamedPlace> to;
+    Activity activity = Activity::computation;
+    Role role = Role::other;
+    bool awaits_all_ranks = false;
+    uint64_t calls = 0;
+    uint64_t bytes = 0;
+    Spread time;  // over the threads that ran it, with the calls inside it
+    double exclusive = 0;
+    double waiting = 0;
+    double maybe_waiting = 0;  // for a partner whose side the trace does not tell
+    double critical = 0;
+    uint32_t call_site = none;
+    // Of a stretch: the rows of the calls at its two ends, and whether it lies in a parallel region.
+    uint32_t from_row = none;
+    uint32_t to_row = none;
+    bool in_team = false;
+    bool is_body = false;  // it runs from the start of a construct to the end of the same
+    // The parts of `calls` and `exclusive` from MPI_Init to MPI_Finalize.
+    uint64_t calls_in_phase = 0;
+    double in_phase = 0;
+    double idling = 0;  // the time that other threads of the rank had no work meanwhile
+    Counts counts;      // exclusive
+
+    // A function or construct of the program, whose own time is also that of the stretches inside it.
+    bool encloses_stretches() const { return !to && activity == Activity::computation; }
+    bool is_start_or_end() const { return role == Role::init || role == Role::finalize; }
+};
+
+// For each location, the report's row for each of its own.
+using RowMaps = std::vector<std::vector<uint32_t>>;
+
+struct RegionShare {
+    uint32_t region;
+    uint64_t calls;
+    double time;
+    Counts counts;
+};
+
+struct Thread {
+    bool present = false;
+    bool in_model = false;    // counts in the efficiencies: a master or an OpenMP worker
+    bool is_sampled = false;  // with few samples lost
+    uint64_t calls = 0;
+    // From MPI_Init to MPI_Finalize.
+    std::array<double, activities> time{};
+    double unmeasured = 0;  // part of the tracer's time
+    std::array<double, wait_kinds> waits{};
+    double critical = 0;
+    Amount sent;
+    Counts counts;
+    Counts computation_counts;
+    std::vector<RegionShare> regions;
+
+    double time_in(Activity activity) const { return time[index_of(activity)]; }
+
+    // Adds up a rank's threads, all but their regions.
+    void operator+=(const Thread& other) {
+        present = present || other.present;
+        calls += other.calls;
+        for (size_t activity = 0; activity < activities; ++activity) time[activity] += other.time[activity];
+        for (size_t kind = 0; kind < wait_kinds; ++kind) waits[kind] += other.waits[kind];
+        critical += other.critical;
+        sent += other.sent;
+        add_counts(counts, other.counts);
+        add_counts(computation_counts, other.computation_counts);
+    }
+};
+
+struct Factors {
+    double parallel = NAN;
+    double load_balance = NAN;
+    double communication = NAN;
+};
+
+struct Efficiency {
+    double from = 0;
+    double to = 0;
+    double recorded = 0;  // of the runtime, on average over the threads; costs are shares of this
+    uint32_t ranks = 0;   // that were recorded
+    uint32_t threads = 0;
+    Factors overall;
+    std::optional<Factors> mpi;  // both are there for hybrid runs only
+    std::optional<Factors> openmp;
+
+    double runtime() const { return to - from; }
+};
+
+// The time of one rank, location, row or function.
+struct Share {
+    uint32_t who;
+    double time;
+};
+
+struct Cause {
+    uint32_t location;
+    uint32_t row;
+    double time;
+};
+
+struct WaitState {
+    WaitKind kind = WaitKind::late_sender;
+    uint32_t row = 0;
+    uint64_t count = 0;
+    double time = 0;
+    double cost = 0;              // in wall time
+    std::vector<Share> ranks;     // that waited, in their order
+    std::vector<Share> waiters;   // the same by location
+    std::vector<Share> awaited;   // locations, the longest first
+    std::vector<Cause> causes;    // the largest first
+    std::vector<Share> culprits;  // the causes by location, or failing those the awaited
+    std::vector<Share> code;      // the causes by row
+};
+
+struct Finding {
+    FindingKind kind{};
+    std::string title;
+    std::string text;
+    double cost = 0;
+    uint32_t row = none;
+    uint32_t cause_row = none;
+    uint32_t culprit = none;
+    std::vector<Share> functions{};  // in which the time goes
+};
+
+struct HotFunction {
+    std::string name;
+    uint64_t samples = 0;
+    double time = 0;
+    std::map<Place, double> lines{};
+    std::map<uint32_t, double> rows{};
+
+    const Place& hottest_line() const {
+        return std::max_element(lines.begin(), lines.end(),
+                                [](const auto& a, const auto& b) { return a.second < b.second; })
+            ->first;
+    }
+};
+
+struct Sampling {
+    struct Time {
+        uint32_t location;
+        uint32_t function;
+        double time;
+    };
+    double period = 0;
+    uint64_t count = 0;
+    uint64_t in_runtimes = 0;  // of the count: in MPI, the OpenMP runtime or the tracer
+    uint64_t lost = 0;
+    std::map<uint32_t, std::vector<Time>> by_row;  // from MPI_Init to MPI_Finalize
+};
+
+// The figures include all that is below the node.
+struct TreeNode {
+    std::string name;
+    uint32_t parent = none;
+    uint32_t depth = 0;
+    uint64_t calls = 0;
+    double time = 0;
+    double waiting = 0;
+    Counts counts{};
+};
+
+struct Link {
+    uint32_t sender;
+    uint32_t receiver;
+    Amount amount;
+};
+
+struct LastCall {
+    uint32_t rank;
+    NamedPlace at;
+};
+
+struct Report {
+    Definitions definitions;
+    std::vector<DerivedMetric> derived;
+    double wall = 0;
+    uint64_t events = 0;
+    bool complete = true;
+    bool from_totals = false;  // if so, waits are known for the traced part at most
+    std::optional<std::pair<double, double>> chosen;
+    std::vector<uint32_t> missing_ranks;
+    std::vector<LastCall> last_calls;
+    std::vector<std::string> notes;
+    double overhead = 0;  // on the thread that has most
+
+    std::vector<Thread> threads;  // by location
+    std::vector<Row> regions;
+    std::vector<Row> rows;        // calls and stretches
+    std::vector<Row> call_sites;  // the calls among the rows, whatever their callers
+    std::vector<TreeNode> top_down;
+    std::vector<TreeNode> bottom_up;
+    std::vector<HotFunction> functions;
+    Sampling sampling;
+    Counts counts;
+    Counts computation_counts;
+
+    Amount messages;
+    MatchTotals matches;
+    std::vector<Link> matrix;
+    std::array<Amount, size_classes> sizes{};
+    std::array<Amount, volumes> volume{};
+
+    Efficiency efficiency;
+    std::array<double, wait_kinds> waits{};
+    std::vector<WaitState> wait_states;  // the longest first
+    double critical_length = 0;
+    std::vector<Finding> findings;
+    Timeline timeline;
+
+    bool knows_waits() const { return definitions.mode != Definitions::Mode::profile; }
+};
+
+}  // namespace rankscope::report
