@@ -95,3 +95,28 @@ def test_ranks_that_were_suspended_do_not_seem_stuck(job):
     job.configure("[limits]\nrank_mib = 8\n")
     kill_after(job, "ping_pong", 1.5, before=suspend_with_a_message_under_way)
     assert_no_deadlock(job)
+
+
+@pytest.mark.parametrize("mode", ["trace", "profile"])
+def test_the_time_after_the_first_death_is_not_communication(job, mode):
+    def kill_the_slow_rank_unnoticed(processes):
+        time.sleep(1)
+        # It alone sleeps. The launcher is held up, so that the others live on for a known time.
+        status = {process: open(f"/proc/{process}/stat").read().split() for process in processes}
+        launcher = int(status[processes[0]][3])
+        (sleeper,) = [process for process in processes if status[process][2] == "S"]
+        os.kill(launcher, signal.SIGSTOP)
+        os.kill(sleeper, signal.SIGKILL)
+        time.sleep(1)
+        os.kill(launcher, signal.SIGCONT)
+
+    job.configure(f'mode = "{mode}"\n')
+    kill_after(job, "slow_neighbour", 0, ranks=3, before=kill_the_slow_rank_unnoticed)
+    report = job.report()
+    assert any("Rank 2 died first, outside MPI" in note for note in report["notes"]) and not deadlocks(report)
+    if mode == "profile":
+        assert report["efficiency"]["communication"] is None
+    else:
+        assert "Rank 2 died first" in report["findings"][0]["text"]
+        assert report["efficiency"]["communication"] > 0.9
+        assert report["time"]["mpi_s"] == pytest.approx(2 * report["time"]["computation_s"], rel=0.2)

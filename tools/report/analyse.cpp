@@ -38,7 +38,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     report.definitions = read_definitions(path);
     add_late_symbols(report.definitions, options.debug_directories);
     const Definitions& definitions = report.definitions;
-    const Plan plan(definitions, options.from, options.to, options.detail);
+    Plan plan(definitions, options.from, options.to, options.detail);
     if (options.on_plan) options.on_plan(plan);
     if (options.from || options.to) {
         report.chosen = {definitions.seconds(plan.span.begin - definitions.begin),
@@ -50,9 +50,16 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     const Executor executor(options.threads, options.alone ? nullptr : ProcessGroup::join(shared, path));
     const std::string own = options.scratch.empty() ? environment_value("TMPDIR", "/tmp") : options.scratch;
     Store store(executor.group() != nullptr ? shared : own, options.memory_mib << 20, executor.group());
-    Tables tables{store};
-
-    scan(plan, tables, executor);
+    std::optional<Tables> scanned(std::in_place, store);
+    scan(plan, *scanned, executor);
+    // After one rank's death, the others only wait to be killed. That moment is known only now, so leaving
+    // the rest out takes a second scan, which is not worth it for under 1% of the run.
+    plan.first_death = find_first_death(plan, *scanned);
+    if (plan.first_death && plan.first_death->outlived_by > parallel_phase(plan, *scanned).length() / 100) {
+        plan.phase_limit = plan.first_death->time;
+        if (definitions.mode == Definitions::Mode::trace) scan(plan, scanned.emplace(store), executor);
+    }
+    Tables& tables = *scanned;
     const TimeSpan phase = parallel_phase(plan, tables);
     find_waits(plan, tables, executor, phase);
     if (executor.group() != nullptr) executor.group()->leave();

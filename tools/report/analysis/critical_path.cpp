@@ -52,6 +52,7 @@ CriticalPath::CriticalPath(const Plan& plan, const Tables& tables, TimeSpan phas
             here = index;
         }
     });
+    if (phase.end == plan.phase_limit) here = plan.first_death->location;
     uint32_t snapshot = plan.snapshots.before(phase.end);
     for (Ticks now = phase.end; now > phase.begin;) {
         const WaitEnd* wait_end = wait_ends[here].take_latest(now);

@@ -12,8 +12,10 @@ namespace {
 constexpr size_t computation = index_of(Activity::computation);
 
 TimeSpan own_phase(const Plan& plan, const LocationTotals& master) {
+    const Ticks limit = master.from_totals != 0 ? UINT64_MAX : plan.phase_limit;
     const Ticks begin = master.init_end != 0 ? master.init_end : master.first;
-    return {plan.chosen.clamp(begin), plan.chosen.clamp(std::max(begin, master.end_of_work()))};
+    return {plan.chosen.clamp(begin),
+            plan.chosen.clamp(std::max(begin, std::min(master.end_of_work(), limit)))};
 }
 
 Ticks recorded(const Plan& plan, const LocationTotals& master) {
@@ -21,8 +23,10 @@ Ticks recorded(const Plan& plan, const LocationTotals& master) {
     return length - std::min(length, master.unmeasured);
 }
 
-// Those that were not recorded, or whose records end while other ranks go on to MPI_Finalize.
-std::vector<uint32_t> unknown_ranks(const Tables& tables, TimeSpan phase, const Report& report) {
+// Those that were not recorded, or whose records end while other ranks go on to MPI_Finalize. Totals have no
+// times, so they cannot be cut off where the first rank died.
+std::vector<uint32_t> unknown_ranks(const Plan& plan, const Tables& tables, TimeSpan phase,
+                                    const Report& report) {
     bool some_finalized = false;
     tables.locations.for_each(
         [&](const LocationTotals& totals) { some_finalized = some_finalized || totals.finalize_begin != 0; });
@@ -31,7 +35,8 @@ std::vector<uint32_t> unknown_ranks(const Tables& tables, TimeSpan phase, const 
         const Location& where = report.definitions.locations[location];
         if (where.thread != 0) continue;
         const LocationTotals totals = tables.locations.only(location);
-        const bool ends_early = some_finalized && totals.finalize_begin == 0 && totals.last < phase.end;
+        const bool ends_early = (some_finalized && totals.finalize_begin == 0 && totals.last < phase.end) ||
+                                (report.from_totals && totals.last == plan.phase_limit);
         if (!report.threads[location].in_model || (ends_early && !report.complete))
             ranks.push_back(where.rank);
     }
@@ -43,6 +48,29 @@ Factors factors(const Spread& useful, double runtime) {
 }
 
 }  // namespace
+
+std::optional<FirstDeath> find_first_death(const Plan& plan, const Tables& tables) {
+    // Ranks that are killed together do not die at quite the same moment.
+    constexpr double least_seconds = 0.1;
+    const Definitions& definitions = plan.definitions;
+    // Only our own archives record deaths, and a trace that went on as totals ends before them.
+    if (definitions.complete || (!plan.covers_all && definitions.mode != Definitions::Mode::trace))
+        return std::nullopt;
+    FirstDeath first{none, UINT64_MAX, 0};
+    Ticks last_start = 0;
+    LocationTotals survivor;
+    for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
+        const LocationTotals totals = tables.locations.only(location);
+        if (definitions.locations[location].thread != 0 || totals.init_end == 0) continue;
+        last_start = std::max(last_start, totals.init_end);
+        if (totals.end_of_work() > survivor.end_of_work()) survivor = totals;
+        if (totals.finalize_begin == 0 && totals.last < first.time) first = {location, totals.last, 0};
+    }
+    if (first.location == none || survivor.finalize_begin != 0 || first.time <= last_start)
+        return std::nullopt;
+    first.outlived_by = survivor.last - first.time;
+    return definitions.seconds(first.outlived_by) >= least_seconds ? std::optional(first) : std::nullopt;
+}
 
 TimeSpan parallel_phase(const Plan& plan, const Tables& tables) {
     TimeSpan phase{UINT64_MAX, 0};
@@ -114,7 +142,7 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, TimeSpan phase
             "and --to.");
         return;
     }
-    if (const std::vector<uint32_t> ranks = unknown_ranks(tables, phase, report); !ranks.empty()) {
+    if (const std::vector<uint32_t> ranks = unknown_ranks(plan, tables, phase, report); !ranks.empty()) {
         report.notes.push_back(
             fmt::format("There are no efficiencies, as the trace lacks some or all of the time of {}.",
                         words::ranks(ranks)));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "tools/report/model/words.hpp"
 #include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
@@ -35,6 +36,23 @@ void note_ending(uint32_t master, const LocationTotals& totals, const std::vecto
     NamedPlace last = totals.last_row != none ? report.rows[row_map[totals.last_row]].at : NamedPlace{};
     if (!where.last_call.empty() && where.last_call != last.name) last = {where.last_call, {}};
     if (!last.name.empty()) report.last_calls.push_back({where.rank, last});
+}
+
+void note_first_death(const Plan& plan, Report& report) {
+    const Location& where = plan.definitions.locations[plan.first_death->location];
+    const auto last = std::ranges::find(report.last_calls, where.rank, &LastCall::rank);
+    // Totals tell the last call only of a rank that was inside it.
+    const std::string call = last != report.last_calls.end() ? words::call(last->at) : "";
+    report.first_death = fmt::format("Rank {} died first, {}{}.", where.rank,
+                                     !where.last_call.empty() ? "in "
+                                     : call.empty()           ? "outside MPI"
+                                                              : "outside MPI, after ",
+                                     call);
+    report.notes.push_back(fmt::format(
+        "{} Others ran for {} more{}.", report.first_death,
+        words::duration(plan.definitions.seconds(plan.first_death->outlived_by)),
+        plan.phase_limit != UINT64_MAX && !report.from_totals ? ", which findings and efficiencies leave out"
+                                                              : ""));
 }
 
 // The shortest interval anywhere holds little but the tracer's work for one boundary.
@@ -94,6 +112,7 @@ void summarise_run(const Plan& plan, const Tables& tables, const RowMaps& maps, 
         if (where.thread == 0) note_ending(location, totals, maps[location], report);
     }
     if (report.complete) report.last_calls.clear();
+    if (plan.first_death) note_first_death(plan, report);
     if (events.begin < events.end) report.wall = definitions.seconds(events.length());
     if (stray_leaves > 0) {
         report.notes.push_back(

@@ -5,6 +5,8 @@
 // The steps that fill in a Report, in the order in which they run. Each has a source file of its own.
 namespace rankscope::report {
 
+std::optional<FirstDeath> find_first_death(const Plan& plan, const Tables& tables);
+
 std::vector<DerivedMetric> derive_metrics(const Definitions& definitions);
 
 // Names the locations' rows, and adds them up by row, call site, region and thread.

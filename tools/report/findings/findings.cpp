@@ -155,6 +155,7 @@ std::optional<Finding> explain_hang(const Report& report, uint32_t index, const 
     finding.title = "The run ended at " + words::call(report.rows[index].at);
     finding.text = fmt::format("It is the last call of {}. The longest time that a thread spent in it is {}.",
                                words::ranks(ranks), duration(report.rows[index].time.max));
+    if (!report.first_death.empty()) finding.text += " " + report.first_death;
     return finding;
 }
 

@@ -222,6 +222,7 @@ struct Report {
     std::optional<std::pair<double, double>> chosen;
     std::vector<uint32_t> missing_ranks;
     std::vector<LastCall> last_calls;
+    std::string first_death;  // a sentence, if one rank died before the others
     std::vector<std::string> notes;
     double overhead = 0;  // on the thread that has most
 

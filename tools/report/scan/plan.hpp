@@ -9,6 +9,13 @@ namespace rankscope::report {
 
 enum class Detail { totals, timeline, all_messages };
 
+// In a run that was cut short, the rank that died while others lived on.
+struct FirstDeath {
+    uint32_t location;
+    Ticks time;
+    Ticks outlived_by;
+};
+
 // What one analysis covers, and how finely.
 struct Plan {
     // `from` and `to` are seconds since the start of the trace.
@@ -17,8 +24,10 @@ struct Plan {
     const Definitions& definitions;
     Detail detail;
     bool covers_all;
-    TimeSpan chosen;  // everything, unless the user chose
-    TimeSpan span;    // the part of it that the trace covers
+    TimeSpan chosen;                 // everything, unless the user chose
+    TimeSpan span;                   // the part of it that the trace covers
+    Ticks phase_limit = UINT64_MAX;  // no rank's phase goes on after it
+    std::optional<FirstDeath> first_death;
     Snapshots snapshots;
     size_t chunk_records;
     // Other threads are cut to their rank's phase, which only its master's events tell.

@@ -253,8 +253,9 @@ void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& s
     snapshot_rows_.flush();
     flushes_.flush();
     if (is_master_) {
-        const TimeSpan phase{totals_.init_end,
-                             totals_.finalize_begin != 0 ? totals_.finalize_begin : UINT64_MAX};
+        const TimeSpan phase{
+            totals_.init_end,
+            std::min(totals_.finalize_begin != 0 ? totals_.finalize_begin : UINT64_MAX, plan_.phase_limit)};
         tables_.phases.put(plan_.definitions.locations[location_].rank, location_, {&phase, 1});
     }
     tables_.locations.put(location_, {&totals_, 1});

@@ -194,7 +194,7 @@ private:
     Ticks team_began_ = 0;
     bool is_off_ = false;
 
-    TimeSpan phase_;  // a master finds its own as it goes
+    TimeSpan phase_{0, plan_.phase_limit};  // a master finds its own as it goes
     bool phase_has_begun_ = true;
     bool phase_has_ended_ = false;
     std::deque<Flush> coming_flushes_;

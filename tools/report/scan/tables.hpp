@@ -9,6 +9,8 @@ namespace rankscope::report {
 
 // What the stages of the analysis hand to each other. Each table is keyed by location unless noted.
 struct Tables {
+    explicit Tables(Store& store) : store(store) {}
+
     Store& store;
     Table<LocationTotals> locations{store};
     Table<RowTotals> rows{store};

@@ -63,6 +63,7 @@ private:
             terminal_.paragraph("  ",
                                 fmt::format("Nothing is known of {}.", words::ranks(report_.missing_ranks)));
         }
+        if (!report_.first_death.empty()) terminal_.paragraph("  ", report_.first_death);
         std::map<std::string, std::vector<uint32_t>> by_call;
         for (const LastCall& last : report_.last_calls) by_call[words::call(last.at)].push_back(last.rank);
         std::vector<std::pair<std::string, std::vector<uint32_t>>> calls(by_call.begin(), by_call.end());
