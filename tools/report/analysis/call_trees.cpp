@@ -9,13 +9,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-struct Sums {
-    uint64_t calls = 0;
-    double time = 0;
-    double waiting = 0;
-    Counts counts;
-};
-
 // The ids that decide a row's path: a call's region and site, and for a stretch the sites of its ends.
 struct PathIds {
     uint32_t region = none;
@@ -32,8 +25,8 @@ PathIds ids_of(const std::vector<RowTotals>& rows, const RowTotals& row) {
     return {none, none, true, rows[call_at(row.from)].site, rows[call_at(row.to)].site};
 }
 
-std::map<PathIds, Sums> sum_by_path(const Definitions& definitions, const Tables& tables) {
-    std::map<PathIds, Sums> paths;
+std::map<PathIds, TreeNode> sum_by_path(const Definitions& definitions, const Tables& tables) {
+    std::map<PathIds, TreeNode> paths;
     const size_t columns = definitions.counter_columns;
     for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
         const std::vector<RowTotals> rows = tables.rows.all(location);
@@ -41,7 +34,7 @@ std::map<PathIds, Sums> sum_by_path(const Definitions& definitions, const Tables
         for (size_t index = 0; index < rows.size(); ++index) {
             const RowTotals& row = rows[index];
             if (row.region == definitions.idle_region || (row.calls == 0 && row.exclusive == 0)) continue;
-            Sums& sums = paths[ids_of(rows, row)];
+            TreeNode& sums = paths[ids_of(rows, row)];
             sums.calls += row.region != none ? row.calls : 0;
             sums.time += definitions.seconds(row.exclusive);
             add_counts(sums.counts, std::span(values).subspan(index * columns, columns));
@@ -84,7 +77,7 @@ Names names_of(const Definitions& definitions, const PathIds& ids) {
 
 class Tree {
 public:
-    void add(const Names& path, const Sums& sums, bool calls_everywhere) {
+    void add(const Names& path, const TreeNode& sums, bool calls_everywhere) {
         size_t node = 0;
         for (const std::string& name : path) {
             const size_t next = nodes_[node].children.try_emplace(name, nodes_.size()).first->second;

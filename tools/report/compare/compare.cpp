@@ -62,7 +62,7 @@ struct Side {
                    {"bytes", "bytes in messages", Unit::bytes, number(json["messages"].at("bytes"))}};
         // A report that an earlier version wrote may lack a kind.
         for (const WaitTraits& wait : wait_table) {
-            const std::string kind = wait.key();
+            const std::string kind = wait.key;
             figures.push_back({kind + "_s", "waiting: " + kind, Unit::seconds,
                                number(json.at("waits").value(kind + "_s", Json()))});
         }

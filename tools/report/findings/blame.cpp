@@ -1,4 +1,4 @@
-#include "tools/report/findings/blame.hpp"
+#include "tools/report/findings/findings.hpp"
 
 #include <fmt/core.h>
 

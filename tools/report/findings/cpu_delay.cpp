@@ -20,7 +20,7 @@ std::vector<double> busy_in_calls(const Report& report) {
     std::vector<double> times;
     for (const Thread& thread : report.threads) {
         const double waits = std::accumulate(thread.waits.begin(), thread.waits.end(), 0.0) -
-                             thread.waits[index_of(WaitKind::idle)] -
+                             thread.waits[index_of(WaitKind::idle_threads)] -
                              thread.waits[index_of(WaitKind::finalize)];
         times.push_back(report.from_totals ? std::min(least, time_in_calls(thread))
                                            : std::max(0.0, time_in_calls(thread) - waits));

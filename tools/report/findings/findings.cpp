@@ -6,7 +6,6 @@
 
 #include <set>
 
-#include "tools/report/findings/blame.hpp"
 #include "tools/report/model/ranking.hpp"
 #include "tools/report/model/words.hpp"
 
@@ -82,7 +81,7 @@ Finding explain_serial(const Report& report, uint32_t index) {
     const Row& row = report.rows[index];
     Finding finding{
         FindingKind::idle_threads,
-        fmt::format("{} {}", traits(WaitKind::idle).title, words::call(row.at)),
+        fmt::format("{} {}", traits(WaitKind::idle_threads).title, words::call(row.at)),
         fmt::format("Only master threads work in {}, for {} each. The other threads idle for {} in total.",
                     words::code(row), duration(row.in_phase / row.time.threads), duration(row.idling)),
         row.idling / report.efficiency.threads,
@@ -170,7 +169,7 @@ std::vector<Finding> make_findings(const Tables& tables, const RowMaps& maps, Re
     if (report.from_totals) findings = find_imbalances(tables, maps, sections, report, least);
     for (const WaitState& state : report.wait_states) {
         // Threads idle because of serial code or of MPI, and each of those has a finding of its own.
-        if (!report.from_totals && state.kind != WaitKind::idle && state.cost > least)
+        if (!report.from_totals && state.kind != WaitKind::idle_threads && state.cost > least)
             findings.push_back(explain_wait(report, sections, state));
     }
     for (uint32_t index = 0; index < report.rows.size(); ++index) {

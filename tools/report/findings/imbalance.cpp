@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "tools/report/findings/blame.hpp"
 #include "tools/report/model/words.hpp"
 
 namespace rankscope::report {

@@ -55,13 +55,8 @@ void find_waits(const Plan& plan, Tables& tables, const Executor& executor, Time
         progress.advance(1);
     });
     finish_writing(tables.waits, tables.matches, tables.messages);
-    tables.sends.clear();
-    tables.completions.clear();
-    tables.receives.clear();
-    tables.delayed_receives.clear();
-    tables.open_requests.clear();
-    tables.arrivals.clear();
-    tables.locks.clear();
+    clear(tables.sends, tables.completions, tables.receives, tables.delayed_receives, tables.open_requests,
+          tables.arrivals, tables.locks);
 
     executor.run(locations, [&](size_t location) {
         sum_waits(plan, tables, phase, location);
@@ -69,8 +64,7 @@ void find_waits(const Plan& plan, Tables& tables, const Executor& executor, Time
     });
     finish_writing(tables.wait_ends, tables.wait_totals, tables.unknown_waits, tables.snapshot_waits,
                    tables.wait_intervals, tables.wait_slices);
-    tables.waits.clear();
-    tables.polls.clear();
+    clear(tables.waits, tables.polls);
 }
 
 }  // namespace rankscope::report

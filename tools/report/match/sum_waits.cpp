@@ -71,7 +71,7 @@ private:
         Ticks begin = std::max(wait.begin, free_from_);
         Ticks until = std::min(wait.until, phase_.end);
         // A call's time counts only in its own rank's phase, and so must the waiting that is part of it.
-        if (wait.kind() != WaitKind::idle && wait.kind() != WaitKind::finalize) {
+        if (wait.kind() != WaitKind::idle_threads && wait.kind() != WaitKind::finalize) {
             begin = own_phase_.clamp(begin);
             until = own_phase_.clamp(until);
         }
@@ -96,7 +96,7 @@ private:
 
         const Ticks last_waited = std::exchange(last_waited_[wait.culprit], until);
         if (last_waited >= gap_.begin && until <= gap_.end) return;
-        const Ticks since = wait.kind() == WaitKind::idle
+        const Ticks since = wait.kind() == WaitKind::idle_threads
                                 ? begin
                                 : begin - std::min(begin - last_waited, most_look_back * (until - begin));
         const Snapshots& snapshots = plan_.snapshots;

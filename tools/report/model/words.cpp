@@ -92,7 +92,7 @@ std::string code(const Row& row) {
 }
 
 std::string wait_place(const Report& report, const WaitState& state) {
-    return state.kind == WaitKind::idle ? "between parallel regions" : row(report.rows[state.row]);
+    return state.kind == WaitKind::idle_threads ? "between parallel regions" : row(report.rows[state.row]);
 }
 
 std::string location(const Definitions& definitions, uint32_t location) {

@@ -132,7 +132,7 @@ public:
         teams_.push_back(definitions_.communicator_ids.at(team));
         if (teams_.size() > 1 || profiler_.totals().is_worker == 0) return;
         master_ = team_member(0);
-        operations_.wait(idle_since_, time, profiler_.idle_row(), WaitKind::idle, master_);
+        operations_.wait(idle_since_, time, profiler_.idle_row(), WaitKind::idle_threads, master_);
     }
     void team_end(Ticks time, uint32_t) {
         profiler_.team_end();
@@ -164,7 +164,8 @@ public:
             }
         }
         if (master_ != none && teams_.empty() && definitions_.mode == Definitions::Mode::trace) {
-            operations_.wait(idle_since_, definitions_.end, profiler_.idle_row(), WaitKind::idle, master_);
+            operations_.wait(idle_since_, definitions_.end, profiler_.idle_row(), WaitKind::idle_threads,
+                             master_);
         }
         operations_.finish();
         profiler_.totals().events = events;

@@ -72,9 +72,12 @@ public:
     Record only(uint64_t key) const { return all(key).at(0); }
 };
 
-template <typename... Each>
-void finish_writing(Each&... tables) {
+void finish_writing(auto&... tables) {
     (tables.finish_writing(), ...);
+}
+
+void clear(auto&... tables) {
+    (tables.clear(), ...);
 }
 
 // Takes from the front of `chunks` all those for which `group` gives the same as for the first.

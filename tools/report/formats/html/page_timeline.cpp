@@ -53,7 +53,7 @@ public:
             activities.push_back(static_cast<int64_t>(report_.rows[row].activity));
         Json awaited;
         for (const WaitTraits& wait : wait_table) awaited.push_back(wait.awaited);
-        out_ << ",\"awaited\":" << awaited << ",\"idle_wait\":" << index_of(WaitKind::idle)
+        out_ << ",\"awaited\":" << awaited << ",\"idle_wait\":" << index_of(WaitKind::idle_threads)
              << ",\"activities\":";
         write_numbers(activities);
         out_ << '}';

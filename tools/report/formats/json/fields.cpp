@@ -63,8 +63,8 @@ Json describe_location(const Report& report, uint32_t location) {
 
 Json describe_waits(const Report& report, const std::array<double, wait_kinds>& waits) {
     Json json;
-    for (const WaitTraits& wait : wait_table)
-        json[std::string(wait.key()) + "_s"] = report.knows_waits() ? waits[index_of(wait.kind)] : NAN;
+    for (size_t kind = 0; kind < wait_kinds; ++kind)
+        json[std::string(wait_table[kind].key) + "_s"] = report.knows_waits() ? waits[kind] : NAN;
     return json;
 }
 

@@ -29,7 +29,7 @@ Json describe_wait_state(const Report& report, const WaitState& state) {
         return json;
     };
     Json json;
-    json["kind"] = traits(state.kind).key();
+    json["kind"] = traits(state.kind).key;
     json.update(describe(report.rows[state.row].at));
     json["count"] = state.count;
     json["time_s"] = state.time;
