@@ -69,7 +69,7 @@ struct NameDefinition {
     auto fields() { return std::tie(is_window, id, name); }
 };
 
-// Recording was off for a time, so some halves of messages may be missing.
+// Recording was off for a time, so some sends or receives may be missing.
 struct RecordingPaused {
     static constexpr uint8_t kind = 38;
     auto fields() { return std::tie(); }

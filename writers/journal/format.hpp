@@ -40,7 +40,7 @@ inline constexpr int converting_byte = 1;
 double ticks_per_ns(const ClockReading& first, const ClockReading& last);
 
 // Why the trace ends before the process does. After `write_failed`, `out_of_memory` and `interrupted`,
-// nothing more is recorded. After the others, records are still folded into totals.
+// nothing more is recorded. After the others, records are still summed into totals.
 enum class Stop : uint32_t {
     none,
     write_failed,

@@ -91,8 +91,8 @@ void JournalReader::scan_blocks() {
     blocks_by_location_.resize(locations);
 }
 
-JournalReader::Folded JournalReader::folded(uint32_t location) const {
-    Folded newest;
+JournalReader::Summed JournalReader::summed(uint32_t location) const {
+    Summed newest;
     std::string bytes;
     // The process may have died while it overwrote one of them.
     for (auto [entry, end] = totals_by_location_.equal_range(location); entry != end; ++entry) {

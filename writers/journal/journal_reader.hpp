@@ -56,12 +56,12 @@ public:
     WindowHeader window_header(uint32_t location) const;
     bool lost_definitions() const { return lost_definitions_; }
 
-    // What the process had folded into totals: the number of blocks, and the encoded state.
-    struct Folded {
+    // What the process had summed into totals: the number of blocks, and the encoded state.
+    struct Summed {
         uint32_t blocks = 0;
         std::string state;
     };
-    Folded folded(uint32_t location) const;
+    Summed summed(uint32_t location) const;
 
     // Makes each stream start with a Gap, in place of all but its newest records. These are read even if
     // the trace has ended.

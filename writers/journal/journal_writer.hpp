@@ -42,7 +42,7 @@ public:
         if constexpr (std::is_same_v<Definition, CommunicatorDefinition>) remember(definition);
         append(BlockHeader::definitions, 0, encode(Definition::kind, std::move(definition)));
     }
-    // For folding: the group that a communicator's peers are ranks of, or 0.
+    // For totals: the group that a communicator's peers are ranks of, or 0.
     uint32_t peer_group(uint32_t communicator);
 
     // These give false, or null, if the journal has failed.

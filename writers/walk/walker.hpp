@@ -150,7 +150,11 @@ private:
 
     [[gnu::always_inline]] void push(uint64_t time, Frame frame, Boundary boundary = Boundary::read) {
         Sink::enter(time, frame, boundary);
-        open().emplace_back() = frame;
+        append(open(), frame);
+    }
+    // In a function as large as a walk, GCC would not inline the vector's own code.
+    [[gnu::flatten]] static void append(std::vector<Frame>& frames, Frame frame) {
+        frames.emplace_back() = frame;
     }
 
     [[gnu::always_inline]] void pop(uint64_t time, Boundary boundary = Boundary::read) {

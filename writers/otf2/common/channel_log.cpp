@@ -6,13 +6,14 @@ namespace rankscope::otf2 {
 
 namespace {
 
-// After a gap, this many halves are runs of their own: so many messages may have been on their way.
-constexpr uint64_t single_halves = 16;
+// Messages that were under way when recording resumed may lack their partners. So the first few after a pause
+// each get a range of their own, and can be set aside without the rest.
+constexpr uint64_t single_messages = 16;
 constexpr size_t most_channels = 100'000;
 constexpr int32_t any = -1;
 
-// The sealer holds the runs of all ranks at once.
-size_t most_runs(uint32_t ranks) {
+// The sealer holds the ranges of all ranks at once.
+size_t most_ranges(uint32_t ranks) {
     return std::clamp<size_t>((size_t{1} << 20) / std::max(ranks, 1U), 4096, 100'000);
 }
 
@@ -34,7 +35,7 @@ void ChannelLog::add_uncertain(const Channel& channel) {
 }
 
 uint32_t ChannelLog::add_among_gaps(const Channel& channel, const journal::Contents& contents,
-                                    std::vector<MessageRun>& runs) {
+                                    std::vector<MessageRange>& ranges) {
     for (int32_t peer : {channel.peer, any}) {
         for (int32_t tag : {channel.tag, any}) {
             if (uncertain_.contains({channel.communicator, peer, tag, channel.is_receive}))
@@ -45,18 +46,18 @@ uint32_t ChannelLog::add_among_gaps(const Channel& channel, const journal::Conte
 
     Progress* progress = progress_of(channel);
     if (progress == nullptr) return journal::no_communicator;
-    if (progress->since_gap <= single_halves) {
-        if (runs.size() >= most_runs(contents.ranks())) {
+    if (progress->since_gap <= single_messages) {
+        if (ranges.size() >= most_ranges(contents.ranks())) {
             add_unseen(channel);
             return journal::no_communicator;
         }
-        progress->run = runs.size();
-        runs.push_back({channel, progress->count, 0});
+        progress->range = ranges.size();
+        ranges.push_back({channel, progress->count, 0});
     }
     ++progress->count;
     ++progress->since_gap;
-    ++runs[progress->run].count;
-    return MessageRun::first_id + progress->run;
+    ++ranges[progress->range].count;
+    return MessageRange::first_id + progress->range;
 }
 
 }  // namespace rankscope::otf2

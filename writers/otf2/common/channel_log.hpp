@@ -1,9 +1,10 @@
 #pragma once
 
-// Readers pair the k-th send on a channel with its k-th receive. If recording was off for one half of a
-// message, all later ones would pair wrongly, and a process cannot know what its peers have left out.
-// So a process that paused gives each run of halves a communicator id of its own. The sealer, which sees
-// both sides, maps that to the true communicator, or to one on which the halves pair with nothing.
+// Readers pair the k-th send on a channel with its k-th receive. If recording was off for a send but not for
+// its receive, all later ones would pair wrongly, and a process cannot know what its peers have left out. So
+// a process that paused writes each range of consecutive sends or receives with a communicator id of its own.
+// The sealer sees both sides. It maps that id to the true communicator if the range pairs rightly, and else
+// to one with no partners.
 
 #include <map>
 #include <set>
@@ -22,8 +23,8 @@ struct Channel {
     auto operator<=>(const Channel&) const = default;
 };
 
-// Consecutive halves that were written, numbered among all that the channel carried.
-struct MessageRun {
+// Consecutive sends or receives that were written, numbered among all that the channel carried.
+struct MessageRange {
     static constexpr uint32_t first_id = 1 << 30;
     Channel channel;
     uint64_t first;
@@ -33,11 +34,12 @@ struct MessageRun {
 
 class ChannelLog {
 public:
-    // The communicator id to write the channel's next half with, or none if it must be left out.
-    uint32_t add(const Channel& channel, const journal::Contents& contents, std::vector<MessageRun>& runs) {
+    // The communicator id to write the channel's next send or receive with, or none if it must be left out.
+    uint32_t add(const Channel& channel, const journal::Contents& contents,
+                 std::vector<MessageRange>& ranges) {
         if (!contents.mpi.paused && uncertain_.empty()) [[likely]]
             return channel.communicator;
-        return add_among_gaps(channel, contents, runs);
+        return add_among_gaps(channel, contents, ranges);
     }
     void add_unseen(const Channel& channel);
     // The channel may or may not have carried a message. Negative peers and tags stand for any.
@@ -47,11 +49,11 @@ private:
     struct Progress {
         uint64_t count = 0;
         uint64_t since_gap = 0;
-        size_t run = 0;
+        size_t range = 0;
     };
 
     uint32_t add_among_gaps(const Channel& channel, const journal::Contents& contents,
-                            std::vector<MessageRun>& runs);
+                            std::vector<MessageRange>& ranges);
     Progress* progress_of(const Channel& channel);
 
     std::map<Channel, Progress> channels_;

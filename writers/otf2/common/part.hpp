@@ -5,7 +5,7 @@
 // The events use the process's own numbers, which the sealer maps to the archive's:
 //   region, calling context   the site's id
 //   communicator              the MPI communicator's id; then the teams, from `first_team()`
-//                             or a message run's index, from `MessageRun::first_id`
+//                             or a message run's index, from `MessageRange::first_id`
 //   window, file, file handle the resource's id
 //   group                     the group's id
 //   metric                    the index in the MetricSummary
@@ -79,7 +79,7 @@ struct Part {
     std::vector<LocationSummary> locations;
     std::vector<TeamSummary> teams;
     std::vector<ClockSample> clock_samples;
-    std::vector<MessageRun> message_runs;
+    std::vector<MessageRange> message_ranges;
     MetricSummary metrics;
     uint64_t end = 0;
     uint64_t end_of_totals = 0;  // never before the end of the trace
@@ -90,8 +90,9 @@ struct Part {
     bool whole = true;  // it was not cut short, and no record was lost
     bool messages_complete = true;
     auto fields() {
-        return std::tie(contents, locations, teams, clock_samples, message_runs, metrics, end, end_of_totals,
-                        peak_memory, has_trace, has_totals, cut_short, whole, messages_complete);
+        return std::tie(contents, locations, teams, clock_samples, message_ranges, metrics, end,
+                        end_of_totals, peak_memory, has_trace, has_totals, cut_short, whole,
+                        messages_complete);
     }
 
     uint32_t first_team() const { return static_cast<uint32_t>(contents.mpi.communicators.size()); }

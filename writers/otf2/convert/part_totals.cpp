@@ -8,8 +8,8 @@ namespace rankscope::otf2 {
 
 totals::State total_up(const journal::JournalReader& journal, uint32_t location, uint64_t end) {
     totals::State state;
-    const journal::JournalReader::Folded folded = journal.folded(location);
-    if (folded.blocks > 0) state = journal::Decoder(folded.state).read<totals::State>();
+    const journal::JournalReader::Summed summed = journal.summed(location);
+    if (summed.blocks > 0) state = journal::Decoder(summed.state).read<totals::State>();
     totals::LocationTotals sums(
         totals::Accumulator::everything,
         [&](uint32_t id) {
@@ -22,7 +22,7 @@ totals::State total_up(const journal::JournalReader& journal, uint32_t location,
         if constexpr (journal::Timed<Record>) time = record.time.ticks;
         sums(record);
     };
-    journal::StreamReader(journal, location, folded.blocks).read_until(add, [&] { return time > end; });
+    journal::StreamReader(journal, location, summed.blocks).read_until(add, [&] { return time > end; });
     return sums.finish(end);
 }
 

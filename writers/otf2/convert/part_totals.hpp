@@ -6,7 +6,7 @@
 
 namespace rankscope::otf2 {
 
-// The totals of a location whose records were not all kept: what its process had folded, and the rest.
+// The totals of a location whose records were not all kept: what its process had summed, and the rest.
 totals::State total_up(const journal::JournalReader& journal, uint32_t location, uint64_t end);
 
 // Once all locations have been totalled: what the part says of counters must cover them too.

@@ -20,9 +20,10 @@ public:
         file_.write(event, advance(time), {}, fields...);
     }
 
-    void emit_with_attributes(auto event, uint64_t time, auto... fields) {
-        file_.write(event, advance(time), attributes_, fields...);
-        attributes_.clear();
+    [[gnu::always_inline]] void emit_with_attributes(auto event, uint64_t time, auto... fields) {
+        if (attributes_.empty()) [[likely]]
+            return emit(event, time, fields...);
+        write_with_attributes(event, time, fields...);
     }
 
     // For the next Enter, Leave or `emit_with_attributes`. It adds to the attribute's earlier value.
@@ -45,13 +46,13 @@ public:
         if (attributes_.empty()) [[likely]]
             return file_.write(event::Enter, now_, {&path, 1}, site);
         attributes_.push_back(path);
-        emit_with_attributes(event::Enter, time, site);
+        write_with_attributes(event::Enter, time, site);
     }
 
     [[gnu::always_inline]] void leave(uint64_t time, uint32_t site, Boundary boundary = Boundary::read) {
         reach_boundary(time, boundary);
         attributes_.empty() ? file_.write(event::Leave, now_, {}, site)
-                            : emit_with_attributes(event::Leave, time, site);
+                            : write_with_attributes(event::Leave, time, site);
     }
 
     void begin_program();
@@ -65,6 +66,11 @@ public:
     void add_work(const journal::TracerWork& work) { work_.add(work); }
 
 private:
+    [[gnu::noinline]] void write_with_attributes(auto event, uint64_t time, auto... fields) {
+        file_.write(event, advance(time), attributes_, fields...);
+        attributes_.clear();
+    }
+
     uint64_t advance(uint64_t time) {
         if (work_.has_any_before(time)) [[unlikely]]
             write_work(time);

@@ -87,20 +87,20 @@ Mapping Communicators::add(const Part& part) {
     return mapping;
 }
 
-Mapping Communicators::add_message_runs(const Part& part, const Mapping& communicators,
-                                        const Pairing& pairing) {
+Mapping Communicators::add_message_ranges(const Part& part, const Mapping& communicators,
+                                          const Pairing& pairing) {
     Mapping mapping;
-    for (const MessageRun& run : part.message_runs) {
-        const OTF2_CommRef original = communicators.at(run.channel.communicator);
+    for (const MessageRange& range : part.message_ranges) {
+        const OTF2_CommRef original = communicators.at(range.channel.communicator);
         if (pairing.is_paired(part.contents.rank(), mapping.size())) {
             mapping.push_back(original);
             continue;
         }
-        const auto [entry, added] = for_unpaired_halves_.try_emplace({original, run.channel.is_receive});
+        const auto [entry, added] = for_unpaired_.try_emplace({original, range.channel.is_receive});
         if (added) {
             entry->second =
-                define(part.contents.mpi.communicators[run.channel.communicator], part, communicators,
-                       run.channel.is_receive ? "Unpaired receives" : "Unpaired sends");
+                define(part.contents.mpi.communicators[range.channel.communicator], part, communicators,
+                       range.channel.is_receive ? "Unpaired receives" : "Unpaired sends");
         }
         mapping.push_back(entry->second);
     }

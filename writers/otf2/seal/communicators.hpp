@@ -16,7 +16,7 @@ public:
 
     Mapping add(const Part& part);
     // These two follow `add` for the same part.
-    Mapping add_message_runs(const Part& part, const Mapping& communicators, const Pairing& pairing);
+    Mapping add_message_ranges(const Part& part, const Mapping& communicators, const Pairing& pairing);
     Mapping groups_for_windows(const Part& part);
 
 private:
@@ -32,7 +32,7 @@ private:
     uint64_t locations_before_ = 0;
     tsl::robin_map<uint64_t, OTF2_GroupRef> groups_;
     tsl::robin_map<uint64_t, OTF2_CommRef> communicators_;
-    std::map<std::pair<OTF2_CommRef, bool>, OTF2_CommRef> for_unpaired_halves_;
+    std::map<std::pair<OTF2_CommRef, bool>, OTF2_CommRef> for_unpaired_;
     OTF2_GroupRef self_group_ = OTF2_UNDEFINED_GROUP;
     GivenNames names_{definitions_};
 };

@@ -7,15 +7,15 @@
 
 namespace rankscope::otf2 {
 
-// Decides which of the processes' message runs a reader would pair rightly.
+// Decides which of the processes' message ranges a reader would pair rightly.
 class Pairing {
 public:
-    void add(const journal::Contents& contents, const std::vector<MessageRun>& runs);
+    void add(const journal::Contents& contents, const std::vector<MessageRange>& ranges);
     void decide();
-    bool is_paired(uint32_t rank, size_t run) const { return !unpaired_.contains({rank, run}); }
+    bool is_paired(uint32_t rank, size_t range) const { return !unpaired_.contains({rank, range}); }
 
 private:
-    struct Run {
+    struct Range {
         uint64_t first;
         uint64_t end;
         uint32_t index;
@@ -30,9 +30,9 @@ private:
         }
     };
 
-    void decide(const Key& key, std::array<std::vector<Run>, 2>& sides);
+    void decide(const Key& key, std::array<std::vector<Range>, 2>& sides);
 
-    std::map<Key, std::array<std::vector<Run>, 2>> channels_;
+    std::map<Key, std::array<std::vector<Range>, 2>> channels_;
     std::set<uint32_t> paused_ranks_;
     std::set<std::pair<uint32_t, size_t>> unpaired_;
 };

@@ -1,6 +1,7 @@
 #include "writers/otf2/seal/properties.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

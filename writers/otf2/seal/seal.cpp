@@ -38,14 +38,14 @@ struct Survey {
             cut_short = cut_short || part->cut_short;
             clocks.add(*part);
             properties.add(*part);
-            pairing.add(part->contents, part->message_runs);
+            pairing.add(part->contents, part->message_ranges);
             for (uint32_t thread = 0; thread < part->locations.size(); ++thread) {
                 locations.push_back(part->location(thread));
             }
             longest_list =
                 std::max({longest_list, locations.size(), part->contents.sites.size(),
                           part->contents.mpi.resources.size(),
-                          part->first_team() + part->teams.size() + 2 * part->message_runs.size()});
+                          part->first_team() + part->teams.size() + 2 * part->message_ranges.size()});
         }
         if (locations.empty()) throw std::runtime_error("no rank has left anything that can be read");
         if (!clocks.align()) {
@@ -89,7 +89,7 @@ public:
         totals_.add(part, paths);
         if (survey_.cut_short) deadlock_.add(part, ending, paths.contexts, survey_.clocks);
         const Mapping communicators = communicators_.add(part);
-        const Mapping runs = communicators_.add_message_runs(part, communicators, survey_.pairing);
+        const Mapping ranges = communicators_.add_message_ranges(part, communicators, survey_.pairing);
         Resources::Mappings resources = resources_.add(part, communicators);
         const std::pair<OTF2_MappingType, Mapping> mappings[] = {
             {OTF2_MAPPING_STRING, std::move(strings)},
@@ -104,7 +104,7 @@ public:
         for (uint32_t thread = 0; thread < part.locations.size(); ++thread) {
             OTF2_DefWriter* writer = check(OTF2_Archive_GetDefWriter(archive_.get(), part.location(thread)));
             for (const auto& [type, mapping] : mappings) write_mapping(writer, type, mapping);
-            write_mapping(writer, OTF2_MAPPING_COMM, communicators, runs, MessageRun::first_id);
+            write_mapping(writer, OTF2_MAPPING_COMM, communicators, ranges, MessageRange::first_id);
             survey_.clocks.write_offsets(writer, part);
             check(OTF2_Archive_CloseDefWriter(archive_.get(), writer));
         }

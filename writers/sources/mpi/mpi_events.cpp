@@ -35,7 +35,7 @@ void MpiEvents::omit_message() {
     if (unseen) {
         requests_.channels.add_unseen(channel);
     } else if (can_write(message.communicator)) {
-        communicator = requests_.channels.add(channel, part_.contents, part_.message_runs);
+        communicator = requests_.channels.add(channel, part_.contents, part_.message_ranges);
     }
     if (communicator == journal::no_communicator) omit_message();
     return communicator;

@@ -52,7 +52,7 @@ private:
     void end_send(const journal::RequestEnded& record, const Request& request);
     void end_receive(const journal::RequestEnded& record, const Request& request);
     void end_collective(const journal::RequestEnded& record, const Request& request);
-    // These two give the communicator id to write a half with, or none if it must be left out.
+    // These two give the communicator id to write a send or a receive with, or none if it must be left out.
     uint32_t log_send(const journal::Message& message);
     uint32_t log_receive(const journal::Message& message, uint64_t time, bool posted_unseen);
     uint32_t log_message(const journal::Message& message, bool is_receive, bool unseen);
