@@ -5,7 +5,8 @@
 
 #include <random>
 
-#include "writers/sources/mpi/request_tracker.hpp"
+#include "writers/otf2/convert/event_sink.hpp"
+#include "writers/sources/location_totals.hpp"
 
 namespace {
 
@@ -142,3 +143,12 @@ TEST(RequestTracker, GivesAMatchedReceiveTheCommunicatorOfItsProbe) {
 }
 
 }  // namespace
+
+// A new kind of record must not pass unnoticed.
+template <typename Sink, typename Record>
+concept Takes = requires(Sink sink, Record record) {
+    sink.take(record);
+};
+struct NewRecord {};
+static_assert(Takes<rankscope::totals::TotalsSink, Sent> && !Takes<rankscope::totals::TotalsSink, NewRecord>);
+static_assert(Takes<rankscope::otf2::EventSink, Sent> && !Takes<rankscope::otf2::EventSink, NewRecord>);

@@ -1,5 +1,7 @@
 #include "writers/otf2/seal/call_paths.hpp"
 
+#include <fmt/ranges.h>
+
 #include "writers/journal/code_files.hpp"
 #include "writers/otf2/common/names.hpp"
 
