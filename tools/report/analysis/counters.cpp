@@ -52,7 +52,7 @@ private:
 
 void summarise_counters(const Plan& plan, Report& report) {
     const EventCallbacks on;
-    ON_EVENT(on, Metric, MetricLocation::metric);
+    ON_EVENT(on, Metric, &MetricLocation::metric);
     std::set<uint32_t> falling;
     for (const Location& location : plan.definitions.metric_locations) {
         MetricLocation visitor(plan, falling);

@@ -51,7 +51,7 @@ private:
         return point;
     }
 
-    // No stretch is_leader to a task's body from a synchronising call. It may have run in any call to the
+    // No stretch leads to a task's body from a synchronising call. It may have run in any call to the
     // OpenMP runtime.
     void join_tasks() {
         std::set<Point> reached;

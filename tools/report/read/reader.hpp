@@ -79,7 +79,7 @@ OTF2_CallbackCode call_method(OTF2_LocationRef, Ticks time, uint64_t, void* cont
 }
 
 #define ON_EVENT(callbacks, Record, method) \
-    OTF2_EvtReaderCallbacks_Set##Record##Callback((callbacks).handle.get(), call_method<&method>)
+    OTF2_EvtReaderCallbacks_Set##Record##Callback((callbacks).handle.get(), call_method<method>)
 
 inline double increase(OTF2_Type type, OTF2_MetricValue from, OTF2_MetricValue to) {
     if (type == OTF2_TYPE_DOUBLE) return to.floating_point - from.floating_point;

@@ -264,7 +264,7 @@ private:
 
 EventCallbacks make_callbacks() {
     EventCallbacks on;
-#define ON(Record, method) ON_EVENT(on, Record, LocationScan::method)
+#define ON(Record, method) ON_EVENT(on, Record, &LocationScan::method)
     ON(Enter, enter);
     ON(Leave, leave);
     ON(CallingContextEnter, context_enter);

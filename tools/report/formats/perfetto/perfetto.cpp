@@ -183,11 +183,11 @@ private:
 
 void write_locations(const Plan& plan, TraceFile& file) {
     const EventCallbacks on;
-    ON_EVENT(on, Enter, LocationExport::enter);
-    ON_EVENT(on, Leave, LocationExport::leave);
-    ON_EVENT(on, CallingContextEnter, LocationExport::context_enter);
-    ON_EVENT(on, CallingContextLeave, LocationExport::leave);
-    ON_EVENT(on, Metric, LocationExport::metric);
+    ON_EVENT(on, Enter, &LocationExport::enter);
+    ON_EVENT(on, Leave, &LocationExport::leave);
+    ON_EVENT(on, CallingContextEnter, &LocationExport::context_enter);
+    ON_EVENT(on, CallingContextLeave, &LocationExport::leave);
+    ON_EVENT(on, Metric, &LocationExport::metric);
     const Definitions& definitions = plan.definitions;
     const Names names(definitions);
     Progress progress("Writing the trace", definitions.events());
