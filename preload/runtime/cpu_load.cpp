@@ -1,6 +1,7 @@
 #include "preload/runtime/cpu_load.hpp"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "config/system/kernel_files.hpp"
@@ -48,12 +49,20 @@ uint64_t read_throttled_time() {
     return sum;
 }
 
+// The children that it has waited for, as after popen, did the job's work too.
+uint64_t read_process_time() {
+    rusage children{};
+    getrusage(RUSAGE_CHILDREN, &children);
+    auto ns = [](timeval time) { return time.tv_sec * 1'000'000'000 + time.tv_usec * 1000; };
+    return Clock::nanoseconds(CLOCK_PROCESS_CPUTIME_ID) + ns(children.ru_utime) + ns(children.ru_stime);
+}
+
 }  // namespace
 
 CpuLoadMeter::CpuLoadMeter()
     : idle_ns_(read_idle_times()),
       time_ns_(Clock::nanoseconds(CLOCK_MONOTONIC)),
-      process_ns_(Clock::nanoseconds(CLOCK_PROCESS_CPUTIME_ID)),
+      process_ns_(read_process_time()),
       throttled_ns_(read_throttled_time()) {}
 
 std::optional<journal::CpuLoad> CpuLoadMeter::read(const std::set<uint32_t>& cpus) const {
