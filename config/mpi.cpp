@@ -1,11 +1,12 @@
 #include "config/mpi.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>
 
-#include "config/text/misspelling.hpp"
+#include "config/text/text.hpp"
 
 namespace rankscope::config {
 namespace {
@@ -49,14 +50,13 @@ void check_selector(const Text& selector, bool excludes) {
 
     std::vector<std::string> known(std::begin(group_names), std::end(group_names));
     for (const Function& function : functions) known.emplace_back(function.name);
-    auto intended = likely_intended(selector.value, known);
-    if (!intended) intended = likely_intended("MPI_" + selector.value, known);
-    throw Error(
-        selector.place,
-        fmt::format("'{}' matches no MPI function that rankscope can record; {}", selector.value,
-                    intended ? fmt::format("did you mean '{}'?", *intended)
-                             : fmt::format("give a name, a pattern such as 'MPI_File_*', or one of: {}",
-                                           fmt::join(group_names, ", "))));
+    std::string advice = suggestion(selector.value, known);
+    if (advice.empty()) advice = suggestion("MPI_" + selector.value, known);
+    if (advice.empty())
+        advice = fmt::format("; give a name, a pattern such as 'MPI_File_*', or one of: {}",
+                             fmt::join(group_names, ", "));
+    throw Error(selector.place, fmt::format("'{}' matches no MPI function that rankscope can record{}",
+                                            selector.value, advice));
 }
 
 void read_selectors(Table& table, const std::string& key, std::vector<std::string>& selectors) {

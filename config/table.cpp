@@ -1,6 +1,7 @@
 #include "config/table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <strings.h>
 #include <toml++/toml.h>
 
@@ -8,6 +9,7 @@
 #include <set>
 
 #include "config/text/misspelling.hpp"
+#include "config/text/text.hpp"
 
 namespace rankscope::config {
 
@@ -80,15 +82,15 @@ struct Table::Document {
             all.push_back(path.back());
             if (Path(path.begin(), path.end() - 1) == parent) siblings.push_back(path.back());
         }
-        if (auto sibling = likely_intended(key, siblings)) return fmt::format("did you mean '{}'?", *sibling);
+        if (std::string sibling = suggestion(key, siblings); !sibling.empty()) return sibling;
         if (auto other = likely_intended(key, all)) {
             Path path = *std::find_if(declared.begin(), declared.end(),
                                       [&](const Path& known) { return known.back() == *other; });
             path.pop_back();
-            return fmt::format("did you mean '{}' {}?", *other,
+            return fmt::format("; did you mean '{}' {}?", *other,
                                path.empty() ? "above the first table" : "in [" + dotted(path) + "]");
         }
-        return fmt::format("the keys here are: {}", fmt::join(siblings, ", "));
+        return fmt::format("; the keys here are: {}", fmt::join(siblings, ", "));
     }
 
     void refuse_undeclared(const toml::table& table, const Path& parent) const {
@@ -96,7 +98,7 @@ struct Table::Document {
             const Path path = extended(parent, key.str());
             if (!declared.contains(path)) {
                 throw Error(place(key.source()),
-                            fmt::format("unknown key '{}'; {}", dotted(path), advice(parent, key.str())));
+                            fmt::format("unknown key '{}'{}", dotted(path), advice(parent, key.str())));
             }
             if (node.is_table()) refuse_undeclared(*node.as_table(), path);
         }

@@ -42,7 +42,7 @@ function(add_back_end mpicc)
   set_property(GLOBAL APPEND PROPERTY RANKSCOPE_MPI_SONAMES ${soname})
   set_property(GLOBAL APPEND PROPERTY RANKSCOPE_MPI_COMPILERS ${mpicc})
 
-  add_library(${target} MODULE admission.cpp back_end.cpp call.cpp communicators.cpp lifetime.cpp
+  add_library(${target} MODULE back_end.cpp call.cpp communicators.cpp lifetime.cpp
     open_calls.cpp poll.cpp scope.cpp)
   # Old programs still call the functions that MPI has deprecated or removed.
   target_compile_definitions(${target} PRIVATE

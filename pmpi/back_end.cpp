@@ -28,7 +28,7 @@ template <const auto& body, typename Result, typename... Arguments>
 [[gnu::noinline, gnu::flatten]] Result run(Arguments... arguments, const Function& function, Name name,
                                            Caller caller) {
     const auto real = reinterpret_cast<Result (*)(Arguments...)>(function.next[name]);
-    Thread* thread = admit(function, name, caller);
+    Thread* thread = recorder_for(function, name, caller);
     if (thread == nullptr) return real(arguments...);
     constexpr bool is_poll = std::is_invocable_v<decltype(body), Poll&, decltype(real), Arguments...>;
     const OpenCall open(*thread, caller, !is_poll);
@@ -82,7 +82,7 @@ struct Wrapper<function, body, int(int, ...)> {
     static int entry(int level, Word first, Word second, Word third, Word fourth) {
         const auto real = reinterpret_cast<int (*)(int, ...)>(function.next[name]);
         const Caller caller = RANKSCOPE_CALLER;
-        Thread* thread = admit(function, name, caller);
+        Thread* thread = recorder_for(function, name, caller);
         std::optional<OpenCall> open;
         std::optional<Call> call;
         if (thread != nullptr) open.emplace(*thread, caller, true);
@@ -147,7 +147,7 @@ void* rankscope_wrap_mpi(const char* export_name, void* next, void* handle) {
     const Name name = *export_name == 'P' ? profiling_name : standard_name;
     const Row& row = table.at(name == profiling_name ? export_name + 1 : export_name);
     Function& function = *row.function;
-    if (function.group == Group::query && function.treatment != Treatment::shown) return next;
+    if (function.group == Group::query && function.treatment != Treatment::recorded) return next;
     function.next[name] = next;
     return row.entries[name];
 }

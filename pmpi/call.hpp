@@ -23,11 +23,11 @@ public:
     // The clock comes first. Reading it waits for all that went before, but finding the site can overlap with
     // the real call.
     [[gnu::always_inline]] static Beginning begin(Thread& thread, const Function& function, Caller caller,
-                                                  auto read_if_shown) {
+                                                  auto read_clock) {
         const Treatment treatment = scope::treatment(thread, function);
-        if (treatment != Treatment::shown) [[unlikely]]
-            return begin_unshown(thread, treatment, caller);
-        const journal::Time time = read_if_shown();
+        if (treatment != Treatment::recorded) [[unlikely]]
+            return begin_unrecorded(thread, treatment, caller);
+        const journal::Time time = read_clock();
         return {time, thread.site(function.region, caller), treatment};
     }
 
@@ -39,7 +39,7 @@ public:
     // For a call whose real function may already have run.
     [[gnu::always_inline]] Call(Thread& thread, Beginning beginning)
         : thread_(thread), beginning_(beginning) {
-        if (beginning.treatment == Treatment::shown) [[likely]]
+        if (beginning.treatment == Treatment::recorded) [[likely]]
             enter();
     }
 
@@ -55,7 +55,8 @@ public:
 
     // When the real call returned. The clock is read once, at the first use.
     [[gnu::always_inline]] journal::Time returned() {
-        if (returned_.ticks == 0) returned_ = has_entered_ ? thread_.boundary(Thread::mpi) : thread_.now();
+        if (returned_.ticks == 0)
+            returned_ = has_entered_ ? thread_.boundary(Thread::library) : thread_.now();
         return returned_;
     }
 
@@ -103,21 +104,21 @@ private:
     }
 
     // These are static, so that a Call can stay in registers.
-    static Beginning begin_unshown(Thread& thread, Treatment treatment, Caller caller);
+    static Beginning begin_unrecorded(Thread& thread, Treatment treatment, Caller caller);
     static void note_omission(Thread& thread);
 
     // True if it has entered the call.
     template <typename Record>
     [[gnu::noinline, gnu::cold]] static bool record_without_enter(Thread& thread, Beginning beginning,
                                                                   Record record) {
-        if (beginning.treatment == Treatment::under_stand_in) {
+        if (beginning.treatment == Treatment::anonymous) {
             thread.write(journal::Enter{beginning.time, beginning.site}, record);
-        } else if (beginning.treatment == Treatment::unseen && journal::is_needed_for_matching<Record>) {
+        } else if (beginning.treatment == Treatment::paused && journal::is_needed_for_matching<Record>) {
             thread.write(journal::Unseen{beginning.time}, record);
         } else if (journal::is_communication<Record>) {
             note_omission(thread);
         }
-        return beginning.treatment == Treatment::under_stand_in;
+        return beginning.treatment == Treatment::anonymous;
     }
 
     Thread& thread_;

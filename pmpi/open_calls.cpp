@@ -1,20 +1,34 @@
 #include "pmpi/open_calls.hpp"
 
+#include "preload/runtime/module_kinds.hpp"
 #include "preload/runtime/unwind.hpp"
 
 namespace rankscope::mpi {
 namespace {
 
-std::atomic<bool> has_omitted = false;
+constexpr Source source{.is_in_call = [](Thread& thread) { return thread.state<OpenCalls>().depth != 0; }};
+const SourceRegistration registration(Source::mpi, source);
 
-uintptr_t innermost_caller(const Thread& thread) {
-    return thread.mpi_callers[thread.open_mpi_calls() - 1] & ~OpenCall::without_enter;
+// MPI's own I/O layer calls some functions by their standard names, but none of these.
+bool is_foreign_to_mpi_io(const Function& function) {
+    return function.group == Group::point_to_point || function.group == Group::request ||
+           function.group == Group::communicator ||
+           (function.group == Group::collective && std::string_view(function.region.name) != "MPI_Ialltoall");
+}
+
+// A call within a call comes from MPI itself, from a tool further down the chain, or from one of the
+// application's callbacks. Only the last is recorded: its messages have their other halves elsewhere.
+// A callback that ends in a tail call leaves MPI's own return address.
+bool comes_from_callback(const Function& function, Name name, std::string_view module) {
+    if (is_mpi_binding(module)) return true;
+    if (name == profiling_name || is_back_end(module)) return false;
+    return !is_mpi_itself(module) || is_foreign_to_mpi_io(function);
 }
 
 // The tracer may hold a lock, or be halfway through a record. Signals cannot be held back meanwhile: the
 // kernel would hand them to one of MPI's own threads.
 Thread* omit(Thread& thread, const Function& function) try {
-    has_omitted = true;
+    has_omitted_calls = true;
     if (std::string_view(function.region.name) != "MPI_Finalize") return nullptr;
     const Undisturbed undisturbed;
     define_omissions(thread.process().journal());
@@ -24,16 +38,16 @@ Thread* omit(Thread& thread, const Function& function) try {
     return nullptr;
 }
 
-// Ends those that the application has left by longjmp. True if the tracer was interrupted in one that is
-// open.
+// Ends the calls that the application has left by longjmp. True if a signal interrupted the tracer in one
+// that is still open.
 bool end_abandoned_calls(Thread& thread, Caller caller) {
     EarlierCall earlier{};
     thread.off_the_hot_path([&] {
-        for (; thread.open_mpi_calls() != 0; --thread.mpi_depth) {
-            earlier = look_for_earlier_call(caller, innermost_caller(thread), thread.process().modules());
+        for (auto& calls = thread.state<OpenCalls>(); calls.depth != 0; --calls.depth) {
+            const uintptr_t stack = calls.innermost() & ~OpenCalls::without_enter;
+            earlier = look_for_earlier_call(caller, stack, thread.process().modules());
             if (!earlier.is_abandoned) return;
-            if (thread.mpi_callers[thread.open_mpi_calls() - 1] == innermost_caller(thread))
-                thread.leave_abandoned_call();
+            if (calls.innermost() == stack) thread.leave_abandoned_call();
         }
     });
     return earlier.tracer_interrupted;
@@ -41,27 +55,38 @@ bool end_abandoned_calls(Thread& thread, Caller caller) {
 
 }  // namespace
 
-Thread* admit_among_open_calls(const Function& function, Name name, Caller caller) noexcept {
+Thread* recorder_for_unusual(const Function& function, Name name, Caller caller) noexcept {
     Thread* thread = Thread::current();
-    if (thread == nullptr) return admit_unusual(function, name, caller);
-    const bool may_have_jumped = thread->open_mpi_calls() != 0 && caller.stack >= innermost_caller(*thread);
+    if (thread == nullptr) {
+        const std::string_view called = function.region.name;
+        if (called.starts_with("MPI_Init") || called == "MPI_Session_init")
+            Process::start(Process::Cause::mpi);
+        return Thread::attach();
+    }
+    auto& calls = thread->state<OpenCalls>();
+    const bool may_have_jumped =
+        calls.depth != 0 && caller.stack >= (calls.innermost() & ~OpenCalls::without_enter);
     if (thread->is_in_own_work()) {
         if (may_have_jumped) thread->process().journal().stop(journal::Stop::interrupted, 0);
         return omit(*thread, function);
     }
-    if (thread->open_mpi_calls() == 0) return admit_unusual(function, name, caller);
+    if (calls.depth == 0) return thread->is_idle_worker() ? thread->with_safe_location() : thread;
 
+    bool is_callback = false;
+    thread->off_the_hot_path([&] {
+        is_callback =
+            comes_from_callback(function, name, thread->process().modules().name_at(caller.return_address));
+    });
     // Unwinding is too slow for the many calls that MPI, or another tool, makes within each of the
     // application's.
-    const bool is_applications = admit_unusual(function, name, caller) != nullptr;
-    if (!is_applications && !may_have_jumped) return nullptr;
+    if (!is_callback && !may_have_jumped) return nullptr;
     if (end_abandoned_calls(*thread, caller)) return omit(*thread, function);
-    if (thread->open_mpi_calls() == 0) return admit(function, name, caller);
-    return is_applications && thread->open_mpi_calls() < thread->mpi_callers.size() ? thread : nullptr;
+    if (calls.depth == 0) return recorder_for(function, name, caller);
+    return is_callback && calls.depth < calls.callers.size() ? thread : nullptr;
 }
 
 void define_omissions(journal::JournalWriter& journal) {
-    if (has_omitted) journal.define(journal::CallsOmitted{});
+    if (has_omitted_calls) journal.define(journal::CallsOmitted{});
 }
 
 }  // namespace rankscope::mpi

@@ -1,44 +1,60 @@
 #pragma once
 
-// The MPI calls that a thread is in, and what happens when a signal handler or longjmp cuts across them.
+// The MPI calls that a thread is in. They decide whether a further call is recorded: it may be MPI's own, a
+// callback's or a signal handler's, or follow a longjmp out of them.
 
-#include "pmpi/admission.hpp"
+#include "pmpi/scope.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace rankscope::mpi {
 
-// Lasts while an admitted call runs, the tracer's work before and after it included.
-class OpenCall {
-public:
+enum Name { standard_name, profiling_name };
+
+struct OpenCalls {
+    static constexpr Source::Id source = Source::mpi;
     static constexpr uintptr_t without_enter = 1;  // a bit beside the caller's stack pointer
 
-    [[gnu::always_inline]] OpenCall(Thread& thread, Caller caller, bool enters_first) : thread_(thread) {
-        thread.mpi_callers[thread.mpi_depth % thread.mpi_callers.size()] =
-            caller.stack | (enters_first ? 0 : without_enter);
-        ++thread.mpi_depth;
+    uint32_t depth;  // more than 1 if MPI has called back into the application
+    // For each, the caller's stack pointer, by which a longjmp out of it shows.
+    std::array<uintptr_t, 16> callers;
+
+    uintptr_t& innermost() { return callers[depth - 1]; }
+};
+
+// Lasts while a recorded call runs, the tracer's work before and after it included.
+class OpenCall {
+public:
+    [[gnu::always_inline]] OpenCall(Thread& thread, Caller caller, bool enters_first)
+        : calls_(thread.state<OpenCalls>()) {
+        calls_.callers[calls_.depth % calls_.callers.size()] =
+            caller.stack | (enters_first ? 0 : OpenCalls::without_enter);
+        ++calls_.depth;
         std::atomic_signal_fence(std::memory_order_seq_cst);
     }
     OpenCall(const OpenCall&) = delete;
     [[gnu::always_inline]] ~OpenCall() {
         std::atomic_signal_fence(std::memory_order_seq_cst);
-        --thread_.mpi_depth;
+        --calls_.depth;
     }
 
 private:
-    Thread& thread_;
+    OpenCalls& calls_;
 };
 
-Thread* admit_among_open_calls(const Function& function, Name name, Caller caller) noexcept;
+Thread* recorder_for_unusual(const Function& function, Name name, Caller caller) noexcept;
 
-// The recorder for a call, or null if the call is not the application's own, or nothing is being traced.
-[[gnu::always_inline]] inline Thread* admit(const Function& function, Name name, Caller caller) {
+// Null if the call is not the application's own, or nothing is being traced.
+[[gnu::always_inline]] inline Thread* recorder_for(const Function& function, Name name, Caller caller) {
     Thread* thread = Thread::current();
-    if (thread != nullptr && thread->mpi_depth == 0 && !thread->is_in_own_work()) [[likely]]
+    if (thread != nullptr && thread->state<OpenCalls>().depth == 0 && thread->is_ready()) [[likely]]
         return thread;
-    return admit_among_open_calls(function, name, caller);
+    return recorder_for_unusual(function, name, caller);
 }
 
-// Tells the journal if signal handlers have made calls that could not be recorded. For MPI's end.
+// Whether a signal handler has made a call that could not be recorded.
+inline std::atomic<bool> has_omitted_calls = false;
+
+// Tells the journal of that. For MPI's end.
 void define_omissions(journal::JournalWriter& journal);
 
 }  // namespace rankscope::mpi

@@ -115,14 +115,14 @@ public:
           run_(poll_run),
           beginning_(Call::begin(thread, function, caller, [&] { return thread.now(); })) {
         if (thread.counters_may_have_changed(beginning_.time.ticks) &&
-            beginning_.treatment == Treatment::shown) [[unlikely]]
+            beginning_.treatment == Treatment::recorded) [[unlikely]]
             run_.read_counters(thread, beginning_.time.ticks);
     }
     Poll(const Poll&) = delete;
 
     // `peer` is whom a probe is waiting for.
     [[gnu::always_inline]] int found_nothing(MPI_Comm comm = MPI_COMM_NULL, int32_t peer = 0) {
-        if (beginning_.treatment != Treatment::shown) [[unlikely]]
+        if (beginning_.treatment != Treatment::recorded) [[unlikely]]
             return MPI_SUCCESS;
         const bool is_in_a_row = run_.is_last_in(thread_.location().stream);
         if (!is_in_a_row || !run_.add(thread_, beginning_.site, beginning_.time.ticks)) [[unlikely]]

@@ -33,8 +33,8 @@ Treatment update(Thread& thread) {
     const bool is_over = now.ticks >= window_stop;
     const bool on = !is_over && now.ticks >= window_start && !is_paused;
     announce(thread, now, on);
-    if (on) return Treatment::shown;
-    return is_over ? Treatment::dropped : Treatment::unseen;
+    if (on) return Treatment::recorded;
+    return is_over ? Treatment::dropped : Treatment::paused;
 }
 
 }  // namespace
@@ -42,17 +42,17 @@ Treatment update(Thread& thread) {
 Treatment configured_treatment(const Function& function) {
     const config::Mpi& config = settings().mpi;
     const Group group = function.group;
-    if (config.records(function.region.name, group)) return Treatment::shown;
+    if (config.records(function.region.name, group)) return Treatment::recorded;
     // All ranks leave out the same collectives, so nothing is left without its counterpart.
     if (group == Group::query || group == Group::collective || group == Group::communicator)
         return Treatment::dropped;
     const bool others_need_it = config.records_any_of(group) ||
                                 (group == Group::request && config.records_any_of(Group::point_to_point));
-    return others_need_it ? Treatment::under_stand_in : Treatment::dropped;
+    return others_need_it ? Treatment::anonymous : Treatment::dropped;
 }
 
 Treatment restricted_treatment(Thread& thread, const Function& function) noexcept {
-    return function.group == Group::lifetime ? Treatment::shown
+    return function.group == Group::lifetime ? Treatment::recorded
                                              : std::max(function.treatment, update(thread));
 }
 

@@ -12,10 +12,12 @@ namespace rankscope::mpi {
 
 using Group = config::Mpi::Group;
 
+// What becomes of a call, from most kept to least.
 enum class Treatment : uint8_t {
-    shown,
-    under_stand_in,  // excluded, but other calls' records need its own: it shows, renamed, if it has any
-    unseen,          // recording is off, and will come on again: its messages are counted
+    recorded,
+    anonymous,  // excluded, but other calls need its messages: if it has any, it shows as "MPI (excluded
+                // call)"
+    paused,     // recording is off and will come on again, so its messages are kept for matching later ones
     dropped
 };
 
@@ -23,7 +25,7 @@ enum class Treatment : uint8_t {
 struct Function {
     Region region;
     Group group;
-    Treatment treatment = Treatment::shown;
+    Treatment treatment = Treatment::recorded;
     // By Name. MPI_X goes on to the next MPI_X, so that another preloaded tool still sees it.
     void* next[2] = {};
 };

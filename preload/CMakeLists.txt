@@ -36,7 +36,7 @@ add_library(rankscope_runtime SHARED
   runtime/converter_process.cpp
   runtime/cpu_load.cpp
   runtime/host.cpp
-  runtime/journal_place.cpp
+  runtime/journal_path.cpp
   runtime/launch.cpp
   runtime/locations.cpp
   runtime/module_file.cpp

@@ -10,7 +10,7 @@
 
 namespace rankscope::counters {
 
-// A name that no machine could count. The caller adds its place in the config.
+// A name that no machine could count. The caller adds the config's file and line.
 class BadName : public std::runtime_error {
     using std::runtime_error::runtime_error;
 };

@@ -3,7 +3,7 @@
 namespace rankscope::counters {
 
 PolledCounters::PolledCounters(const CounterSet& set, bool node_wide,
-                               const std::function<size_t(size_t)>& enlist,
+                               const std::function<size_t(size_t)>& add_member,
                                const std::function<void(const Refusal&, const Encoding&)>& refused)
     : interval_(static_cast<uint64_t>(read_interval_us(node_wide, set.min_interval_us()) * 1000 /
                                       set.clock().ns_per_tick())) {
@@ -25,7 +25,7 @@ PolledCounters::PolledCounters(const CounterSet& set, bool node_wide,
         const auto is_open = [&](size_t group) { return opened[group] != nullptr; };
         if (needed.empty() || !std::all_of(needed.begin(), needed.end(), is_open)) continue;
 
-        Output& output = outputs_.emplace_back(Output{enlist(index), {}, {}});
+        Output& output = outputs_.emplace_back(Output{add_member(index), {}, {}});
         for (const Term& term : set.events()[index].terms) {
             Addend& addend = output.addends.emplace_back(Addend{{}, term.weight, term.scalable, {}});
             for (const Encoding& own : term.encodings)
@@ -33,8 +33,8 @@ PolledCounters::PolledCounters(const CounterSet& set, bool node_wide,
         }
         if (const uint32_t times = set.definitions()[index].times; times != 0 && !enlisted[times]) {
             enlisted[times] = true;
-            output.times_slot = enlist(times);
-            enlist(times + 1);
+            output.times_slot = add_member(times);
+            add_member(times + 1);
         }
         due_ = 0;
     }

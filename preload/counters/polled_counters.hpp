@@ -12,8 +12,9 @@ namespace rankscope::counters {
 // calling thread, or those of its node.
 class PolledCounters {
 public:
-    // `enlist` gives a definition its place among the values. `refused` hears of each group that won't open.
-    PolledCounters(const CounterSet& set, bool node_wide, const std::function<size_t(size_t)>& enlist,
+    // `add_member` gives a definition its index among the values. `refused` hears of each group that won't
+    // open.
+    PolledCounters(const CounterSet& set, bool node_wide, const std::function<size_t(size_t)>& add_member,
                    const std::function<void(const Refusal&, const Encoding&)>& refused);
 
     uint64_t due() const { return due_; }

@@ -14,10 +14,10 @@ ThreadCounters::ThreadCounters(const CounterSet& set, bool for_node) : clock_(se
         try {
             if (event.reading == Reading::fault_ring) {
                 fault_rings_.emplace_back(event.first().attr);
-                fault_slots_.push_back(enlist(index));
+                fault_slots_.push_back(add_member(index));
             } else if (event.reading == Reading::switch_log) {
                 if (!switch_log_) switch_log_.emplace();
-                (event.counts_time() ? time_slots_ : switch_slots_).push_back(enlist(index));
+                (event.counts_time() ? time_slots_ : switch_slots_).push_back(add_member(index));
             }
         } catch (const Refusal& refusal) {
             refused(refusal, event.first());
@@ -28,7 +28,7 @@ ThreadCounters::ThreadCounters(const CounterSet& set, bool for_node) : clock_(se
     const uint64_t now = clock_.now();
     started_ns_ = static_cast<uint64_t>(static_cast<double>(now) * clock_.ns_per_tick());
 
-    const auto enlisted = [this](size_t definition) { return enlist(definition); };
+    const auto enlisted = [this](size_t definition) { return add_member(definition); };
     polled_.reserve(2);
     if (!set.groups().empty()) polled_.emplace_back(set, false, enlisted, refused);
     if (for_node) polled_.emplace_back(set, true, enlisted, refused);
@@ -38,7 +38,7 @@ ThreadCounters::ThreadCounters(const CounterSet& set, bool for_node) : clock_(se
     read(now);
 }
 
-size_t ThreadCounters::enlist(size_t definition) {
+size_t ThreadCounters::add_member(size_t definition) {
     members_.push_back(static_cast<uint32_t>(definition));
     values_.push_back(0);
     return values_.size() - 1;

@@ -37,7 +37,7 @@ public:
 private:
     static constexpr __u64 never_moves = 0;
 
-    size_t enlist(size_t definition);
+    size_t add_member(size_t definition);
     void follow_switches(uint64_t now);
 
     const volatile __u64* fault_head_ = &never_moves;

@@ -1,4 +1,4 @@
-// GCC's libgomp has no tool interface, so its entry points are interposed. Each row of functions.def names a
+// GCC's libgomp has no tool interface, so its entry points are interposed. Each row of openmp.def names a
 // body here: a callable (Call, the function's arguments...) that makes the real call and records it.
 
 #include <dlfcn.h>
@@ -42,7 +42,7 @@ Thread* begin_member(const Team& team) {
 void run_member(void* argument) {
     const Team& team = *static_cast<const Team*>(argument);
     Thread* thread = begin_member(team);
-    reinterpret_cast<Body>(const_cast<void*>(team.place.body))(team.data);
+    reinterpret_cast<Body>(const_cast<void*>(team.construct.body))(team.data);
     if (thread != nullptr) arrive(*thread);
 }
 
@@ -55,10 +55,10 @@ const Team* fork_team(Thread* master, const Call& call, const Region& region, Wo
     return fork(*master,
                 {.reductions = reductions == Reductions::yes ? *reinterpret_cast<void**>(data) : nullptr,
                  .data = reinterpret_cast<void*>(data),
-                 .place = Place::of_body(code(body)),
+                 .construct = Construct::of_body(code(body)),
                  .site = master->site(region, call.caller, code(body)),
                  .copy = call.copy,
-                 .shares_work = &region != &regions::parallel},
+                 .has_worksharing = &region != &regions::parallel},
                 requested != 0 ? requested : libraries[call.copy].default_team_size());
 }
 
@@ -76,7 +76,7 @@ template <const Region& region>
 constexpr auto parallel_start = [](const Call& call, Word body, Word data, Word threads, auto... rest) {
     const Team* team = fork_team(start_recorder(), call, region, body, data, threads);
     if (team == nullptr) {
-        if (Thread* thread = Thread::current()) ++thread->openmp.member.unrecorded_forks;
+        if (Thread* thread = Thread::current()) ++state(*thread).member.unrecorded_forks;
         return call(body, data, threads, rest...);
     }
     call(word(run_member), word(team), threads, rest...);
@@ -104,11 +104,11 @@ void run_team(void* argument) {
     const League& league = *static_cast<const League*>(argument);
     Thread* thread = Thread::current();
     if (thread == nullptr) return league.body(league.data);
-    const Member outer = std::exchange(thread->openmp.member, {Place::of_body(code(word(league.body)))});
+    const Member outer = std::exchange(state(*thread).member, {Construct::of_body(code(word(league.body)))});
     enter(*thread, league.site);
     league.body(league.data);
     leave(*thread);
-    thread->openmp.member = outer;
+    state(*thread).member = outer;
 }
 
 constexpr auto teams = [](const Call& call, Word body, Word data, auto... rest) {
@@ -141,7 +141,7 @@ constexpr auto work_end_nowait = [](const Call& call) {
 constexpr auto work_end = [](const Call& call, auto... arguments) {
     Thread* thread = recorder();
     if (thread == nullptr) return call(arguments...);
-    const Member& member = thread->openmp.member;
+    const Member& member = state(*thread).member;
     enter_barrier(*thread, member.open_work_regions != 0
                                ? member.work_site + regions::barrier_offset
                                : thread->site(regions::implicit_barrier, call.caller));
@@ -166,7 +166,7 @@ constexpr auto single = [](const Call& call) {
     const Word is_chosen = static_cast<uint8_t>(call());
     if (thread == nullptr) return is_chosen;
     if (is_chosen != 0) begin_single_block(*thread, time);
-    if (is_chosen == 0 || !thread->openmp.member.in_team) end_work(*thread, time);
+    if (is_chosen == 0 || !state(*thread).member.in_team) end_work(*thread, time);
     return is_chosen;
 };
 
@@ -175,7 +175,7 @@ constexpr auto single_copy = [](const Call& call) {
     journal::Time time{};
     Thread* thread = start_work(call, regions::single, time);
     if (thread == nullptr) return call();
-    const uint32_t site = thread->openmp.member.work_site;
+    const uint32_t site = state(*thread).member.work_site;
     thread->write(journal::Enter{time, site + regions::barrier_offset});
     const Word values = call();
     time = thread->boundary();

@@ -60,10 +60,10 @@ template <typename Header>
     if (thread == nullptr) return header.body(block);
 
     begin_task(*thread, header.task);
-    const Place outer = std::exchange(thread->openmp.member.place,
-                                      Place::of_body(reinterpret_cast<const void*>(header.body)));
+    const Construct outer = std::exchange(state(*thread).member.construct,
+                                          Construct::of_body(reinterpret_cast<const void*>(header.body)));
     header.body(block);
-    thread->openmp.member.place = outer;
+    state(*thread).member.construct = outer;
     end_task(*thread, true);
     to_master.give();
 }

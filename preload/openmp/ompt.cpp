@@ -28,13 +28,13 @@ Task unpack(uint64_t value) {
     return {take(site_bits), {creator, generation}};
 }
 
-uint64_t innermost_task(const Thread& thread) {
-    return thread.openmp.member.running_tasks != 0 ? thread.openmp.tasks.back() : 0;
+uint64_t innermost_task(Thread& thread) {
+    return state(thread).member.running_tasks != 0 ? state(thread).tasks.back() : 0;
 }
 
 [[gnu::always_inline]] inline void pop_task(Thread& thread, bool completed) {
     end_task(thread, completed);
-    thread.openmp.tasks.pop_back();
+    state(thread).tasks.pop_back();
 }
 
 // libomp is silent when the last part of an untied task ends while another thread is still returning from
@@ -44,16 +44,16 @@ void return_to(Thread& thread, const Data* task) {
         [[unlikely]] pop_task(thread, false);
 }
 
-[[gnu::always_inline]] inline bool is_running(const Thread& thread, uint64_t task) {
-    const uint64_t* above = thread.openmp.tasks.data() + thread.openmp.tasks.size();
-    for (uint32_t left = thread.openmp.member.running_tasks; left > 0; --left) {
+[[gnu::always_inline]] inline bool is_running(Thread& thread, uint64_t task) {
+    const uint64_t* above = state(thread).tasks.data() + state(thread).tasks.size();
+    for (uint32_t left = state(thread).member.running_tasks; left > 0; --left) {
         if (*--above == task) return true;
     }
     return false;
 }
 
 [[gnu::always_inline]] inline void push_task(Thread& thread, Data& task) {
-    std::vector<uint64_t>& tasks = thread.openmp.tasks;
+    std::vector<uint64_t>& tasks = state(thread).tasks;
     if (tasks.size() == tasks.capacity()) [[unlikely]] {
         thread.off_the_hot_path([&] { tasks.reserve(2 * tasks.size() + 256); });
         if (tasks.size() == tasks.capacity()) return;
@@ -79,19 +79,19 @@ void on_parallel_begin(Data*, const void*, Data* parallel, unsigned requested, u
     Thread* master = start_recorder();
     parallel->pointer = nullptr;
     // libomp wraps each team of a league in a parallel region of its own making.
-    if (master != nullptr && !std::exchange(master->openmp.member.in_league, false)) {
+    if (master != nullptr && !std::exchange(state(*master).member.in_league, false)) {
         const bool is_league = (flags & league) != 0;
         // A nested region's address may be the runtime's own, after a tail call.
-        const Member& outer = master->openmp.member;
+        const Member& outer = state(*master).member;
         const Team team{
-            .place = outer.in_team ? outer.place : Place{reinterpret_cast<uintptr_t>(address)},
+            .construct = outer.in_team ? outer.construct : Construct{reinterpret_cast<uintptr_t>(address)},
             .site = master->site(is_league ? regions::teams : regions::parallel, RANKSCOPE_CALLER),
             .is_league = is_league};
         parallel->pointer = fork(*master, team, requested);
     }
     to_workers.give();
     Thread* thread = Thread::current();
-    if (parallel->pointer == nullptr && thread != nullptr) ++thread->openmp.member.unrecorded_forks;
+    if (parallel->pointer == nullptr && thread != nullptr) ++state(*thread).member.unrecorded_forks;
 }
 
 // The region's Data is not used: by now it may belong to another master's team.
@@ -130,15 +130,15 @@ bool has_returned(const Data* implicit_task) {
 }
 
 // Before OpenMP 5.1 all implicit barriers were of one kind.
-bool closes_team(const Thread& thread, Sync kind, const Data* task) {
+bool closes_team(Thread& thread, Sync kind, const Data* task) {
     return kind == Sync::parallel_barrier || kind == Sync::teams_barrier ||
-           (kind == Sync::implicit_barrier && thread.openmp.member.in_team && has_returned(task));
+           (kind == Sync::implicit_barrier && state(thread).member.in_team && has_returned(task));
 }
 
 void on_wait(Sync kind, Endpoint endpoint, Data*, Data* task, const void*) {
     const bool awaits_tasks = kind == Sync::taskwait || kind == Sync::taskgroup;
     Thread* thread = awaits_tasks ? detail_recorder() : recorder();
-    if (thread == nullptr || kind == Sync::reduction || (!awaits_tasks && thread->openmp.member.arrived))
+    if (thread == nullptr || kind == Sync::reduction || (!awaits_tasks && state(*thread).member.arrived))
         return;
     if (endpoint == Endpoint::end) {
         if (task != nullptr) return_to(*thread, task);
@@ -265,17 +265,17 @@ void on_mutex_acquire(Mutex kind, unsigned, unsigned, uint64_t, const void*) {
     const Region* region = regions_of(kind).acquire;
     Thread* thread = region != nullptr ? detail_recorder() : nullptr;
     if (thread == nullptr) return;
-    thread->openmp.requested = region;
-    thread->openmp.requested_site = thread->site(*region, RANKSCOPE_CALLER);
-    if (!is_test(*region)) request_lock(*thread, *region, thread->openmp.requested_site);
+    state(*thread).requested = region;
+    state(*thread).requested_site = thread->site(*region, RANKSCOPE_CALLER);
+    if (!is_test(*region)) request_lock(*thread, *region, state(*thread).requested_site);
 }
 
 void on_mutex_acquired(Mutex kind, uint64_t lock, const void*) {
     Thread* thread = kind != Mutex::atomic ? detail_recorder() : nullptr;
-    const Region* region = thread != nullptr ? std::exchange(thread->openmp.requested, nullptr) : nullptr;
+    const Region* region = thread != nullptr ? std::exchange(state(*thread).requested, nullptr) : nullptr;
     if (region == nullptr) return;
-    if (is_test(*region)) request_lock(*thread, *region, thread->openmp.requested_site);
-    acquire_lock(*thread, *region, thread->openmp.requested_site, lock);
+    if (is_test(*region)) request_lock(*thread, *region, state(*thread).requested_site);
+    acquire_lock(*thread, *region, state(*thread).requested_site, lock);
 }
 
 [[gnu::always_inline]] inline void released(Mutex kind, uint64_t lock, Caller caller) {

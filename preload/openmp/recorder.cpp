@@ -7,6 +7,17 @@
 namespace rankscope::openmp {
 namespace {
 
+constexpr Source source{.create_state = [](Thread& thread) { std::construct_at(&state(thread)); },
+                        .destroy_state = [](Thread& thread) { std::destroy_at(&state(thread)); },
+                        // A team lasts as long as one of its tasks runs.
+                        .is_in_team =
+                            [](Thread& thread) {
+                                return state(thread).member.running_tasks != 0 ||
+                                       state(thread).open_forks != 0;
+                            },
+                        .construct = [](Thread& thread) { return state(thread).member.construct; }};
+const SourceRegistration registration(Source::openmp, source);
+
 std::atomic<bool> started = false;
 
 // OTF2 has 32 bits for a lock. Two locks share a number only if they lie a multiple of 16 GiB apart.
@@ -26,7 +37,7 @@ Thread* start_recorder() {
     return recorder();
 }
 
-Thread* task_recorder_otherwise() {
+Thread* start_task_recorder() {
     Thread* thread = start_recorder();
     if (thread == nullptr || full_detail) return detail_recorder();
     if (static Once note; note.is_first()) {
@@ -40,17 +51,17 @@ Thread* task_recorder_otherwise() {
 }
 
 const Team* fork(Thread& master, Team team, uint32_t requested_threads) {
-    ThreadState& state = master.openmp;
-    if (state.open_forks == state.forks.size()) {
-        master.off_the_hot_path([&] { state.forks.push_back(std::make_unique<Fork>()); });
-        if (state.open_forks == state.forks.size()) return nullptr;
+    ThreadState& own = state(master);
+    if (own.open_forks == own.forks.size()) {
+        master.off_the_hot_path([&] { own.forks.push_back(std::make_unique<Fork>()); });
+        if (own.open_forks == own.forks.size()) return nullptr;
     }
-    Fork& fork = *state.forks[state.open_forks++];
+    Fork& fork = *own.forks[own.open_forks++];
     team.master = master.location().id;
     team.level = master.location().open_forks++;
     // If nothing is written, a region that repeats finds the team still in the workers' caches.
     if (fork.team != team) fork.team = team;
-    fork.outer = std::exchange(state.member, {});
+    fork.outer = std::exchange(own.member, {});
     master.write(journal::Fork{master.now(), team.site, requested_threads});
     to_workers.give();
     return &fork.team;
@@ -60,15 +71,12 @@ Thread* begin(const Team& team, uint32_t number, uint32_t size) {
     Thread* thread =
         number == 0 ? Thread::current() : Thread::attach_as_worker({team.master, team.level, number});
     if (thread == nullptr) return nullptr;
-    Member& member = thread->openmp.member;
-    member = {.place = team.place, .in_team = true, .in_league = team.is_league};
-    if (number != 0) {
-        thread->openmp.tasks.clear();
-        thread->begin_share();
-    }
+    Member& member = state(*thread).member;
+    member = {.construct = team.construct, .in_team = true, .in_league = team.is_league};
+    if (number != 0) state(*thread).tasks.clear();
     const journal::Time time = thread->boundary();
     thread->write(journal::TeamBegin{time, team.site, size});
-    if (team.shares_work) {
+    if (team.has_worksharing) {
         member.work_site = team.site + regions::enclosed_offset;
         member.open_work_regions = 1;
         thread->write(journal::Enter{time, member.work_site});
@@ -77,47 +85,47 @@ Thread* begin(const Team& team, uint32_t number, uint32_t size) {
 }
 
 void arrive(Thread& thread) {
-    Member& member = thread.openmp.member;
+    Member& member = state(thread).member;
     if (!member.in_team || std::exchange(member.arrived, true)) return;
     member.open_work_regions = 0;
     thread.write(journal::TeamArrive{thread.boundary()});
-    thread.end_share();
+    if (state(thread).open_forks == 0) thread.become_idle();
     to_master.give();
 }
 
 bool ends_recorded_fork(Thread& master) {
-    uint32_t& unrecorded = master.openmp.member.unrecorded_forks;
-    if (unrecorded == 0) return master.openmp.open_forks != 0;
+    uint32_t& unrecorded = state(master).member.unrecorded_forks;
+    if (unrecorded == 0) return state(master).open_forks != 0;
     --unrecorded;
     return false;
 }
 
 void join(Thread& master) {
-    ThreadState& state = master.openmp;
+    ThreadState& own = state(master);
     arrive(master);
     to_master.take();
     master.write(journal::Join{master.boundary()});
     --master.location().open_forks;
-    state.member = state.forks[--state.open_forks]->outer;
+    own.member = own.forks[--own.open_forks]->outer;
 }
 
 journal::Time begin_work(Thread& thread, uint32_t site) {
     const journal::Time time = thread.boundary();
     end_work(thread, time);
     thread.write(journal::Enter{time, site});
-    thread.openmp.member.work_site = site;
-    thread.openmp.member.open_work_regions = 1;
+    state(thread).member.work_site = site;
+    state(thread).member.open_work_regions = 1;
     return time;
 }
 
 void begin_single_block(Thread& thread, journal::Time time) {
-    Member& member = thread.openmp.member;
+    Member& member = state(thread).member;
     thread.write(journal::Enter{time, member.work_site + regions::enclosed_offset});
     ++member.open_work_regions;
 }
 
 void end_work(Thread& thread, journal::Time time) {
-    for (uint8_t& open = thread.openmp.member.open_work_regions; open > 0; --open) {
+    for (uint8_t& open = state(thread).member.open_work_regions; open > 0; --open) {
         thread.write(journal::Leave{time});
     }
 }

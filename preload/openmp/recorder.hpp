@@ -3,7 +3,7 @@
 // Records OpenMP's constructs, for whichever runtime runs them.
 
 #include "preload/openmp/regions.hpp"
-#include "preload/runtime/thread.hpp"
+#include "preload/openmp/thread_state.hpp"
 #include "writers/journal/records/openmp.hpp"
 
 #pragma GCC visibility push(hidden)
@@ -23,13 +23,13 @@ inline Thread* detail_recorder() {
     Thread* thread = full_detail.load(std::memory_order_relaxed) ? recorder() : nullptr;
     // A worker that is done with its team, and now perhaps exiting, may have a successor at its location.
     const bool is_idle =
-        thread != nullptr && thread->openmp.member.arrived && thread->openmp.member.running_tasks == 0;
+        thread != nullptr && state(*thread).member.arrived && state(*thread).member.running_tasks == 0;
     return is_idle ? nullptr : thread;
 }
-Thread* task_recorder_otherwise();
+Thread* start_task_recorder();
 inline Thread* task_recorder() {
     Thread* thread = detail_recorder();
-    return thread != nullptr ? thread : task_recorder_otherwise();
+    return thread != nullptr ? thread : start_task_recorder();
 }
 
 inline void enter(Thread& thread, uint32_t site) {
@@ -83,13 +83,13 @@ inline Task uncreated_task(uint32_t creation_site) {
     const journal::Time time = thread.boundary();
     task = created(thread, time, task);
     thread.write(journal::TaskBegin{time, task.site, task.id});
-    ++thread.openmp.member.running_tasks;
+    ++state(thread).member.running_tasks;
     return task;
 }
 
 [[gnu::always_inline]] inline void end_task(Thread& thread, bool completed) {
     thread.write(journal::TaskEnd{thread.boundary(), completed});
-    --thread.openmp.member.running_tasks;
+    --state(thread).member.running_tasks;
 }
 
 // Locks, and critical and ordered sections. `site` is that of `region`; `lock` is the object's address.

@@ -4,37 +4,28 @@
 #include <memory>
 #include <vector>
 
-#include "preload/runtime/region.hpp"
+#include "preload/runtime/thread.hpp"
 
 namespace rankscope::openmp {
-
-// Where a construct stands in the code. It names the calls that leave no frame of their own.
-struct Place {
-    uintptr_t address = 0;  // just past an instruction, as a return address is
-    const void* body = nullptr;
-
-    static Place of_body(const void* body) { return {reinterpret_cast<uintptr_t>(body) + 1, body}; }
-    bool operator==(const Place&) const = default;
-};
 
 // All that a worker needs to know of its team. Workers only read it.
 struct Team {
     void* reductions = nullptr;  // libgomp looks for these in the first word
     void* data = nullptr;        // the body's argument
-    Place place;
+    Construct construct;
     uint32_t site = 0;
     uint32_t master = 0;
     uint32_t level = 0;
-    uint32_t copy = 0;         // of libgomp
-    bool shares_work = false;  // it is combined with a loop or sections
+    uint32_t copy = 0;             // of libgomp
+    bool has_worksharing = false;  // it is combined with a loop or sections
     bool is_league = false;
 
     bool operator==(const Team&) const = default;
 };
 
-// A thread's part in its innermost team.
+// A thread's state in its innermost team.
 struct Member {
-    Place place;
+    Construct construct;
     uint32_t work_site = 0;
     uint32_t unrecorded_forks = 0;
     uint32_t running_tasks = 0;
@@ -51,6 +42,8 @@ struct Fork {
 };
 
 struct ThreadState {
+    static constexpr Source::Id source = Source::openmp;
+
     Member member;
     std::vector<std::unique_ptr<Fork>> forks;  // by level
     uint32_t open_forks = 0;
@@ -60,5 +53,9 @@ struct ThreadState {
     const Region* requested = nullptr;
     uint32_t requested_site = 0;
 };
+
+inline ThreadState& state(Thread& thread) {
+    return thread.state<ThreadState>();
+}
 
 }  // namespace rankscope::openmp

@@ -39,7 +39,7 @@ bool Budget::spend(uint64_t journal_bytes, uint64_t boundaries, size_t counters)
     return spent > next_disk_check_.load(std::memory_order_relaxed);
 }
 
-journal::Stop Budget::verdict() noexcept {
+journal::Stop Budget::reason_to_stop() noexcept {
     if (is_spent_) return limited_by_;
     return disk_has_room(spent_) ? journal::Stop::none : journal::Stop::disk_nearly_full;
 }

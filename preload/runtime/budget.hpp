@@ -7,7 +7,7 @@
 
 namespace rankscope {
 
-// Says when a rank must stop recording, so that its share of the archive stays within the config's limits
+// Says when a rank must stop recording, so that its files of the archive stays within the config's limits
 // and will fit on the disk. Ranks do not communicate, so each assumes that the others record as much.
 class Budget {
 public:
@@ -15,9 +15,9 @@ public:
            std::filesystem::path journal_directory);
 
     // For a page of journal with that many boundaries, each with that many counters. True if it is time to
-    // ask for a verdict, which may take system calls.
+    // ask for a reason to stop, which may take system calls.
     bool spend(uint64_t journal_bytes, uint64_t boundaries, size_t counters) noexcept;
-    journal::Stop verdict() noexcept;
+    journal::Stop reason_to_stop() noexcept;
 
 private:
     bool disk_has_room(uint64_t spent) noexcept;

@@ -32,7 +32,7 @@ std::vector<char*> environment_without_preloads() {
 
 // Runs `work` in a child that shares this memory and ends without a SIGCHLD. What that starts is an orphan at
 // once, so the application never hears of it.
-void in_unseen_child(std::function<void()> work) {
+void in_hidden_child(std::function<void()> work) {
     std::vector<std::max_align_t> stack(size_t{256} * 1024 / sizeof(std::max_align_t));
     sigset_t all;
     sigset_t before;
@@ -66,14 +66,14 @@ ConverterProcess::ConverterProcess(const std::filesystem::path& journal_stem, co
     posix_spawn_file_actions_adddup2(&actions, run_lock.descriptor(), STDOUT_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     int error = 0;
-    in_unseen_child([&] {
+    in_hidden_child([&] {
         error = posix_spawn(nullptr, program.c_str(), &actions, nullptr, arguments, environment.data());
     });
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw std::system_error(error, std::generic_category(), program);
 }
 
-std::optional<ConverterProcess> ConverterProcess::try_start_unseen(const std::filesystem::path& journal_stem,
+std::optional<ConverterProcess> ConverterProcess::try_start_hidden(const std::filesystem::path& journal_stem,
                                                                    const journal::File& run_lock) try {
     // An orphan goes to the first process of its container, or to the nearest that has asked for orphans.
     int adopts_orphans = 0;

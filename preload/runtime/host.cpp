@@ -11,11 +11,13 @@ namespace rankscope {
 namespace {
 
 std::string cpu_model() {
-    // As x86, POWER and Arm have it.
-    for (const char* field : {"model name", "cpu\t", "CPU part"}) {
-        if (std::string model = kernel_setting("/proc/cpuinfo", field); !model.empty()) return model;
-    }
-    return "";
+#if defined(__x86_64__)
+    return kernel_setting("/proc/cpuinfo", "model name");
+#elif defined(__aarch64__)
+    return kernel_setting("/proc/cpuinfo", "CPU part");
+#else
+    return kernel_setting("/proc/cpuinfo", "cpu\t");
+#endif
 }
 
 // Containers on one machine differ in name and share the cycle counter. They may each shift the other clock.

@@ -5,7 +5,7 @@
 
 namespace rankscope {
 
-// This process's place in its job, as the launcher's environment gives it before MPI has started.
+// This process's rank and job, as the launcher's environment gives it before MPI has started.
 struct Launch {
     std::string run_id;  // equal in all ranks of the job, and in no other job
     uint32_t rank = 0;

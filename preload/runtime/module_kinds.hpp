@@ -30,8 +30,12 @@ inline bool is_back_end(std::string_view module) {
     return module.starts_with("for-lib");
 }
 
+inline bool is_shim_or_runtime_library(std::string_view module) {
+    return module.starts_with("librankscope");
+}
+
 inline bool is_tracer(std::string_view module) {
-    return module.starts_with("librankscope") || is_back_end(module);
+    return is_shim_or_runtime_library(module) || is_back_end(module);
 }
 
 inline bool is_a_runtime(std::string_view module) {

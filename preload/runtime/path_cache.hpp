@@ -10,7 +10,7 @@
 
 namespace rankscope {
 
-// Knows one thread's call paths again without unwinding. If a call comes from the same return address
+// Recognises one thread's call paths without unwinding. If a call comes from the same return address
 // with the same stack pointer, its caller's return address stands in the same stack slot as before, and so
 // on outwards. Comparing those slots takes a few nanoseconds.
 class PathCache {
@@ -25,29 +25,26 @@ public:
     // Programs repeat themselves, so this tries only the path that followed the latest one last time.
     [[gnu::always_inline]] uint32_t predict(const Region& region, const void* body, Caller caller) {
         Path* path = latest_->successor;
-        if (!path->origin.equals(origin_of(region, body, caller)) || first_difference(*path) != nullptr)
+        if (path->origin != origin_of(region, body, caller) || first_difference(*path) != nullptr)
             [[unlikely]]
             return unknown;
         latest_ = path;
         return path->site;
     }
 
-    // Each of these is for a call that the one before did not know.
+    // If `predict` fails, `find` searches all known paths. If that fails too, `learn` unwinds the stack.
     uint32_t find(const Region& region, const void* body, Caller caller);
     uint32_t learn(const Region& region, const void* body, Caller caller, Sites& sites, Modules& modules);
 
 private:
-    // What a call tells of itself.
+    // What is known of a call without looking at the stack.
     struct Origin {
         uintptr_t return_address;
         uintptr_t stack;
         const Region* region;
         const void* body;
 
-        [[gnu::always_inline]] bool equals(const Origin& other) const {
-            return return_address == other.return_address && stack == other.stack && region == other.region &&
-                   body == other.body;
-        }
+        [[gnu::always_inline]] bool operator==(const Origin&) const = default;
     };
 
     struct Frame {

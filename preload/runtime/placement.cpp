@@ -37,20 +37,20 @@ std::optional<journal::Usage> read_usage(pid_t thread) {
 
 void Placement::bind(Location& location) {
     const std::lock_guard lock(mutex_);
-    tenants_.resize(std::max<size_t>(tenants_.size(), location.id + 1));
-    Tenant& tenant = tenants_[location.id];
-    if (tenant.location != nullptr) update(tenant);
-    tenant.location = &location;
-    tenant.thread = own_thread();
-    tenant.last = read_usage(tenant.thread).value_or(journal::Usage{});
+    bound_.resize(std::max<size_t>(bound_.size(), location.id + 1));
+    BoundThread& bound = bound_[location.id];
+    if (bound.location != nullptr) update(bound);
+    bound.location = &location;
+    bound.thread = own_thread();
+    bound.last = read_usage(bound.thread).value_or(journal::Usage{});
     note_numa_node(location);
 }
 
 void Placement::update_own(Location& location) {
     const std::lock_guard lock(mutex_);
-    Tenant& tenant = tenants_[location.id];
-    if (tenant.thread != own_thread()) return;
-    update(tenant);
+    BoundThread& bound = bound_[location.id];
+    if (bound.thread != own_thread()) return;
+    update(bound);
     note_numa_node(location);
     if (location.id == 0) update_peak_memory();
 }
@@ -58,27 +58,27 @@ void Placement::update_own(Location& location) {
 void Placement::start_afresh(Location& location) {
     const std::lock_guard lock(mutex_);
     load_ = {};
-    update_tenants();
+    update_all();
     note_numa_node(location);
-    for (const Tenant& tenant : tenants_) {
-        if (tenant.location == nullptr) continue;
-        journal::Usage& usage = tenant.location->stream.header().usage;
+    for (const BoundThread& bound : bound_) {
+        if (bound.location == nullptr) continue;
+        journal::Usage& usage = bound.location->stream.header().usage;
         usage = {0, 0, 0, usage.numa_nodes};
     }
 }
 
 void Placement::finish() {
     const std::lock_guard lock(mutex_);
-    update_tenants();
+    update_all();
     if (std::exchange(finished_, true)) return;
     std::set<uint32_t> cpus;
-    for (const Tenant& tenant : tenants_) cpus.insert(tenant.cpus.begin(), tenant.cpus.end());
+    for (const BoundThread& bound : bound_) cpus.insert(bound.cpus.begin(), bound.cpus.end());
     if (const auto load = load_.read(cpus)) journal_.define(*load);
 }
 
-void Placement::update_tenants() {
-    for (Tenant& tenant : tenants_) {
-        if (tenant.location != nullptr) update(tenant);
+void Placement::update_all() {
+    for (BoundThread& bound : bound_) {
+        if (bound.location != nullptr) update(bound);
     }
     update_peak_memory();
 }
@@ -86,25 +86,25 @@ void Placement::update_tenants() {
 bool Placement::misses_much_cpu_time() const {
     const uint64_t all = process_cpu_ns() - process_cpu_ns_at_start_;
     // MPI's own threads, and starting each of the others, take a little.
-    return tenants_cpu_ns_ != 0 && all > tenants_cpu_ns_ + std::max<uint64_t>(all / 10, 200'000'000);
+    return bound_cpu_ns_ != 0 && all > bound_cpu_ns_ + std::max<uint64_t>(all / 10, 200'000'000);
 }
 
-void Placement::update(Tenant& tenant) {
-    Location& location = *tenant.location;
-    const std::optional<journal::Usage> now = read_usage(tenant.thread);
-    if (!now || now->on_cpu_ns < tenant.last.on_cpu_ns) return;
-    tenants_cpu_ns_ += now->on_cpu_ns - tenant.last.on_cpu_ns;
+void Placement::update(BoundThread& bound) {
+    Location& location = *bound.location;
+    const std::optional<journal::Usage> now = read_usage(bound.thread);
+    if (!now || now->on_cpu_ns < bound.last.on_cpu_ns) return;
+    bound_cpu_ns_ += now->on_cpu_ns - bound.last.on_cpu_ns;
     if (!finished_) {
         journal::Usage& total = location.stream.header().usage;
-        total.observed_ns += now->observed_ns - tenant.last.observed_ns;
-        total.on_cpu_ns += now->on_cpu_ns - tenant.last.on_cpu_ns;
-        total.waiting_for_cpu_ns += now->waiting_for_cpu_ns - tenant.last.waiting_for_cpu_ns;
+        total.observed_ns += now->observed_ns - bound.last.observed_ns;
+        total.on_cpu_ns += now->on_cpu_ns - bound.last.on_cpu_ns;
+        total.waiting_for_cpu_ns += now->waiting_for_cpu_ns - bound.last.waiting_for_cpu_ns;
     }
-    tenant.last = *now;
+    bound.last = *now;
 
     // Programs often pin their threads after they have started.
-    if (std::vector<uint32_t> cpus = allowed_cpus(tenant.thread); !cpus.empty() && cpus != tenant.cpus) {
-        tenant.cpus = cpus;
+    if (std::vector<uint32_t> cpus = allowed_cpus(bound.thread); !cpus.empty() && cpus != bound.cpus) {
+        bound.cpus = cpus;
         journal_.define(journal::LocationDefinition{location.id, location.place, std::move(cpus)});
     }
 }

@@ -20,13 +20,13 @@ public:
     void update_own(Location& location);
     // At the call of MPI_Finalize, or else at exit. Time on and off the CPU is not counted from then on.
     void finish();
-    // Whether threads without a location have used a notable share of the process's CPU time.
+    // Whether threads without a location have used a notable fraction of the process's CPU time.
     bool misses_much_cpu_time() const;
     // MPI_Init waits and competes in ways that say nothing about the program.
     void start_afresh(Location& location);
 
 private:
-    struct Tenant {
+    struct BoundThread {
         Location* location = nullptr;
         pid_t thread = 0;
         journal::Usage last{};  // the system thread's own figures
@@ -34,17 +34,17 @@ private:
     };
 
     static uint64_t process_cpu_ns() { return Clock::nanoseconds(CLOCK_PROCESS_CPUTIME_ID); }
-    void update(Tenant& tenant);
-    void update_tenants();
+    void update(BoundThread& bound);
+    void update_all();
     void update_peak_memory();
 
     journal::JournalWriter& journal_;
     std::mutex mutex_;
     uint64_t process_cpu_ns_at_start_ = process_cpu_ns();
-    std::atomic<uint64_t> tenants_cpu_ns_ = 0;
+    std::atomic<uint64_t> bound_cpu_ns_ = 0;
     CpuLoadMeter load_;
     bool finished_ = false;
-    std::vector<Tenant> tenants_;  // by location
+    std::vector<BoundThread> bound_;  // by location
 };
 
 }  // namespace rankscope

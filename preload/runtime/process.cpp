@@ -50,9 +50,9 @@ Process::Process(Cause cause)
       pid_(getpid()),
       run_(claim_directory(launch_, cause)),
       stem_(run_.directory.new_journal_stem(launch_.rank)),
-      place_(JournalPlace::choose(settings().recording.journal_directory, stem_)),
-      budget_(settings().recording, launch_.ranks, run_.directory.path(), place_.stem.parent_path()),
-      journal_(place_.stem, define_process(clock_, launch_),
+      journal_path_(JournalPath::choose(settings().recording.journal_directory, stem_)),
+      budget_(settings().recording, launch_.ranks, run_.directory.path(), journal_path_.stem.parent_path()),
+      journal_(journal_path_.stem, define_process(clock_, launch_),
                {[this] { return clock_.reading(); },
                 [this](const journal::ProcessHeader& header) { on_journal_stop(header); },
                 totals::make_block_summer}) {
@@ -62,7 +62,7 @@ Process::Process(Cause cause)
     announce();
     record_untraced_in(&journal_);
     look_for_untraced();
-    converter_ = ConverterProcess::try_start_unseen(stem_, run_.in_use_lock);
+    converter_ = ConverterProcess::try_start_hidden(stem_, run_.in_use_lock);
 }
 
 Process* Process::start(Cause cause) noexcept {
@@ -75,7 +75,7 @@ Process* Process::start(Cause cause) noexcept {
                 const Undisturbed until_the_end;
                 self->at_exit(status);
             };
-            __atomic_store_n(&rankscope_shim.before_unloading, &Thread::name_samples_now, __ATOMIC_RELEASE);
+            __atomic_store_n(&rankscope_shim.before_unloading, &Thread::locate_samples_now, __ATOMIC_RELEASE);
             pthread_atfork([] { self->locations_.lock(); }, [] { self->locations_.unlock(); },
                            [] { self->in_forked_child(); });
         } catch (const config::Error& fault) {
@@ -107,7 +107,7 @@ void Process::announce() {
                         settings().overrides.empty() ? "" : " and overrides",
                         converts_at_exit() ? "" : "; 'rankscope recover' will write the archive"));
     }
-    if (!place_.problem.empty()) warn(place_.problem);
+    if (!journal_path_.problem.empty()) warn(journal_path_.problem);
     for (const std::string& warning : counters_.warnings()) warn(warning);
 }
 
@@ -151,7 +151,7 @@ void Process::prepare_for_exit() {
 void Process::at_exit(int status) noexcept try {
     // A child made by vfork or clone has not been through the fork handlers.
     if (getpid() != pid_) return;
-    Thread::record_last_stretch();
+    Thread::record_final_counters();
     // A signal handler may call exit while this thread holds a lock.
     if (Thread::current() == nullptr || !Thread::current()->is_in_own_work()) {
         modules_.copy_replaced_files();

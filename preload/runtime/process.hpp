@@ -4,7 +4,7 @@
 #include "preload/counters/counter_set.hpp"
 #include "preload/runtime/budget.hpp"
 #include "preload/runtime/converter_process.hpp"
-#include "preload/runtime/journal_place.hpp"
+#include "preload/runtime/journal_path.hpp"
 #include "preload/runtime/launch.hpp"
 #include "preload/runtime/locations.hpp"
 #include "preload/runtime/placement.hpp"
@@ -64,7 +64,7 @@ private:
     pid_t pid_;
     journal::RunClaim run_;
     std::filesystem::path stem_;
-    JournalPlace place_;
+    JournalPath journal_path_;
     Budget budget_;
     journal::JournalWriter journal_;
     Modules modules_{journal_, run_.directory.journals(), launch_.ranks};

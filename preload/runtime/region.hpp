@@ -11,10 +11,19 @@ struct Region {
     const char* name;
     OTF2_Paradigm paradigm;
     OTF2_RegionRole role;
-    // Each place in the source gets a region of its own, called "name @file:line".
+    // Each source line gets a region of its own, called "name @file:line".
     bool named_by_place = false;
     // A region that goes with this one, as a closing barrier does. Its site is this one's plus 1.
     const Region* companion = nullptr;
+};
+
+// An OpenMP construct's address in the code. It stands for the caller of a tail call, which leaves no frame.
+struct Construct {
+    uintptr_t address = 0;  // just past an instruction, as a return address is
+    const void* body = nullptr;
+
+    static Construct of_body(const void* body) { return {reinterpret_cast<uintptr_t>(body) + 1, body}; }
+    bool operator==(const Construct&) const = default;
 };
 
 // Where an interposed function was called from.

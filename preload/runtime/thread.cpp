@@ -9,15 +9,37 @@
 
 namespace rankscope {
 
-// Work of the tracer's that is shorter gets no record, and counts among the costs of each call.
+namespace {
+
+// Own work that is shorter gets no record, and counts among the costs of each call.
 constexpr double notable_ns = 1000;
 
+std::atomic<const Source*> sources[Source::count];
+
+void for_each_source(auto visit) {
+    for (const Source* source : sources) {
+        if (source != nullptr) visit(*source);
+    }
+}
+
+bool any_source_says(bool (*Source::*question)(Thread&), Thread& thread) {
+    bool yes = false;
+    for_each_source([&](const Source& source) { yes |= (source.*question)(thread); });
+    return yes;
+}
+
+}  // namespace
+
+SourceRegistration::SourceRegistration(Source::Id id, const Source& source) noexcept {
+    sources[id] = &source;
+}
+
 Thread::OwnWork::OwnWork(Thread& thread) : thread_(thread) {
-    if (thread_.own_work_depth_++ == 0) thread_.counters_->begin_own_work();
+    if (thread_.status_.own_work_depth++ == 0) thread_.counters_->begin_own_work();
 }
 
 Thread::OwnWork::~OwnWork() {
-    if (--thread_.own_work_depth_ == 0) thread_.counters_->end_own_work();
+    if (--thread_.status_.own_work_depth == 0) thread_.counters_->end_own_work();
 }
 
 Thread::Thread(Process& process)
@@ -27,6 +49,7 @@ Thread::Thread(Process& process)
       process_(process) {
     if (!counters_->shortfall().empty()) process.note(counters_->shortfall());
     start_sampling();
+    for_each_source([&](const Source& source) { source.create_state(*this); });
 }
 
 void Thread::start_sampling() try {
@@ -79,16 +102,16 @@ void Thread::leave_abandoned_call() {
         "The program left an MPI call by longjmp. The length of such a call is an estimate.");
 }
 
-void Thread::name_samples_now() {
-    // Within an MPI call they belong to that call. A worker's location may be another thread's by now.
+void Thread::locate_samples_now() {
+    // Within a call they belong to that call. A worker's location may be another thread's by now.
     Thread* thread = current();
-    if (thread != nullptr && thread->mpi_depth == 0 && !thread->is_in_own_work() &&
+    if (thread != nullptr && !any_source_says(&Source::is_in_call, *thread) && !thread->is_in_own_work() &&
         thread->borrowed_location_) {
         thread->take_samples();
     }
 }
 
-void Thread::record_last_stretch() {
+void Thread::record_final_counters() {
     Thread* thread = current();
     if (thread == nullptr || thread->is_in_own_work() || !thread->borrowed_location_) return;
     thread->counters_->skip_interval();
@@ -98,12 +121,13 @@ void Thread::record_last_stretch() {
 // For a run that is killed. One that exits gets a last update.
 void Thread::update_placement() {
     const uint64_t now = clock_.now();
-    if (static_cast<double>(now - placed_at_) * clock_.ns_per_tick() < 250e6) return;
-    placed_at_ = now;
+    if (static_cast<double>(now - placement_updated_at_) * clock_.ns_per_tick() < 250e6) return;
+    placement_updated_at_ = now;
     process_.placement().update_own(*location_);
 }
 
 Thread::~Thread() {
+    for_each_source([&](const Source& source) { source.destroy_state(*this); });
     release_location();
 }
 
@@ -116,7 +140,7 @@ Thread* Thread::attach_at(journal::TeamPlace place) noexcept {
         pthread_key_t key{};
         pthread_key_create(&key, [](void*) {
             const Undisturbed undisturbed;
-            record_last_stretch();
+            record_final_counters();
             delete std::exchange(rankscope_thread, nullptr);
         });
         return key;
@@ -137,10 +161,7 @@ Thread* Thread::attach_at(journal::TeamPlace place) noexcept {
 }
 
 Thread* Thread::with_safe_location() noexcept {
-    // A team lasts as long as one of its tasks runs.
-    if (openmp.member.running_tasks != 0 || openmp.open_forks != 0) return this;
-    begin_share();
-    return attach_at({});
+    return any_source_says(&Source::is_in_team, *this) ? this : attach_at({});
 }
 
 void Thread::move_to(journal::TeamPlace place) {
@@ -149,6 +170,7 @@ void Thread::move_to(journal::TeamPlace place) {
     location_ = is_worker ? &process_.locations().of_worker(place) : &process_.locations().borrow();
     location_->user = this;
     borrowed_location_ = !is_worker;
+    status_.is_idle_worker = false;
 
     process_.placement().bind(*location_);
     sampler_.discard();
@@ -189,25 +211,28 @@ uint32_t Thread::find_site(const Region& region, Caller caller, const void* body
     };
     const uint32_t site = find_or_learn(predicted);
     if (site != PathCache::frameless) return site;
-    const openmp::Place place = body != nullptr ? openmp::Place::of_body(body) : openmp.member.place;
-    caller = {place.address != 0 ? place.address : caller.return_address, Caller::no_stack};
-    body = place.body;
+    Construct construct = body != nullptr ? Construct::of_body(body) : Construct{};
+    for_each_source([&](const Source& source) {
+        if (construct.address == 0) construct = source.construct(*this);
+    });
+    caller = {construct.address != 0 ? construct.address : caller.return_address, Caller::no_stack};
+    body = construct.body;
     return find_or_learn(paths_.predict(region, body, caller));
 }
 
 void Thread::make_room() noexcept {
     journal::StreamWriter& stream = location_->stream;
-    const bool needs_verdict =
+    const bool needs_check =
         process_.journal().stopped() == journal::Stop::none &&
         process_.budget().spend(journal::page_size, std::exchange(boundaries_, 0), counted_.size());
-    if (!needs_verdict && !stream.is_full() && !is_in_own_work()) {
+    if (!needs_check && !stream.is_full() && !is_in_own_work()) {
         // Only a page is touched.
         counters_->begin_own_work();
         stream.make_room();
         return counters_->end_own_work();
     }
     const OwnWork own(*this);
-    const journal::Stop stop = needs_verdict ? process_.budget().verdict() : journal::Stop::none;
+    const journal::Stop stop = needs_check ? process_.budget().reason_to_stop() : journal::Stop::none;
     if (stop != journal::Stop::none) process_.journal().stop(stop, 0);
     stream.make_room();
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <bit>
+
 #include "preload/counters/thread_counters.hpp"
-#include "preload/openmp/thread_state.hpp"
 #include "preload/runtime/path_cache.hpp"
 #include "preload/runtime/process.hpp"
 #include "preload/runtime/sampler.hpp"
+#include "preload/runtime/source.hpp"
 #include "preload/runtime/undisturbed.hpp"
 #include "preload/shim/interface.hpp"
 #include "writers/journal/records/general.hpp"
@@ -24,18 +26,21 @@ public:
         return thread != nullptr ? thread : attach_at({});
     }
 
-    // The same, for a thread that starts work in a team: it records to that place's location from now on.
+    // The same, for a thread that starts work in a team: it records to the location of its
+    // number in that team from now on.
     static Thread* attach_as_worker(journal::TeamPlace place) {
         Thread* thread = current();
-        const bool in_place =
+        const bool has_location =
             thread != nullptr && thread->location_->place == place && thread->location_->user == thread;
-        return in_place ? thread : attach_at(place);
+        if (!has_location) return attach_at(place);
+        thread->status_.is_idle_worker = false;
+        return thread;
     }
 
     // Whose code has been running since the last boundary.
-    enum Since : bool { application, mpi };
+    enum Since : bool { application, library };
 
-    // Reads the clock, the counters and the samples.
+    // At each entry to and exit from a region: reads the clock, the counters and the samples.
     [[gnu::always_inline]] journal::Time boundary(Since since = application) {
         const uint64_t now = clock_.now();
         ++boundaries_;
@@ -53,9 +58,9 @@ public:
         return true;
     }
     // For the calling thread, while the code that it has run is still loaded.
-    static void name_samples_now();
+    static void locate_samples_now();
     // Likewise, for what it has run and counted since its last boundary.
-    static void record_last_stretch();
+    static void record_final_counters();
 
     // Reads even those counters whose minimum interval has not passed, so that the totals are whole.
     void read_all_counters() {
@@ -105,34 +110,43 @@ public:
     // For the thread that starts MPI.
     void become_master();
 
-    // For an MPI call that the application has left by longjmp, at a time that is not known.
+    // For a call that the application has left by longjmp, at a time that is not known.
     void leave_abandoned_call();
 
     Location& location() { return *location_; }
     Process& process() { return process_; }
 
     // A signal handler may call MPI while the tracer holds a lock. Such a call must not be recorded.
-    bool is_in_own_work() const { return own_work_depth_ != 0; }
+    bool is_in_own_work() const { return status_.own_work_depth != 0; }
 
     static void in_forked_child() noexcept;
 
     // A worker keeps its location from team to team, but one that exits meanwhile loses it to a successor.
-    // So once it has done its share, its MPI calls take the slow path, which asks for a safe location.
-    void begin_share() { mpi_depth &= ~share_done; }
-    void end_share() { mpi_depth |= borrowed_location_ || openmp.open_forks != 0 ? 0 : share_done; }
-    uint32_t open_mpi_calls() const { return mpi_depth & ~share_done; }
-    bool is_idle_worker() const { return mpi_depth == share_done; }
+    // So a worker that is idle must ask for a safe location before it records a call.
+    void become_idle() { status_.is_idle_worker = !borrowed_location_; }
+    bool is_idle_worker() const { return status_.is_idle_worker; }
     Thread* with_safe_location() noexcept;
 
-    // Calls in progress, more than one if MPI has called back into the application. The top bit is
-    // `share_done`, so that the hot path tests both at once.
-    uint32_t mpi_depth = 0;
-    // For each, the caller's stack pointer, by which a longjmp out of it shows.
-    std::array<uintptr_t, 16> mpi_callers{};
-    openmp::ThreadState openmp;
+    // False if anything in `Status` stands in the way of recording a call.
+    bool is_ready() const { return std::bit_cast<uint32_t>(status_) == 0; }
+
+    // What the source `State::source` keeps of this thread. It lies in the recorder, so it takes no lookup.
+    template <typename State>
+    State& state() {
+        static_assert(sizeof(State) <= sizeof(StateStorage) && alignof(State) <= alignof(StateStorage));
+        return *static_cast<State*>(static_cast<void*>(states_[State::source].bytes));
+    }
 
 private:
-    static constexpr uint32_t share_done = 1U << 31;
+    struct alignas(uint32_t) Status {
+        uint16_t own_work_depth = 0;
+        bool is_idle_worker = false;
+        bool is_recording = false;
+    };
+
+    struct alignas(16) StateStorage {
+        std::byte bytes[192];
+    };
 
     class OwnWork {
     public:
@@ -170,15 +184,16 @@ private:
     void record_samples(Since since) noexcept;
     void update_placement();
 
-    uint32_t own_work_depth_ = 0;
+    Status status_;
     uint32_t boundaries_ = 0;  // since the budget was last charged
     Location* location_ = nullptr;
     const Clock clock_;
+    StateStorage states_[Source::count]{};
     Sampler sampler_;
     PathCache paths_;
     std::optional<counters::ThreadCounters> counters_;
     std::vector<uint64_t> counted_;
-    uint64_t placed_at_ = 0;
+    uint64_t placement_updated_at_ = 0;
     uint64_t notable_ticks_;
     bool borrowed_location_ = false;
     Process& process_;

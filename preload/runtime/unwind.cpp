@@ -93,7 +93,7 @@ Stack unwind(Caller caller, Modules& modules) {
     stack.runtime_frames = count_mpi_frames(stack, modules);
     for (size_t frame = stack.runtime_frames; frame < stack.depth; ++frame) {
         const std::string_view module = modules.name_at(stack.return_addresses[frame]);
-        if (frame == 0 && is_tracer(module) && !is_back_end(module)) {
+        if (frame == 0 && is_shim_or_runtime_library(module)) {
             stack.depth = stack.runtime_frames = 1;  // a tail call from a function that the tracer called
         } else if (frame == stack.runtime_frames && is_openmp_runtime(module)) {
             ++stack.runtime_frames;

@@ -3,6 +3,7 @@
 // How modules and addresses are spelt, in the traced process and after it.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <span>
 #include <string>

@@ -1,4 +1,4 @@
-#include "preload/runtime/journal_place.hpp"
+#include "preload/runtime/journal_path.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 namespace rankscope {
 namespace fs = std::filesystem;
 
-JournalPlace JournalPlace::choose(const std::string& directory, const fs::path& stem_in_run) try {
+JournalPath JournalPath::choose(const std::string& directory, const fs::path& stem_in_run) try {
     if (directory.empty()) return {stem_in_run, ""};
     // Each host has its own value of a variable such as TMPDIR, so only a rank can expand it.
     const fs::path local = fs::path(rankscope_shim.start_directory) /

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "preload/runtime/region.hpp"
+
+namespace rankscope {
+
+class Thread;
+
+// A source of events, such as MPI or OpenMP, keeps its state of each thread in `Thread::state`. These are the
+// runtime's questions about that state. A source leaves out those that do not concern it.
+struct Source {
+    enum Id { mpi, openmp, count };
+
+    // Only for a source that is part of the runtime library. Threads may be older than any other source, so
+    // the state of such a one must be valid as zeros.
+    void (*create_state)(Thread&) = [](Thread&) {};
+    void (*destroy_state)(Thread&) = [](Thread&) {};
+    // Whether the thread is in a call of the source's, to which its samples then belong.
+    bool (*is_in_call)(Thread&) = [](Thread&) { return false; };
+    // Whether it works for a team, so that no other thread can take its location.
+    bool (*is_in_team)(Thread&) = [](Thread&) { return false; };
+    // The construct whose code it runs, if any.
+    Construct (*construct)(Thread&) = [](Thread&) { return Construct{}; };
+};
+
+// A source defines one of these, at namespace scope.
+struct SourceRegistration {
+    SourceRegistration(Source::Id id, const Source& source) noexcept;
+};
+
+}  // namespace rankscope
