@@ -35,6 +35,7 @@ std::string details_of(const Event& event, const std::vector<PlannedGroup>& grou
     details["source"] = event.source;
     details["terms"] = terms_of(event);
     details["caveats"] = event.caveats;
+    if (event.always_runs()) details["always_runs"] = true;
     if (event.available()) {
         details["levels"] = counted_levels(event);
         details["read"] = way_of_reading(event, groups);
