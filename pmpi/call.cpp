@@ -9,7 +9,14 @@ Call::Beginning Call::begin_unrecorded(Thread& thread, Treatment treatment, Call
     static constexpr Region excluded{"MPI (excluded call)", OTF2_PARADIGM_MPI, OTF2_REGION_ROLE_FUNCTION};
     if (auto& calls = thread.state<OpenCalls>(); calls.depth != 0)
         calls.innermost() |= OpenCalls::without_enter;
-    return {thread.now(), treatment == Treatment::anonymous ? thread.site(excluded, caller) : 0, treatment};
+    const Beginning beginning{
+        thread.now(), treatment == Treatment::anonymous ? thread.site(excluded, caller) : 0, treatment};
+    return beginning.site != PathCache::unknown ? beginning : begin_omitted(thread, caller);
+}
+
+Call::Beginning Call::begin_omitted(Thread& thread, Caller caller) {
+    has_omitted_calls = true;
+    return begin_unrecorded(thread, Treatment::dropped, caller);
 }
 
 void Call::note_omission(Thread& thread) {

@@ -28,7 +28,10 @@ public:
         if (treatment != Treatment::recorded) [[unlikely]]
             return begin_unrecorded(thread, treatment, caller);
         const journal::Time time = read_clock();
-        return {time, thread.site(function.region, caller), treatment};
+        const uint32_t site = thread.site(function.region, caller);
+        if (site == PathCache::unknown) [[unlikely]]
+            return begin_omitted(thread, caller);
+        return {time, site, treatment};
     }
 
     [[gnu::always_inline]] Call(Thread& thread, const Function& function, Caller caller)
@@ -105,6 +108,7 @@ private:
 
     // These are static, so that a Call can stay in registers.
     static Beginning begin_unrecorded(Thread& thread, Treatment treatment, Caller caller);
+    static Beginning begin_omitted(Thread& thread, Caller caller);
     static void note_omission(Thread& thread);
 
     // True if it has entered the call.

@@ -4,9 +4,9 @@
 #include <xxhash.h>
 
 #include <deque>
-#include <mutex>
 #include <numeric>
 
+#include "preload/runtime/mutex.hpp"
 #include "preload/shim/interface.hpp"
 #include "writers/journal/codec/hash.hpp"
 
@@ -17,7 +17,7 @@ namespace {
 constexpr uint32_t most_communicators = 2'000'000;
 
 struct Registry {
-    std::mutex mutex;
+    Mutex mutex;
     std::deque<Entry> entries;
     std::vector<Entry*> retired;
     tsl::robin_map<uint64_t, Entry*, HandleHash> by_handle;
@@ -103,7 +103,8 @@ uint32_t define(journal::JournalWriter& journal, MPI_Comm handle, Communicator c
 
 const Communicator& find_under_lock(uint64_t handle) noexcept {
     static constinit const Communicator unknown;
-    const std::lock_guard lock(registry().mutex);
+    if (!registry().mutex.wait_for_lock()) return unknown;
+    const std::lock_guard lock(registry().mutex, std::adopt_lock);
     const auto found = registry().by_handle.find(handle);
     if (found == registry().by_handle.end()) return unknown;
     recent_slot(handle).store(found->second, std::memory_order_release);

@@ -1,5 +1,7 @@
 #include "pmpi/open_calls.hpp"
 
+#include <csignal>
+
 #include "preload/runtime/module_kinds.hpp"
 #include "preload/runtime/unwind.hpp"
 
@@ -38,11 +40,19 @@ Thread* omit(Thread& thread, const Function& function) try {
     return nullptr;
 }
 
+// A handler's own stack may lie above the frames that it has interrupted, and then looks like a jump.
+bool is_on_signal_stack_without(uintptr_t frame) {
+    stack_t stack{};
+    return sigaltstack(nullptr, &stack) == 0 && (stack.ss_flags & SS_ONSTACK) != 0 &&
+           frame - reinterpret_cast<uintptr_t>(stack.ss_sp) >= stack.ss_size;
+}
+
 // Ends the calls that the application has left by longjmp. True if a signal interrupted the tracer in one
 // that is still open.
 bool end_abandoned_calls(Thread& thread, Caller caller) {
     EarlierCall earlier{};
-    thread.off_the_hot_path([&] {
+    const journal::Time start = thread.now();
+    thread.without_a_record([&] {
         for (auto& calls = thread.state<OpenCalls>(); calls.depth != 0; --calls.depth) {
             const uintptr_t stack = calls.innermost() & ~OpenCalls::without_enter;
             earlier = look_for_earlier_call(caller, stack, thread.process().modules());
@@ -50,6 +60,7 @@ bool end_abandoned_calls(Thread& thread, Caller caller) {
             if (calls.innermost() == stack) thread.leave_abandoned_call();
         }
     });
+    if (!earlier.tracer_interrupted) thread.record_own_time(start.ticks);
     return earlier.tracer_interrupted;
 }
 
@@ -66,14 +77,15 @@ Thread* recorder_for_unusual(const Function& function, Name name, Caller caller)
     auto& calls = thread->state<OpenCalls>();
     const bool may_have_jumped =
         calls.depth != 0 && caller.stack >= (calls.innermost() & ~OpenCalls::without_enter);
-    if (thread->is_in_own_work()) {
-        if (may_have_jumped) thread->process().journal().stop(journal::Stop::interrupted, 0);
-        return omit(*thread, function);
+    if (thread->is_in_own_work() && may_have_jumped && !is_on_signal_stack_without(calls.innermost())) {
+        own_work_was_abandoned = true;
+        thread->process().stop_recording();
     }
+    if (thread->is_in_own_work() || thread->is_recording()) return omit(*thread, function);
     if (calls.depth == 0) return thread->is_idle_worker() ? thread->with_safe_location() : thread;
 
     bool is_callback = false;
-    thread->off_the_hot_path([&] {
+    thread->without_a_record([&] {
         is_callback =
             comes_from_callback(function, name, thread->process().modules().name_at(caller.return_address));
     });

@@ -134,7 +134,7 @@ constexpr auto work_start = [](const Call& call, auto... arguments) {
 };
 
 constexpr auto work_end_nowait = [](const Call& call) {
-    if (Thread* thread = Thread::current()) end_work(*thread, thread->boundary());
+    if (Thread* thread = Thread::current()) end_work(*thread);
     return call();
 };
 
@@ -176,10 +176,16 @@ constexpr auto single_copy = [](const Call& call) {
     Thread* thread = start_work(call, regions::single, time);
     if (thread == nullptr) return call();
     const uint32_t site = state(*thread).member.work_site;
-    thread->write(journal::Enter{time, site + regions::barrier_offset});
+    {
+        const Thread::Recording recording(*thread);
+        thread->write(journal::Enter{time, site + regions::barrier_offset});
+    }
     const Word values = call();
-    time = thread->boundary();
-    thread->write(journal::Leave{time});
+    {
+        const Thread::Recording recording(*thread);
+        time = thread->boundary();
+        thread->write(journal::Leave{time});
+    }
     values == 0 ? begin_single_block(*thread, time) : end_work(*thread, time);
     return values;
 };
@@ -195,7 +201,7 @@ constexpr auto task = [](const Call& call, Word body, Word data, Word construct,
     Thread* thread = task_recorder();
     if (thread == nullptr) return call(body, data, construct, size, alignment, may_defer, flags, rest...);
     const uint32_t site = creation_site(*thread, call, body, flags);
-    const Task created = create_task(*thread, thread->now(), site, libraries[call.copy].may_cancel);
+    const Task created = create_task_now(*thread, site, libraries[call.copy].may_cancel);
     const TaskArguments given{body, data, construct, size, alignment};
     auto submit = [&](auto... first) { return call(first..., may_defer, flags, rest...); };
     if ((flags & detached) != 0) [[unlikely]]

@@ -169,7 +169,7 @@ void on_work(Work kind, Endpoint endpoint, Data*, Data*, uint64_t, const void*) 
     if (thread == nullptr || region == nullptr) return;
     if (kind == Work::taskloop)
         return begins ? enter(*thread, thread->site(*region, RANKSCOPE_CALLER)) : leave(*thread);
-    if (!begins) return end_work(*thread, thread->boundary());
+    if (!begins) return end_work(*thread);
     const journal::Time time = begin_work(*thread, thread->site(*region, RANKSCOPE_CALLER));
     if (kind == Work::single_executor) begin_single_block(*thread, time);
 }
@@ -195,7 +195,7 @@ void on_masked(Endpoint endpoint, Data*, Data*, const void*) {
     if (site + 1 >= 1U << site_bits || thread->location().id >= 1U << creator_bits) return;
     // A task that starts at once needs no reading of the clock for its creation.
     const bool starts_now = (flags & undeferred_task) != 0 && has_dependences == 0;
-    task->value = pack(starts_now ? uncreated_task(site) : create_task(*thread, thread->now(), site));
+    task->value = pack(starts_now ? uncreated_task(site) : create_task_now(*thread, site));
 }
 
 [[gnu::flatten]] void on_task_schedule(Data* prior, TaskStatus status, Data* next) {
@@ -218,6 +218,7 @@ void on_masked(Endpoint endpoint, Data*, Data*, const void*) {
         case TaskStatus::detach:
             if (prior->value == 0) return;
             if (!is_running(*thread, prior->value)) {
+                const Thread::Recording recording(*thread);
                 const journal::Time time = thread->now();
                 return thread->write(
                     journal::TaskDiscard{time, created(*thread, time, unpack(prior->value)).id});

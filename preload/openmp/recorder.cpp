@@ -25,6 +25,11 @@ uint32_t lock_number(uintptr_t address) {
     return static_cast<uint32_t>(address / sizeof(uint32_t));
 }
 
+void leave_work_regions(Thread& thread, journal::Time time) {
+    for (uint8_t& open = state(thread).member.open_work_regions; open > 0; --open)
+        thread.write(journal::Leave{time});
+}
+
 }  // namespace
 
 std::atomic<bool> full_detail = false;
@@ -62,6 +67,7 @@ const Team* fork(Thread& master, Team team, uint32_t requested_threads) {
     // If nothing is written, a region that repeats finds the team still in the workers' caches.
     if (fork.team != team) fork.team = team;
     fork.outer = std::exchange(own.member, {});
+    const Thread::Recording recording(master);
     master.write(journal::Fork{master.now(), team.site, requested_threads});
     to_workers.give();
     return &fork.team;
@@ -74,6 +80,7 @@ Thread* begin(const Team& team, uint32_t number, uint32_t size) {
     Member& member = state(*thread).member;
     member = {.construct = team.construct, .in_team = true, .in_league = team.is_league};
     if (number != 0) state(*thread).tasks.clear();
+    const Thread::Recording recording(*thread);
     const journal::Time time = thread->boundary();
     thread->write(journal::TeamBegin{time, team.site, size});
     if (team.has_worksharing) {
@@ -88,6 +95,7 @@ void arrive(Thread& thread) {
     Member& member = state(thread).member;
     if (!member.in_team || std::exchange(member.arrived, true)) return;
     member.open_work_regions = 0;
+    const Thread::Recording recording(thread);
     thread.write(journal::TeamArrive{thread.boundary()});
     if (state(thread).open_forks == 0) thread.become_idle();
     to_master.give();
@@ -104,14 +112,16 @@ void join(Thread& master) {
     ThreadState& own = state(master);
     arrive(master);
     to_master.take();
+    const Thread::Recording recording(master);
     master.write(journal::Join{master.boundary()});
     --master.location().open_forks;
     own.member = own.forks[--own.open_forks]->outer;
 }
 
 journal::Time begin_work(Thread& thread, uint32_t site) {
+    const Thread::Recording recording(thread);
     const journal::Time time = thread.boundary();
-    end_work(thread, time);
+    leave_work_regions(thread, time);
     thread.write(journal::Enter{time, site});
     state(thread).member.work_site = site;
     state(thread).member.open_work_regions = 1;
@@ -120,28 +130,36 @@ journal::Time begin_work(Thread& thread, uint32_t site) {
 
 void begin_single_block(Thread& thread, journal::Time time) {
     Member& member = state(thread).member;
+    const Thread::Recording recording(thread);
     thread.write(journal::Enter{time, member.work_site + regions::enclosed_offset});
     ++member.open_work_regions;
 }
 
 void end_work(Thread& thread, journal::Time time) {
-    for (uint8_t& open = state(thread).member.open_work_regions; open > 0; --open) {
-        thread.write(journal::Leave{time});
-    }
+    const Thread::Recording recording(thread);
+    leave_work_regions(thread, time);
+}
+
+void end_work(Thread& thread) {
+    const Thread::Recording recording(thread);
+    leave_work_regions(thread, thread.boundary());
 }
 
 void enter_barrier(Thread& thread, uint32_t site) {
+    const Thread::Recording recording(thread);
     const journal::Time time = thread.boundary();
-    end_work(thread, time);
+    leave_work_regions(thread, time);
     thread.write(journal::Enter{time, site});
 }
 
 void request_lock(Thread& thread, const Region& region, uint32_t site) {
     if (&region == &regions::ordered) return enter(thread, site);
+    const Thread::Recording recording(thread);
     thread.write(journal::LockRequest{thread.boundary(), site});
 }
 
 void acquire_lock(Thread& thread, const Region& region, uint32_t site, uintptr_t lock) {
+    const Thread::Recording recording(thread);
     const journal::Time time = thread.boundary();
     if (&region != &regions::ordered) {
         thread.write(journal::LockAcquire{time, lock_number(lock), 0});
@@ -153,6 +171,7 @@ void acquire_lock(Thread& thread, const Region& region, uint32_t site, uintptr_t
 void release_lock(Thread& thread, const Region& region, Caller caller, uintptr_t lock) {
     const bool is_function = region.companion == nullptr;
     const uint32_t site = is_function ? thread.site(region, caller) : 0;
+    const Thread::Recording recording(thread);
     const journal::Time time = thread.boundary();
     const journal::LockRelease release{time, lock_number(lock)};
     const journal::Leave leave{time};

@@ -33,10 +33,12 @@ inline Thread* task_recorder() {
 }
 
 inline void enter(Thread& thread, uint32_t site) {
+    const Thread::Recording recording(thread);
     thread.write(journal::Enter{thread.boundary(), site});
 }
 
 inline void leave(Thread& thread) {
+    const Thread::Recording recording(thread);
     thread.write(journal::Leave{thread.boundary()});
 }
 
@@ -52,6 +54,7 @@ bool ends_recorded_fork(Thread& master);
 journal::Time begin_work(Thread& thread, uint32_t site);
 void begin_single_block(Thread& thread, journal::Time time);
 void end_work(Thread& thread, journal::Time time);
+void end_work(Thread& thread);
 void enter_barrier(Thread& thread, uint32_t site);
 
 // OMPT leaves a tool 64 bits for a task, and these are the generation's.
@@ -62,12 +65,19 @@ struct Task {
     journal::TaskId id;
 };
 
+// The caller of this and of `created` holds a Thread::Recording.
 [[gnu::always_inline]] inline Task create_task(Thread& thread, journal::Time time, uint32_t creation_site,
                                                bool may_vanish = false) {
     uint32_t& generation = thread.location().tasks_created;
     if (++generation == 1U << generation_bits) generation = 1;
     thread.write(journal::TaskCreate{time, creation_site, generation, may_vanish});
     return {creation_site + 1, {thread.location().id, generation}};
+}
+
+[[gnu::always_inline]] inline Task create_task_now(Thread& thread, uint32_t creation_site,
+                                                   bool may_vanish = false) {
+    const Thread::Recording recording(thread);
+    return create_task(thread, thread.now(), creation_site, may_vanish);
 }
 
 // For a task that is to be recorded as created when it starts.
@@ -80,6 +90,7 @@ inline Task uncreated_task(uint32_t creation_site) {
 }
 
 [[gnu::always_inline]] inline Task begin_task(Thread& thread, Task task) {
+    const Thread::Recording recording(thread);
     const journal::Time time = thread.boundary();
     task = created(thread, time, task);
     thread.write(journal::TaskBegin{time, task.site, task.id});
@@ -88,6 +99,7 @@ inline Task uncreated_task(uint32_t creation_site) {
 }
 
 [[gnu::always_inline]] inline void end_task(Thread& thread, bool completed) {
+    const Thread::Recording recording(thread);
     thread.write(journal::TaskEnd{thread.boundary(), completed});
     --state(thread).member.running_tasks;
 }

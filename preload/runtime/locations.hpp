@@ -2,9 +2,9 @@
 
 #include <deque>
 #include <map>
-#include <mutex>
 #include <set>
 
+#include "preload/runtime/mutex.hpp"
 #include "writers/journal/definitions.hpp"
 #include "writers/journal/stream_writer.hpp"
 
@@ -36,7 +36,7 @@ public:
     Location& of_worker(journal::TeamPlace place);
 
     // Around a fork. In the child, records then go nowhere.
-    void lock() { mutex_.lock(); }
+    void lock() { mutex_.wait_for_lock(); }
     void unlock() { mutex_.unlock(); }
     void discard_all();
 
@@ -44,7 +44,7 @@ private:
     Location& add(journal::TeamPlace place);
 
     journal::JournalWriter& journal_;
-    std::mutex mutex_;
+    Mutex mutex_;
     std::deque<Location> all_;
     std::set<uint32_t> unused_;
     std::map<journal::TeamPlace, Location*> workers_;

@@ -2,10 +2,10 @@
 
 #include <chrono>
 #include <map>
-#include <mutex>
 #include <optional>
 
 #include "preload/runtime/module_file.hpp"
+#include "preload/runtime/mutex.hpp"
 #include "writers/journal/definitions.hpp"
 #include "writers/journal/journal_writer.hpp"
 
@@ -45,7 +45,7 @@ private:
     std::filesystem::path directory_for_copies_;
     std::chrono::milliseconds check_period_;
     std::chrono::steady_clock::time_point checked_at_ = std::chrono::steady_clock::now();
-    std::mutex mutex_;
+    Mutex mutex_;
     std::map<std::string, Module> modules_;  // by path, build-id and inode
     std::map<uintptr_t, Mapping> mappings_;  // by end address
     unsigned long long loads_and_unloads_ = 0;

@@ -39,7 +39,7 @@ private:
     void update_peak_memory();
 
     journal::JournalWriter& journal_;
-    std::mutex mutex_;
+    Mutex mutex_;
     uint64_t process_cpu_ns_at_start_ = process_cpu_ns();
     std::atomic<uint64_t> bound_cpu_ns_ = 0;
     CpuLoadMeter load_;

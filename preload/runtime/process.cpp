@@ -43,6 +43,8 @@ bool converts_at_exit() {
 
 }  // namespace
 
+std::atomic<bool> own_work_was_abandoned = false;
+
 Process::Process(Cause cause)
     : clock_(settings().recording.clock == config::Recording::Clock::automatic),
       counters_(settings().counters, clock_),
@@ -140,6 +142,10 @@ void Process::on_journal_stop(const journal::ProcessHeader& header) noexcept try
     say("recording stopped; the program runs on");
 }
 
+void Process::stop_recording() noexcept {
+    journal_.stop(own_work_was_abandoned ? journal::Stop::interrupted : journal::Stop::out_of_memory, 0);
+}
+
 void Process::prepare_for_exit() {
     const std::lock_guard lock(converter_mutex_);
     if (run_.in_use_lock.descriptor() < 0) run_.in_use_lock = journal::File::open(directory().run(), O_RDWR);
@@ -153,7 +159,9 @@ void Process::at_exit(int status) noexcept try {
     if (getpid() != pid_) return;
     Thread::record_final_counters();
     // A signal handler may call exit while this thread holds a lock.
-    if (Thread::current() == nullptr || !Thread::current()->is_in_own_work()) {
+    if (own_work_was_abandoned) {
+        stop_recording();
+    } else if (Thread::current() == nullptr || !Thread::current()->is_in_own_work()) {
         modules_.copy_replaced_files();
         look_for_untraced();
         placement_.finish();

@@ -48,6 +48,9 @@ public:
         if (note_quietly(text)) warn(text);
     }
 
+    // When the tracer's own work has thrown, or been abandoned.
+    void stop_recording() noexcept;
+
     // From here on the archive gets written even if the process ends without running its exit handlers.
     void prepare_for_exit();
 
@@ -72,10 +75,10 @@ private:
     Locations locations_{journal_};
     Placement placement_{journal_};
 
-    std::mutex mutex_;
+    Mutex mutex_;
     std::map<std::vector<uint32_t>, uint32_t> selections_;
     std::set<std::string> notes_;
-    std::mutex converter_mutex_;
+    Mutex converter_mutex_;
     std::optional<ConverterProcess> converter_;
 };
 

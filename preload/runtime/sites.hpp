@@ -22,7 +22,7 @@ public:
 private:
     journal::JournalWriter& journal_;
     Modules& modules_;
-    std::mutex mutex_;
+    Mutex mutex_;
     tsl::robin_map<uint64_t, uint32_t> by_hash_;
     uint32_t count_ = 0;
 };

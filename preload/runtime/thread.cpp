@@ -63,6 +63,7 @@ void Thread::start_sampling() try {
 
 void Thread::record_samples(Since since) noexcept {
     off_the_hot_path([&] {
+        if (signal_interrupted_malloc()) return;
         Modules& modules = process_.modules();
         const uint64_t lost = sampler_.drain([&](uintptr_t address) {
             const bool is_own_code = since == application && !is_a_runtime(modules.name_at(address));
@@ -133,7 +134,7 @@ Thread::~Thread() {
 
 Thread* Thread::attach_at(journal::TeamPlace place) noexcept {
     Process* process = Process::running();
-    if (process == nullptr) return nullptr;
+    if (process == nullptr || own_work_was_abandoned) return nullptr;
 
     // A thread_local object would be destroyed before the exit handlers that may still call MPI.
     static const pthread_key_t at_thread_exit = [] {
@@ -154,7 +155,7 @@ Thread* Thread::attach_at(journal::TeamPlace place) noexcept {
         pthread_setspecific(at_thread_exit, thread);
         rankscope_thread = thread;
     } catch (const std::exception&) {
-        process->journal().stop(journal::Stop::out_of_memory, 0);
+        process->stop_recording();
         delete thread;
     }
     return rankscope_thread;
@@ -184,9 +185,10 @@ void Thread::move_to(journal::TeamPlace place) {
 
 void Thread::release_location() {
     if (location_ == nullptr) return;
-    // A worker's location may be another thread's by now.
-    without_a_record([&] { process_.placement().update_own(*location_); });
-    if (std::exchange(borrowed_location_, false)) process_.locations().give_back(*location_);
+    without_a_record([&] {
+        process_.placement().update_own(*location_);
+        if (std::exchange(borrowed_location_, false)) process_.locations().give_back(*location_);
+    });
 }
 
 std::span<const uint64_t> Thread::read_counters(uint64_t now) noexcept {
@@ -205,8 +207,11 @@ uint32_t Thread::find_site(const Region& region, Caller caller, const void* body
     auto find_or_learn = [&](uint32_t site) {
         if (site == PathCache::unknown) site = paths_.find(region, body, caller);
         if (site != PathCache::unknown) return site;
-        off_the_hot_path(
-            [&] { site = paths_.learn(region, body, caller, process_.sites(), process_.modules()); });
+        off_the_hot_path([&] {
+            // No OpenMP construct may stand in a signal handler.
+            if (region.paradigm != OTF2_PARADIGM_OPENMP && signal_interrupted_malloc()) return;
+            site = paths_.learn(region, body, caller, process_.sites(), process_.modules());
+        });
         return site;
     };
     const uint32_t site = find_or_learn(predicted);

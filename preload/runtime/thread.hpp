@@ -83,7 +83,8 @@ public:
     // For a record that needs no counters.
     journal::Time now() const { return {clock_.now()}; }
 
-    // `body` is the construct's outlined function, if it has one.
+    // `body` is the construct's outlined function, if it has one. Gives PathCache::unknown if the path is new
+    // and cannot be learnt just now.
     [[gnu::always_inline]] uint32_t site(const Region& region, Caller caller, const void* body = nullptr) {
         const uint32_t site = paths_.predict(region, body, caller);
         if (site < PathCache::frameless) [[likely]]
@@ -107,6 +108,19 @@ public:
         record_own_time(start);
     }
 
+    // The two halves of that, for a signal handler that may have interrupted the writing of a record.
+    void without_a_record(auto&& work) noexcept {
+        if (Process::running() == nullptr) return;
+        if (own_work_was_abandoned) return process_.stop_recording();
+        const OwnWork own(*this);
+        try {
+            work();
+        } catch (const std::exception&) {
+            process_.stop_recording();
+        }
+    }
+    void record_own_time(uint64_t start) noexcept;
+
     // For the thread that starts MPI.
     void become_master();
 
@@ -118,6 +132,25 @@ public:
 
     // A signal handler may call MPI while the tracer holds a lock. Such a call must not be recorded.
     bool is_in_own_work() const { return status_.own_work_depth != 0; }
+
+    // Lasts from reading the clock to writing the record, in a source that has no open call by which a signal
+    // handler's call could tell. They do not nest.
+    class Recording {
+    public:
+        [[gnu::always_inline]] explicit Recording(Thread& thread) : thread_(thread) {
+            thread_.status_.is_recording = true;
+            std::atomic_signal_fence(std::memory_order_seq_cst);
+        }
+        Recording(const Recording&) = delete;
+        [[gnu::always_inline]] ~Recording() {
+            std::atomic_signal_fence(std::memory_order_seq_cst);
+            thread_.status_.is_recording = false;
+        }
+
+    private:
+        Thread& thread_;
+    };
+    bool is_recording() const { return status_.is_recording; }
 
     static void in_forked_child() noexcept;
 
@@ -158,17 +191,6 @@ private:
         Thread& thread_;
         Undisturbed undisturbed_;
     };
-
-    void without_a_record(auto&& work) noexcept {
-        if (Process::running() == nullptr) return;
-        const OwnWork own(*this);
-        try {
-            work();
-        } catch (const std::exception&) {
-            process_.journal().stop(journal::Stop::out_of_memory, 0);
-        }
-    }
-    void record_own_time(uint64_t start) noexcept;
 
     explicit Thread(Process& process);
     ~Thread();

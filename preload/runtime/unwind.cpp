@@ -1,6 +1,9 @@
 #include "preload/runtime/unwind.hpp"
 
+#include <dlfcn.h>
 #include <unwind.h>
+
+#include <cstring>
 
 #include "preload/runtime/module_kinds.hpp"
 #include "preload/runtime/return_slot.hpp"
@@ -74,22 +77,52 @@ struct Search {
     }
 };
 
+// Looks at the frames of libc that a signal has interrupted. malloc's helpers have no names. They are known
+// by their caller's name or, after a tail call, by being the outermost.
+struct MallocSearch {
+    int frames_left = 48;
+    bool is_in_libc = false;
+    bool found = false;
+    const char* function = "";
+
+    _Unwind_Reason_Code step(_Unwind_Context* context) {
+        int was_interrupted = 0;
+        const uintptr_t address = _Unwind_GetIPInfo(context, &was_interrupted);
+        if (is_in_libc || was_interrupted != 0) {
+            Dl_info info{};
+            is_in_libc = dladdr(reinterpret_cast<void*>(address), &info) != 0 &&
+                         std::strstr(info.dli_fname, "/libc.so") != nullptr;
+            found = !is_in_libc && function == nullptr;
+            function = is_in_libc ? info.dli_sname : "";
+            for (const char* word : {"alloc", "free", "memalign", "fork"})
+                found |= function != nullptr && std::strstr(function, word) != nullptr;
+        }
+        return found || --frames_left == 0 ? _URC_END_OF_STACK : _URC_NO_REASON;
+    }
+};
+
+template <typename Walker>
+Walker walk_stack(Walker walker) {
+    _Unwind_Backtrace(
+        [](_Unwind_Context* context, void* data) { return static_cast<Walker*>(data)->step(context); },
+        &walker);
+    return walker;
+}
+
 }  // namespace
 
 EarlierCall look_for_earlier_call(Caller caller, uintptr_t stack, Modules& modules) {
-    Search search{caller, stack, modules};
-    _Unwind_Backtrace(
-        [](_Unwind_Context* context, void* data) { return static_cast<Search*>(data)->step(context); },
-        &search);
-    return search.found;
+    return walk_stack(Search{caller, stack, modules}).found;
+}
+
+bool signal_interrupted_malloc() {
+    return walk_stack(MallocSearch{}).found;
 }
 
 Stack unwind(Caller caller, Modules& modules) {
-    Walk walk{caller, {1, {caller.return_address}, {}}};
-    if (caller.stack == Caller::no_stack) return walk.stack;
-    _Unwind_Backtrace(
-        [](_Unwind_Context* context, void* data) { return static_cast<Walk*>(data)->step(context); }, &walk);
-    Stack& stack = walk.stack;
+    Stack stack{1, {caller.return_address}, {}};
+    if (caller.stack == Caller::no_stack) return stack;
+    stack = walk_stack(Walk{caller, stack}).stack;
     stack.runtime_frames = count_mpi_frames(stack, modules);
     for (size_t frame = stack.runtime_frames; frame < stack.depth; ++frame) {
         const std::string_view module = modules.name_at(stack.return_addresses[frame]);

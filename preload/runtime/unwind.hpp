@@ -25,6 +25,10 @@ struct EarlierCall {
 // `stack` is the stack pointer before the earlier call.
 EarlierCall look_for_earlier_call(Caller caller, uintptr_t stack, Modules& modules);
 
+// Whether the caller is in a signal handler that may have interrupted malloc or one of its kin, and so must
+// not allocate. This allocates nothing itself.
+bool signal_interrupted_malloc();
+
 // Takes about 100 ns a frame. It stops where the tracer or the C library called the application.
 Stack unwind(Caller caller, Modules& modules);
 

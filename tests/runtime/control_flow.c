@@ -6,6 +6,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/support/compute.h"
@@ -17,7 +18,7 @@ static long number;
 static jmp_buf resume;
 
 static void set_timer(void (*handler)(int), long interval_us) {
-    signal(SIGALRM, handler);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART | SA_ONSTACK}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, number}, .it_interval = {0, interval_us}},
               NULL);
 }
@@ -28,7 +29,8 @@ static void start_mpi(void) {
     sigemptyset(&alarms);
     sigaddset(&alarms, SIGALRM);
     sigprocmask(SIG_BLOCK, &alarms, NULL);
-    MPI_Init(NULL, NULL);
+    int level;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level);
     sigprocmask(SIG_UNBLOCK, &alarms, NULL);
 }
 
@@ -100,6 +102,80 @@ static void call_in_handler(void) {
     MPI_Finalize();
 }
 
+static void handler_among_criticals(void) {
+    start_mpi();
+    broadcast(0);
+#pragma omp parallel num_threads(1)
+    {
+        set_timer(broadcast, number);
+        for (int section = 0; section < 300000; ++section) {
+#pragma omp critical
+            __asm__ volatile("");
+        }
+        signal(SIGALRM, SIG_IGN);
+    }
+    MPI_Finalize();
+}
+
+static volatile unsigned signals_handled;
+
+static void barrier_by_new_path(int signal_number) {
+    (void)signal_number;
+    barrier_at_depth(12, ++signals_handled);
+}
+
+static void handler_within_malloc(void) {
+    start_mpi();
+    barrier_by_new_path(0);
+    set_timer(barrier_by_new_path, number);
+    while (signals_handled < 500) {
+        void* volatile block = malloc(5000); /* too large for the cache that needs no lock */
+        free(block);
+    }
+    signal(SIGALRM, SIG_IGN);
+    MPI_Finalize();
+}
+
+/* The tracer is mostly learning paths when the signal comes. */
+static void handler_on_higher_stack(void) {
+    char stack[1 << 18];
+    start_mpi();
+    broadcast(0);
+    REQUIRE(sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL) == 0);
+    set_timer(broadcast, number);
+    for (unsigned path = 0; path < 1U << 12; ++path) barrier_at_depth(12, path);
+    signal(SIGALRM, SIG_IGN);
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    MPI_Finalize();
+}
+
+static sigjmp_buf resume_after_signal;
+
+static void jump_from_handler(int signal_number) {
+    siglongjmp(resume_after_signal, signal_number);
+}
+
+static void* one_barrier(void* unused) {
+    MPI_Barrier(MPI_COMM_SELF);
+    return unused;
+}
+
+/* Each jump makes the tracer unwind under its locks, where a later signal may find it. */
+static void jumps_from_handler(void) {
+    static int jumps;
+    start_mpi();
+    sigsetjmp(resume_after_signal, 1);
+    if (++jumps < 3000) {
+        if (jumps == 1) barrier_at_depth(0, 0);
+        number = jumps < 10 ? 2000 : 1 + jumps % 40;
+        set_timer(jump_from_handler, 0);
+        for (;;) MPI_Barrier(MPI_COMM_SELF);
+    }
+    pthread_t thread;
+    REQUIRE(pthread_create(&thread, NULL, one_barrier, NULL) == 0 && pthread_join(thread, NULL) == 0);
+    MPI_Finalize();
+}
+
 /* Takes each of the tracer's slow paths: new functions, paths, communicators and threads, samples, full
  * windows. */
 static void varied_calls(void) {
@@ -145,6 +221,17 @@ static void new_paths(void) {
     MPI_Finalize();
 }
 
+static void work_in_child(void) {
+    start_mpi();
+    const pid_t child = fork();
+    if (child == 0) {
+        compute(0.3);
+        _exit(0);
+    }
+    REQUIRE(waitpid(child, NULL, 0) == child);
+    MPI_Finalize();
+}
+
 static void* uneven_steps(void* unused) {
     int level;
     int rank;
@@ -169,9 +256,14 @@ int main(int argc, char** argv) {
     const struct Scenario scenarios[] = {SCENARIO(jump),
                                          SCENARIO(finalize_in_handler),
                                          SCENARIO(call_in_handler),
+                                         SCENARIO(handler_among_criticals),
+                                         SCENARIO(handler_within_malloc),
+                                         SCENARIO(handler_on_higher_stack),
+                                         SCENARIO(jumps_from_handler),
                                          SCENARIO(floating_point),
                                          SCENARIO(traps_without_mpi),
                                          SCENARIO(new_paths),
+                                         SCENARIO(work_in_child),
                                          SCENARIO(mpi_in_another_thread)};
     number = argc > 2 ? atol(argv[2]) : 0;
     RUN_SCENARIO(scenarios, argv[1]);

@@ -43,6 +43,26 @@ def test_a_handler_that_calls_mpi_and_returns_spoils_no_other_call(job):
     assert not any("damaged" in note for note in report["notes"])
 
 
+def test_a_handler_that_calls_mpi_spoils_no_openmp_record(job):
+    report, _ = report_of(job, "handler_among_criticals", 100)
+    criticals = [region for region in report["regions"] if region["name"].startswith("!$omp critical")]
+    assert {region["calls"] for region in criticals} == {300_000}
+
+
+def test_a_handler_that_interrupts_malloc_may_call_mpi_by_a_new_path(job):
+    report, _ = report_of(job, "handler_within_malloc", 200)
+    assert any("signal handler" in note for note in report["notes"])
+
+
+def test_a_handler_on_a_stack_of_its_own_is_no_jump(job):
+    _, regions = report_of(job, "handler_on_higher_stack", 200)
+    assert regions["MPI_Barrier"]["calls"] == 4096
+
+
+def test_a_jump_out_of_the_tracer_blocks_no_other_thread(job):
+    job.run(mpirun(1, PROGRAM, "jumps_from_handler"))
+
+
 @modes
 @pytest.mark.parametrize("traps", [0, 1])
 def test_the_floating_point_state_is_the_programs(job, traps, mode):
