@@ -1,7 +1,7 @@
 // Leads each OpenMP call to the runtime that it would have reached without the shim.
 //
 // A runtime that the program is linked to serves all callers, and the exports are bound to it. Otherwise
-// each library gets routes of its own.
+// each library's imports are pointed at its own runtime: see openmp_routes.cpp.
 
 #include "preload/shim/openmp.hpp"
 
@@ -15,7 +15,7 @@ namespace rankscope::shim {
 
 namespace {
 
-void* linked_runtime;  // its signature function
+void* linked_runtime;  // the address of its `openmp_signature`
 
 long absent_openmp() {
     return 0;

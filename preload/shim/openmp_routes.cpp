@@ -63,7 +63,7 @@ size_t slot_named(const char* name) {
     return index;
 }
 
-// A library that is in use, and how its calls stand.
+// A loaded library, and the runtime to which its OpenMP calls go.
 class Importer {
 public:
     explicit Importer(const LoadedLibrary& library) : library_(library), imports_(library) {}
@@ -135,8 +135,8 @@ private:
 
 }  // namespace
 
-// Among the libraries that import the function, the best claim
-// is to hold the construct's body, then to have had no routes yet, then to hold the return address.
+// The caller is one of the libraries that import the function. The likeliest holds the construct's body.
+// Next comes one whose imports had not been redirected yet, and then the one that holds the return address.
 void* route_all_libraries(Slot& slot, const void* caller, const void* first_argument) {
     void* target = nullptr;
     int best_claim = 0;

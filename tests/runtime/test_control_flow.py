@@ -1,7 +1,10 @@
 """Jumps, signal handlers, floating-point traps, and whose time and thread is whose."""
 
+import re
+
 import pytest
 from support.archive import judge
+from support.binaries import output_of
 from support.job import mpirun, program
 
 PROGRAM = program("control_flow")
@@ -80,6 +83,12 @@ def test_unwinding_is_the_tracers_time(job, mode):
     report, regions = report_of(job, "new_paths", mode=mode)
     assert regions["MPI_Barrier"]["calls"] == 4096
     assert regions["MPI_Barrier"]["time_s"] < 0.5 * report["time"]["tracer_s"]
+
+
+def test_a_childs_cpu_time_is_the_jobs_own(job):
+    report_of(job, "work_in_child")
+    definitions = output_of("otf2-print", "-G", job.output / "traces.otf2")
+    assert int(re.search(r'Name: "process on cpu".*Value: (\d+)', definitions)[1]) >= 0.29e9
 
 
 @modes
