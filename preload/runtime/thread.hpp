@@ -166,7 +166,8 @@ public:
     // What the source `State::source` keeps of this thread. It lies in the recorder, so it takes no lookup.
     template <typename State>
     State& state() {
-        static_assert(sizeof(State) <= sizeof(StateStorage) && alignof(State) <= alignof(StateStorage));
+        static_assert(sizeof(State) <= sizeof(StateStorage));
+        static_assert(alignof(State) <= alignof(StateStorage));
         return *static_cast<State*>(static_cast<void*>(states_[State::source].bytes));
     }
 

@@ -1,5 +1,6 @@
 add_traced_program(call_paths call_paths.c MPI::MPI_C)
 add_traced_program(control_flow control_flow.c MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m)
+add_traced_program(jump_under_lock jump_under_lock.c MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
 add_traced_program(endings endings.c MPI::MPI_C OpenMP::OpenMP_C Threads::Threads)
 if(TARGET mpi::libmpich.so.12)
   add_traced_program(endings-mpich endings.c mpi::libmpich.so.12 OpenMP::OpenMP_C Threads::Threads)

@@ -29,8 +29,7 @@ static void start_mpi(void) {
     sigemptyset(&alarms);
     sigaddset(&alarms, SIGALRM);
     sigprocmask(SIG_BLOCK, &alarms, NULL);
-    int level;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level);
+    MPI_Init(NULL, NULL);
     sigprocmask(SIG_UNBLOCK, &alarms, NULL);
 }
 
@@ -149,33 +148,6 @@ static void handler_on_higher_stack(void) {
     MPI_Finalize();
 }
 
-static sigjmp_buf resume_after_signal;
-
-static void jump_from_handler(int signal_number) {
-    siglongjmp(resume_after_signal, signal_number);
-}
-
-static void* one_barrier(void* unused) {
-    MPI_Barrier(MPI_COMM_SELF);
-    return unused;
-}
-
-/* Each jump makes the tracer unwind under its locks, where a later signal may find it. */
-static void jumps_from_handler(void) {
-    static int jumps;
-    start_mpi();
-    sigsetjmp(resume_after_signal, 1);
-    if (++jumps < 3000) {
-        if (jumps == 1) barrier_at_depth(0, 0);
-        number = jumps < 10 ? 2000 : 1 + jumps % 40;
-        set_timer(jump_from_handler, 0);
-        for (;;) MPI_Barrier(MPI_COMM_SELF);
-    }
-    pthread_t thread;
-    REQUIRE(pthread_create(&thread, NULL, one_barrier, NULL) == 0 && pthread_join(thread, NULL) == 0);
-    MPI_Finalize();
-}
-
 /* Takes each of the tracer's slow paths: new functions, paths, communicators and threads, samples, full
  * windows. */
 static void varied_calls(void) {
@@ -259,7 +231,6 @@ int main(int argc, char** argv) {
                                          SCENARIO(handler_among_criticals),
                                          SCENARIO(handler_within_malloc),
                                          SCENARIO(handler_on_higher_stack),
-                                         SCENARIO(jumps_from_handler),
                                          SCENARIO(floating_point),
                                          SCENARIO(traps_without_mpi),
                                          SCENARIO(new_paths),

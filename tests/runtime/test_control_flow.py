@@ -62,8 +62,10 @@ def test_a_handler_on_a_stack_of_its_own_is_no_jump(job):
     assert regions["MPI_Barrier"]["calls"] == 4096
 
 
-def test_a_jump_out_of_the_tracer_blocks_no_other_thread(job):
-    job.run(mpirun(1, PROGRAM, "jumps_from_handler"))
+@pytest.mark.parametrize("arguments", [[], ["calls_again"]])
+def test_a_jump_out_of_the_tracer_blocks_no_other_thread(job, arguments):
+    result = job.run(mpirun(1, program("jump_under_lock"), *arguments), timeout=60)
+    assert "the trace ends here" in result.stderr and "signal handler" in result.stderr
 
 
 @modes
