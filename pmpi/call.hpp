@@ -118,7 +118,7 @@ private:
         if (beginning.treatment == Treatment::anonymous) {
             thread.write(journal::Enter{beginning.time, beginning.site}, record);
         } else if (beginning.treatment == Treatment::paused && journal::is_needed_for_matching<Record>) {
-            thread.write(journal::Unseen{beginning.time}, record);
+            thread.write(journal::WhilePaused{beginning.time}, record);
         } else if (journal::is_communication<Record>) {
             note_omission(thread);
         }

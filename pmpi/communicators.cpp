@@ -51,8 +51,8 @@ std::vector<int> world_ranks(MPI_Group group) {
     return members;
 }
 
-std::vector<journal::RankRun> as_runs(const std::vector<int>& members) {
-    std::vector<journal::RankRun> runs;
+std::vector<journal::RankRange> as_runs(const std::vector<int>& members) {
+    std::vector<journal::RankRange> runs;
     for (size_t index = 0; index < members.size(); ++index) {
         const int step = index > 0 ? members[index] - members[index - 1] : 0;
         if (!runs.empty() && (runs.back().count == 1 || runs.back().step == step)) {

@@ -16,7 +16,7 @@ public:
     static void set_clock_rate(double ns_per_tick);
 
     bool is_last_in(journal::StreamWriter& stream) const {
-        return window_ == &stream.header() && progress_ == stream.header().progress;
+        return buffer_ == &stream.header() && progress_ == stream.header().progress;
     }
 
     // After a poll that failed, and was written as an ordinary call.
@@ -47,7 +47,7 @@ public:
     void add_record(Thread& thread, uint32_t site_id, uint64_t started);
 
 private:
-    // The last fields of a record in the window.
+    // The last fields of a record in the buffer.
     struct Cells {
         char* end;
         void set(size_t from_end, uint64_t value) const { std::memcpy(cell(from_end), &value, sizeof value); }
@@ -93,7 +93,7 @@ private:
     template <typename Record>
     std::optional<Cells> append(Thread& thread, Record record);
 
-    const journal::WindowHeader* window_ = nullptr;
+    const journal::BufferHeader* buffer_ = nullptr;
     uint64_t progress_ = 0;
     uint64_t last_start_ = 0;
     uint64_t stretch_end_ = 0;

@@ -5,10 +5,8 @@ target_link_libraries(rankscope_clock PRIVATE rankscope_config)
 add_subdirectory(counters)
 
 # The preloaded object. It is linked as C, so that it needs libc only.
-add_library(rankscope_shim SHARED
-  shim/absent.cpp shim/bind.cpp shim/deep_binding.cpp shim/exports.S shim/imports.cpp shim/launcher.cpp
-  shim/link_order.cpp shim/lookup.cpp shim/mpi.cpp shim/ompt.cpp shim/openmp.cpp shim/openmp_routes.cpp
-  shim/own_handle.cpp shim/start.cpp shim/unloading.cpp shim/untraced.cpp)
+file(GLOB shim CONFIGURE_DEPENDS shim/*.cpp shim/*.S)
+add_library(rankscope_shim SHARED ${shim})
 target_compile_options(rankscope_shim PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions -fno-rtti -fno-threadsafe-statics -fvisibility=hidden>)
 target_link_options(rankscope_shim PRIVATE
@@ -31,26 +29,8 @@ function(rankscope_private_library target)
   install(TARGETS ${target} DESTINATION ${RANKSCOPE_PRIVATE_DIR})
 endfunction()
 
-add_library(rankscope_runtime SHARED
-  runtime/budget.cpp
-  runtime/converter_process.cpp
-  runtime/cpu_load.cpp
-  runtime/host.cpp
-  runtime/journal_path.cpp
-  runtime/launch.cpp
-  runtime/locations.cpp
-  runtime/module_file.cpp
-  runtime/modules.cpp
-  runtime/path_cache.cpp
-  runtime/placement.cpp
-  runtime/process.cpp
-  runtime/sampler.cpp
-  runtime/say.cpp
-  runtime/settings.cpp
-  runtime/sites.cpp
-  runtime/thread.cpp
-  runtime/untraced.cpp
-  runtime/unwind.cpp)
+file(GLOB runtime CONFIGURE_DEPENDS runtime/*.cpp)
+add_library(rankscope_runtime SHARED ${runtime})
 target_link_libraries(rankscope_runtime
   PUBLIC rankscope_shim tsl::robin_map fmt::fmt-header-only external::xxhash external::otf2_constants
          Threads::Threads ${CMAKE_DL_LIBS}

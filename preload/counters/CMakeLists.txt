@@ -1,22 +1,5 @@
-add_library(rankscope_counters STATIC
-  admission.cpp
-  counter_set.cpp
-  cpu_id.cpp
-  definitions.cpp
-  event_names.cpp
-  group.cpp
-  lasting_group.cpp
-  levels.cpp
-  libpfm.cpp
-  perf_event.cpp
-  plan.cpp
-  pmu.cpp
-  pmus.cpp
-  polled_counters.cpp
-  presets.cpp
-  reading_choice.cpp
-  switch_log.cpp
-  thread_counters.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(rankscope_counters STATIC ${sources})
 target_link_libraries(rankscope_counters
   PUBLIC rankscope_clock rankscope_config
   PRIVATE external::pfm fmt::fmt-header-only nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})

@@ -74,12 +74,12 @@ void write_rank(const std::filesystem::path& stem, uint32_t rank, uint32_t ranks
                          Received{{now + 65'000}, {1, (rank + ranks - distance) % ranks, 0, 800}},
                          Leave{{now + 65'000}});
     }
-    // All is spilled, and each window is an empty header, which spares the disk a megabyte for each rank.
+    // All is spilled, and each buffer is an empty header, which spares the disk a megabyte for each rank.
     const File live = File::open(live_file(stem), O_WRONLY);
-    const WindowHeader window{WindowHeader::expected_magic, 0, uint64_t{1} << 32, {}, {}};
+    const BufferHeader buffer{BufferHeader::expected_magic, 0, uint64_t{1} << 32, {}, {}};
     for (uint32_t location = 0; location < threads; ++location) {
         journal.append(location, 0, streams[location].bytes);
-        live.write_at(window_offset(location), bytes_of(window));
+        live.write_at(buffer_offset(location), bytes_of(buffer));
     }
     journal.record_exit(0);
 }

@@ -49,7 +49,7 @@ void write_journal(const fs::path& stem, std::string_view steps) {
         } else if (!bytes.empty()) {
             const File file = File::open(kind == 14 ? blocks_file(stem) : live_file(stem), O_WRONLY);
             const size_t place = static_cast<uint8_t>(bytes[0]);
-            file.write_at(kind == 14 ? place * 8 : place % 4 * window_size + place / 4, bytes.substr(1));
+            file.write_at(kind == 14 ? place * 8 : place % 4 * buffer_size + place / 4, bytes.substr(1));
         }
     }
     // Last, so that it holds: a job of millions of ranks is no fault, but takes long.

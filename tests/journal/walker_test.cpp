@@ -33,7 +33,7 @@ struct LogSink {
     void create_task(const TaskCreate&) { log += "create "; }
     void begin_task(const TaskBegin&) { log += "task "; }
     void end_task(uint64_t, bool completed) { log += completed ? "done " : "suspended "; }
-    void take(const Sent&) { log += where.is_in_call() ? "sent " : "unseen "; }
+    void take(const Sent&) { log += where.is_in_call() ? "sent " : "paused "; }
     void take(OneOf<Gap, LockAcquire> auto) {}
 
     walk::Position where;
@@ -76,8 +76,8 @@ TEST(Walker, GivesNoTimeToALockRequestThatIsNotGranted) {
               "(3@1 3)@0 (3@5 3)@7 ");
 }
 
-TEST(Walker, MarksOnlyTheRecordAfterUnseen) {
-    EXPECT_EQ(walked({}, Enter{{1}, 3}, Unseen{{2}}, Sent{}, Sent{}), "(3@1 unseen sent ");
+TEST(Walker, MarksOnlyTheRecordAfterWhilePaused) {
+    EXPECT_EQ(walked({}, Enter{{1}, 3}, WhilePaused{{2}}, Sent{}, Sent{}), "(3@1 paused sent ");
 }
 
 TEST(Walker, ClosesAllThatItOpensWhateverTheRecords) {

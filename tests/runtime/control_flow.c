@@ -149,7 +149,7 @@ static void handler_on_higher_stack(void) {
 }
 
 /* Takes each of the tracer's slow paths: new functions, paths, communicators and threads, samples, full
- * windows. */
+ * buffers. */
 static void varied_calls(void) {
     for (unsigned round = 0; round < 200; ++round) {
         MPI_Comm copy;

@@ -77,14 +77,14 @@ def test_a_kill_during_recovery_loses_nothing(unconverted):
     assert found["run"]["complete"] and found["messages"]["count"] == 40000
 
 
-@pytest.mark.parametrize("damage", ["flip the middle", "flip the start", "truncate", "lose the window"])
+@pytest.mark.parametrize("damage", ["flip the middle", "flip the start", "truncate", "lose the buffer"])
 def test_a_damaged_journal_gives_up_only_its_damaged_part(unconverted, damage):
     job = unconverted
     (blocks,) = job.output.glob("journals/1-*.blocks")
     contents = bytearray(blocks.read_bytes())
     if damage == "truncate":
         del contents[len(contents) // 2:]
-    elif damage == "lose the window":
+    elif damage == "lose the buffer":
         blocks.with_suffix(".live").write_bytes(b"")
     else:
         contents[len(contents) // 2 if damage == "flip the middle" else 60] ^= 0x55

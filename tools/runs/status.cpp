@@ -19,7 +19,6 @@
 namespace rankscope::tools {
 namespace fs = std::filesystem;
 namespace words = report::words;
-using otf2::Ending;
 using otf2::LastState;
 using otf2::WaitGraph;
 namespace {
@@ -44,7 +43,7 @@ public:
         : is_live_(is_live),
           now_(std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count()) {}
 
-    void add(const otf2::Part& part, const Ending& ending) {
+    void add(const otf2::Part& part) {
         const uint32_t rank = part.contents.rank();
         seen_.resize(std::max<size_t>(seen_.size(), part.contents.ranks()));
         if (seen_[rank]) return;
@@ -52,8 +51,8 @@ public:
         const auto seconds = [&](uint64_t ticks) { return wall_time(part.contents, ticks); };
         const double end = is_live_ ? now_ : seconds(part.end_of_totals);
         last_sign_of_life_ = std::max(last_sign_of_life_, end);
-        has_heartbeat_ = has_heartbeat_ || ending.has_heartbeat;
-        const WaitGraph::Waiter first = waits_.add(part, ending, seconds);
+        has_heartbeat_ = has_heartbeat_ || part.contents.has_heartbeat;
+        const WaitGraph::Waiter first = waits_.add(part, seconds);
         if (!part.cut_short) return rows_.push_back({rank, "", "finished", {}, {}});
 
         for (uint32_t location = 0; location < part.locations.size(); ++location) {
@@ -78,11 +77,11 @@ public:
                          [](const Row& a, const Row& b) { return a.rank < b.rank; });
         for (const std::vector<const Row*>& group : groups()) print(group);
 
-        std::vector<uint32_t> unseen;
+        std::vector<uint32_t> paused;
         for (uint32_t rank = 0; rank < seen_.size(); ++rank) {
-            if (!seen_[rank]) unseen.push_back(rank);
+            if (!seen_[rank]) paused.push_back(rank);
         }
-        if (!unseen.empty()) fmt::print("{}: no journal here\n", ranks_text(unseen));
+        if (!paused.empty()) fmt::print("{}: no journal here\n", ranks_text(paused));
         print_deadlock();
     }
 
@@ -204,20 +203,16 @@ void print_status(const std::string& directory) {
     const bool uses_mpi = run.has_flag(journal::RunDirectory::mpi_flag);
     auto add = [&](const fs::path& source, auto read) {
         try {
-            const auto [part, ending] = read();
-            if (part.contents.uses_mpi() == uses_mpi) status.add(part, ending);
+            const otf2::Part part = read(source);
+            if (part.contents.uses_mpi() == uses_mpi) status.add(part);
         } catch (const std::system_error&) {
             // It has just been converted, or is on another host.
         } catch (const journal::Damaged& damage) {
             fmt::print(stderr, "rankscope: {} is left out: {}\n", source.string(), damage.what());
         }
     };
-    for (const fs::path& stem : run.journal_stems()) {
-        add(stem,
-            [&] { return std::pair(otf2::convert_tail(stem), Ending::read(stem, Ending::Records::newest)); });
-    }
-    for (const fs::path& path : run.parts())
-        add(path, [&] { return std::pair(otf2::Part::load(path), Ending::load_beside(path)); });
+    for (const fs::path& stem : run.journal_stems()) add(stem, otf2::convert_tail);
+    for (const fs::path& path : run.parts()) add(path, otf2::Part::load);
     status.print();
 }
 

@@ -18,7 +18,7 @@ struct MpiFinished {
 };
 
 // World ranks at an even distance, which keeps the usual groups small however many ranks there are.
-struct RankRun {
+struct RankRange {
     int32_t first;
     int32_t step;
     uint32_t count;
@@ -29,7 +29,7 @@ struct RankRun {
 struct GroupDefinition {
     static constexpr uint8_t kind = 34;
     uint32_t id;
-    std::vector<RankRun> members;
+    std::vector<RankRange> members;
     auto fields() { return std::tie(id, members); }
 };
 

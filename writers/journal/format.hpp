@@ -3,8 +3,8 @@
 // The two files in which a process keeps its journal.
 //
 // NAME.live is mapped into the process, so that its contents outlast a kill. It has a ProcessHeader,
-// and one window for each location, in which that location's newest records stand.
-// NAME.blocks holds the windows that were spilled when they were full, and the definitions.
+// and one buffer for each location, in which that location's newest records stand.
+// NAME.blocks holds the buffers that were spilled when they were full, and the definitions.
 
 #include <array>
 #include <cstddef>
@@ -98,24 +98,24 @@ struct Usage {
 };
 
 inline constexpr size_t page_size = 4096;  // no system has smaller ones
-inline constexpr size_t window_size = 256 * 1024;
+inline constexpr size_t buffer_size = 256 * 1024;
 
-struct WindowHeader {
+struct BufferHeader {
     static constexpr uint32_t expected_magic = 0x574b5352;
     uint32_t magic;
     uint32_t uses_requests;
-    // The number of blocks spilled << 32 | the bytes of whole records in the window. It is one word,
+    // The number of blocks spilled << 32 | the bytes of whole records in the buffer. It is one word,
     // so that it is right at whatever instruction the process dies.
     uint64_t progress;
     Awaited awaited;
     Usage usage;
 };
-static_assert(sizeof(WindowHeader) == 64);
+static_assert(sizeof(BufferHeader) == 64);
 
-inline constexpr size_t window_capacity = window_size - sizeof(WindowHeader);
+inline constexpr size_t buffer_capacity = buffer_size - sizeof(BufferHeader);
 
-constexpr size_t window_offset(uint32_t location) {
-    return (size_t{location} + 1) * window_size;
+constexpr size_t buffer_offset(uint32_t location) {
+    return (size_t{location} + 1) * buffer_size;
 }
 
 // Each block decodes on its own, so damage to one leaves the others readable.

@@ -57,7 +57,9 @@ JournalReader::JournalReader(const std::filesystem::path& stem)
     if (contents_.ranks() == 0 || contents_.rank() >= contents_.ranks()) {
         throw Damaged("it does not say which process wrote it");
     }
-    note_reading(header_.exited != 0 ? header_.exit : reading_at(Heartbeat::read(live_), contents_));
+    const uint64_t heartbeat = Heartbeat::read(live_);
+    contents_.has_heartbeat = heartbeat != 0;
+    note_reading(header_.exited != 0 ? header_.exit : reading_at(heartbeat, contents_));
 }
 
 void JournalReader::scan_blocks() {
@@ -75,7 +77,7 @@ void JournalReader::scan_blocks() {
             add_definition(block);
         } else if ((header.location & BlockHeader::totals_flag) != 0) {
             totals_by_location_.emplace(header.location & ~BlockHeader::totals_flag, block);
-        } else if (window_offset(header.location) < live_.size() ||
+        } else if (buffer_offset(header.location) < live_.size() ||
                    header.location < contents_.locations.size()) {
             blocks_by_location_.resize(std::max<size_t>(blocks_by_location_.size(), header.location + 1));
             blocks_by_location_[header.location].push_back(block);
@@ -84,7 +86,7 @@ void JournalReader::scan_blocks() {
     }
     // A location whose definition was lost still has its records.
     auto locations = static_cast<uint32_t>(std::max(contents_.locations.size(), blocks_by_location_.size()));
-    while (static_cast<uint32_t>(window_header(locations).progress) != 0) ++locations;
+    while (static_cast<uint32_t>(buffer_header(locations).progress) != 0) ++locations;
     if (contents_.locations.size() < locations) lost_definitions_ = true;
     contents_.locations.resize(locations);
     for (uint32_t id = 0; id < locations; ++id) contents_.locations[id].id = id;
@@ -123,7 +125,7 @@ std::optional<uint64_t> JournalReader::find_block(uint64_t from) const {
 }
 
 bool JournalReader::read_block(const Block& block, std::string& bytes) const {
-    if (block.size > window_size && block.offset + block.size > blocks_.size()) return false;
+    if (block.size > buffer_size && block.offset + block.size > blocks_.size()) return false;
     bytes.resize(block.size);
     return blocks_.read_at(block.offset, bytes.data(), bytes.size()) == bytes.size() &&
            checksum(bytes.data(), bytes.size()) == block.checksum;
@@ -146,14 +148,14 @@ void JournalReader::note_reading(const ClockReading& reading) {
     if (reading.ticks > contents_.last_reading.ticks) contents_.last_reading = reading;
 }
 
-WindowHeader JournalReader::window_header(uint32_t location) const {
-    WindowHeader header{};
-    const bool whole = live_.read_at(window_offset(location), &header, sizeof header) == sizeof header;
-    return whole && header.magic == WindowHeader::expected_magic ? header : WindowHeader{};
+BufferHeader JournalReader::buffer_header(uint32_t location) const {
+    BufferHeader header{};
+    const bool whole = live_.read_at(buffer_offset(location), &header, sizeof header) == sizeof header;
+    return whole && header.magic == BufferHeader::expected_magic ? header : BufferHeader{};
 }
 
 StreamReader::StreamReader(const JournalReader& journal, uint32_t location)
-    : journal_(journal), location_(location), window_read_(journal.totals_by_location_.contains(location)) {}
+    : journal_(journal), location_(location), buffer_read_(journal.totals_by_location_.contains(location)) {}
 
 StreamReader::StreamReader(const JournalReader& journal, uint32_t location, uint32_t blocks)
     : journal_(journal), location_(location), next_sequence_(blocks) {
@@ -163,7 +165,7 @@ StreamReader::StreamReader(const JournalReader& journal, uint32_t location, uint
 
 bool StreamReader::load_next_block() {
     const auto& blocks = journal_.blocks_by_location_[location_];
-    if (next_block_ == blocks.size()) return load_window();
+    if (next_block_ == blocks.size()) return load_buffer();
 
     const JournalReader::Block& block = blocks[next_block_];
     if (std::exchange(next_sequence_, block.sequence) != block.sequence) return gap_ = true;
@@ -174,24 +176,24 @@ bool StreamReader::load_next_block() {
     return true;
 }
 
-bool StreamReader::load_window() {
-    if (window_read_) return false;
-    const WindowHeader header = journal_.window_header(location_);
+bool StreamReader::load_buffer() {
+    if (buffer_read_) return false;
+    const BufferHeader header = journal_.buffer_header(location_);
     const auto sequence = static_cast<uint32_t>(header.progress >> 32);
     const auto size = static_cast<uint32_t>(header.progress);
     if (header.magic != 0 && sequence > next_sequence_) {
         next_sequence_ = sequence;
         return gap_ = true;
     }
-    window_read_ = true;
-    if (header.magic == 0 || size > window_capacity) return gap_ = true;
+    buffer_read_ = true;
+    if (header.magic == 0 || size > buffer_capacity) return gap_ = true;
     // The process died between spilling this block and starting the next.
     if (sequence < next_sequence_) return false;
 
     bytes_.resize(size);
-    bytes_.resize(journal_.live_.read_at(window_offset(location_) + sizeof header, bytes_.data(), size));
-    // A thread that is still running may have begun to overwrite the window.
-    if (journal_.window_header(location_).progress >> 32 != sequence) return gap_ = true;
+    bytes_.resize(journal_.live_.read_at(buffer_offset(location_) + sizeof header, bytes_.data(), size));
+    // A thread that is still running may have begun to overwrite the buffer.
+    if (journal_.buffer_header(location_).progress >> 32 != sequence) return gap_ = true;
     gap_ = bytes_.size() < size;
     decoder_ = Decoder(bytes_);
     return true;

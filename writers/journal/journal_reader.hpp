@@ -28,12 +28,11 @@ struct Contents {
                         last_reading);
     }
 
-    // Not every part has these.
     std::vector<ModuleStamp> stamps;
     std::vector<Untraced> untraced;
-    CpuLoad cpu_load{};  // zeros if the process did not get to measure it
-    // Where it was read from.
-    std::filesystem::path directory;
+    CpuLoad cpu_load{};               // zeros if the process did not get to measure it
+    bool has_heartbeat = false;       // else it may have lived long after its last record
+    std::filesystem::path directory;  // that it was read from
 
     bool has_site(uint32_t id) const { return id < sites.size() && !sites[id].callers.empty(); }
     bool uses_mpi() const { return mpi.started.ranks != 0; }
@@ -52,8 +51,8 @@ public:
     const Contents& contents() const { return contents_; }
     // Held while the process lives.
     File::Lock lock() const { return live_.lock_state(writing_byte); }
-    // Zeros if the window is missing or damaged.
-    WindowHeader window_header(uint32_t location) const;
+    // Zeros if the buffer is missing or damaged.
+    BufferHeader buffer_header(uint32_t location) const;
     bool lost_definitions() const { return lost_definitions_; }
 
     // What the process had summed into totals: the number of blocks, and the encoded state.
@@ -150,13 +149,13 @@ private:
     }
 
     bool load_next_block();
-    bool load_window();
+    bool load_buffer();
 
     const JournalReader& journal_;
     uint32_t location_;
     size_t next_block_ = 0;
     uint32_t next_sequence_ = 0;
-    bool window_read_ = false;
+    bool buffer_read_ = false;
     bool gap_ = false;
     bool in_lost_call_ = false;
     std::string bytes_;

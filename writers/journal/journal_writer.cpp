@@ -40,8 +40,8 @@ char* JournalWriter::map(size_t offset, size_t size) {
     return static_cast<char*>(mapping);
 }
 
-char* JournalWriter::map_window(uint32_t location) noexcept try {
-    return closed_ ? nullptr : map(window_offset(location), window_size);
+char* JournalWriter::map_buffer(uint32_t location) noexcept try {
+    return closed_ ? nullptr : map(buffer_offset(location), buffer_size);
 } catch (const std::exception&) {
     stop(Stop::write_failed, errno);
     return nullptr;

@@ -51,7 +51,7 @@ public:
     }
     BlockPlace reserve(size_t size) { return {blocks_size_.fetch_add(sizeof(BlockHeader) + size), size}; }
     bool write(BlockPlace place, uint32_t location, uint32_t sequence, std::string_view contents) noexcept;
-    char* map_window(uint32_t location) noexcept;
+    char* map_buffer(uint32_t location) noexcept;
 
     // Throws if it cannot.
     std::string read_back(BlockPlace place) const;

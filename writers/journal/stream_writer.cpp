@@ -9,22 +9,22 @@
 namespace rankscope::journal {
 
 StreamWriter::StreamWriter(JournalWriter& journal, uint32_t location)
-    : window_(journal.map_window(location)), location_(location), journal_(journal) {
-    if (window_ == nullptr) {
-        void* memory = mmap(nullptr, window_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    : buffer_(journal.map_buffer(location)), location_(location), journal_(journal) {
+    if (buffer_ == nullptr) {
+        void* memory = mmap(nullptr, buffer_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (memory == MAP_FAILED) throw std::bad_alloc();
-        window_ = static_cast<char*>(memory);
+        buffer_ = static_cast<char*>(memory);
     }
-    header().magic = WindowHeader::expected_magic;
+    header().magic = BufferHeader::expected_magic;
     begin_block();
 }
 
 StreamWriter::~StreamWriter() {
-    munmap(window_, window_size);
+    munmap(buffer_, buffer_size);
 }
 
 void StreamWriter::begin_block() {
-    char* first = window_ + sizeof(WindowHeader);
+    char* first = buffer_ + sizeof(BufferHeader);
     progress_base_ = (uint64_t{blocks_spilled_} << 32) - reinterpret_cast<uintptr_t>(first);
     previous_ = {};
     commit(first);
@@ -34,9 +34,9 @@ void StreamWriter::begin_block() {
 // A page of a file faults on its first write after each write-back. Provoking that here lets the caller
 // keep such faults out of the application's count.
 void StreamWriter::touch_ahead() {
-    const size_t page = (static_cast<size_t>(next_ - window_) + slack) / page_size * page_size;
-    *static_cast<volatile char*>(window_ + page + page_size - 1) = 0;
-    limit_ = window_ + page + page_size - slack;
+    const size_t page = (static_cast<size_t>(next_ - buffer_) + slack) / page_size * page_size;
+    *static_cast<volatile char*>(buffer_ + page + page_size - 1) = 0;
+    limit_ = buffer_ + page + page_size - slack;
 }
 
 // Two places are written in turn, so that a kill leaves one of them whole.
@@ -75,8 +75,8 @@ void StreamWriter::make_room() noexcept {
     if (!is_full()) return touch_ahead();
 
     const uint64_t start = journal_.read_clock().ticks;
-    const char* first = window_ + sizeof(WindowHeader);
-    // If the block cannot be written, the window in the file stays as it is, and is the last block.
+    const char* first = buffer_ + sizeof(BufferHeader);
+    // If the block cannot be written, the buffer in the file stays as it is, and is the last block.
     if (header().magic == 0 || !keep({first, static_cast<size_t>(next_ - first)})) discard();
     ++blocks_spilled_;
     begin_block();
@@ -84,7 +84,7 @@ void StreamWriter::make_room() noexcept {
 }
 
 void StreamWriter::discard() noexcept {
-    if (header().magic == WindowHeader::expected_magic) make_private(window_, window_size);
+    if (header().magic == BufferHeader::expected_magic) make_private(buffer_, buffer_size);
 }
 
 }  // namespace rankscope::journal

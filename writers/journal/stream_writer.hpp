@@ -7,7 +7,7 @@
 
 namespace rankscope::journal {
 
-// Writes one location's records into its window. One thread uses it at a time.
+// Writes one location's records into its buffer. One thread uses it at a time.
 class StreamWriter {
 public:
     // The most that may be written between two checks of `needs_room`.
@@ -34,14 +34,14 @@ public:
     char* end() const { return next_; }
 
     bool needs_room() const { return next_ > limit_; }
-    bool is_full() const { return next_ + slack >= window_ + window_size; }
-    // Touches the next page, or spills the window. It is needed once for each page.
+    bool is_full() const { return next_ + slack >= buffer_ + buffer_size; }
+    // Touches the next page, or spills the buffer. It is needed once for each page.
     void make_room() noexcept;
 
     // Of the latest record in this block that has one, or 0.
     uint64_t latest_time() const { return previous_.time; }
 
-    WindowHeader& header() { return *reinterpret_cast<WindowHeader*>(window_); }
+    BufferHeader& header() { return *reinterpret_cast<BufferHeader*>(buffer_); }
 
     // From now on, records go nowhere.
     void discard() noexcept;
@@ -61,7 +61,7 @@ private:
 
     char* next_ = nullptr;
     char* limit_ = nullptr;
-    char* window_;
+    char* buffer_;
     uint64_t progress_base_ = 0;  // the progress, less the address that it has reached
     Previous previous_;
     uint32_t blocks_spilled_ = 0;

@@ -6,7 +6,6 @@
 
 #include "writers/otf2/common/staging_directory.hpp"
 #include "writers/otf2/convert/convert.hpp"
-#include "writers/otf2/convert/ending.hpp"
 #include "writers/run/run_claim.hpp"
 
 namespace rankscope::otf2 {
@@ -53,6 +52,7 @@ uint64_t time_at_share(const journal::JournalReader& journal, double share) {
 // For a process whose last records are not in its trace.
 void add_last_states(Part& part, const fs::path& stem) {
     const Part tail = convert_tail(stem);
+    part.open_requests = tail.open_requests;
     for (size_t location = 0; location < std::min(part.locations.size(), tail.locations.size()); ++location) {
         const LastState& last_state = tail.locations[location].last_state;
         if (last_state.site < part.contents.sites.size()) part.locations[location].last_state = last_state;
@@ -64,7 +64,6 @@ void write_part(const RunDirectory& run, const fs::path& stem, const journal::Jo
     const StagingDirectory staging(run);
     Part part = convert(journal, staging.path(), until);
     if (part.cut_short && part.has_totals) add_last_states(part, stem);
-    if (part.cut_short) Ending::read(stem, Ending::Records::all).save_beside(path);
     std::move(part).save(staging.path() / "part");
     remove(path);
     remove(run.anchor());

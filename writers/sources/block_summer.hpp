@@ -4,7 +4,7 @@
 
 namespace rankscope::totals {
 
-// For the traced process: sums up a location's full windows, once its records are no longer kept.
+// For the traced process: sums up a location's full buffers, once its records are no longer kept.
 journal::BlockSummer make_block_summer(journal::JournalWriter& journal);
 
 }  // namespace rankscope::totals

@@ -41,7 +41,7 @@ public:
             apply(record);
         } else {
             Sink::take(record);
-            if constexpr (journal::MpiRecords::has<Record>) Sink::position().next_is_unseen = false;
+            if constexpr (journal::MpiRecords::has<Record>) Sink::position().next_is_paused = false;
         }
     }
 
@@ -67,7 +67,7 @@ private:
     [[gnu::always_inline]] void apply(const journal::Leave& record) {
         if (is_in(Frame::call)) pop(record.time.ticks);
     }
-    void apply(const journal::Unseen&) { Sink::position().next_is_unseen = true; }
+    void apply(const journal::WhilePaused&) { Sink::position().next_is_paused = true; }
     void apply(const journal::Gap& gap) {
         leave_all(0);
         Sink::take(gap);

@@ -44,7 +44,7 @@ struct CounterChange {
     auto fields() { return std::tie(member, difference); }
 };
 
-// The tracer did work of its own, such as writing out the window or unwinding the stack. Later records may
+// The tracer did work of its own, such as writing out the buffer or unwinding the stack. Later records may
 // still carry an earlier time.
 struct TracerWork {
     static constexpr uint8_t kind = 5;

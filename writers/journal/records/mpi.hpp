@@ -180,7 +180,7 @@ struct NeighboursExchanged {
 
 // The next record comes from a call that has no Enter or Leave, because recording was off. It is there
 // only so that the records of other calls can be matched.
-struct Unseen {
+struct WhilePaused {
     static constexpr uint8_t kind = 33;
     Time time;  // when the call began
     auto fields() { return std::tie(time); }
@@ -326,7 +326,7 @@ using MatchingRecords = Kinds<Sent, Received, SendPosted, ReceivePosted, Collect
                               RequestEnded, MessageOmitted, RequestPrepared, RequestStarted, RequestFreed,
                               MessageMatched, MatchReceived, MatchPosted>;
 using CollectiveRecords = Kinds<CollectiveDone, CommunicatorsChanged, NeighboursExchanged>;
-using OtherMpiRecords = Kinds<Unseen, RecordingSwitched, FoldedPolls, FoldedCounter, TransferPosted,
+using OtherMpiRecords = Kinds<WhilePaused, RecordingSwitched, FoldedPolls, FoldedCounter, TransferPosted,
                               WindowAccessed, WindowChanged, FileOpened, FileDropped, FileSought,
                               FileAccessBegun, FileAccessEnded, CollectiveNumber>;
 using MpiRecords = decltype(MatchingRecords() + CollectiveRecords() + OtherMpiRecords());

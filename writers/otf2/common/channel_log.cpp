@@ -25,7 +25,7 @@ ChannelLog::Progress* ChannelLog::progress_of(const Channel& channel) {
     return found != channels_.end() ? &found->second : nullptr;
 }
 
-void ChannelLog::add_unseen(const Channel& channel) {
+void ChannelLog::add_paused(const Channel& channel) {
     if (Progress* progress = progress_of(channel)) *progress = {progress->count + 1, 0, 0};
 }
 
@@ -48,7 +48,7 @@ uint32_t ChannelLog::add_among_gaps(const Channel& channel, const journal::Conte
     if (progress == nullptr) return journal::no_communicator;
     if (progress->since_gap <= single_messages) {
         if (ranges.size() >= most_ranges(contents.ranks())) {
-            add_unseen(channel);
+            add_paused(channel);
             return journal::no_communicator;
         }
         progress->range = ranges.size();

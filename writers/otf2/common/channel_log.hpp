@@ -41,7 +41,7 @@ public:
             return channel.communicator;
         return add_among_gaps(channel, contents, ranges);
     }
-    void add_unseen(const Channel& channel);
+    void add_paused(const Channel& channel);
     // The channel may or may not have carried a message. Negative peers and tags stand for any.
     void add_uncertain(const Channel& channel);
 

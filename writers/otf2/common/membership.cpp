@@ -38,7 +38,7 @@ std::vector<uint64_t> communicator_keys(const journal::MpiContents& mpi) {
 }
 
 std::optional<uint32_t> world_rank(const journal::GroupDefinition& group, uint32_t member) {
-    for (const journal::RankRun& run : group.members) {
+    for (const journal::RankRange& run : group.members) {
         if (member < run.count) return static_cast<uint32_t>(run.first + int64_t{member} * run.step);
         member -= run.count;
     }
@@ -47,7 +47,7 @@ std::optional<uint32_t> world_rank(const journal::GroupDefinition& group, uint32
 
 std::vector<uint64_t> world_ranks(const journal::GroupDefinition& group, uint32_t ranks) {
     std::vector<uint64_t> members;
-    for (const journal::RankRun& run : group.members) {
+    for (const journal::RankRange& run : group.members) {
         for (int64_t index = 0; index < run.count && members.size() < ranks; ++index) {
             members.push_back(static_cast<uint64_t>(run.first + index * run.step) % ranks);
         }

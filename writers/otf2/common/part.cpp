@@ -5,11 +5,9 @@
 namespace rankscope::otf2 {
 
 void Part::save(const std::filesystem::path& path) && {
-    auto stamps = std::move(contents.stamps);
-    auto untraced = std::move(contents.untraced);
-    const journal::CpuLoad cpu_load = contents.cpu_load;
-    const std::string body =
-        journal::encode(std::move(*this), std::move(stamps), std::move(untraced), cpu_load);
+    const std::string later =
+        std::apply([](auto&... fields) { return journal::encode(fields...); }, later_fields());
+    const std::string body = journal::encode(std::move(*this)) + later;
     journal::File file = journal::File::open(path, O_WRONLY | O_CREAT | O_EXCL);
     file.write_at(
         0, journal::encode(journal::format_version, journal::checksum(body.data(), body.size()), body));
@@ -27,8 +25,7 @@ Part Part::load(const std::filesystem::path& path) {
     journal::require_version(version, journal::format_version, path);
     journal::Decoder decoder(body);
     auto part = decoder.read<Part>();
-    if (!decoder.at_end()) decoder(part.contents.stamps), decoder(part.contents.untraced);
-    if (!decoder.at_end()) decoder(part.contents.cpu_load);
+    if (!decoder.at_end()) std::apply([&](auto&... fields) { (decoder(fields), ...); }, part.later_fields());
     part.contents.directory = path.parent_path();
     return part;
 }

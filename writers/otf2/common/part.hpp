@@ -74,6 +74,17 @@ struct MetricSummary {
     auto fields() { return std::tie(metrics, starts, counters); }
 };
 
+// A send, a receive or a collective that a process had begun and not ended when it died.
+struct OpenRequest {
+    uint32_t communicator;
+    int32_t peer;  // as in journal::Awaited
+    int32_t tag;   // negative for any
+    bool is_send;
+    uint64_t bytes;
+    auto fields() { return std::tie(communicator, peer, tag, is_send, bytes); }
+    auto operator<=>(const OpenRequest&) const = default;
+};
+
 struct Part {
     journal::Contents contents;
     std::vector<LocationSummary> locations;
@@ -93,6 +104,13 @@ struct Part {
         return std::tie(contents, locations, teams, clock_samples, message_ranges, metrics, end,
                         end_of_totals, peak_memory, has_trace, has_totals, cut_short, whole,
                         messages_complete);
+    }
+
+    std::vector<OpenRequest> open_requests;
+    // Parts of earlier releases end before these.
+    auto later_fields() {
+        return std::tie(contents.stamps, contents.untraced, contents.cpu_load, contents.has_heartbeat,
+                        open_requests);
     }
 
     uint32_t first_team() const { return static_cast<uint32_t>(contents.mpi.communicators.size()); }

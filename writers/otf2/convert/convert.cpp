@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "writers/otf2/convert/location_events.hpp"
 #include "writers/otf2/convert/part_totals.hpp"
 
@@ -100,7 +102,7 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
         if (is_recorded) {
             LocationOutcome outcome = write_location(journal, location, writer, process);
             gaps += outcome.gaps;
-            summary.usage = journal.window_header(location).usage;
+            summary.usage = journal.buffer_header(location).usage;
             summary.sums = part.has_totals ? total_up(journal, location, part.end_of_totals)
                                            : std::move(outcome.samples);
             if (knows_last_state) summary.last_state = std::move(outcome.last_state);
@@ -123,7 +125,12 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
         note_loss(part, fmt::format("The journal of rank {} is damaged. Its damaged parts are left out.",
                                     part.contents.rank()));
     }
-    if (!part.whole || !process.requests.open().empty()) part.messages_complete = false;
+    std::set<OpenRequest> open;
+    for (const Request& request : process.requests.open())
+        open.insert({request.operation.communicator, request.peer, request.tag, request.kind == Request::send,
+                     request.operation.sent});
+    if (part.cut_short) part.open_requests.assign(open.begin(), open.end());
+    if (!part.whole || !open.empty()) part.messages_complete = false;
     return part;
 }
 

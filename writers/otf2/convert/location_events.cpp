@@ -101,7 +101,7 @@ LocationOutcome write_location(const journal::JournalReader& journal, uint32_t l
     process.requests.turn_to(location);
     process.clock_sampler.turn_to_next_location();
     return LocationConverter(writer, process, location)
-        .run(journal::StreamReader(journal, location), journal.window_header(location).awaited);
+        .run(journal::StreamReader(journal, location), journal.buffer_header(location).awaited);
 }
 
 }  // namespace rankscope::otf2

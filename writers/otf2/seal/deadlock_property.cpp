@@ -8,13 +8,12 @@
 
 namespace rankscope::otf2 {
 
-void DeadlockProperty::add(const Part& part, const Ending& ending, const Mapping& contexts,
-                           const Clocks& clocks) {
+void DeadlockProperty::add(const Part& part, const Mapping& contexts, const Clocks& clocks) {
     // The archive's ticks are those of its first part.
     if (ticks_per_second_ == 0)
         ticks_per_second_ =
             1e9 * journal::ticks_per_ns(part.contents.first_reading, part.contents.last_reading);
-    waits_.add(part, ending, [&](uint64_t ticks) {
+    waits_.add(part, [&](uint64_t ticks) {
         return static_cast<double>(clocks.common_ticks(part, ticks)) / ticks_per_second_;
     });
     if (!part.cut_short) return;

@@ -10,7 +10,7 @@ namespace rankscope::otf2 {
 class DeadlockProperty {
 public:
     // `contexts` maps the part's sites to the archive's calling contexts.
-    void add(const Part& part, const Ending& ending, const Mapping& contexts, const Clocks& clocks);
+    void add(const Part& part, const Mapping& contexts, const Clocks& clocks);
     void write(OTF2_Archive* archive) const;
 
 private:

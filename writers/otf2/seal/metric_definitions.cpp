@@ -112,8 +112,8 @@ std::string MetricDefinitions::entry(const Counter& counter) const {
     auto details = nlohmann::json::parse(definition.details, nullptr, false);
     if (!details.is_object()) details = nlohmann::json::object();
     // A PMU takes any raw code, and counts nothing for one that it does not implement.
-    const std::string pmu = details.value("/terms/0/pmu"_json_pointer, "");
-    if (counter.running_ns > 0 && counter.total == 0 && pmu != "software" && pmu != "tracepoint") {
+    const bool always_runs = details.erase("always_runs") != 0;
+    if (counter.running_ns > 0 && counter.total == 0 && !always_runs) {
         details["caveats"].push_back("it stayed at 0, as an event does that the CPU does not implement");
     }
     entry["details"] = details;

@@ -80,14 +80,14 @@ public:
         check(OTF2_Archive_OpenDefFiles(archive_.get()));
     }
 
-    void add(const Part& part, const Ending& ending) {
+    void add(const Part& part) {
         system_tree_.add(part);
         Mapping strings;
         for (const std::string& word : part.contents.process.command)
             strings.push_back(definitions_.string(word));
         CallPaths::Mappings paths = call_paths_.add(part);
         totals_.add(part, paths);
-        if (survey_.cut_short) deadlock_.add(part, ending, paths.contexts, survey_.clocks);
+        if (survey_.cut_short) deadlock_.add(part, paths.contexts, survey_.clocks);
         const Mapping communicators = communicators_.add(part);
         const Mapping ranges = communicators_.add_message_ranges(part, communicators, survey_.pairing);
         Resources::Mappings resources = resources_.add(part, communicators);
@@ -155,8 +155,7 @@ Sealed seal(const journal::RunDirectory& run, Job job) {
         if (std::binary_search(survey.missing.begin(), survey.missing.end(), rank)) {
             sealer.add_missing(rank);
         } else {
-            const fs::path path = run.part(rank, job.uses_mpi);
-            sealer.add(Part::load(path), survey.cut_short ? Ending::load_beside(path) : Ending{});
+            sealer.add(Part::load(run.part(rank, job.uses_mpi)));
         }
     }
     sealer.finish();

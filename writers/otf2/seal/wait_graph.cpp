@@ -26,17 +26,16 @@ bool is_barrier_of_threads(const journal::SiteDefinition& site) {
 // Puts one process's operations into the terms that all share.
 class WaitGraph::Builder {
 public:
-    Builder(WaitGraph& graph, const Part& part, const Ending& ending)
+    Builder(WaitGraph& graph, const Part& part)
         : graph_(graph),
           part_(part),
-          ending_(ending),
           mpi_(part.contents.mpi),
           rank_(part.contents.rank()),
           keys_(communicator_keys(mpi_)) {}
 
     std::vector<Operation> requests() {
         std::vector<Operation> requests;
-        for (const Ending::Request& request : ending_.requests) {
+        for (const OpenRequest& request : part_.open_requests) {
             const double seconds =
                 request.is_send ? static_cast<double>(request.bytes) / fewest_bytes_per_second : HUGE_VAL;
             add(requests, {0, request.communicator, request.peer}, "", request.is_send, request.tag, seconds);
@@ -58,8 +57,8 @@ public:
                                  (call.starts_with("MPI_Wait") && is_inside);
         const bool polls =
             !call.starts_with("MPI_Wait") && (thread.awaits_requests || call.starts_with("MPI_I"));
-        // An older part has no Ending, and lists the peers of the requests itself.
-        thread.awaits_requests = thread.awaits_requests && !ending_.requests.empty();
+        // A part of an earlier release has only the requests' peers, among those that are awaited.
+        thread.awaits_requests = thread.awaits_requests && !part_.open_requests.empty();
         if (!thread.awaits_requests) {
             for (const Awaited& awaited : last_state.awaited) add_awaited(thread, awaited);
         }
@@ -134,21 +133,19 @@ private:
 
     WaitGraph& graph_;
     const Part& part_;
-    const Ending& ending_;
     const journal::MpiContents& mpi_;
     uint32_t rank_;
     std::vector<uint64_t> keys_;
 };
 
-WaitGraph::Waiter WaitGraph::add(const Part& part, const Ending& ending,
-                                 const std::function<double(uint64_t)>& seconds) {
+WaitGraph::Waiter WaitGraph::add(const Part& part, const std::function<double(uint64_t)>& seconds) {
     const Waiter first = threads_.size();
     ranks_.resize(std::max<size_t>(ranks_.size(), part.contents.ranks()));
     Rank& rank = ranks_[part.contents.rank()];
     rank.has_finalized = !part.cut_short;
     if (!part.cut_short) return first;
 
-    Builder builder(*this, part, ending);
+    Builder builder(*this, part);
     rank.requests = builder.requests();
     for (uint32_t location = 0; location < part.locations.size(); ++location) {
         const LastState& last_state = part.locations[location].last_state;
@@ -327,7 +324,7 @@ std::optional<WaitGraph::Deadlock> WaitGraph::deadlock_at(double moment) const {
     }
     if (ranks_[rank].has_finalized) deadlock.finalized = rank;
     steps.erase(steps.begin(), deadlock.finalized ? steps.end() - 1 : steps.begin() + places[rank]);
-    std::ranges::rotate(steps, std::ranges::min_element(steps, {}, &Step::rank));
+    std::rotate(steps.begin(), std::ranges::min_element(steps, {}, &Step::rank), steps.end());
 
     deadlock.seconds = HUGE_VAL;
     for (const Step& step : steps) {

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "writers/otf2/common/part.hpp"
-#include "writers/otf2/convert/ending.hpp"
 
 namespace rankscope::otf2 {
 
@@ -42,7 +41,7 @@ public:
 
     // `seconds` puts the part's ticks on a scale that all parts share. Returns the Waiter of its first
     // location, which those of the others follow. A part that was not cut short has none.
-    Waiter add(const Part& part, const Ending& ending, const std::function<double(uint64_t)>& seconds);
+    Waiter add(const Part& part, const std::function<double(uint64_t)>& seconds);
 
     // These are for when all parts have been added.
     Targets targets(Waiter waiter) const;

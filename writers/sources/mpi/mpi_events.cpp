@@ -28,12 +28,12 @@ void MpiEvents::omit_message() {
 }
 
 [[gnu::always_inline]] inline uint32_t MpiEvents::log_message(const journal::Message& message,
-                                                              bool is_receive, bool unseen) {
+                                                              bool is_receive, bool paused) {
     const Channel channel{message.communicator, static_cast<int32_t>(message.peer),
                           static_cast<int32_t>(message.tag), is_receive};
     uint32_t communicator = journal::no_communicator;
-    if (unseen) {
-        requests_.channels.add_unseen(channel);
+    if (paused) {
+        requests_.channels.add_paused(channel);
     } else if (can_write(message.communicator)) {
         communicator = requests_.channels.add(channel, part_.contents, part_.message_ranges);
     }
@@ -42,15 +42,15 @@ void MpiEvents::omit_message() {
 }
 
 [[gnu::always_inline]] inline uint32_t MpiEvents::log_send(const journal::Message& message) {
-    const uint32_t communicator = log_message(message, false, is_unseen());
+    const uint32_t communicator = log_message(message, false, is_paused());
     if (communicator != journal::no_communicator)
         clock_sampler_.sent(message.communicator, message.peer, writer_.now());
     return communicator;
 }
 
 [[gnu::always_inline]] inline uint32_t MpiEvents::log_receive(const journal::Message& message, uint64_t time,
-                                                              bool posted_unseen) {
-    const uint32_t communicator = log_message(message, true, is_unseen() || posted_unseen);
+                                                              bool posted_in_pause) {
+    const uint32_t communicator = log_message(message, true, is_paused() || posted_in_pause);
     if (communicator != journal::no_communicator)
         clock_sampler_.received(message.communicator, message.peer, time);
     return communicator;
@@ -133,7 +133,7 @@ void MpiEvents::begin(const Request& request, uint64_t returned) {
             if (const uint32_t communicator = log_send(message_of(request))) {
                 writer_.emit(event::MpiIsend, writer_.now(), request.peer, communicator, request.tag,
                              request.operation.sent, request.id);
-            } else if (!is_unseen() && is_defined(request.operation.communicator)) {
+            } else if (!is_paused() && is_defined(request.operation.communicator)) {
                 requests_.omitted.insert(request.id);
             }
             return;
@@ -150,7 +150,7 @@ void MpiEvents::begin(const Request& request, uint64_t returned) {
             return write(journal::NeighboursExchanged{request.operation.sent, request.operation.received});
         case Request::window_access:
         case Request::file_access:
-            posted_ = is_unseen() ? 0 : request.id;
+            posted_ = is_paused() ? 0 : request.id;
             return;
         case Request::unknown:
             return omit_message();
@@ -164,7 +164,7 @@ void MpiEvents::write(const journal::RequestEnded& record, const Request& reques
     if (request.kind == Request::receive || request.kind == Request::partitioned_receive)
         return end_receive(record, request);
     if (request.kind == Request::collective) return end_collective(record, request);
-    if (request.unseen || !is_in_call()) return;
+    if (request.paused || !is_in_call()) return;
     if (request.kind == Request::window_access)
         windows_.end_request(record.time.ticks, request.object, request.id);
     if (request.kind == Request::file_access) files_.end_request(record, request.object, request.id);
@@ -172,7 +172,7 @@ void MpiEvents::write(const journal::RequestEnded& record, const Request& reques
 
 void MpiEvents::end_send(const journal::RequestEnded& record, const Request& request) {
     const bool was_omitted =
-        request.unseen || (!requests_.omitted.empty() && requests_.omitted.erase(request.id) != 0);
+        request.paused || (!requests_.omitted.empty() && requests_.omitted.erase(request.id) != 0);
     const bool is_miscounted = record.outcome == cancelled && part_.contents.mpi.paused;
     if (record.outcome == failed || is_miscounted) {
         requests_.channels.add_uncertain(channel_of(request));
@@ -186,7 +186,7 @@ void MpiEvents::end_send(const journal::RequestEnded& record, const Request& req
 void MpiEvents::end_receive(const journal::RequestEnded& record, const Request& request) {
     const uint64_t time = record.time.ticks;
     if (record.outcome == cancelled) {
-        if (!request.unseen && can_write(request.operation.communicator))
+        if (!request.paused && can_write(request.operation.communicator))
             writer_.emit(event::MpiRequestCancelled, time, request.id);
         return;
     }
@@ -198,7 +198,7 @@ void MpiEvents::end_receive(const journal::RequestEnded& record, const Request& 
         request.kind == Request::partitioned_receive
             ? message_of(request)
             : journal::Message{request.operation.communicator, record.source, record.tag, record.bytes};
-    if (const uint32_t communicator = log_receive(message, time, request.unseen)) {
+    if (const uint32_t communicator = log_receive(message, time, request.paused)) {
         writer_.emit(event::MpiIrecv, time, message.peer, communicator, message.tag, message.bytes,
                      request.id);
     }
@@ -207,7 +207,7 @@ void MpiEvents::end_receive(const journal::RequestEnded& record, const Request& 
 void MpiEvents::end_collective(const journal::RequestEnded& record, const Request& request) {
     const auto& [operation, communicator, root, sent, received] = request.operation;
     // A collective cannot be cancelled, and need not fill in its status.
-    if (request.unseen || (record.outcome != completed && record.outcome != cancelled)) return omit_message();
+    if (request.paused || (record.outcome != completed && record.outcome != cancelled)) return omit_message();
     if (!can_write(communicator)) return;
     if (is_defined(request.object)) writer_.emit(event::CommCreate, record.time.ticks, request.object);
     writer_.add_attribute(collective_number_attribute, request.number);

@@ -15,7 +15,7 @@ public:
     template <typename Record>
     requires(journal::MpiRecords::has<Record>) void take(const Record& record) {
         if constexpr (ConcernsRequest<Record>) {
-            write(record, requests_.resolve(record, is_unseen()));
+            write(record, requests_.resolve(record, is_paused()));
         } else if constexpr (requires { write(record); }) {
             write(record);
         } else if (is_in_call()) {
@@ -54,15 +54,15 @@ private:
     void end_collective(const journal::RequestEnded& record, const Request& request);
     // These two give the communicator id to write a send or a receive with, or none if it must be left out.
     uint32_t log_send(const journal::Message& message);
-    uint32_t log_receive(const journal::Message& message, uint64_t time, bool posted_unseen);
-    uint32_t log_message(const journal::Message& message, bool is_receive, bool unseen);
+    uint32_t log_receive(const journal::Message& message, uint64_t time, bool posted_in_pause);
+    uint32_t log_message(const journal::Message& message, bool is_receive, bool paused);
 
     // For the end of a blocking collective, which must be written next.
     void add_collective_number();
     void omit_message();
     bool is_defined(uint32_t communicator) const { return part_.contents.mpi.has_communicator(communicator); }
     bool is_in_call() const { return writer_.position().is_in_call(); }
-    bool is_unseen() const { return writer_.position().next_is_unseen; }
+    bool is_paused() const { return writer_.position().next_is_paused; }
     // False if a record on this communicator must be left out, which the archive then says.
     bool can_write(uint32_t communicator);
 

@@ -24,7 +24,7 @@ struct Request {
         unknown  // it was started, but not seen being made
     };
     Kind kind = nothing;
-    bool unseen = false;  // it began while recording was off
+    bool paused = false;  // it began while recording was off
     uint64_t id = 0;
     journal::Collective operation{};  // for a message, its communicator and its bytes as `sent`
     uint32_t object = 0;              // the communicator that it creates, or its window or file
@@ -51,8 +51,8 @@ public:
     const Request& track(const journal::MatchPosted& record);
 
     template <typename Record>
-    const Request& track(const Record& record, bool unseen) {
-        unseen_ = unseen;
+    const Request& track(const Record& record, bool paused) {
+        paused_ = paused;
         return track(record);
     }
 
@@ -86,7 +86,7 @@ private:
     // Another thread may be given a message's handle before the call that freed it has returned.
     std::multimap<uint64_t, uint32_t> communicators_of_matches_;
     Request received_match_;
-    bool unseen_ = false;
+    bool paused_ = false;
 
     // Open MPI gives one handle to all operations that complete at once. They end in the order they began.
     tsl::robin_map<uint64_t, uint32_t, HandleHash> newest_by_handle_;

@@ -27,17 +27,17 @@ public:
     // that freed it returns. So a request ends at the Enter of its call, and begins at the Leave.
     template <typename Record>
     void operator()(const Record& record) {
-        constexpr bool is_unseen = std::is_same_v<Record, journal::Unseen>;
+        constexpr bool is_paused = std::is_same_v<Record, journal::WhilePaused>;
         if constexpr (journal::Timed<Record>) past_the_end_ = record.time.ticks > end_;
-        if constexpr (is_unseen || std::is_same_v<Record, journal::Enter>) entered_ = record.time.ticks;
+        if constexpr (is_paused || std::is_same_v<Record, journal::Enter>) entered_ = record.time.ticks;
         if constexpr (ConcernsRequest<Record>) {
             time = frees_a_handle<Record> ? entered_ : record.time.ticks;
-            track = [record, unseen = unseen_](RequestTracker& tracker) {
-                return tracker.track(record, unseen);
+            track = [record, paused = paused_](RequestTracker& tracker) {
+                return tracker.track(record, paused);
             };
         }
         if constexpr (std::is_same_v<Record, journal::Gap>) follows_gap = true;
-        unseen_ = is_unseen;
+        paused_ = is_paused;
     }
 
     uint32_t location;
@@ -49,7 +49,7 @@ private:
     journal::StreamReader stream_;
     uint64_t end_;
     uint64_t entered_ = 0;
-    bool unseen_ = false;
+    bool paused_ = false;
     bool past_the_end_ = false;
 };
 
@@ -60,8 +60,8 @@ Requests::Requests(const journal::JournalReader& journal, uint64_t end,
     const size_t locations = journal.contents().locations.size();
     std::deque<RequestCursor> cursors;
     for (uint32_t location = 0; location < locations; ++location) {
-        const journal::WindowHeader window = journal.window_header(location);
-        if (window.uses_requests != 0 || window.magic == 0) cursors.emplace_back(journal, location, end);
+        const journal::BufferHeader buffer = journal.buffer_header(location);
+        if (buffer.uses_requests != 0 || buffer.magic == 0) cursors.emplace_back(journal, location, end);
     }
     if (cursors.size() < 2) return;
 

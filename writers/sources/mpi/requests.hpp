@@ -24,9 +24,9 @@ public:
 
     // To be called for each such record of the location, in order.
     template <ConcernsRequest Record>
-    const Request& resolve(const Record& record, bool unseen = false) {
+    const Request& resolve(const Record& record, bool paused = false) {
         if (!answers_) [[likely]]
-            return tracker_.track(record, unseen);
+            return tracker_.track(record, paused);
         return answer_ = answers_->next().value_or(Request{});
     }
 

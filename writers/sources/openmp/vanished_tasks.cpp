@@ -16,7 +16,7 @@ void VanishedTasks::find() {
          [&](uint32_t location, const journal::TaskCreate& record) {
              std::vector<bool>& bits = vanished_[location];
              // Generations are given out in order, so one that lies far ahead is damage.
-             if (record.generation > bits.size() + journal::window_size || record.generation >= most_bits)
+             if (record.generation > bits.size() + journal::buffer_size || record.generation >= most_bits)
                  return;
              if (record.generation >= bits.size()) bits.resize(record.generation + 1);
              bits[record.generation] = record.may_vanish;
