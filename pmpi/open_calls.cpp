@@ -33,7 +33,7 @@ Thread* omit(Thread& thread, const Function& function) try {
     has_omitted_calls = true;
     if (std::string_view(function.region.name) != "MPI_Finalize") return nullptr;
     const Undisturbed undisturbed;
-    define_omissions(thread.process().journal());
+    thread.process().journal().define(journal::CallsOmitted{thread.now().ticks});
     thread.process().journal().define(journal::MpiFinished{});
     return nullptr;
 } catch (const std::exception&) {
@@ -98,7 +98,7 @@ Thread* recorder_for_unusual(const Function& function, Name name, Caller caller)
 }
 
 void define_omissions(journal::JournalWriter& journal) {
-    if (has_omitted_calls) journal.define(journal::CallsOmitted{});
+    if (has_omitted_calls) journal.define(journal::CallsOmitted{0});
 }
 
 }  // namespace rankscope::mpi

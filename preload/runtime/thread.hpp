@@ -65,7 +65,7 @@ public:
     // Reads even those counters whose minimum interval has not passed, so that the totals are whole.
     void read_all_counters() {
         counters_->skip_interval();
-        boundary();
+        boundary(library);
     }
 
     // The two halves of reading the counters, for a caller that records their changes in its own way.

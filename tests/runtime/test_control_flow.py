@@ -37,7 +37,9 @@ def test_a_callback_stays_inside_its_call(job):
 
 @pytest.mark.parametrize("delay_us", [20, 150, 400, 700, 1000, 1300, 1700, 2500])
 def test_a_job_that_a_signal_handler_finalizes_is_complete(job, delay_us):
-    report_of(job, "finalize_in_handler", delay_us)
+    report, regions = report_of(job, "finalize_in_handler", delay_us)
+    if "MPI_Finalize" not in regions:
+        assert any("signal handler" in note for note in report["notes"])
 
 
 def test_a_handler_that_calls_mpi_and_returns_spoils_no_other_call(job):

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "writers/journal/codec/codec.hpp"
 
 namespace rankscope::journal {
@@ -79,7 +81,8 @@ struct RecordingPaused {
 struct CallsOmitted {
     static constexpr uint8_t kind = 63;
 
-    auto fields() { return std::tie(); }
+    uint64_t finalize_ticks;  // if MPI_Finalize was among them, or 0
+    auto fields() { return std::tie(finalize_ticks); }
 };
 
 using MpiDefinitions = Kinds<MpiStarted, MpiFinished, GroupDefinition, CommunicatorDefinition,
@@ -94,7 +97,7 @@ struct MpiContents {
     std::vector<ResourceDefinition> resources;
     std::vector<NameDefinition> names;  // in the order in which they were given
     bool paused = false;
-    bool omits_calls = false;  // for the converter only, so not among the fields
+    std::optional<CallsOmitted> omitted;  // for the converter only, so not among the fields
     auto fields() { return std::tie(started, finished, groups, communicators, resources, names, paused); }
 
     bool has_group(uint32_t id) const { return id < groups.size() && groups[id].id != 0; }
@@ -109,7 +112,7 @@ struct MpiContents {
     void add(MpiStarted definition) { started = std::move(definition); }
     void add(MpiFinished) { finished = true; }
     void add(RecordingPaused) { paused = true; }
-    void add(CallsOmitted) { omits_calls = true; }
+    void add(CallsOmitted definition) { omitted = definition; }
     void add(NameDefinition definition) {
         if (definition.is_window ? has_resource(definition.id, ResourceDefinition::window)
                                  : has_communicator(definition.id)) {

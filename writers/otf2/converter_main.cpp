@@ -42,8 +42,10 @@ bool is_stopped(pid_t process) try {
     return false;
 }
 
-// Beats until the socket closes. True if the process has asked for its journal to be converted.
-bool watch(pid_t process, const File& live) {
+enum class End { conversion_asked, socket_closed, died };
+
+// Beats until the socket closes.
+End watch(pid_t process, const File& live) {
     bool is_asked = false;
     for (bool runs = true;;) {
         pollfd socket{STDIN_FILENO, POLLIN, 0};
@@ -53,10 +55,11 @@ bool watch(pid_t process, const File& live) {
                 continue;
             }
             if (runs) journal::Heartbeat::write(live);
-            return is_asked;
+            // A process that is stopped closes nothing but by dying.
+            return is_asked ? End::conversion_asked : runs ? End::socket_closed : End::died;
         }
         // A child that was made by clone may keep the socket open.
-        if (kill(process, 0) != 0 && errno == ESRCH) return is_asked;
+        if (kill(process, 0) != 0 && errno == ESRCH) return is_asked ? End::conversion_asked : End::died;
         runs = !is_stopped(process);
         if (runs) journal::Heartbeat::write(live);
     }
@@ -100,11 +103,13 @@ int main(int argc, char** argv) try {
 
     const std::filesystem::path stem = argv[1];
     const pid_t process = std::stoi(argv[2]);
-    if (const File live = File::try_open(journal::live_file(stem), O_RDWR); !watch(process, live)) {
+    File live = File::try_open(journal::live_file(stem), O_RDWR);
+    if (const End end = watch(process, live); end != End::conversion_asked) {
         lock = File();
-        watch_without_socket(process, live);
+        if (end == End::socket_closed) watch_without_socket(process, live);
         return 0;
     }
+    live = File();
     take_signals_from_now_on();
 
     using journal::RunDirectory;

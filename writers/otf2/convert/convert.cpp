@@ -19,6 +19,9 @@ uint64_t last_record(const journal::JournalReader& journal) {
     const journal::ProcessHeader& header = journal.header();
     uint64_t end = std::max(journal.contents().process.start.ticks, header.stop_ticks);
     if (header.failure_ticks != 0) return std::max(end, header.failure_ticks);
+    // The time of an MPI_Finalize that has no records must not go to the call that it interrupted.
+    if (const auto& omitted = journal.contents().mpi.omitted; omitted && omitted->finalize_ticks != 0)
+        return std::max(end, omitted->finalize_ticks);
     if (header.exited != 0) return std::max(end, header.exit.ticks);
     for (uint32_t location = 0; location < journal.contents().locations.size(); ++location) {
         end = std::max(end, journal::StreamReader::last_time(journal, location));
@@ -50,7 +53,7 @@ Part describe(const journal::JournalReader& journal, uint64_t until) {
         part.contents.notes.emplace_back(
             "After MPI_Finalize, a rank was killed or left by _exit, so its exit status is not known.");
     }
-    if (part.contents.mpi.omits_calls) {
+    if (part.contents.mpi.omitted) {
         part.messages_complete = false;
         part.contents.notes.emplace_back(
             "The MPI calls of a signal handler that interrupted the tracer are left out.");
