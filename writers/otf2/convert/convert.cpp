@@ -56,7 +56,7 @@ Part describe(const journal::JournalReader& journal, uint64_t until) {
     if (part.contents.mpi.omitted) {
         part.messages_complete = false;
         part.contents.notes.emplace_back(
-            "The MPI calls of a signal handler that interrupted the tracer are left out.");
+            "The MPI calls of a signal handler that interrupted the tracer or malloc are left out.");
     }
     if (journal::keeps_totals(header.stop) && has_failed) {
         note_loss(part, "The totals end early, because the journal could not be written.");
