@@ -14,7 +14,8 @@ Launch Launch::from_environment() {
         const char* on_this_host = getenv(variables->ranks_on_host);
         launch.all_on_this_host = on_this_host != nullptr && on_this_host == std::to_string(launch.ranks);
     }
-    launch.run_id = journal::run_id(launch.ranks > 1 ? job_identity() : journal::random_name());
+    launch.alone = launch.is_fragment = launch.ranks == 1;
+    launch.run_id = journal::run_id(launch.alone ? journal::random_name() : job_identity());
     return launch;
 }
 
