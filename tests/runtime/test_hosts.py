@@ -97,7 +97,6 @@ def mpiexec(job, host_count):
     job.environment.update(MPICH)
     if host_count == 1:
         return ["mpiexec.mpich", "-n", 2]
-    job.environment.update(UCX_TLS="self,tcp", UCX_NET_DEVICES="lo")
     return ["mpiexec.mpich", "-launcher", "ssh", "-launcher-exec", stand_in_for_ssh(job), "-localhost", "127.0.0.1",
             "-hosts", "127.0.0.1,second", "-n", 2]
 
