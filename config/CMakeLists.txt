@@ -1,6 +1,7 @@
 add_library(rankscope_config STATIC
   config.cpp counters.cpp formula.cpp mpi.cpp openmp.cpp path.cpp ranges.cpp recording.cpp table.cpp
-  environment/job.cpp system/cpus.cpp system/installation.cpp system/kernel_files.cpp text/misspelling.cpp text/text.cpp)
+  environment/ancestors.cpp environment/job.cpp environment/slurm.cpp
+  system/cpus.cpp system/installation.cpp system/kernel_files.cpp text/misspelling.cpp text/text.cpp)
 target_link_libraries(rankscope_config PRIVATE external::toml fmt::fmt-header-only ${CMAKE_DL_LIBS})
 
 add_library(rankscope_symbols STATIC system/symbols/debug_files.cpp system/symbols/modules.cpp system/symbols/symbols.cpp)

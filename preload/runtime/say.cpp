@@ -7,7 +7,7 @@
 
 #include <memory>
 
-#include "config/environment/launcher_rank.hpp"
+#include "config/environment/launchers.hpp"
 #include "preload/runtime/launch.hpp"
 #include "preload/shim/interface.hpp"
 
@@ -29,7 +29,7 @@ void remove_at_exit(const std::string& path) {
 // The directory in which the job started is the one that all hosts are most likely to share.
 bool is_first_with(std::string_view cause) {
     const Launch launch = Launch::from_environment();
-    if (launch.ranks == 1) return true;
+    if (launch.alone) return launch.rank == 0;
     for (const char* directory : {rankscope_shim.start_directory, environment_value("TMPDIR", "/tmp")}) {
         const std::string mark = fmt::format("{}/.rankscope-said-{}-{:x}", directory, launch.run_id,
                                              XXH3_64bits(cause.data(), cause.size()));

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <ctime>
 
-#include "config/environment/launcher_rank.hpp"
+#include "config/environment/job.hpp"
 #include "preload/runtime/say.hpp"
 #include "preload/shim/interface.hpp"
 
@@ -45,7 +45,7 @@ void stop_job(const config::Error& error) {
         return;
     }
     // Rank 0 speaks for all, and the launcher then ends the others. They speak only if that does not happen.
-    if (launcher_rank() != 0) sleep(8);
+    if (this_job().rank != 0) sleep(8);
     std::fflush(nullptr);
     say(error.what());
     _exit(1);

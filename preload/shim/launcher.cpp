@@ -79,17 +79,34 @@ bool is_named(const char* name) {
     return strcspn(program, ".") == strlen(name) && strncmp(program, name, strlen(name)) == 0;
 }
 
+bool has_argument(const char* wanted) {
+    FILE* words = fopen("/proc/self/cmdline", "re");
+    if (words == nullptr) return false;
+    char* word = nullptr;
+    size_t size = 0;
+    bool found = false;
+    while (!found && getdelim(&word, &size, '\0', words) > 0) found = strcmp(word, wanted) == 0;
+    free(word);
+    fclose(words);
+    return found;
+}
+
+bool may_be_open_mpis() {
+    return is_named("mpirun") || is_named("mpiexec") || is_named("orterun") || is_named("prterun");
+}
+
 }  // namespace
 
+// Not those that start a shell or a script, whose commands each have their own directory and config.
 bool is_launcher() {
-    return is_named("mpirun") || is_named("mpiexec") || is_named("orterun") || is_named("prterun") ||
-           is_named("srun");
+    return may_be_open_mpis() || is_named("jsrun") || (is_named("srun") && !has_argument("--pty")) ||
+           (is_named("flux") && (has_argument("run") || has_argument("submit")));
 }
 
 void prepare_launch(const char* shim_path) {
     name_the_run();
     copy_the_config();
-    if (is_named("srun")) return;
+    if (!may_be_open_mpis()) return;
     for_each_forwarded([](const char* name, const char* alias) {
         const char* value = getenv(name);
         value != nullptr ? setenv(alias, value, 1) : unsetenv(alias);

@@ -7,7 +7,7 @@
 #include <cstdarg>
 #include <cstdio>
 
-#include "config/environment/launcher_rank.hpp"
+#include "config/environment/launchers.hpp"
 
 namespace rankscope::shim {
 

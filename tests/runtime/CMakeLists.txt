@@ -17,13 +17,6 @@ add_traced_program(rough_habits rough_habits.c MPI::MPI_C OpenMP::OpenMP_C Threa
 add_traced_program(traffic traffic.c MPI::MPI_C OpenMP::OpenMP_C)
 add_traced_program(worker_exit worker_exit.c MPI::MPI_C OpenMP::OpenMP_C Threads::Threads)
 
-function(add_test_library name source)
-  add_library(${name} SHARED ${source})
-  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
-  target_link_libraries(${name} PRIVATE ${ARGN})
-  set_target_properties(${name} PROPERTIES UNSANITIZED ON LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)
-endfunction()
-
 add_test_library(late_quota late_quota.c)
 add_test_library(newer_functions_plugin newer_functions.c MPI::MPI_C ${CMAKE_DL_LIBS})
 target_link_options(newer_functions_plugin PRIVATE LINKER:-z,now)

@@ -77,7 +77,7 @@ def test_conversion_can_be_left_to_a_parallel_recover(job):
 
 
 def test_two_programs_that_claim_one_rank_are_both_kept(job):
-    farm = [job.start([program("endings"), "until_told"], env={"PMI_RANK": rank, "PMI_SIZE": 2},
+    farm = [job.start([program("endings"), "until_told"], env={"PMI_RANK": rank, "PMI_SIZE": 2, "PALS_APID": 1},
                       stderr=subprocess.DEVNULL) for rank in range(2)]
     for task in farm:
         task.stdout.readline()

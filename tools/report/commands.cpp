@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 
-#include "config/environment/launcher_rank.hpp"
+#include "config/environment/job.hpp"
 #include "tools/options/path_option.hpp"
 #include "tools/report/analyse.hpp"
 #include "tools/report/compare/compare.hpp"
@@ -83,7 +83,7 @@ void run_report(Arguments& arguments, Prepare prepare) {
     const Prepared archive = prepare(arguments.directory, arguments.options.scratch);
     if (archive.keeper && !arguments.options.alone) {
         // No other process sees a temporary archive.
-        if (launcher_rank() != 0) return;
+        if (this_job().rank != 0) return;
         arguments.options.alone = true;
     }
     const std::optional<Report> report = analyse(archive.path, arguments.options);

@@ -13,7 +13,6 @@
 #include <utility>
 
 #include "config/environment/job.hpp"
-#include "config/environment/launcher_rank.hpp"
 #include "config/environment/variables.hpp"
 #include "writers/journal/file.hpp"
 #include "writers/run/run_claim.hpp"
@@ -47,14 +46,13 @@ void poll_until(const std::function<bool()>& done) {
 }  // namespace
 
 std::unique_ptr<ProcessGroup> ProcessGroup::join(const std::string& parent, const std::string& purpose) {
-    const LauncherVariables* launcher = launcher_variables();
-    // The one shell of `srun --pty` has Slurm's variables too, and would wait for others in vain.
-    if (launcher == nullptr || std::string_view(launcher->rank).starts_with("SLURM")) return nullptr;
-    const unsigned processes = launcher_ranks();
+    const Job& job = this_job();
+    const unsigned processes = job.ranks.value_or(1);
     if (processes < 2) return nullptr;
-    const std::string job = journal::run_id(fmt::format("{} {} {}", purpose, getuid(), job_identity()));
-    auto group = std::make_unique<ProcessGroup>(fmt::format("{}/.rankscope-scratch-{}", parent, job),
-                                                launcher_rank(), processes);
+    const std::string id = journal::run_id(
+        fmt::format("{} {} {}", purpose, getuid(), job.reach == Job::Reach::job ? job.identity : ""));
+    auto group = std::make_unique<ProcessGroup>(fmt::format("{}/.rankscope-scratch-{}", parent, id), job.rank,
+                                                processes);
     group->handshake();
     return group;
 }

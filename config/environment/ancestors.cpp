@@ -1,0 +1,58 @@
+#include "config/environment/ancestors.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "config/system/kernel_files.hpp"
+#include "config/text/text.hpp"
+
+namespace rankscope {
+
+std::optional<ProcessStatus> ProcessStatus::of(pid_t id) {
+    // The name is in brackets, and may hold anything.
+    const std::string line = kernel_setting(fmt::format("/proc/{}/stat", id));
+    const size_t name_start = line.find('(') + 1;
+    const size_t name_end = line.rfind(") ");
+    if (name_end == std::string::npos) return std::nullopt;
+    const std::vector<std::string> fields = split(line.substr(name_end + 2), ' ');
+    const auto field = [&](size_t number_in_manual) { return fields[number_in_manual - 3]; };
+    if (fields.size() < 20) return std::nullopt;
+    return ProcessStatus{.id = id,
+                         .name = line.substr(name_start, name_end - name_start),
+                         .parent = atoi(field(4).c_str()),
+                         .group = atoi(field(5).c_str()),
+                         .has_terminal = field(7) != "0",
+                         .start = field(22)};
+}
+
+bool ProcessStatus::has_variable(const std::string& variable) const {
+    const std::string all = '\0' + joined(kernel_lines(fmt::format("/proc/{}/environ", id)), "\n");
+    return all.find('\0' + variable + '=') != std::string::npos;
+}
+
+std::string ProcessStatus::argument(const std::string& option) const {
+    const std::vector<std::string> words = command_line(std::to_string(id));
+    const auto found = std::ranges::find(words, option);
+    return words.end() - found > 1 ? found[1] : "";
+}
+
+std::string ProcessStatus::identity() const {
+    struct stat container {};
+    stat("/proc/self/ns/pid", &container);
+    return fmt::format("{} {} {} {};", kernel_setting("/proc/sys/kernel/random/boot_id"), container.st_ino,
+                       id, start);
+}
+
+std::vector<ProcessStatus> ancestors() {
+    constexpr size_t most = 32;
+    std::vector<ProcessStatus> found;
+    for (auto next = ProcessStatus::of(getppid()); next && found.size() < most;
+         next = ProcessStatus::of(found.back().parent))
+        found.push_back(*next);
+    return found;
+}
+
+}  // namespace rankscope
