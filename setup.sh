@@ -3,10 +3,11 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-usage="usage: ./setup.sh demo|test|sanitize|lint|benchmark|packages
+usage="usage: ./setup.sh demo|test|cluster|sanitize|lint|benchmark|packages
 
   demo       trace the example and print its report
   test       run the tests
+  cluster    run the tests of clusters, with 200 runs in each (needs root)
   sanitize   run the tests under ASan and UBSan, and the threaded ones under TSan
   lint       run the formatters and linters
   benchmark  measure the overhead against EZTrace's
@@ -21,6 +22,7 @@ test_packages=(
     cpio g++-aarch64-linux-gnu qemu-system-arm
     clang gfortran libgmock-dev libgtest-dev libmpich-dev libomp-dev librapidcheck-dev mpich otf2-tools
     dpkg-dev environment-modules file g++-powerpc64le-linux-gnu git man-db qemu-user
+    bindfs iproute2 munge slurm-wlm
     chromium chromium-driver python3-selenium
     python3-hypothesis python3-mpi4py python3-otf2 python3-pytest
 )
@@ -83,6 +85,11 @@ test)
     build -DRANKSCOPE_TESTS=ON "${@:2}"
     ctest --test-dir build --output-on-failure
     /usr/bin/python3 -m pytest -q
+    ;;
+cluster)
+    install_missing "${build_packages[@]}" "${test_packages[@]}"
+    build -DRANKSCOPE_TESTS=ON
+    RANKSCOPE_RUNS=${RANKSCOPE_RUNS:-200} /usr/bin/python3 -m pytest -v tests/cluster
     ;;
 sanitize)
     install_missing "${build_packages[@]}" "${test_packages[@]}"
