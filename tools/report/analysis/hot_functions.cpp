@@ -1,6 +1,6 @@
 #include "tools/report/analysis/steps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "tools/report/analysis/steps.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/report/analysis/sections.hpp"
 #include "tools/report/model/ranking.hpp"

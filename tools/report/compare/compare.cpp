@@ -1,6 +1,6 @@
 #include "tools/report/compare/compare.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

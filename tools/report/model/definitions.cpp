@@ -1,6 +1,6 @@
 #include "tools/report/model/definitions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

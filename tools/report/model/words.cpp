@@ -1,6 +1,6 @@
 #include "tools/report/model/words.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "config/system/symbols/names.hpp"
 #include "writers/otf2/common/labels.hpp"

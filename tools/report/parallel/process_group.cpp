@@ -1,7 +1,7 @@
 #include "tools/report/parallel/process_group.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <otf2/OTF2_Definitions.h>
 
 #include <algorithm>

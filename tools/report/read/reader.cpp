@@ -1,6 +1,6 @@
 #include "tools/report/read/reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "tools/report/read/span_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

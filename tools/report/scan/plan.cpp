@@ -1,6 +1,6 @@
 #include "tools/report/scan/plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace rankscope::report {
 namespace {

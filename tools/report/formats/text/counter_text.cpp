@@ -1,6 +1,6 @@
 #include "tools/report/formats/text/counter_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tools/report/formats/formats.hpp"
 #include "tools/report/model/words.hpp"
