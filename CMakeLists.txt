@@ -32,6 +32,7 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 include(config/dependencies.cmake)
+include(pmpi/find_mpis.cmake)
 
 add_subdirectory(config)
 add_subdirectory(writers)
@@ -40,8 +41,6 @@ add_subdirectory(pmpi)
 add_subdirectory(tools)
 
 # For the example and the test programs.
-list(GET RANKSCOPE_MPICC 0 MPI_C_COMPILER)
-find_package(MPI REQUIRED COMPONENTS C)
 find_package(OpenMP REQUIRED COMPONENTS C CXX)
 
 add_subdirectory(examples)

@@ -1,6 +1,4 @@
-// Makes the wrappers from the table. This one source is compiled against each MPI's own header.
-
-#include <dlfcn.h>
+// Makes the wrappers from the table. This one source is compiled against a header of each ABI.
 
 #include "pmpi/files.hpp"
 #include "pmpi/lifetime.hpp"
@@ -128,21 +126,12 @@ tsl::robin_map<std::string_view, Row> make_table() {
     return table;
 }
 
-Library find_queries(void* handle) {
-    Library found{};
-#define QUERY(name) found.name = reinterpret_cast<decltype(found.name)>(dlsym(handle, "PMPI_" #name));
-    RANKSCOPE_MPI_QUERIES(QUERY)
-#undef QUERY
-    return found;
-}
-
 }  // namespace
 }  // namespace rankscope::mpi
 
-void* rankscope_wrap_mpi(const char* export_name, void* next, void* handle) {
+void* rankscope_wrap_mpi(const char* export_name, void* next) {
     using namespace rankscope::mpi;
     const rankscope::Undisturbed undisturbed;
-    if (library.Type_size_x == nullptr) library = find_queries(handle);
     static const auto& table = *new auto(make_table());
     const Name name = *export_name == 'P' ? profiling_name : standard_name;
     const Row& row = table.at(name == profiling_name ? export_name + 1 : export_name);

@@ -4,10 +4,9 @@
 #include <xxhash.h>
 
 #include <deque>
-#include <numeric>
 
+#include "pmpi/world.hpp"
 #include "preload/runtime/mutex.hpp"
-#include "preload/shim/interface.hpp"
 #include "writers/journal/codec/hash.hpp"
 
 namespace rankscope::mpi::communicators {
@@ -29,26 +28,6 @@ struct Registry {
 Registry& registry() {
     static auto* const instance = new Registry();
     return *instance;
-}
-
-// Empty if a member is not in MPI_COMM_WORLD.
-std::vector<int> world_ranks(MPI_Group group) {
-    int size = 0;
-    library.Group_size(group, &size);
-    std::vector<int> ranks(size);
-    std::vector<int> members(size);
-    std::iota(ranks.begin(), ranks.end(), 0);
-    MPI_Group world = MPI_GROUP_NULL;
-    library.Comm_group(MPI_COMM_WORLD, &world);
-    // Open MPI translates in quadratic time, even a group into itself.
-    if (group == world) {
-        members = ranks;
-    } else {
-        library.Group_translate_ranks(group, size, ranks.data(), world, members.data());
-    }
-    library.Group_free(&world);
-    if (std::find(members.begin(), members.end(), MPI_UNDEFINED) != members.end()) members.clear();
-    return members;
 }
 
 std::vector<journal::RankRange> as_runs(const std::vector<int>& members) {
@@ -116,16 +95,10 @@ uint32_t add(journal::JournalWriter& journal, MPI_Comm handle, journal::Origin o
     auto members_by = [&](auto query) {
         MPI_Group group = MPI_GROUP_NULL;
         query(handle, &group);
-        std::vector<int> members = world_ranks(group);
+        std::vector<int> members = world::ranks_of(group);
         library.Group_free(&group);
         return members;
     };
-    // With MPI 4's sessions, there may be communicators while there is no world to name their members by.
-    if (origin != journal::Origin::world && !find(MPI_COMM_WORLD).is_known()) {
-        rankscope_leave_untraced(Runtime::mpi,
-                                 "the program uses sessions without MPI_Init; its calls are only timed");
-        return journal::no_communicator;
-    }
     int is_inter = 0;
     library.Comm_test_inter(handle, &is_inter);
     const std::vector<int> local = members_by(library.Comm_group);
@@ -169,7 +142,7 @@ uint32_t add_deleted_file(journal::JournalWriter& journal, const std::string& pa
 }
 
 uint32_t add_group(journal::JournalWriter& journal, MPI_Group group) {
-    const std::vector<int> members = world_ranks(group);
+    const std::vector<int> members = world::ranks_of(group);
     const std::lock_guard lock(registry().mutex);
     return members.empty() ? 0 : define_group(journal, members);
 }

@@ -16,10 +16,13 @@ struct KnownType {
 };
 inline std::array<KnownType, 128> known_types;
 
-// Open MPI's predefined types are 512 bytes apart, and MPICH numbers its own in the lowest bits.
+// Open MPI's predefined types are 512 bytes apart, and the other ABIs number theirs in the lowest bits.
 inline KnownType& known_type_slot(MPI_Datatype type) {
-    return known_types[(std::is_pointer_v<MPI_Datatype> ? bits(type) / 512 : bits(type)) %
-                       known_types.size()];
+#ifdef RANKSCOPE_ABI_OPENMPI
+    return known_types[bits(type) / 512 % known_types.size()];
+#else
+    return known_types[bits(type) % known_types.size()];
+#endif
 }
 
 // Before any other thread may call MPI. If two share a slot, the later one keeps it.

@@ -2,11 +2,10 @@
 
 // The back end's own use of the MPI library. None of it communicates.
 
-#include <mpi.h>
-
 #include <algorithm>
 #include <cstdint>
 
+#include "pmpi/abi.hpp"
 #include "writers/journal/codec/codec.hpp"
 
 namespace rankscope::mpi {
@@ -15,15 +14,18 @@ namespace rankscope::mpi {
 // clang-format off
 #define RANKSCOPE_MPI_QUERIES(QUERY)                                                                     \
     QUERY(Type_size_x) QUERY(Comm_rank) QUERY(Comm_size) QUERY(Comm_group) QUERY(Comm_remote_group)      \
-    QUERY(Comm_test_inter) QUERY(Group_size) QUERY(Group_translate_ranks) QUERY(Group_free)              \
-    QUERY(Get_library_version) QUERY(Error_class) QUERY(Request_get_status) QUERY(File_get_position)     \
-    QUERY(Topo_test) QUERY(Cartdim_get) QUERY(Cart_shift) QUERY(Graph_neighbors_count)                   \
-    QUERY(Dist_graph_neighbors_count)
+    QUERY(Comm_test_inter) QUERY(Group_rank) QUERY(Group_size) QUERY(Group_translate_ranks)              \
+    QUERY(Group_free) QUERY(Get_library_version) QUERY(Error_class) QUERY(Request_get_status)            \
+    QUERY(Get_elements_x) QUERY(Test_cancelled) QUERY(Topo_test) QUERY(Cartdim_get) QUERY(Cart_shift)    \
+    QUERY(Graph_neighbors_count) QUERY(Dist_graph_neighbors_count)
+// A library may have no files or no sessions. These are called only after others of their kind.
+#define RANKSCOPE_OPTIONAL_MPI_QUERIES(QUERY) QUERY(File_get_position) QUERY(Group_from_session_pset)
 // clang-format on
 
 struct Library {
 #define QUERY(name) decltype(&::PMPI_##name) name;  // NOLINT(bugprone-macro-parentheses)
     RANKSCOPE_MPI_QUERIES(QUERY)
+    RANKSCOPE_OPTIONAL_MPI_QUERIES(QUERY)
 #undef QUERY
 };
 
@@ -35,8 +37,8 @@ inline int error_class(int code) {
     return found;
 }
 
-// The status is part of each library's ABI. Reading it directly saves two calls for each message.
-#if defined(OPEN_MPI)
+// Where the ABI fixes all of the status, reading it directly saves two calls for each message.
+#if defined(RANKSCOPE_ABI_OPENMPI)
 inline uint64_t bytes(const MPI_Status& status) {
     return status._ucount;
 }
@@ -47,7 +49,7 @@ inline bool was_cancelled(const MPI_Status& status) {
 inline void clear_size(MPI_Status& status) {
     status._ucount = status._cancelled = 0;
 }
-#elif defined(MPICH_VERSION)
+#elif defined(RANKSCOPE_ABI_MPICH)
 inline uint64_t bytes(const MPI_Status& status) {
     return uint64_t{static_cast<uint32_t>(status.count_hi_and_cancelled) >> 1} << 32 |
            static_cast<uint32_t>(status.count_lo);
@@ -59,7 +61,19 @@ inline void clear_size(MPI_Status& status) {
     status.count_lo = status.count_hi_and_cancelled = 0;
 }
 #else
-#error "This MPI has neither Open MPI's ABI nor MPICH's"
+inline uint64_t bytes(const MPI_Status& status) {
+    MPI_Count count = 0;
+    library.Get_elements_x(&status, MPI_BYTE, &count);
+    return static_cast<uint64_t>(std::max<MPI_Count>(count, 0));
+}
+inline bool was_cancelled(const MPI_Status& status) {
+    int cancelled = 0;
+    library.Test_cancelled(&status, &cancelled);
+    return cancelled != 0;
+}
+inline void clear_size(MPI_Status& status) {
+    status = {};
+}
 #endif
 
 // Only the status knows the true source, tag and size, so one is supplied if the caller ignores it.
@@ -74,7 +88,7 @@ private:
     MPI_Status* status_;
 };
 
-// Handles are pointers in one library and integers in the other.
+// Handles are pointers in some ABIs and integers in others.
 template <typename Object>
 uint64_t bits(Object object) {
     if constexpr (std::is_pointer_v<Object>) {

@@ -130,8 +130,8 @@ inline constexpr auto post_send_and_receive = [](Call& call, auto real, auto out
     MPI_Comm comm = from_end<1>(rest...);
     record_send(call, communicators::find(comm), count, type, destination, out_tag);
     record_receive_posted(call, from_end<3>(rest...), from_end<2>(rest...), comm, *from_end<0>(rest...));
-#if defined(MPICH_VERSION)
-    // MPICH leaves this request's status empty, so what it receives will never be known.
+#ifndef RANKSCOPE_ABI_OPENMPI
+    // MPICH leaves this request's status empty, under either ABI, so what it receives will never be known.
     call.record_request(journal::RequestEnded{call.returned(), handle(*from_end<0>(rest...)),
                                               journal::Outcome::freed, 0, 0, 0});
 #endif

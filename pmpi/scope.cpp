@@ -37,6 +37,12 @@ Treatment update(Thread& thread) {
     return is_over ? Treatment::dropped : Treatment::paused;
 }
 
+bool marks_start_or_end(const Function& function) {
+    if (function.group != Group::environment) return function.group == Group::lifetime;
+    const std::string_view name = function.region.name;
+    return name == "MPI_Session_init" || name == "MPI_Session_finalize";
+}
+
 }  // namespace
 
 Treatment configured_treatment(const Function& function) {
@@ -52,8 +58,7 @@ Treatment configured_treatment(const Function& function) {
 }
 
 Treatment restricted_treatment(Thread& thread, const Function& function) noexcept {
-    return function.group == Group::lifetime ? Treatment::recorded
-                                             : std::max(function.treatment, update(thread));
+    return marks_start_or_end(function) ? function.treatment : std::max(function.treatment, update(thread));
 }
 
 void start(Thread& thread, uint32_t rank, uint32_t ranks) {

@@ -150,16 +150,26 @@ constexpr auto work_end = [](const Call& call, auto... arguments) {
     return result;
 };
 
-constexpr auto barrier = [](const Call& call) {
+Word wait_in_barrier(const Call& call, const Region& region, auto... arguments) {
     Thread* thread = recorder();
-    if (thread == nullptr) return call();
-    enter_barrier(*thread, thread->site(regions::barrier, call.caller));
-    const Word result = call();
+    if (thread == nullptr) return call(arguments...);
+    enter_barrier(*thread, thread->site(region, call.caller));
+    const Word result = call(arguments...);
     leave(*thread);
     return result;
+}
+
+constexpr auto barrier = [](const Call& call) { return wait_in_barrier(call, regions::barrier); };
+
+// The other kinds are the barriers that GCC adds to a parallel region (0) or to worksharing (1).
+constexpr auto barrier_of_kind = [](const Call& call, Word kind) {
+    constexpr uint32_t explicit_kind = 2;
+    return wait_in_barrier(
+        call, static_cast<uint32_t>(kind) == explicit_kind ? regions::barrier : regions::implicit_barrier,
+        kind);
 };
 
-// No call marks the end of the block. Outside a team nothing may ever follow that would end it.
+// As a rule, no call marks the end of the block. Outside a team nothing may ever follow that would end it.
 constexpr auto single = [](const Call& call) {
     journal::Time time{};
     Thread* thread = start_work(call, regions::single, time);

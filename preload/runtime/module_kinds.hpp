@@ -12,14 +12,22 @@ inline bool starts_with_any(std::string_view text, std::initializer_list<std::st
                        [&](std::string_view start) { return text.starts_with(start); });
 }
 
-inline bool is_mpi_itself(std::string_view module) {
-    return starts_with_any(module, {"libmpi.so", "libmpich.so", "mca_", "libmca_", "libopen-"});
+// An MPI's library for Fortran or C++. Vendors add their compiler's name: libmpifort_gnu_123.so.
+inline bool is_mpi_binding(std::string_view module) {
+    return starts_with_any(module, {"libmpi_mpifh", "libmpi_usempi", "libmpi_cxx",          // Open MPI
+                                    "libmpi_ibm_mpifh", "libmpi_ibm_usempi",                // Spectrum MPI
+                                    "libmpifort", "libmpichf", "libmpicxx", "libmpichcxx",  // MPICH
+                                    "libmpi_ilp64"});                                       // Intel MPI
 }
 
-// An MPI's library for Fortran or C++.
-inline bool is_mpi_binding(std::string_view module) {
-    return starts_with_any(module, {"libmpi_mpifh", "libmpi_usempi", "libmpichfort", "libmpifort",
-                                    "libmpi_cxx", "libmpichcxx", "libmpicxx"});
+// The list is not simply "libmpi", with which a program's own library may begin too.
+inline bool is_mpi_itself(std::string_view module) {
+    const bool of_cray =
+        starts_with_any(module, {"libmpi_cray", "libmpi_gnu", "libmpi_intel", "libmpi_nvidia", "libmpi_aocc",
+                                 "libmpi_amd", "libmpi_gtl_", "libmpich_"});
+    return of_cray ||
+           starts_with_any(module, {"libmpi.so", "libmpich.so", "libmpi_abi.so", "libmpi_ibm.so",
+                                    "libmpiprofilesupport", "libopen_mpi", "libopen-", "mca_", "libmca_"});
 }
 
 inline bool is_openmp_runtime(std::string_view module) {
@@ -27,7 +35,7 @@ inline bool is_openmp_runtime(std::string_view module) {
 }
 
 inline bool is_back_end(std::string_view module) {
-    return module.starts_with("for-lib");
+    return module == "for-openmpi.so" || module == "for-mpich.so" || module == "for-mpi-abi.so";
 }
 
 inline bool is_shim_or_runtime_library(std::string_view module) {

@@ -8,6 +8,7 @@
 
 #include "preload/shim/imports.hpp"
 #include "preload/shim/mpi.hpp"
+#include "preload/shim/mpi_abi.hpp"
 
 namespace rankscope::shim {
 namespace {
@@ -16,8 +17,9 @@ namespace {
 bool is_in_runtime(const void* function) {
     Dl_info info;
     if (dladdr(function, &info) == 0) return false;
-    const char* name = basename(info.dli_fname);
-    if (strncmp(name, "libmpi.so", 9) == 0 || strncmp(name, "libmpich.so", 11) == 0) return true;
+    Dl_info mpi;
+    const void* signature = find_through(info.dli_fname, mpi_signature);
+    if (signature != nullptr && dladdr(signature, &mpi) != 0 && mpi.dli_fbase == info.dli_fbase) return true;
     char file[PATH_MAX];
     return realpath(info.dli_fname, file) != nullptr && strncmp(basename(file), "libgomp", 7) == 0;
 }

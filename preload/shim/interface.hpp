@@ -37,9 +37,13 @@ extern __thread rankscope::Thread* rankscope_thread __attribute__((tls_model("in
 extern __thread unsigned rankscope_openmp_copy __attribute__((tls_model("initial-exec")));
 // NOLINTEND(bugprone-dynamic-static-initializers)
 
+// This is a back end's, and is called first. It returns a symbol that `library` lacks, or null if all is
+// well.
+const char* rankscope_attach_mpi(void* library);
+
 // These two are the loaded libraries'. Given an export's name, and the function that the application
 // would have called without us, they return the function to call. `library` is the runtime's handle.
-void* rankscope_wrap_mpi(const char* name, void* next, void* library);
+void* rankscope_wrap_mpi(const char* name, void* next);
 void* rankscope_wrap_openmp(const char* name, void* next, void* library, unsigned copy);
 
 // This is the tracer's runtime library's. The reason completes "MPI is not traced, because".

@@ -12,6 +12,7 @@
 #include "preload/shim/absent.hpp"
 #include "preload/shim/interface.hpp"
 #include "preload/shim/lookup.hpp"
+#include "preload/shim/mpi_abi.hpp"
 #include "preload/shim/untraced.hpp"
 
 namespace rankscope::shim {
@@ -22,26 +23,37 @@ extern "C" Slot rankscope_mpi_slots[], rankscope_mpi_slots_end[];
 
 namespace {
 
-// Every true MPI has this function, and the shim does not.
-constexpr const char* signature = "PMPI_Initialized";
-
 // What a program gets that probes for a function by weak symbol, finds ours, and has no MPI.
 long absent_mpi() {
     return 16;  // an error code; MPI_ERR_OTHER in Open MPI
 }
 
 decltype(&rankscope_wrap_mpi) load_back_end(void* library) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/for-%s", rankscope_shim.private_directory, soname(library));
-    if (access(path, F_OK) != 0) {
-        leave_untraced(Runtime::mpi, "no back end fits this MPI (%s); build rankscope with this MPI's mpicc",
-                       soname(library));
-    } else if (void* back_end = dlopen(path, RTLD_NOW | RTLD_LOCAL)) {
-        return reinterpret_cast<decltype(&rankscope_wrap_mpi)>(dlsym(back_end, "rankscope_wrap_mpi"));
-    } else {
-        leave_untraced(Runtime::mpi, "its back end does not load: %s", dlerror());
+    const MpiAbi abi = abi_of(library);
+    if (abi.name == nullptr) {
+        leave_untraced(Runtime::mpi, "no back end fits this MPI (%s), which has %s", soname(library),
+                       abi.description);
+        return nullptr;
     }
-    return nullptr;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/for-%s.so", rankscope_shim.private_directory, abi.name);
+    if (access(path, F_OK) != 0) {
+        leave_untraced(Runtime::mpi,
+                       "no back end fits this MPI (%s); build rankscope with an MPI that has %s",
+                       soname(library), abi.description);
+        return nullptr;
+    }
+    void* back_end = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void* attach = back_end != nullptr ? dlsym(back_end, "rankscope_attach_mpi") : nullptr;
+    if (attach == nullptr) {
+        leave_untraced(Runtime::mpi, "its back end does not load: %s", dlerror());
+        return nullptr;
+    }
+    if (const char* lacking = reinterpret_cast<decltype(&rankscope_attach_mpi)>(attach)(library)) {
+        leave_untraced(Runtime::mpi, "this MPI (%s) lacks %s", soname(library), lacking);
+        return nullptr;
+    }
+    return reinterpret_cast<decltype(&rankscope_wrap_mpi)>(dlsym(back_end, "rankscope_wrap_mpi"));
 }
 
 // The MPI that the exports lead to, once one of them has been called.
@@ -58,7 +70,7 @@ void bind_all_mpi(void* library) {
     const auto wrap = load_back_end(library);
     for (Slot* slot = rankscope_mpi_slots; slot != rankscope_mpi_slots_end; ++slot) {
         void* next = next_of(slot->name, library);
-        if (next != nullptr) slot->point_at(wrap != nullptr ? wrap(slot->name, next, library) : next);
+        if (next != nullptr) slot->point_at(wrap != nullptr ? wrap(slot->name, next) : next);
     }
 }
 
@@ -76,7 +88,7 @@ bool is_mpi_export(const char* name) {
 
 void* bind_mpi(Slot& slot, const void* caller) {
     if (__atomic_load_n(&bound_library, __ATOMIC_ACQUIRE) == nullptr) {
-        if (void* library = library_at(find_next(signature, caller))) {
+        if (void* library = library_at(find_next(mpi_signature, caller))) {
             withdraw_absent({rankscope_mpi_slots, rankscope_mpi_slots_end}, library);
             bind_all_mpi(library);
             __atomic_store_n(&bound_library, library, __ATOMIC_RELEASE);
@@ -89,12 +101,12 @@ void* export_leading_to(const char* name, const void* function) {
     void* ours = dlsym(library_at(&rankscope_shim), name);
     if (!is_ours(ours)) return nullptr;
     void* library = __atomic_load_n(&bound_library, __ATOMIC_ACQUIRE);
-    if (library == nullptr) library = library_at(find_next(signature, function));
+    if (library == nullptr) library = library_at(find_next(mpi_signature, function));
     return library != nullptr && next_of(name, library) == function ? ours : nullptr;
 }
 
 void look_for_linked_mpi() {
-    if (dlsym(RTLD_NEXT, signature) != nullptr)
+    if (dlsym(RTLD_NEXT, mpi_signature) != nullptr)
         withdraw_absent({rankscope_mpi_slots, rankscope_mpi_slots_end}, RTLD_NEXT);
     dlerror();
 }

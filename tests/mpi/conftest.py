@@ -1,47 +1,61 @@
-"""Runs each test under each MPI that has a back end."""
+"""Runs each test under each MPI."""
 
 import shutil
-from pathlib import Path
 
 import pytest
-from support.job import BUILD, MPICH, program
+from libraries import CONDA, LIBRARIES
+from support.job import ROOT, program
 
 
 class Mpi:
-    def __init__(self, job, soname, mpicc, library):
-        self.job, self.soname, self.mpicc, self.library = job, soname, Path(mpicc), library
-        self.is_open_mpi = soname.startswith("libmpi.so.4")
+    def __init__(self, job, library, programs):
+        if not shutil.which(library.mpirun):
+            pytest.skip(f"there is no {library.mpirun}")
+        self.job, self.library, self.programs = job, library, programs
+        job.environment.update(library.environment)
 
-    def tool(self, name):
-        """A program of this MPI's, such as mpirun."""
-        path = self.mpicc.with_name(self.mpicc.name.replace("mpicc", name))
-        if not shutil.which(path):
-            pytest.skip(f"there is no {path}")
+    def compile(self, *arguments):
+        self.job.run([*self.library.c, "-g", "-D_GNU_SOURCE", f"-I{ROOT}", *arguments], preload=False)
+
+    def program(self, name):
+        if not CONDA:
+            return program(f"{name}-{self.library.name}")
+        path = self.programs / f"{name}-{self.library.name}"
+        if not path.exists():
+            self.compile("-O2", "-pthread", ROOT / f"tests/mpi/{name}.c", "-o", path)
         return path
+
+    def mpirun(self, ranks, *command):
+        return [self.library.mpirun, "-n", ranks, *command]
 
     def command(self, name, *arguments, ranks=2):
         if ranks == 1:
             # On a busy machine, each poll would give away a whole time slice.
             self.job.environment["OMPI_MCA_mpi_yield_when_idle"] = "0"
-        return [self.tool("mpirun"), "-n", ranks, program(f"{name}-{self.soname}"), *arguments]
+        return self.mpirun(ranks, self.program(name), *arguments)
+
+    def run(self, name, *arguments, ranks=2, **options):
+        result = self.job.result = self.job.run(self.command(name, *arguments, ranks=ranks), timeout=60, **options)
+        if "lacks:" in result.stdout:
+            pytest.skip(f"this MPI {result.stdout.splitlines()[0]}")
+        return result
 
     def trace(self, name, *arguments, ranks=2):
-        archive = self.job.trace(self.command(name, *arguments, ranks=ranks), timeout=60)
-        if "lacks:" in self.job.result.stdout:
-            pytest.skip(f"this MPI {self.job.result.stdout.splitlines()[0]}")
-        return archive
+        self.run(name, *arguments, ranks=ranks)
+        return self.job.archive()
 
 
-MPIS = [line.split("\t") for line in (BUILD / "tests/mpis").read_text().splitlines()]
+@pytest.fixture(scope="session")
+def programs(tmp_path_factory):
+    return tmp_path_factory.mktemp("programs")
 
 
-@pytest.fixture(params=MPIS, ids=[soname for soname, _, _ in MPIS])
-def mpi(request, job):
-    job.environment.update(MPICH)
-    return Mpi(job, *request.param)
+@pytest.fixture(params=LIBRARIES, ids=lambda library: library.name)
+def mpi(request, job, programs):
+    return Mpi(job, request.param, programs)
 
 
 @pytest.fixture
-def one_mpi(job):
+def one_mpi(job, programs):
     """For what does not depend on the library."""
-    return Mpi(job, *MPIS[0])
+    return Mpi(job, LIBRARIES[0], programs)

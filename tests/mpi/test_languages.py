@@ -1,4 +1,5 @@
 import importlib.util
+import re
 import shutil
 import sys
 
@@ -8,15 +9,23 @@ from support.binaries import exports
 from support.job import ROOT, SHIM, line_of, mpirun
 
 SOURCE = "tests/mpi/languages.F90"
+NEWER_LOCAL_CALLS = (r"Abi_\w+|\w+_(to|from)int|Remove_error_\w+|Status_[gs]et_\w+|Get_hw_resource_info|Type_get_value_index|"
+                     r"\w+_attach_buffer(_c)?|\w+_iflush(_buffer)?")
 
 
 @pytest.mark.parametrize("binding", ["HEADER", "MODULE", "F08"])
 def test_fortran_calls_are_recorded_once_at_the_users_line(mpi, job, binding):
-    if not shutil.which("gfortran"):
-        pytest.skip("there is no gfortran")
-    job.run([mpi.mpicc, "-c", ROOT / "tests/mpi/barrier_from_c.c"], preload=False)
-    job.run([mpi.tool("mpifort"), "-g", "-O2", f"-D{binding}", ROOT / SOURCE, "barrier_from_c.o"], preload=False)
-    archive = job.trace([mpi.tool("mpirun"), "-n", 2, "./a.out"])
+    if binding not in mpi.library.bindings:
+        pytest.skip("this MPI has no such binding")
+    if not shutil.which("gfortran") or not shutil.which(mpi.library.fortran[0]):
+        pytest.skip(f"there is no gfortran, or no {mpi.library.fortran[0]}")
+    mpi.compile("-c", ROOT / "tests/mpi/barrier_from_c.c")
+    job.run([*mpi.library.fortran, "-g", "-O2", f"-D{binding}", ROOT / SOURCE, "barrier_from_c.o"], preload=False)
+    archive = job.trace(mpi.mpirun(2, "./a.out"))
+    report = job.report()
+    assert report["run"]["complete"] and (report["messages"]["count"], report["messages"]["bytes"]) == (2, 24)
+    assert [(site["file"].rpartition("/")[2], site["line"]) for site in report["call_sites"] if site["name"] == "MPI_Send"] == [
+        ("languages.F90", line_of(SOURCE, "call MPI_Send("))]
     assert archive.messages_complete and sorted(archive.receives()) == [(0, 1, 5, 12), (1, 0, 5, 12)]
     assert [event.size_sent for event in archive.of("MpiCollectiveEnd", rank=0)] == [0, 12, 0, 0]
     enters = archive.of("Enter", rank=0)
@@ -53,7 +62,8 @@ def functions_of(library):
 
 
 def test_every_function_of_the_library_is_interposed(mpi):
-    theirs = functions_of(mpi.library)
+    theirs = functions_of(mpi.library.file)
     assert len(theirs) > 800
-    # Programs without MPI probe for these by weak symbol.
-    assert theirs - functions_of(SHIM) == {"MPI_Initialized", "PMPI_Initialized", "MPI_Finalized", "PMPI_Finalized"}
+    left_out = theirs - functions_of(SHIM)
+    assert {"MPI_Initialized", "MPI_Finalized"} <= left_out  # programs without MPI probe for these by weak symbol
+    assert not [name for name in left_out if not re.fullmatch(f"P?MPI_(Initialized|Finalized|{NEWER_LOCAL_CALLS})", name)]

@@ -22,7 +22,16 @@ ENTRY_POINT = r"GOMP_\w+|omp_\w+_lock\w*"
 def test_every_entry_point_of_libgomp_is_interposed_or_left_out_on_purpose():
     theirs = exports(runtime_of(built("teams", "gcc")), ENTRY_POINT)
     left_out = {name for name in theirs if any(re.fullmatch(pattern, name) for pattern in LEFT_OUT)}
-    assert exports(SHIM, ENTRY_POINT) == theirs - left_out
+    assert exports(SHIM, ENTRY_POINT) == (theirs - left_out) | exports(program("newer-libgomp.so"), ENTRY_POINT)
+
+
+def test_barriers_of_the_newest_gcc_are_waits_of_their_kind(job):
+    archive = check_openmp(job.trace([program("newer-gcc")]))
+    assert constructs(archive) == {"parallel": 2, "single": 2, "single sblock": 1, "barrier": 2, "implicit barrier": 6}
+    regions = {region["name"].partition(" @")[0]: region for region in job.report()["regions"]}
+    assert regions["!$omp single sblock"]["time_s"] < 0.1
+    waits = [finding for finding in job.report()["findings"] if finding["kind"] == "omp_barrier"]
+    assert 0.1 < sum(wait["cost_s"] for wait in waits) < 0.3
 
 
 @both_compilers

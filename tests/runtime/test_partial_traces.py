@@ -6,12 +6,12 @@ import subprocess
 import sys
 
 import pytest
-from support.job import BUILD, MPICH, ROOT, SHIM, mpirun, program, said
+from support.job import BUILD, ROOT, SHIM, mpirun, program, said
 from support.sanitizer import preload, skip_if_sanitized
 
 
-def build(job, *options, compiler="gcc", wrapper="mpicc"):
-    subprocess.run(["env", f"OMPI_CC={compiler}", wrapper, "-g", "-fopenmp", ROOT / "tests/runtime/late_rank.c",
+def build(job, *options, compiler="gcc"):
+    subprocess.run(["env", f"OMPI_CC={compiler}", "mpicc", "-g", "-fopenmp", ROOT / "tests/runtime/late_rank.c",
                     *options, "-o", "app"], cwd=job.directory, check=True)
 
 
@@ -36,7 +36,6 @@ def check_without_mpi(job, reason):
     assert found["time"]["mpi_s"] is None and found["time"]["computation_s"] is None
     kinds = {finding["kind"] for finding in found["findings"]}
     assert "omp_barrier" in kinds and "idle_threads" not in kinds
-    return found
 
 
 def check_without_openmp(job, reason):
@@ -52,15 +51,6 @@ def test_mpi_without_a_back_end(job):
     assert len([line for line in said(result) if "MPI is not traced" in line]) == 1
     check_without_mpi(job, "no back end fits")
     assert sorted(os.listdir(job.directory)) == ["app", "lib", "trace"]
-
-
-def test_mpi_by_sessions_only(job):
-    if not (BUILD / "lib/rankscope/for-libmpich.so.12").exists():
-        pytest.skip("needs MPICH")
-    build(job, "-DWITH_SESSION", wrapper="mpicc.mpich")
-    job.run(["mpiexec.mpich", "-n", 2, "./app"], env=MPICH)
-    found = check_without_mpi(job, "sessions")
-    assert [region["calls"] for region in found["regions"] if region["name"] == "MPI_Barrier"] == [4]
 
 
 def test_mpi_linked_statically(job):

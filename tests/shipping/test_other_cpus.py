@@ -32,7 +32,7 @@ def test_the_shims_jumps_keep_all_arguments(cpu, tmp_path):
                 *shim.glob("*.cpp"), shim / "exports.S", "-o", tmp_path / "librankscope.so")
     compile_for(triple, "-shared", "-fPIC", "-Wl,-soname,libmpi.so", HERE / "stand_in_runtime.c", "-o",
                 tmp_path / "libmpi.so")
-    for name in ("for-libmpi.so", "librankscope-runtime.so"):
+    for name in ("for-openmpi.so", "librankscope-runtime.so"):
         shutil.copy(tmp_path / "libmpi.so", private / name)
     compile_for(triple, "-fopenmp", HERE / "emulated.c", tmp_path / "libmpi.so", "-o", tmp_path / "app")
 

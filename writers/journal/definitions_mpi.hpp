@@ -109,7 +109,7 @@ struct MpiContents {
         return has_resource(id) && resources[id].type == type;
     }
 
-    void add(MpiStarted definition) { started = std::move(definition); }
+    void add(MpiStarted definition) { started = std::move(definition), finished = false; }
     void add(MpiFinished) { finished = true; }
     void add(RecordingPaused) { paused = true; }
     void add(CallsOmitted definition) { omitted = definition; }

@@ -56,8 +56,8 @@ enum class Role : uint8_t {
 };
 
 inline Role start_or_end_role(std::string_view call) {
-    if (call == "MPI_Init" || call == "MPI_Init_thread") return Role::init;
-    return call == "MPI_Finalize" ? Role::finalize : Role::other;
+    if (call == "MPI_Init" || call == "MPI_Init_thread" || call == "MPI_Session_init") return Role::init;
+    return call == "MPI_Finalize" || call == "MPI_Session_finalize" ? Role::finalize : Role::other;
 }
 
 struct Place {

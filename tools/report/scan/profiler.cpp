@@ -143,7 +143,40 @@ void Profiler::begin_phase() {
 
 void Profiler::end_phase() {
     if (std::exchange(phase_has_ended_, true) || !phase_has_begun_) return;
-    for (RowTotals& row : rows_) row.in_phase += row.exclusive, row.calls_in_phase += row.calls;
+    at_phase_end_.clear();
+    for (RowTotals& row : rows_) {
+        row.in_phase += row.exclusive, row.calls_in_phase += row.calls;
+        at_phase_end_.emplace_back(row.exclusive, row.calls);
+    }
+}
+
+void Profiler::resume_phase() {
+    totals_.finalize_begin = 0;
+    if (!is_master_ || now_ > phase_.end) return;
+    phase_has_ended_ = false;
+    next_split_ = 0;
+    for (size_t row = 0; row < at_phase_end_.size(); ++row) {
+        rows_[row].in_phase -= at_phase_end_[row].first;
+        rows_[row].calls_in_phase -= at_phase_end_[row].second;
+    }
+}
+
+// Sessions may overlap or follow each other. The phase is from the first start to the last end.
+void Profiler::enter_start_or_end(Frame& frame) {
+    if (frame.role == Role::init) {
+        ++open_starts_;
+        if (totals_.finalize_begin != 0) resume_phase();
+        return;
+    }
+    // What another thread than the master has started is a session within the master's phase.
+    const bool is_last = open_starts_ <= (is_master_ ? 1U : 0U);
+    if (open_starts_ != 0) --open_starts_;
+    if (!is_last) {
+        frame.role = Role::other;
+        return;
+    }
+    totals_.finalize_begin = now_;
+    if (is_master_) end_phase();
 }
 
 void Profiler::metric(uint32_t metric, uint8_t count, const OTF2_Type* types,

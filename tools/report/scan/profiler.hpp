@@ -34,10 +34,8 @@ public:
         if (is_chosen(now_)) rows_[row].calls += calls;
         ++hints_[row].depth;
         totals_.last_row = row;
-        if (definition.role == Role::finalize) [[unlikely]] {
-            totals_.finalize_begin = now_;
-            if (is_master_) end_phase();
-        }
+        if (definition.role == Role::init || definition.role == Role::finalize) [[unlikely]]
+            enter_start_or_end(stack_.back());
     }
     [[gnu::always_inline]] void leave(Ticks time, uint32_t region) {
         if (stack_.empty() || stack_.back().region != region) [[unlikely]]
@@ -153,8 +151,10 @@ private:
     void book_in_parts(Ticks time, uint32_t row);
     void book_across_phase(Ticks time, uint32_t row);
     void book_flush(Ticks stop);
+    void enter_start_or_end(Frame& frame);
     void begin_phase();
     void end_phase();
+    void resume_phase();
     Successor look_up(Successor wanted);
     uint32_t intern(const RowTotals& row, Activity activity);
     uint32_t row_until(Point to);
@@ -197,6 +197,8 @@ private:
     TimeSpan phase_{0, plan_.phase_limit};  // a master finds its own as it goes
     bool phase_has_begun_ = true;
     bool phase_has_ended_ = false;
+    std::vector<std::pair<Ticks, uint64_t>> at_phase_end_;  // by row: its time and its calls
+    uint32_t open_starts_ = 0;                              // MPI_Init and sessions
     std::deque<Flush> coming_flushes_;
     Ticks next_split_ = 0;  // neither a flush nor an end of the phase comes earlier
 

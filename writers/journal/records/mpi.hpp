@@ -321,6 +321,14 @@ struct CollectiveNumber {
     auto fields() { return std::tie(number); }
 };
 
+// Apart from MPI_Init and MPI_Finalize, sessions have started MPI or kept it going, or the last has ended it.
+struct SessionsChanged {
+    static constexpr uint8_t kind = 46;
+    Time time;
+    bool are_open;
+    auto fields() { return std::tie(time, are_open); }
+};
+
 // These are kept even while recording is off, so that later messages and requests can be matched.
 using MatchingRecords = Kinds<Sent, Received, SendPosted, ReceivePosted, CollectivePosted, NothingPosted,
                               RequestEnded, MessageOmitted, RequestPrepared, RequestStarted, RequestFreed,
@@ -328,7 +336,7 @@ using MatchingRecords = Kinds<Sent, Received, SendPosted, ReceivePosted, Collect
 using CollectiveRecords = Kinds<CollectiveDone, CommunicatorsChanged, NeighboursExchanged>;
 using OtherMpiRecords = Kinds<WhilePaused, RecordingSwitched, FoldedPolls, FoldedCounter, TransferPosted,
                               WindowAccessed, WindowChanged, FileOpened, FileDropped, FileSought,
-                              FileAccessBegun, FileAccessEnded, CollectiveNumber>;
+                              FileAccessBegun, FileAccessEnded, CollectiveNumber, SessionsChanged>;
 using MpiRecords = decltype(MatchingRecords() + CollectiveRecords() + OtherMpiRecords());
 
 // If such a record is left out, the archive must say that its communication is incomplete.

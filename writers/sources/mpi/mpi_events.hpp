@@ -30,6 +30,7 @@ private:
     void write(const journal::CommunicatorsChanged& record);
     void write(const journal::NeighboursExchanged& record);
     void write(const journal::RecordingSwitched& record);
+    void write(const journal::SessionsChanged&) {}
     void write(const journal::MessageOmitted&) { omit_message(); }
     void write(const journal::CollectiveNumber& record) { collective_number_ = record.number; }
 

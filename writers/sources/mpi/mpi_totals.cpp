@@ -6,9 +6,14 @@ namespace rankscope::totals {
 
 // Only MPI_Init and MPI_Finalize change two communicators at once.
 void MpiTotals::take(const journal::CommunicatorsChanged& record) {
-    if (record.second == journal::no_communicator) return;
-    if (record.created) {
-        totals_.init_end = record.time.ticks;
+    if (record.second != journal::no_communicator) start_or_end(record.created, record.time);
+}
+
+// With sessions there may be several of each. The phase is from the first start to the last end.
+void MpiTotals::start_or_end(bool starts, journal::Time time) {
+    if (starts) {
+        if (totals_.init_end == 0) totals_.init_end = time.ticks;
+        totals_.finalize_begin = 0;
     } else {
         totals_.finalize_begin =
             totals_.position.open.empty() ? totals_.now : totals_.position.open.back().since;

@@ -15,6 +15,7 @@ public:
     MpiTotals(Accumulator& sums, PeerGroup peer_group) : sums_(sums), peer_group_(std::move(peer_group)) {}
 
     void take(const journal::CommunicatorsChanged& record);
+    void take(const journal::SessionsChanged& record) { start_or_end(record.are_open, record.time); }
     void take(const journal::RecordingSwitched& record) {
         sums_.switch_recording(record.time.ticks, record.on);
     }
@@ -45,6 +46,7 @@ private:
                               journal::FileDropped, journal::FileSought, journal::FileAccessEnded,
                               journal::CollectiveNumber> auto) {}
 
+    void start_or_end(bool starts, journal::Time time);
     void send(const journal::Message& message);
     void move(Volume volume, uint64_t bytes);
 
