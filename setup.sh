@@ -23,7 +23,7 @@ test_packages=(
     clang gfortran libgmock-dev libgtest-dev libmpich-dev libomp-dev librapidcheck-dev mpich otf2-tools
     dpkg-dev environment-modules file g++-powerpc64le-linux-gnu git man-db qemu-user
     bindfs iproute2 munge slurm-wlm
-    chromium chromium-driver python3-selenium
+    chromium chromium-driver python3-selenium strace
     python3-hypothesis python3-mpi4py python3-otf2 python3-pytest
 )
 lint_packages=(clang-format clang-tidy flake8 mypy node-typescript shellcheck)

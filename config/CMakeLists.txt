@@ -5,4 +5,4 @@ add_library(rankscope_config STATIC
 target_link_libraries(rankscope_config PRIVATE external::toml fmt::fmt-header-only ${CMAKE_DL_LIBS})
 
 add_library(rankscope_symbols STATIC system/symbols/debug_files.cpp system/symbols/modules.cpp system/symbols/symbols.cpp)
-target_link_libraries(rankscope_symbols PUBLIC fmt::fmt-header-only PRIVATE external::dw)
+target_link_libraries(rankscope_symbols PUBLIC fmt::fmt PRIVATE external::dw)

@@ -24,7 +24,7 @@ journal::MpiStarted describe_world() {
 // Sessions may start MPI again and again. Settings and measurements count from the first time.
 void define_start(Thread& thread) {
     const journal::MpiStarted started = describe_world();
-    thread.process().journal().define(started);
+    thread.process().define_rank(started);
     if (was_started.exchange(true)) return;
     thread.process().placement().start_afresh(thread.location());
     learn_common_types();
@@ -45,14 +45,8 @@ bool has_started() {
     return was_started;
 }
 
-// A process that dies inside MPI_Init is a rank all the same.
 void record_attempt(Call& call) {
-    if (was_started) return;
-    call.thread().off_the_hot_path([&] {
-        Process& process = call.thread().process();
-        process.journal().define(journal::MpiStarted{process.launch().rank, process.launch().ranks, ""});
-        process.directory().raise_flag(journal::RunDirectory::mpi_flag);
-    });
+    if (!was_started) call.thread().off_the_hot_path([&] { call.thread().process().begin_mpi_init(); });
 }
 
 void record_start(Call& call) {
@@ -68,7 +62,6 @@ void record_start(Call& call) {
     scope::announce_start(call.thread());
 }
 
-// MPI_Finalize mostly waits, so the converter can load meanwhile.
 void prepare_for_end(Call& call) {
     call.thread().off_the_hot_path([&] {
         call.thread().process().modules().copy_replaced_files();

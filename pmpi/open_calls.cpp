@@ -52,7 +52,7 @@ bool is_on_signal_stack_without(uintptr_t frame) {
 bool end_abandoned_calls(Thread& thread, Caller caller) {
     EarlierCall earlier{};
     const journal::Time start = thread.now();
-    thread.without_a_record([&] {
+    thread.run_own_work_untimed([&] {
         for (auto& calls = thread.state<OpenCalls>(); calls.depth != 0; --calls.depth) {
             const uintptr_t stack = calls.innermost() & ~OpenCalls::without_enter;
             earlier = look_for_earlier_call(caller, stack, thread.process().modules());
@@ -85,7 +85,7 @@ Thread* recorder_for_unusual(const Function& function, Name name, Caller caller)
     if (calls.depth == 0) return thread->is_idle_worker() ? thread->with_safe_location() : thread;
 
     bool is_callback = false;
-    thread->without_a_record([&] {
+    thread->run_own_work_untimed([&] {
         is_callback =
             comes_from_callback(function, name, thread->process().modules().name_at(caller.return_address));
     });

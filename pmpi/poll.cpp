@@ -6,7 +6,7 @@ namespace rankscope::mpi {
 
 void PollRun::set_clock_rate(double ns_per_tick) {
     tight_ticks = static_cast<uint64_t>(1e3 / ns_per_tick);
-    stretch_ticks = static_cast<uint64_t>(50e6 / ns_per_tick);
+    batch_ticks = static_cast<uint64_t>(50e6 / ns_per_tick);
 }
 
 void PollRun::begin(journal::StreamWriter& stream, uint64_t started) {
@@ -45,7 +45,7 @@ void PollRun::read_counters(Thread& thread, uint64_t now) {
     const bool is_in_a_row = is_last_in(thread.location().stream);
     // Counters that change all the time must be read on both sides of every poll.
     time_all_until_ = std::max(time_all_until_, now + 1);
-    if (is_in_a_row && site_count_ > 0 && now < stretch_end_)
+    if (is_in_a_row && site_count_ > 0 && now < batch_end_)
         return fold_counters(thread, now, sites_[0].id, false);
 
     thread.take_counter_changes(now, [&](uint32_t member, int64_t difference) {
@@ -66,13 +66,13 @@ void PollRun::add_timed(Thread& thread, Site& site, uint64_t started) {
 
 void PollRun::add_record(Thread& thread, uint32_t site_id, uint64_t started) {
     const uint64_t returned = std::max(thread.now().ticks, started);
-    if (started >= stretch_end_ || site_count_ == sites_.size()) site_count_ = counter_count_ = 0;
-    const bool begins_stretch = site_count_ == 0;
-    if (begins_stretch) stretch_end_ = started + stretch_ticks;
+    if (started >= batch_end_ || site_count_ == sites_.size()) site_count_ = counter_count_ = 0;
+    const bool begins_batch = site_count_ == 0;
+    if (begins_batch) batch_end_ = started + batch_ticks;
     last_was_timed_ = true;
-    const auto cells = append(
-        thread,
-        journal::FoldedPolls{{started}, site_id, begins_stretch, {1}, {returned - started}, {returned}});
+    const auto cells =
+        append(thread,
+               journal::FoldedPolls{{started}, site_id, begins_batch, {1}, {returned - started}, {returned}});
     // The first poll from a site is often slow, so the next is timed too.
     if (cells) sites_[site_count_++] = {site_id, 1, 0, *cells};
     if (thread.counters_may_have_changed(returned)) fold_counters(thread, returned, site_id, true);

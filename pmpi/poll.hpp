@@ -32,7 +32,7 @@ public:
         Site* site = sites_.data();
         const Site* const end = site + site_count_;
         while (site != end && site->id != site_id) ++site;
-        if (site == end || started >= stretch_end_) [[unlikely]]
+        if (site == end || started >= batch_end_) [[unlikely]]
             return false;
 
         last_was_timed_ = started < time_all_until_ || --site->until_timed == 0;
@@ -80,7 +80,7 @@ private:
     // A prime, so that it does not keep step with work that MPI does in every 8th or 16th poll.
     static constexpr uint32_t timed_one_in = 17;
     static inline uint64_t tight_ticks = 0;
-    static inline uint64_t stretch_ticks = 0;
+    static inline uint64_t batch_ticks = 0;
 
     // Whether a long period was spent in the poll or after it is not known, unless the poll was timed.
     // Timing all polls for 32 times as long keeps such periods to 3% of the run.
@@ -96,13 +96,14 @@ private:
     const journal::BufferHeader* buffer_ = nullptr;
     uint64_t progress_ = 0;
     uint64_t last_start_ = 0;
-    uint64_t stretch_end_ = 0;
+    uint64_t batch_end_ = 0;
     uint64_t time_all_until_ = 0;
     bool last_was_timed_ = true;
     uint32_t site_count_ = 0;
     uint32_t counter_count_ = 0;
     std::array<Site, 64> sites_{};
     std::array<Counter, 128> counters_{};
+    static_assert((64 + 128) * 2 * sizeof(journal::FoldedPolls) <= journal::changeable_bytes);
 };
 
 inline constinit thread_local PollRun poll_run;

@@ -15,8 +15,7 @@ using Group = config::Mpi::Group;
 // What becomes of a call, from most kept to least.
 enum class Treatment : uint8_t {
     recorded,
-    anonymous,  // excluded, but other calls need its messages: if it has any, it shows as "MPI (excluded
-                // call)"
+    anonymous,  // excluded, but other calls need its messages, so it may show as "MPI (excluded call)"
     paused,     // recording is off and will come on again, so its messages are kept for matching later ones
     dropped
 };

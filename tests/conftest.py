@@ -12,6 +12,6 @@ def job(tmp_path, tmp_path_factory):
     job.environment.update(sanitizer.variables(logs))
     yield job
     if sanitizer.RUNTIME:
-        wait_for(lambda: not any(job.processes()))  # a converter outlives a rank that was killed
+        wait_for(lambda: not any(job.processes()))  # a companion outlives a rank that was killed
         if reports := sanitizer.reports(logs):
             pytest.fail(reports, pytrace=False)

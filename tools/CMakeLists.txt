@@ -1,5 +1,5 @@
 add_executable(rankscope main.cpp)
-target_link_libraries(rankscope PRIVATE CLI11::CLI11 fmt::fmt-header-only)
+target_link_libraries(rankscope PRIVATE CLI11::CLI11 fmt::fmt)
 set_target_properties(rankscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 install(TARGETS rankscope DESTINATION bin)
 

@@ -78,7 +78,7 @@ std::vector<Definition> define(const std::vector<Event>& events, const std::vect
     for (size_t index = 0; index < events.size(); ++index) {
         if (!events[index].is_polled()) continue;
         const auto [entry, added] = times.emplace(groups_of(events[index]), definitions.size());
-        definitions[index].times = entry->second;
+        definitions[index].time_enabled_index = entry->second;
         if (!added) continue;
         for (const auto role : {Definition::Role::time_enabled, Definition::Role::time_running})
             definitions.push_back(time_of(definitions[index], role));

@@ -31,7 +31,8 @@ PolledCounters::PolledCounters(const CounterSet& set, bool node_wide,
             for (const Encoding& own : term.encodings)
                 addend.sources.push_back({opened[own.group], own.member});
         }
-        if (const uint32_t times = set.definitions()[index].times; times != 0 && !enlisted[times]) {
+        if (const uint32_t times = set.definitions()[index].time_enabled_index;
+            times != 0 && !enlisted[times]) {
             enlisted[times] = true;
             output.times_slot = add_member(times);
             add_member(times + 1);

@@ -65,7 +65,8 @@ CpuLoadMeter::CpuLoadMeter()
       process_ns_(read_process_time()),
       throttled_ns_(read_throttled_time()) {}
 
-std::optional<journal::CpuLoad> CpuLoadMeter::read(const std::set<uint32_t>& cpus) const {
+std::optional<journal::CpuLoad> CpuLoadMeter::read(const std::set<uint32_t>& cpus,
+                                                   uint64_t companion_ns) const {
     const CpuLoadMeter now;
     uint64_t idle = 0;
     for (const uint32_t cpu : cpus) {
@@ -73,7 +74,7 @@ std::optional<journal::CpuLoad> CpuLoadMeter::read(const std::set<uint32_t>& cpu
         idle += now.idle_ns_.at(cpu) - std::min(now.idle_ns_.at(cpu), idle_ns_.at(cpu));
     }
     const uint64_t all = cpus.size() * (now.time_ns_ - time_ns_);
-    return journal::CpuLoad{all - std::min(all, idle), now.process_ns_ - process_ns_,
+    return journal::CpuLoad{all - std::min(all, idle), now.process_ns_ - process_ns_ + companion_ns,
                             now.throttled_ns_ - std::min(now.throttled_ns_, throttled_ns_)};
 }
 

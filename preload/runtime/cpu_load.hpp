@@ -13,8 +13,8 @@ class CpuLoadMeter {
 public:
     CpuLoadMeter();
 
-    // Nothing if the kernel does not tell of all those CPUs.
-    std::optional<journal::CpuLoad> read(const std::set<uint32_t>& cpus) const;
+    // Nothing if the kernel does not tell of all those CPUs. The companion's time counts as the process's.
+    std::optional<journal::CpuLoad> read(const std::set<uint32_t>& cpus, uint64_t companion_ns) const;
 
 private:
     std::map<uint32_t, uint64_t> idle_ns_;  // by CPU

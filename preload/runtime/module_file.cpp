@@ -82,7 +82,7 @@ ModuleFile::ModuleFile(const MappedFile& mapped, bool is_program) : path_(mapped
 
 void ModuleFile::copy_if_replaced(const fs::path& directory) {
     struct stat status {};
-    if (!first_page_) return;
+    if (!first_page_ || directory.empty()) return;
     if (stat(path_.c_str(), &status) == 0 && status.st_ino == inode_) {
         // If it was overwritten in place, the old bytes are nowhere.
         if (journal::FileStamp::of(status) != stamp_) first_page_.reset();

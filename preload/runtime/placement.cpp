@@ -43,7 +43,13 @@ void Placement::bind(Location& location) {
     bound.location = &location;
     bound.thread = own_thread();
     bound.last = read_usage(bound.thread).value_or(journal::Usage{});
+    companion_ns_since(bound.companion_ns);
     note_numa_node(location);
+}
+
+uint64_t Placement::companion_ns_since(uint64_t& last) const {
+    const uint64_t now = journal_.companion_cpu_ns();
+    return now - std::min(now, std::exchange(last, now));
 }
 
 void Placement::update_own(Location& location) {
@@ -58,6 +64,7 @@ void Placement::update_own(Location& location) {
 void Placement::start_afresh(Location& location) {
     const std::lock_guard lock(mutex_);
     load_ = {};
+    companion_ns_since(companion_ns_at_start_);
     update_all();
     note_numa_node(location);
     for (const BoundThread& bound : bound_) {
@@ -73,7 +80,8 @@ void Placement::finish() {
     if (std::exchange(finished_, true)) return;
     std::set<uint32_t> cpus;
     for (const BoundThread& bound : bound_) cpus.insert(bound.cpus.begin(), bound.cpus.end());
-    if (const auto load = load_.read(cpus)) journal_.define(*load);
+    if (const auto load = load_.read(cpus, companion_ns_since(companion_ns_at_start_)))
+        journal_.define(*load);
 }
 
 void Placement::update_all() {
@@ -94,11 +102,14 @@ void Placement::update(BoundThread& bound) {
     const std::optional<journal::Usage> now = read_usage(bound.thread);
     if (!now || now->on_cpu_ns < bound.last.on_cpu_ns) return;
     bound_cpu_ns_ += now->on_cpu_ns - bound.last.on_cpu_ns;
+    const uint64_t companion_ns = companion_ns_since(bound.companion_ns);
     if (!finished_) {
         journal::Usage& total = location.stream.header().usage;
         total.observed_ns += now->observed_ns - bound.last.observed_ns;
         total.on_cpu_ns += now->on_cpu_ns - bound.last.on_cpu_ns;
-        total.waiting_for_cpu_ns += now->waiting_for_cpu_ns - bound.last.waiting_for_cpu_ns;
+        // Making way for the companion is no sign of contention.
+        const uint64_t waited = now->waiting_for_cpu_ns - bound.last.waiting_for_cpu_ns;
+        total.waiting_for_cpu_ns += waited - std::min(waited, companion_ns);
     }
     bound.last = *now;
 

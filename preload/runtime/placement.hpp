@@ -30,10 +30,13 @@ private:
         Location* location = nullptr;
         pid_t thread = 0;
         journal::Usage last{};  // the system thread's own figures
+        uint64_t companion_ns = 0;
         std::vector<uint32_t> cpus;
     };
 
     static uint64_t process_cpu_ns() { return Clock::nanoseconds(CLOCK_PROCESS_CPUTIME_ID); }
+    // The companion's CPU time since `last`, which becomes the present figure.
+    uint64_t companion_ns_since(uint64_t& last) const;
     void update(BoundThread& bound);
     void update_all();
     void update_peak_memory();
@@ -43,6 +46,7 @@ private:
     uint64_t process_cpu_ns_at_start_ = process_cpu_ns();
     std::atomic<uint64_t> bound_cpu_ns_ = 0;
     CpuLoadMeter load_;
+    uint64_t companion_ns_at_start_ = 0;
     bool finished_ = false;
     std::vector<BoundThread> bound_;  // by location
 };

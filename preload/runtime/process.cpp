@@ -1,16 +1,15 @@
 #include "preload/runtime/process.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <pthread.h>
 #include <unistd.h>
 
+#include "config/path.hpp"
 #include "preload/runtime/host.hpp"
 #include "preload/runtime/say.hpp"
 #include "preload/runtime/settings.hpp"
 #include "preload/runtime/thread.hpp"
 #include "preload/runtime/untraced.hpp"
-#include "writers/sources/block_summer.hpp"
 
 namespace rankscope {
 namespace {
@@ -31,10 +30,9 @@ journal::ProcessDefinition define_process(const Clock& clock, const Launch& laun
     return process;
 }
 
-journal::RunClaim claim_directory(const Launch& launch, Process::Cause cause) {
-    return journal::claim_run_directory({launch.run_id, settings().output, rankscope_shim.start_directory,
-                                         program_invocation_short_name, launch.ranks == 1,
-                                         environment_value(tag_variable), cause == Process::Cause::mpi});
+// Empty if it is not known.
+std::filesystem::path journals_of(const messages::Welcome& welcome) {
+    return welcome.directory.empty() ? "" : journal::RunDirectory(welcome.directory).journals();
 }
 
 bool converts_at_exit() {
@@ -50,21 +48,51 @@ Process::Process(Cause cause)
       counters_(settings().counters, clock_),
       launch_(Launch::from_environment()),
       pid_(getpid()),
-      run_(claim_directory(launch_, cause)),
-      stem_(run_.directory.new_journal_stem(launch_.rank)),
-      journal_path_(JournalPath::choose(settings().recording.journal_directory, stem_)),
-      budget_(settings().recording, launch_.ranks, run_.directory.path(), journal_path_.stem.parent_path()),
-      journal_(journal_path_.stem, define_process(clock_, launch_),
+      cause_(cause),
+      local_(journal::LocalJournal::create(journal::RunDirectory::new_journal_name(launch_.rank))),
+      budget_(settings().recording, local_.control()),
+      journal_(local_, define_process(clock_, launch_),
                {[this] { return clock_.reading(); },
                 [this](const journal::ProcessHeader& header) { on_journal_stop(header); },
-                totals::make_block_summer}) {
+                [this] {
+                    if (has_companion_) companion_.wake();
+                }}),
+      companion_(local_, first_message()),
+      modules_(journal_, journals_of(companion_.welcome()), launch_.ranks) {
+    has_companion_ = true;
     journal_.define(journal::CounterList{counters_.definitions()});
     if (settings().recording.mode == config::Recording::Mode::profile)
         journal_.stop(journal::Stop::profile_mode, 0);
     announce();
     record_untraced_in(&journal_);
     look_for_untraced();
-    converter_ = ConverterProcess::try_start_hidden(stem_, run_.in_use_lock);
+}
+
+messages::Start Process::first_message() {
+    if (cause_ == Cause::mpi) journal_.define(journal::MpiStarted{launch_.rank, launch_.ranks, ""});
+    // A journal that has failed already would only leave an empty run.
+    if (journal_.stopped() != journal::Stop::none) {
+        local_.remove();
+        throw std::runtime_error(journal::stop_cause(local_.control().process));
+    }
+    messages::Start start{
+        {launch_.run_id, settings().output, rankscope_shim.start_directory, program_invocation_short_name,
+         environment_value(tag_variable), launch_.alone, launch_.is_fragment, cause_ == Cause::mpi},
+        local_.name(),
+        "",
+        static_cast<uint32_t>(pid_),
+        converts_at_exit()};
+    try {
+        // Each host has its own value of a variable such as TMPDIR, so only a rank can expand it.
+        if (const std::string& directory = settings().recording.journal_directory; !directory.empty()) {
+            start.journal_directory =
+                std::filesystem::path(rankscope_shim.start_directory) /
+                config::expand_path({directory, "journal.directory"}, config::Source::file);
+        }
+    } catch (const std::runtime_error& failure) {
+        journal_directory_problem_ = failure.what();
+    }
+    return start;
 }
 
 Process* Process::start(Cause cause) noexcept {
@@ -82,6 +110,8 @@ Process* Process::start(Cause cause) noexcept {
                            [] { self->in_forked_child(); });
         } catch (const config::Error& fault) {
             stop_job(fault);
+        } catch (const Companion::Refusal& refusal) {
+            say_once_per_job(fmt::format("{}; the program runs untraced", refusal.what()), refusal.cause);
         } catch (const std::exception& failure) {
             record_untraced_in(nullptr);
             // The text may name a file of this rank's own.
@@ -99,17 +129,27 @@ Process* Process::running() noexcept {
 }
 
 void Process::announce() {
-    if (run_.first) {
+    const messages::Welcome& welcome = companion_.welcome();
+    if (welcome.first) {
         const std::string config =
             settings().file.empty() ? "the default config" : "config " + settings().file;
-        const std::string detour = run_.occupied_by.empty()
-                                       ? ""
-                                       : fmt::format(" ({} holds {})", settings().output, run_.occupied_by);
-        say(fmt::format("tracing to {}{}, with {}{}{}", run_.directory.path().string(), detour, config,
+        const std::string detour =
+            welcome.occupied_by.empty()
+                ? ""
+                : fmt::format(" ({} holds {})", settings().output, welcome.occupied_by);
+        say(fmt::format("tracing to {}{}, with {}{}{}", welcome.directory, detour, config,
                         settings().overrides.empty() ? "" : " and overrides",
                         converts_at_exit() ? "" : "; 'rankscope recover' will write the archive"));
     }
-    if (!journal_path_.problem.empty()) warn(journal_path_.problem);
+    if (welcome.directory.empty())
+        warn(
+            "the output directory's file system is slow to answer; the trace is kept in memory until it "
+            "does");
+    if (const std::string problem = journal_directory_problem_ + welcome.journal_directory_problem;
+        !problem.empty()) {
+        warn(fmt::format("cannot keep journals in {} ({}); they stay in the output directory",
+                         settings().recording.journal_directory, problem));
+    }
     for (const std::string& warning : counters_.warnings()) warn(warning);
 }
 
@@ -120,12 +160,27 @@ uint32_t Process::selection(const std::vector<uint32_t>& members) {
     return entry->second;
 }
 
-bool Process::claim_node_counters() const {
-    return counters_.has_node_events() && directory().raise_flag("node-" + describe_process(clock_).host);
+bool Process::claim_node_counters() {
+    return counters_.has_node_events() && !has_asked_for_node_counters_.exchange(true) &&
+           companion_.raise_flag("node-" + describe_process(clock_).host) == 0;
+}
+
+void Process::begin_mpi_init() {
+    if (cause_ == Cause::mpi) return;
+    define_rank({launch_.rank, launch_.ranks, ""});
+    companion_.raise_flag(std::string(journal::RunDirectory::mpi_flag));
+}
+
+void Process::define_rank(const journal::MpiStarted& started) {
+    journal_.define(started);
+    local_.control().ranks = started.ranks;
+    companion_.ask_for_copy();
 }
 
 void Process::warn(const std::string& text) {
-    if (directory().is_first_to_say(text, launch_.rank)) say(text);
+    const int error = companion_.raise_flag(journal::RunDirectory::flag_for_saying(text));
+    // On a full disk even the flag may not fit.
+    if (error == 0 || (error != EEXIST && launch_.rank == 0)) say(text);
 }
 
 bool Process::note_quietly(const std::string& text) {
@@ -135,7 +190,7 @@ bool Process::note_quietly(const std::string& text) {
 }
 
 void Process::on_journal_stop(const journal::ProcessHeader& header) noexcept try {
-    if (header.stop == journal::Stop::profile_mode) return;
+    if (header.stop == journal::Stop::profile_mode || !has_companion_) return;
     warn(fmt::format("the trace ends here, because {}; the program runs on{}", journal::stop_cause(header),
                      journal::keeps_totals(header.stop) ? ", and its totals are still counted" : ""));
 } catch (const std::exception&) {
@@ -144,14 +199,6 @@ void Process::on_journal_stop(const journal::ProcessHeader& header) noexcept try
 
 void Process::stop_recording() noexcept {
     journal_.stop(own_work_was_abandoned ? journal::Stop::interrupted : journal::Stop::out_of_memory, 0);
-}
-
-void Process::prepare_for_exit() {
-    const std::lock_guard lock(converter_mutex_);
-    if (run_.in_use_lock.descriptor() < 0) run_.in_use_lock = journal::File::open(directory().run(), O_RDWR);
-    if (!converts_at_exit() || (converter_ && converter_->request_conversion())) return;
-    if (!converter_.emplace(stem_, run_.in_use_lock).request_conversion())
-        journal::throw_errno("cannot reach the converter");
 }
 
 void Process::at_exit(int status) noexcept try {
@@ -173,13 +220,17 @@ void Process::at_exit(int status) noexcept try {
     }
     running_process = nullptr;
     record_untraced_in(nullptr);
-    journal_.record_exit(status);
     prepare_for_exit();
-    run_.running_lock = journal::File();
-    if (converts_at_exit()) converter_->finish();
+    journal_.record_exit(status);
+    companion_.finish();
+} catch (const Companion::Refusal& refusal) {
+    if (launch_.rank == 0) say(fmt::format("{}; there is no trace", refusal.what()));
 } catch (const std::exception& failure) {
-    warn(fmt::format("{}; to write the archive, run: rankscope recover {}", failure.what(),
-                     directory().path().string()));
+    const std::string& directory = companion_.welcome().directory;
+    if (launch_.rank == 0) {
+        say(fmt::format("{}; to write the archive, run: rankscope recover {}", failure.what(),
+                        directory.empty() ? "DIR" : directory));
+    }
 }
 
 void Process::in_forked_child() noexcept {
@@ -188,9 +239,7 @@ void Process::in_forked_child() noexcept {
     journal_.abandon();
     locations_.discard_all();
     locations_.unlock();
-    run_.running_lock = journal::File();
-    run_.in_use_lock = journal::File();
-    converter_.reset();
+    companion_.abandon();
     Thread::in_forked_child();
 }
 

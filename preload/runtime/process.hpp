@@ -3,21 +3,19 @@
 #include "preload/clock/clock.hpp"
 #include "preload/counters/counter_set.hpp"
 #include "preload/runtime/budget.hpp"
-#include "preload/runtime/converter_process.hpp"
-#include "preload/runtime/journal_path.hpp"
+#include "preload/runtime/companion.hpp"
 #include "preload/runtime/launch.hpp"
 #include "preload/runtime/locations.hpp"
 #include "preload/runtime/placement.hpp"
 #include "preload/runtime/sites.hpp"
-#include "writers/run/run_claim.hpp"
 
 namespace rankscope {
 
 // What the threads of a traced process share. It is never destroyed.
 class Process {
 public:
+    enum class Cause { mpi, openmp };
     // Starts tracing, at MPI_Init or the first OpenMP construct. Null if that cannot be done.
-    enum class Cause { openmp, mpi };
     static Process* start(Cause cause = Cause::openmp) noexcept;
     // Null before the start, after the exit, and in a forked child.
     static Process* running() noexcept;
@@ -25,7 +23,6 @@ public:
     const Clock& clock() const { return clock_; }
     const counters::CounterSet& counters() const { return counters_; }
     const Launch& launch() const { return launch_; }
-    const journal::RunDirectory& directory() const { return run_.directory; }
     journal::JournalWriter& journal() { return journal_; }
     Budget& budget() { return budget_; }
     Placement& placement() { return placement_; }
@@ -37,7 +34,11 @@ public:
     uint32_t selection(const std::vector<uint32_t>& members);
 
     // True for one thread of each host, if there are events to count for the whole node.
-    bool claim_node_counters() const;
+    bool claim_node_counters();
+    // The run is then an MPI job, and leaves out programs that do not start MPI. A process that dies inside
+    // MPI_Init is a rank all the same, so at first the launcher's numbers must do.
+    void begin_mpi_init();
+    void define_rank(const journal::MpiStarted& started);
 
     // Tells the user, once per job.
     void warn(const std::string& text);
@@ -52,10 +53,11 @@ public:
     void stop_recording() noexcept;
 
     // From here on the archive gets written even if the process ends without running its exit handlers.
-    void prepare_for_exit();
+    void prepare_for_exit() { companion_.announce_end(); }
 
 private:
     explicit Process(Cause cause);
+    messages::Start first_message();
     void announce();
     void on_journal_stop(const journal::ProcessHeader& header) noexcept;
     void at_exit(int status) noexcept;
@@ -65,12 +67,14 @@ private:
     counters::CounterSet counters_;
     Launch launch_;
     pid_t pid_;
-    journal::RunClaim run_;
-    std::filesystem::path stem_;
-    JournalPath journal_path_;
+    Cause cause_;
+    bool has_companion_ = false;  // the journal begins before it
+    std::string journal_directory_problem_;
+    journal::LocalJournal local_;
     Budget budget_;
     journal::JournalWriter journal_;
-    Modules modules_{journal_, run_.directory.journals(), launch_.ranks};
+    Companion companion_;
+    Modules modules_;
     Sites sites_{journal_, modules_};
     Locations locations_{journal_};
     Placement placement_{journal_};
@@ -78,8 +82,7 @@ private:
     Mutex mutex_;
     std::map<std::vector<uint32_t>, uint32_t> selections_;
     std::set<std::string> notes_;
-    Mutex converter_mutex_;
-    std::optional<ConverterProcess> converter_;
+    std::atomic<bool> has_asked_for_node_counters_ = false;
 };
 
 }  // namespace rankscope

@@ -11,8 +11,8 @@ class Thread;
 struct Source {
     enum Id { mpi, openmp, count };
 
-    // Only for a source that is part of the runtime library. Threads may be older than any other source, so
-    // the state of such a one must be valid as zeros.
+    // A source in another library may be loaded after threads exist. These two are not for it, so its state
+    // must be valid as all zeros.
     void (*create_state)(Thread&) = [](Thread&) {};
     void (*destroy_state)(Thread&) = [](Thread&) {};
     // Whether the thread is in a call of the source's, to which its samples then belong.

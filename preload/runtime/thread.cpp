@@ -61,12 +61,12 @@ void Thread::start_sampling() try {
                     std::generic_category().message(refusal.error)));
 }
 
-void Thread::record_samples(Since since) noexcept {
+void Thread::record_samples(CodeOf ran) noexcept {
     off_the_hot_path([&] {
         if (signal_interrupted_malloc()) return;
         Modules& modules = process_.modules();
         const uint64_t lost = sampler_.drain([&](uintptr_t address) {
-            const bool is_own_code = since == application && !is_a_runtime(modules.name_at(address));
+            const bool is_own_code = ran == application && !is_a_runtime(modules.name_at(address));
             write(journal::Sample{is_own_code ? modules.locate(address) : journal::Sample::in_a_runtime});
         });
         if (lost != 0) write(journal::SamplesLost{lost});
@@ -185,7 +185,7 @@ void Thread::move_to(journal::TeamPlace place) {
 
 void Thread::release_location() {
     if (location_ == nullptr) return;
-    without_a_record([&] {
+    run_own_work_untimed([&] {
         process_.placement().update_own(*location_);
         if (std::exchange(borrowed_location_, false)) process_.locations().give_back(*location_);
     });
@@ -227,17 +227,12 @@ uint32_t Thread::find_site(const Region& region, Caller caller, const void* body
 
 void Thread::make_room() noexcept {
     journal::StreamWriter& stream = location_->stream;
-    const bool needs_check =
-        process_.journal().stopped() == journal::Stop::none &&
-        process_.budget().spend(journal::page_size, std::exchange(boundaries_, 0), counted_.size());
-    if (!needs_check && !stream.is_full() && !is_in_own_work()) {
-        // Only a page is touched.
-        counters_->begin_own_work();
-        stream.make_room();
-        return counters_->end_own_work();
-    }
+    const journal::Stop stop =
+        process_.journal().stopped() == journal::Stop::none
+            ? process_.budget().spend(journal::page_size, std::exchange(boundaries_, 0), counted_.size())
+            : journal::Stop::none;
+    if (stop == journal::Stop::none && !stream.is_full()) return stream.make_room();
     const OwnWork own(*this);
-    const journal::Stop stop = needs_check ? process_.budget().reason_to_stop() : journal::Stop::none;
     if (stop != journal::Stop::none) process_.journal().stop(stop, 0);
     stream.make_room();
 }

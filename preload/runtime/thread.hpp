@@ -38,23 +38,23 @@ public:
     }
 
     // Whose code has been running since the last boundary.
-    enum Since : bool { application, library };
+    enum CodeOf : bool { application, library };
 
     // At each entry to and exit from a region: reads the clock, the counters and the samples.
-    [[gnu::always_inline]] journal::Time boundary(Since since = application) {
+    [[gnu::always_inline]] journal::Time boundary(CodeOf ran = application) {
         const uint64_t now = clock_.now();
         ++boundaries_;
         if (counters_->may_have_changed(now)) [[unlikely]]
             record_counters(now);
-        take_samples(since);
+        take_samples(ran);
         return {now};
     }
 
     // True if there were any.
-    [[gnu::always_inline]] bool take_samples(Since since = application) {
+    [[gnu::always_inline]] bool take_samples(CodeOf ran = application) {
         if (!sampler_.has_samples()) [[likely]]
             return false;
-        record_samples(since);
+        record_samples(ran);
         return true;
     }
     // For the calling thread, while the code that it has run is still loaded.
@@ -104,12 +104,12 @@ public:
     template <typename Work>
     [[gnu::noinline]] void off_the_hot_path(Work&& work) noexcept {
         const uint64_t start = clock_.now();
-        without_a_record(work);
+        run_own_work_untimed(work);
         record_own_time(start);
     }
 
     // The two halves of that, for a signal handler that may have interrupted the writing of a record.
-    void without_a_record(auto&& work) noexcept {
+    void run_own_work_untimed(auto&& work) noexcept {
         if (Process::running() == nullptr) return;
         if (own_work_was_abandoned) return process_.stop_recording();
         const OwnWork own(*this);
@@ -133,8 +133,8 @@ public:
     // A signal handler may call MPI while the tracer holds a lock. Such a call must not be recorded.
     bool is_in_own_work() const { return status_.own_work_depth != 0; }
 
-    // Lasts from reading the clock to writing the record, in a source that has no open call by which a signal
-    // handler's call could tell. They do not nest.
+    // Marks the thread as busy from reading the clock to writing the record, so that a signal handler's call
+    // is not recorded in between. They do not nest. MPI uses OpenCall instead.
     class Recording {
     public:
         [[gnu::always_inline]] explicit Recording(Thread& thread) : thread_(thread) {
@@ -204,7 +204,7 @@ private:
     uint32_t find_site(const Region& region, Caller caller, const void* body, uint32_t predicted) noexcept;
     void make_room() noexcept;
     void start_sampling();
-    void record_samples(Since since) noexcept;
+    void record_samples(CodeOf ran) noexcept;
     void update_placement();
 
     Status status_;

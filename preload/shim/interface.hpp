@@ -14,7 +14,7 @@ inline constexpr char another_openmp_tool[] = "its runtime takes one tool, and a
 
 struct Shim {
     const char* start_directory;    // where the job was launched
-    const char* private_directory;  // where the shim's libraries and the converter are
+    const char* private_directory;  // where the shim's libraries and the companion are
     void (*at_exit)(int status);    // called after all of the application's exit handlers
     void (*before_unloading)();     // called at each dlclose
     unsigned long libraries_closed;

@@ -7,6 +7,7 @@
 
 #include <chrono>
 
+#include "writers/copy/journal_copier.hpp"
 #include "writers/journal/journal_writer.hpp"
 #include "writers/otf2/publish.hpp"
 #include "writers/otf2/seal/seal.hpp"
@@ -60,7 +61,9 @@ void write_rank(const std::filesystem::path& stem, uint32_t rank, uint32_t ranks
     process.ranks = ranks;
     process.host = process.clock = fmt::format("host{}", rank / ranks_per_host);
     uint64_t now = step_ticks;
-    JournalWriter journal(stem, process, {[&] { return ClockReading{now, now, now}; }, nullptr});
+    LocalJournal local = LocalJournal::create(stem.filename());
+    local.remove();
+    JournalWriter journal(local, process, {[&] { return ClockReading{now, now, now}; }, nullptr, [] {}});
     define_rank(journal, rank, ranks);
 
     Stream streams[threads];
@@ -75,13 +78,14 @@ void write_rank(const std::filesystem::path& stem, uint32_t rank, uint32_t ranks
                          Leave{{now + 65'000}});
     }
     // All is spilled, and each buffer is an empty header, which spares the disk a megabyte for each rank.
-    const File live = File::open(live_file(stem), O_WRONLY);
+    JournalCopier copier(local, JournalFiles::open(stem, O_CREAT));
     const BufferHeader buffer{BufferHeader::expected_magic, 0, uint64_t{1} << 32, {}, {}};
     for (uint32_t location = 0; location < threads; ++location) {
         journal.append(location, 0, streams[location].bytes);
-        live.write_at(buffer_offset(location), bytes_of(buffer));
+        copier.files().live.write_at(buffer_offset(location), bytes_of(buffer));
     }
     journal.record_exit(0);
+    copier.copy_all(true);
 }
 
 double seconds_of(auto work) {
@@ -99,9 +103,9 @@ int main(int argc, char** argv) try {
     create_directories(run.journals());
     double publishing = 0;
     for (uint32_t rank = 0; rank < ranks; ++rank) {
-        const std::filesystem::path stem = run.new_journal_stem(rank);
+        const std::filesystem::path stem = run.journals() / RunDirectory::new_journal_name(rank);
         write_rank(stem, rank, ranks);
-        publishing += seconds_of([&] { rankscope::otf2::publish(run, stem, true); });
+        publishing += seconds_of([&] { rankscope::otf2::publish(run, stem, JournalReader(stem)); });
     }
     fmt::print("{} {}\n", publishing, seconds_of([&] { rankscope::otf2::seal(run, {ranks, true}); }));
     run.remove_journals();

@@ -54,7 +54,8 @@ void print_plan(const counters::CounterSet& set) {
     for (const std::string& warning : set.warnings()) std::printf("warning\t%s\n", warning.c_str());
     for (const journal::CounterDefinition& own : set.definitions()) {
         std::printf("definition\t%s\t%s\t%s\n", own.name.c_str(),
-                    own.times != 0 ? set.definitions()[own.times].name.c_str() : "", own.details.c_str());
+                    own.time_enabled_index != 0 ? set.definitions()[own.time_enabled_index].name.c_str() : "",
+                    own.details.c_str());
     }
 }
 

@@ -5,7 +5,7 @@
 
 #include <fcntl.h>
 
-#include "writers/journal/journal_reader.hpp"
+#include "writers/copy/journal_copier.hpp"
 #include "writers/journal/journal_writer.hpp"
 #include "writers/otf2/finish.hpp"
 #include "writers/run/run_directory.hpp"
@@ -31,11 +31,15 @@ void write_journal(const fs::path& stem, std::string_view steps) {
     ProcessDefinition process{};
     process.ranks = 2;
     uint64_t now = 0;
-    JournalWriter journal(stem, process,
+    LocalJournal local = LocalJournal::create(stem.filename());
+    local.remove();
+    JournalCopier copier(local, JournalFiles::open(stem, O_CREAT));
+    JournalWriter journal(local, process,
                           {[&] {
                                return ClockReading{++now, now, now};
                            },
-                           [](const ProcessHeader&) {}});
+                           [](const ProcessHeader&) {}, [] {}});
+    copier.copy_all(true);
     define_the_usual(journal);
     uint32_t spilled[locations] = {};
     while (steps.size() >= 2) {
@@ -47,6 +51,7 @@ void write_journal(const fs::path& stem, std::string_view steps) {
         } else if (kind < 14) {
             journal.append(BlockHeader::definitions, 0, bytes);
         } else if (!bytes.empty()) {
+            copier.store_blocks();
             const File file = File::open(kind == 14 ? blocks_file(stem) : live_file(stem), O_WRONLY);
             const size_t place = static_cast<uint8_t>(bytes[0]);
             file.write_at(kind == 14 ? place * 8 : place % 4 * buffer_size + place / 4, bytes.substr(1));
@@ -54,6 +59,7 @@ void write_journal(const fs::path& stem, std::string_view steps) {
     }
     // Last, so that it holds: a job of millions of ranks is no fault, but takes long.
     journal.define(MpiStarted{0, 2, ""});
+    copier.store_blocks();
 }
 
 }  // namespace
@@ -61,7 +67,8 @@ void write_journal(const fs::path& stem, std::string_view steps) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const RunDirectory run(fs::temp_directory_path() / ("rankscope-fuzz-" + random_name()));
     create_directories(run.journals());
-    write_journal(run.new_journal_stem(0), {reinterpret_cast<const char*>(data), size});
+    write_journal(run.journals() / RunDirectory::new_journal_name(0),
+                  {reinterpret_cast<const char*>(data), size});
     try {
         rankscope::otf2::recover(run);
     } catch (const std::runtime_error& refusal) {

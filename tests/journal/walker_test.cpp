@@ -6,7 +6,7 @@
 #include <random>
 
 #include "writers/otf2/convert/event_sink.hpp"
-#include "writers/sources/location_totals.hpp"
+#include "writers/sources/totals_sink.hpp"
 
 namespace {
 

@@ -50,11 +50,8 @@ def test_a_deadlock_is_the_first_finding_and_lasts_until_the_kill(job, mode):
     assert lasted - 0.1 < first["cost_s"] < lasted + 0.4 and first["cost_s"] < report["run"]["wall_s"]
 
 
-def test_a_run_that_is_killed_with_its_converters_knows_its_end_to_a_second(job):
-    def converters_first():
-        return sorted(job.processes(), key=lambda process: "rankscope-convert" not in open(f"/proc/{process}/cmdline").read())
-
-    lasted = kill_after(job, "synchronous_sends", 2.5, victims=converters_first)
+def test_a_run_that_is_killed_with_its_companions_knows_its_end_to_a_second(job):
+    lasted = kill_after(job, "synchronous_sends", 2.5, victims=lambda: [*job.companions(), *job.processes()])
     (finding,) = deadlocks(job.report())
     assert lasted - 1.3 < finding["cost_s"] < lasted + 0.4
 

@@ -42,7 +42,7 @@ def test_a_kill_at_any_moment_loses_no_finished_send(job, seed):
         (lambda: any(path.stat().st_size > 0 for path in journals()), 0.05),
         (lambda round=choose.randrange(ROUNDS): sent()[0] > round, 0),
         (lambda: sent()[0] == ROUNDS, 0.06),
-        (lambda: any(job.output.glob("journals/*.draft")) or (job.output / "traces.otf2").exists(), 0.006),
+        (lambda: any(job.output.glob("journals/*.staged")) or (job.output / "traces.otf2").exists(), 0.006),
     ][seed % 4]
     with job.start(mpirun(2, program("traffic"), ROUNDS, 1, "progress")):
         wait_for(reached, pause=0.0002)

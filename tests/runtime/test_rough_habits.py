@@ -2,7 +2,7 @@ import os
 import signal
 import threading
 
-from support.job import NO_COUNTERS, mpirun, program, said, wait_for
+from support.job import NO_COUNTERS, PRELOAD, in_namespaces, mpirun, program, said, wait_for
 
 
 def habit(name):
@@ -25,7 +25,7 @@ def test_the_tracer_does_not_wait_for_a_thread_that_blocks_stdio(job):
     assert job.trace(habit("blocks_stdio"), timeout=20).complete
 
 
-def test_the_program_gets_no_signal_from_the_converter(job):
+def test_the_program_gets_no_signal_from_the_companion(job):
     assert job.trace(habit("expects_no_child")).complete
 
 
@@ -40,8 +40,13 @@ def habit_without_mpi(name):
     return [program("rough_habits"), "without_mpi", name]
 
 
-def test_a_program_that_adopts_orphans_finds_no_converter(job):
+def test_a_program_that_adopts_orphans_finds_no_companion(job):
     assert job.trace(habit_without_mpi("waits_for_orphans"), timeout=20).complete
+
+
+def test_the_first_process_of_a_container_finds_no_companion(job):
+    container = [*in_namespaces("pid"), "--fork", "--mount-proc", "env", f"LD_PRELOAD={PRELOAD}"]
+    assert job.trace([*container, *habit_without_mpi("waits_for_orphans")], preload=False, timeout=20).complete
 
 
 def test_streams_close_when_the_program_closes_them(job):
@@ -59,14 +64,13 @@ def test_closing_all_descriptors_is_not_taken_for_death(job):
     assert 0.9 < job.report()["run"]["wall_s"] < 2
 
 
-def test_a_program_needs_no_converter_to_go_on(job):
+def test_a_program_needs_no_companion_to_go_on(job):
     with job.start([program("endings"), "until_told"]) as run:
         run.stdout.readline()
         try:
-            (converter,) = [process for process in job.processes()
-                            if "rankscope-convert" in open(f"/proc/{process}/cmdline").read()]
-            os.kill(converter, signal.SIGKILL)
-            wait_for(lambda: converter not in job.processes())
+            (companion,) = job.companions()
+            os.kill(companion, signal.SIGKILL)
+            wait_for(lambda: companion not in job.processes())
         finally:
             (job.directory / "go").touch()
         run.communicate()

@@ -116,11 +116,17 @@ class Job:
         return int(self.run([sys.executable, "-c", measure, *command], **options).stdout)
 
     def processes(self):
-        """The launcher, the ranks and their converters all work in the job's directory."""
+        """The launcher, the ranks and their companions all work in the job's directory."""
         for process in filter(str.isdigit, os.listdir("/proc")):
             with contextlib.suppress(OSError):
                 if os.readlink(f"/proc/{process}/cwd") == str(self.directory):
                     yield int(process)
+
+    def companions(self):
+        for process in self.processes():
+            with contextlib.suppress(OSError):
+                if os.readlink(f"/proc/{process}/exe").endswith("rankscope-companion"):
+                    yield process
 
     def wait_until_dead(self):
         """Ranks outlive a launcher that was killed, and a signal takes a moment."""

@@ -52,7 +52,7 @@ Lines try_events(const CounterSet& set, Lines& problems) {
     Lines lines;
     for (size_t index = 0; index < set.events().size(); ++index) {
         const Event& event = set.events()[index];
-        const uint32_t times = set.definitions()[index].times;
+        const uint32_t times = set.definitions()[index].time_enabled_index;
         std::string state = event.available() ? "counted" : "unavailable: " + event.unavailable_because;
         if (times != 0 && by_definition[times + 1] < by_definition[times]) {
             const double coverage = by_definition[times + 1] / by_definition[times];

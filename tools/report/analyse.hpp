@@ -13,7 +13,7 @@ struct Options {
     std::string scratch;
     std::vector<std::string> debug_directories;
     bool alone = false;  // even under a launcher
-    Detail detail = Detail::totals;
+    Detail detail = Detail::summary;
     // Called before any event is read, and once the messages are paired.
     std::function<void(const Plan&)> on_plan;
     std::function<void(const Plan&, const Table<Message>&)> on_messages;

@@ -14,15 +14,16 @@ namespace fs = std::filesystem;
 namespace {
 
 void recover_and_tell(const journal::RunDirectory& run,
-                      otf2::Share share = {launcher_rank(), launcher_ranks()}) {
+                      otf2::RecoveryWorker worker = {launcher_rank(), launcher_ranks()}) {
     std::signal(SIGXFSZ, SIG_IGN);  // a write then fails instead
-    for (const std::string& warning : otf2::recover(run, share))
+    for (const std::string& warning : otf2::recover(run, worker))
         fmt::print(stderr, "rankscope: {}\n", warning);
 }
 
 bool is_writable(const journal::RunDirectory& run) {
-    return std::ranges::all_of(std::array{run.path(), run.journals(), run.run()},
-                               [](const fs::path& path) { return access(path.c_str(), W_OK) == 0; });
+    return std::ranges::all_of(std::array{run.path(), run.journals()}, [](const fs::path& path) {
+        return access(path.c_str(), W_OK) == 0 || errno == ENOENT;
+    });
 }
 
 }  // namespace
@@ -46,11 +47,11 @@ Prepared recover_if_needed(const std::string& directory, const std::string& scra
     const journal::RunDirectory run(
         directory.ends_with(".otf2") ? fs::absolute(directory).parent_path().string() : directory);
     if (!exists(run.run()) || !otf2::needs_recovery(run)) return {directory, {}};
-    otf2::refuse_if_running(run);
     try {
         if (is_writable(run)) {
             recover_and_tell(run);
         } else {
+            otf2::refuse_if_running(run);
             const auto copy = std::make_shared<TemporaryCopy>(run, scratch);
             recover_and_tell(copy->run(), {});
             return {copy->run().path(), copy};

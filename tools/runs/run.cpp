@@ -16,7 +16,7 @@
 #include "tools/runs/no_trace.hpp"
 #include "tools/runs/overrides.hpp"
 #include "tools/runs/recover.hpp"
-#include "writers/otf2/finish.hpp"
+#include "writers/run/liveness.hpp"
 #include "writers/run/run_claim.hpp"
 
 namespace rankscope::tools {
@@ -35,12 +35,15 @@ void preload_the_shim() {
 }
 
 void wait_while(auto condition, int most_seconds) {
-    for (int waited = 0; waited < 100 * most_seconds && condition(); ++waited) usleep(10'000);
+    for (int waited = 0, pause = 5000; waited < 1'000'000 * most_seconds && condition(); waited += pause) {
+        pause = std::min(2 * pause, 250'000);
+        usleep(pause);
+    }
 }
 
 void finish(const journal::RunDirectory& run, bool report) {
     // Ranks may outlive a launcher that was killed.
-    wait_while([&] { return otf2::is_running(run); }, 5);
+    wait_while([&] { return is_running(run); }, 5);
     recover_alone_if_needed(run);
     if (report) print_report(run.path());
 }
@@ -48,17 +51,21 @@ void finish(const journal::RunDirectory& run, bool report) {
 // For `mpirun rankscope run`, where each rank has one of us. The first that finds the run over finishes it.
 void finish_among_ranks(const journal::RunDirectory& run, bool report, int status) {
     // Not for long: if this rank has died, the launcher ends the others only once we are gone. The journals
-    // also tell of ranks that have yet to start, or whose locks do not show on this host.
-    wait_while([&] { return status == 0 ? exists(run.journals()) : otf2::is_running(run); }, 2);
-    if (otf2::is_running(run)) return;
+    // also tell of ranks that have yet to start.
+    wait_while([&] { return status == 0 ? exists(run.journals()) : is_running(run); }, 2);
+    if (is_running(run)) return;
 
-    // The others wait for the lock: a failure's exit status makes the launcher kill the one that reports.
-    const journal::File lock = journal::File::open(run.run(), O_RDWR);
-    lock.lock_alone(journal::RunDirectory::reporting_byte);
-    const fs::path mark = run.path() / journal::RunDirectory::reported_file;
-    if (!journal::File::try_open(mark, O_WRONLY | O_CREAT | O_EXCL) &&
-        (errno == EEXIST || launcher_rank() != 0))
+    const fs::path path = run.path() / journal::RunDirectory::reported_file;
+    const journal::File mark = journal::File::try_open(path, O_WRONLY | O_CREAT | O_EXCL);
+    if (!mark && errno == EEXIST) {
+        // A failure's exit status would make the launcher kill the one that reports.
+        if (status != 0)
+            wait_while([&] { return journal::File::open(path, O_RDONLY).read_all().empty(); }, 60);
         return;
+    }
+    if (!mark && launcher_rank() != 0) return;
+    const std::shared_ptr<void> when_done(
+        nullptr, [&](void*) { std::ignore = write(mark.descriptor(), "done\n", 5); });
     finish(run, report);
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <set>
 
 #include "config/system/symbols/modules.hpp"
@@ -13,8 +12,8 @@
 #include "writers/journal/code_files.hpp"
 #include "writers/otf2/common/labels.hpp"
 #include "writers/otf2/convert/convert.hpp"
-#include "writers/otf2/finish.hpp"
 #include "writers/otf2/seal/wait_graph.hpp"
+#include "writers/run/liveness.hpp"
 
 namespace rankscope::tools {
 namespace fs = std::filesystem;
@@ -39,9 +38,7 @@ std::string ranks_text(const std::vector<uint32_t>& ranks) {
 
 class Status {
 public:
-    explicit Status(bool is_live)
-        : is_live_(is_live),
-          now_(std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count()) {}
+    explicit Status(bool is_live) : is_live_(is_live) {}
 
     void add(const otf2::Part& part) {
         const uint32_t rank = part.contents.rank();
@@ -49,8 +46,7 @@ public:
         if (seen_[rank]) return;
         seen_[rank] = true;
         const auto seconds = [&](uint64_t ticks) { return wall_time(part.contents, ticks); };
-        const double end = is_live_ ? now_ : seconds(part.end_of_totals);
-        last_sign_of_life_ = std::max(last_sign_of_life_, end);
+        last_sign_of_life_ = std::max(last_sign_of_life_, seconds(part.end_of_totals));
         has_heartbeat_ = has_heartbeat_ || part.contents.has_heartbeat;
         const WaitGraph::Waiter first = waits_.add(part, seconds);
         if (!part.cut_short) return rows_.push_back({rank, "", "finished", {}, {}});
@@ -70,18 +66,18 @@ public:
     }
 
     void print() {
-        if (seen_.empty()) throw std::runtime_error("no rank has recorded anything");
+        if (seen_.empty() && !is_live_) throw std::runtime_error("no rank has recorded anything");
         fmt::print("The run {}.\n\n",
                    is_live_ ? "is going" : "has ended. Times are up to the last sign of life of any rank");
         std::stable_sort(rows_.begin(), rows_.end(),
                          [](const Row& a, const Row& b) { return a.rank < b.rank; });
         for (const std::vector<const Row*>& group : groups()) print(group);
 
-        std::vector<uint32_t> paused;
+        std::vector<uint32_t> absent;
         for (uint32_t rank = 0; rank < seen_.size(); ++rank) {
-            if (!seen_[rank]) paused.push_back(rank);
+            if (!seen_[rank]) absent.push_back(rank);
         }
-        if (!paused.empty()) fmt::print("{}: no journal here\n", ranks_text(paused));
+        if (!absent.empty()) fmt::print("{}: no journal here\n", ranks_text(absent));
         print_deadlock();
     }
 
@@ -95,7 +91,7 @@ private:
     };
 
     void print_deadlock() const {
-        auto deadlock = waits_.deadlock_at(is_live_ ? now_ : waits_.first_death());
+        auto deadlock = waits_.deadlock_at(waits_.first_death());
         if (!deadlock && !is_live_ && !has_heartbeat_) {
             // Such a run may have stood still for any time.
             deadlock = waits_.deadlock_at(last_sign_of_life_ + 2 * WaitGraph::least_seconds);
@@ -184,7 +180,6 @@ private:
     }
 
     bool is_live_;
-    double now_;
     double last_sign_of_life_ = 0;
     bool has_heartbeat_ = false;
     std::vector<bool> seen_;
@@ -199,7 +194,7 @@ void print_status(const std::string& directory) {
     const journal::RunDirectory run = existing_run(directory);
     if (!exists(run.journals())) return fmt::print("The run has ended, and all ranks finished.\n");
 
-    Status status(otf2::is_running(run));
+    Status status(is_running(run));
     const bool uses_mpi = run.has_flag(journal::RunDirectory::mpi_flag);
     auto add = [&](const fs::path& source, auto read) {
         try {

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "config/environment/variables.hpp"
-#include "writers/journal/format.hpp"
 
 namespace rankscope::tools {
 namespace fs = std::filesystem;
@@ -19,7 +18,7 @@ void link_all(const fs::path& from, const fs::path& to) {
         if (name == archive_files::locations || name == journal::RunDirectory::journals_name) {
             create_directory(to / name);
             link_all(entry, to / name);
-        } else if (!entry.is_directory() && name != journal::RunDirectory::run_file) {
+        } else if (!entry.is_directory()) {
             create_symlink(absolute(entry.path()), to / name);
         }
     }
@@ -37,15 +36,6 @@ TemporaryCopy::TemporaryCopy(const journal::RunDirectory& original, const std::s
     }
     create_directory(run_.path());
     link_all(original.path(), run_.path());
-    // These are small, and are opened for writing to be locked.
-    for (const fs::path& stem : run_.journal_stems()) {
-        const fs::path live = journal::live_file(stem);
-        if (!exists(live)) continue;
-        const fs::path source = read_symlink(live);
-        remove(live);
-        copy_file(source, live);
-        permissions(live, fs::perms::owner_read | fs::perms::owner_write);
-    }
 }
 
 TemporaryCopy::Remover::Remover(const fs::path& directory) {

@@ -31,8 +31,8 @@ struct CounterDefinition {
     Role role = Role::event;
     int32_t scope = thread_scope;  // or the number of a socket
     double scale = 1;              // units per count
-    // The index of the event's time enabled, which its time running follows. 0 if it always runs.
-    uint32_t times = 0;
+    // Of the counter of its time enabled; that of its time running is the next. 0 if it always runs.
+    uint32_t time_enabled_index = 0;
 
     std::string member_name() const {
         return scope < 0 ? name : name + " (socket " + std::to_string(scope) + ")";
@@ -40,7 +40,7 @@ struct CounterDefinition {
 
     auto fields() {
         return std::tie(name, description, unit, unavailable_because, details, ns_per_tick, role, scope,
-                        scale, times);
+                        scale, time_enabled_index);
     }
 };
 

@@ -37,7 +37,8 @@ struct GroupDefinition {
 
 enum class Origin : uint8_t { world, self, collective_on_parent, collective_on_members };
 
-// All members of a communicator define it alike, but for the numbers, and after equally many like it.
+// All members write the same definition, apart from their local ids, and each has written equally many such
+// definitions before it.
 struct CommunicatorDefinition {
     static constexpr uint8_t kind = 35;
     uint32_t id;
@@ -96,9 +97,11 @@ struct MpiContents {
     std::vector<CommunicatorDefinition> communicators;
     std::vector<ResourceDefinition> resources;
     std::vector<NameDefinition> names;  // in the order in which they were given
-    bool paused = false;
+    bool has_ever_paused = false;
     std::optional<CallsOmitted> omitted;  // for the converter only, so not among the fields
-    auto fields() { return std::tie(started, finished, groups, communicators, resources, names, paused); }
+    auto fields() {
+        return std::tie(started, finished, groups, communicators, resources, names, has_ever_paused);
+    }
 
     bool has_group(uint32_t id) const { return id < groups.size() && groups[id].id != 0; }
     bool has_communicator(uint32_t id) const {
@@ -111,7 +114,7 @@ struct MpiContents {
 
     void add(MpiStarted definition) { started = std::move(definition), finished = false; }
     void add(MpiFinished) { finished = true; }
-    void add(RecordingPaused) { paused = true; }
+    void add(RecordingPaused) { has_ever_paused = true; }
     void add(CallsOmitted definition) { omitted = definition; }
     void add(NameDefinition definition) {
         if (definition.is_window ? has_resource(definition.id, ResourceDefinition::window)

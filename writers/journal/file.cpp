@@ -13,25 +13,10 @@
 namespace rankscope::journal {
 namespace {
 
-int lock_command(int descriptor, int command, short& type, off_t byte) {
-    struct flock lock {};
-    lock.l_type = type;
-    lock.l_whence = SEEK_SET;
-    lock.l_start = byte;
-    lock.l_len = 1;
-    const auto result = TEMP_FAILURE_RETRY(fcntl(descriptor, command, &lock));
-    type = lock.l_type;
-    return static_cast<int>(result);
-}
-
 std::pair<dev_t, ino_t> identify(int descriptor) {
     struct stat status {};
     fstat(descriptor, &status);
     return {status.st_dev, status.st_ino};
-}
-
-void set_lock(int descriptor, short type, off_t byte) {
-    lock_command(descriptor, F_OFD_SETLKW, type, byte);
 }
 
 }  // namespace
@@ -40,26 +25,20 @@ void throw_errno(const std::string& subject) {
     throw std::system_error(errno, std::generic_category(), subject);
 }
 
-File::File(int descriptor) : descriptor_(moved_above_standard_streams(descriptor)) {
-    if (descriptor_ >= 0) identity_ = identify(descriptor_);
-}
+File::File(int descriptor) : descriptor_(moved_above_standard_streams(descriptor)) {}
 
 File::~File() {
     const int error = errno;
-    if (descriptor() >= 0) ::close(descriptor_);
+    if (descriptor_ >= 0) ::close(descriptor_);
     errno = error;
 }
 
-int File::descriptor() const {
-    return descriptor_ >= 0 && identify(descriptor_) == identity_ ? descriptor_ : -1;
+File File::try_open(const std::filesystem::path& path, int flags, mode_t mode) {
+    return File(static_cast<int>(TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, mode))));
 }
 
-File File::try_open(const std::filesystem::path& path, int flags) {
-    return File(static_cast<int>(TEMP_FAILURE_RETRY(::open(path.c_str(), flags | O_CLOEXEC, 0666))));
-}
-
-File File::open(const std::filesystem::path& path, int flags) {
-    File file = try_open(path, flags);
+File File::open(const std::filesystem::path& path, int flags, mode_t mode) {
+    File file = try_open(path, flags, mode);
     if (!file) throw_errno(path);
     return file;
 }
@@ -83,9 +62,9 @@ size_t File::read_at(uint64_t offset, void* bytes, size_t size) const {
 }
 
 std::string File::read_all() const {
-    // Files in /proc give no size.
+    // Files in /proc give no size, and those on a network may give a stale one.
     std::string bytes;
-    for (size_t step = size() + 4096;; step = bytes.size()) {
+    for (size_t step = size_t{16} * 1024;; step = bytes.size()) {
         const size_t done = bytes.size();
         bytes.resize(done + step);
         const size_t count = read_at(done, bytes.data() + done, step);
@@ -102,38 +81,30 @@ void File::write_at(uint64_t offset, std::string_view bytes) const {
     }
     while (!bytes.empty()) {
         const ssize_t count =
-            TEMP_FAILURE_RETRY(pwrite(descriptor(), bytes.data(), bytes.size(), static_cast<off_t>(offset)));
+            TEMP_FAILURE_RETRY(pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset)));
         if (count < 0) throw_errno("write");
         bytes.remove_prefix(static_cast<size_t>(count));
         offset += static_cast<uint64_t>(count);
     }
 }
 
+void File::send_to_server() const {
+    sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE);
+}
+
 void File::close() {
-    if (::close(std::exchange(descriptor_, -1)) != 0 && errno != EINTR) throw_errno("write");
+    if (::close(release()) != 0 && errno != EINTR) throw_errno("write");
 }
 
-void File::lock_shared(off_t byte) const {
-    set_lock(descriptor_, F_RDLCK, byte);
+GuardedFile::GuardedFile(File file) : file_(std::move(file)), identity_(identify(file_.descriptor())) {}
+
+GuardedFile::~GuardedFile() {
+    if (!get()) file_.release();
 }
 
-void File::lock_alone(off_t byte) const {
-    set_lock(descriptor_, F_WRLCK, byte);
-}
-
-void File::unlock(off_t byte) const {
-    set_lock(descriptor_, F_UNLCK, byte);
-}
-
-bool File::try_lock_alone(off_t byte) const {
-    short type = F_WRLCK;
-    return lock_command(descriptor_, F_OFD_SETLK, type, byte) == 0 || (errno != EAGAIN && errno != EACCES);
-}
-
-File::Lock File::lock_state(off_t byte) const {
-    short type = F_WRLCK;
-    if (lock_command(descriptor_, F_OFD_GETLK, type, byte) != 0) return Lock::unknown;
-    return type == F_UNLCK ? Lock::free : Lock::held;
+const File& GuardedFile::get() const {
+    static const File& closed = *new File;
+    return file_ && identify(file_.descriptor()) == identity_ ? file_ : closed;
 }
 
 std::string random_name() {

@@ -15,23 +15,20 @@ class File {
 public:
     File() = default;
     explicit File(int descriptor);
-    File(File&& other) noexcept
-        : descriptor_(std::exchange(other.descriptor_, -1)), identity_(std::exchange(other.identity_, {})) {}
+    File(File&& other) noexcept : descriptor_(other.release()) {}
     File& operator=(File other) noexcept {
         std::swap(descriptor_, other.descriptor_);
-        std::swap(identity_, other.identity_);
         return *this;
     }
     ~File();
 
-    static File open(const std::filesystem::path& path, int flags);
+    static File open(const std::filesystem::path& path, int flags, mode_t mode = 0666);
     // Gives a closed File, with errno set, where `open` would throw.
-    static File try_open(const std::filesystem::path& path, int flags);
+    static File try_open(const std::filesystem::path& path, int flags, mode_t mode = 0666);
 
     explicit operator bool() const { return descriptor_ >= 0; }
-    // -1 if the application has closed it, as some close all, and perhaps opened a file of its own in its
-    // place.
-    int descriptor() const;
+    int descriptor() const { return descriptor_; }
+    int release() { return std::exchange(descriptor_, -1); }
 
     uint64_t size() const;
     // Fewer bytes than asked for means that the file ends.
@@ -39,22 +36,35 @@ public:
     std::string read_all() const;
     // Fails with EFBIG where `ulimit -f` would otherwise kill the process.
     void write_at(uint64_t offset, std::string_view bytes) const;
+    // Passes what was written to a network file system's server, where other hosts can read it.
+    void send_to_server() const;
 
     // For a file that was written. A network file system may tell of a full disk only now.
     void close();
 
-    // Locks on single bytes, held until the last copy of the descriptor closes. On a file system without
-    // locks, taking one does nothing and succeeds, and their state is unknown.
-    enum class Lock { free, held, unknown };
-    void lock_shared(off_t byte) const;
-    void lock_alone(off_t byte) const;
-    bool try_lock_alone(off_t byte) const;
-    void unlock(off_t byte) const;
-    // Locks taken through this descriptor do not count.
-    Lock lock_state(off_t byte) const;
-
 private:
     int descriptor_ = -1;
+};
+
+// A file that stays open in the traced process. Some programs close all descriptors, and then open files of
+// their own under the same numbers.
+class GuardedFile {
+public:
+    GuardedFile() = default;
+    explicit GuardedFile(File file);
+    GuardedFile(GuardedFile&&) noexcept = default;
+    GuardedFile& operator=(GuardedFile other) noexcept {
+        std::swap(file_, other.file_);
+        std::swap(identity_, other.identity_);
+        return *this;
+    }
+    ~GuardedFile();
+
+    // A closed File once the descriptor is no longer ours.
+    const File& get() const;
+
+private:
+    File file_;
     std::pair<dev_t, ino_t> identity_{};
 };
 

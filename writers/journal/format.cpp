@@ -32,12 +32,26 @@ std::string stop_cause(const ProcessHeader& header) {
         case Stop::disk_nearly_full:
             return "the disk was nearly full";
         default:
+            if (header.stop_errno == ETIME) return "the file system did not keep up with the journal";
             return "the journal could not be written: " + std::generic_category().message(header.stop_errno);
     }
 }
 
 uint32_t checksum(const void* bytes, size_t size) {
     return static_cast<uint32_t>(XXH3_64bits(bytes, size));
+}
+
+BlockHeader describe_block(uint32_t location, uint32_t sequence, std::string_view contents,
+                           ClockReading written) {
+    BlockHeader header{BlockHeader::expected_magic,
+                       location,
+                       sequence,
+                       static_cast<uint32_t>(contents.size()),
+                       written,
+                       checksum(contents.data(), contents.size()),
+                       0};
+    header.header_checksum = checksum(header);
+    return header;
 }
 
 }  // namespace rankscope::journal

@@ -1,9 +1,8 @@
 #pragma once
 
-// The two files in which a process keeps its journal.
+// The two files of a process's journal. Its companion writes them, from the process's LocalJournal.
 //
-// NAME.live is mapped into the process, so that its contents outlast a kill. It has a ProcessHeader,
-// and one buffer for each location, in which that location's newest records stand.
+// NAME.live has a ProcessHeader, a CopyState, and one buffer for each location, with its newest records.
 // NAME.blocks holds the buffers that were spilled when they were full, and the definitions.
 
 #include <array>
@@ -32,10 +31,6 @@ inline constexpr std::array journal_files = {live_file, blocks_file};
 
 // Throws unless a file is in the version of its format that this rankscope reads.
 void require_version(uint32_t version, uint32_t readable, const std::filesystem::path& file);
-
-// Bytes of NAME.live that are locked: by the process while it lives, and by whoever is converting it.
-inline constexpr int writing_byte = 0;
-inline constexpr int converting_byte = 1;
 
 double ticks_per_ns(const ClockReading& first, const ClockReading& last);
 
@@ -74,6 +69,23 @@ struct ProcessHeader {
     uint32_t exited;  // stored last
 };
 static_assert(sizeof(ProcessHeader) == 88);
+
+// How far the two files have followed the process. It stands after the ProcessHeader, unless an earlier
+// release wrote the journal.
+struct CopyState {
+    uint64_t
+        monotonic_ns;     // the last moment at which the process was running; no record until then is missing
+    uint64_t complement;  // tells the above from zeros and from damage
+    uint32_t is_final;    // the process has ended, and all is copied
+    int32_t error;        // why the latest copy failed, or 0
+
+    bool is_valid() const { return complement == ~monotonic_ns; }
+};
+
+struct LiveFileStart {
+    ProcessHeader process;
+    CopyState copy;
+};
 
 // Completes the sentence "Recording stopped, because ...".
 std::string stop_cause(const ProcessHeader& header);
@@ -114,6 +126,9 @@ static_assert(sizeof(BufferHeader) == 64);
 
 inline constexpr size_t buffer_capacity = buffer_size - sizeof(BufferHeader);
 
+// Records of polls are changed where they stand, but never further back than this.
+inline constexpr size_t changeable_bytes = 16 * 1024;
+
 constexpr size_t buffer_offset(uint32_t location) {
     return (size_t{location} + 1) * buffer_size;
 }
@@ -122,7 +137,8 @@ constexpr size_t buffer_offset(uint32_t location) {
 struct BlockHeader {
     static constexpr uint32_t expected_magic = 0x424b5352;
     static constexpr uint32_t definitions = UINT32_MAX;
-    // With the location, for a block that holds a totals::State of the first `sequence` blocks.
+    // With the location, for a block that holds a totals::State of the first `sequence` blocks. In the local
+    // journal it marks records that are only to be added to that state.
     static constexpr uint32_t totals_flag = 1U << 31;
     uint32_t magic;
     uint32_t location;  // or `definitions`
@@ -139,5 +155,8 @@ uint32_t checksum(const void* bytes, size_t size);
 inline uint32_t checksum(const BlockHeader& header) {
     return checksum(&header, offsetof(BlockHeader, header_checksum));
 }
+
+BlockHeader describe_block(uint32_t location, uint32_t sequence, std::string_view contents,
+                           ClockReading written);
 
 }  // namespace rankscope::journal

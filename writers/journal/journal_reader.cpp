@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "writers/journal/heartbeat.hpp"
-
 namespace rankscope::journal {
 namespace {
 
@@ -27,20 +25,46 @@ struct Gatherer {
     void operator()(auto definition) { contents.mpi.add(std::move(definition)); }
 };
 
-// The converter reads the system's clock only.
+// Definitions are small and many, and each read may take a millisecond.
+class ReadAhead {
+public:
+    explicit ReadAhead(const File& file) : file_(file) {}
+
+    std::string_view read(uint64_t offset, size_t size) {
+        if (offset < start_ || offset + size > start_ + bytes_.size()) {
+            bytes_.resize(std::max<size_t>(size, 32 * 1024));
+            bytes_.resize(file_.read_at(start_ = offset, bytes_.data(), bytes_.size()));
+        }
+        return std::string_view(bytes_).substr(offset - start_, size);
+    }
+
+private:
+    const File& file_;
+    uint64_t start_ = 0;
+    std::string bytes_;
+};
+
+// The companion reads the system's clock only.
 ClockReading reading_at(uint64_t monotonic_ns, const Contents& contents) {
     const ClockReading& last = contents.last_reading;
-    if (last.ticks == 0 || monotonic_ns <= last.monotonic_ns) return last;
-    const uint64_t ns = monotonic_ns - last.monotonic_ns;
+    if (last.ticks == 0) return last;
+    const auto ns = static_cast<int64_t>(monotonic_ns - last.monotonic_ns);
     const double ticks = static_cast<double>(ns) * ticks_per_ns(contents.first_reading, last);
-    return {last.ticks + static_cast<uint64_t>(ticks), monotonic_ns, last.wall_ns + ns};
+    return {last.ticks + static_cast<int64_t>(ticks), monotonic_ns, last.wall_ns + ns};
 }
 
 }  // namespace
 
 JournalReader::JournalReader(const std::filesystem::path& stem)
-    : live_(File::open(live_file(stem), O_RDONLY)), blocks_(File::open(blocks_file(stem), O_RDONLY)) {
-    live_.read_at(0, &header_, sizeof header_);
+    : JournalReader(stem, File::open(live_file(stem), O_RDONLY), File::open(blocks_file(stem), O_RDONLY)) {}
+
+JournalReader::JournalReader(const std::filesystem::path& stem, File live, File blocks)
+    : live_(std::move(live)), blocks_(std::move(blocks)) {
+    // This is written last, so the rest is at least as new.
+    LiveFileStart start{};
+    live_.read_at(0, &start, sizeof start);
+    header_ = start.process;
+    copy_ = start.copy;
     if (header_.magic != ProcessHeader::expected_magic) {
         header_ = {};
     } else {
@@ -57,32 +81,48 @@ JournalReader::JournalReader(const std::filesystem::path& stem)
     if (contents_.ranks() == 0 || contents_.rank() >= contents_.ranks()) {
         throw Damaged("it does not say which process wrote it");
     }
-    const uint64_t heartbeat = Heartbeat::read(live_);
-    contents_.has_heartbeat = heartbeat != 0;
-    note_reading(header_.exited != 0 ? header_.exit : reading_at(heartbeat, contents_));
+    if (header_.exited != 0) note_reading(header_.exit);
+    if (copy_.is_valid()) apply_copy_state();
+}
+
+void JournalReader::apply_copy_state() {
+    contents_.has_heartbeat = true;
+    if (header_.exited != 0) return;
+    const ClockReading copied = reading_at(copy_.monotonic_ns, contents_);
+    note_reading(copied);
+    if (copy_.is_final != 0) return;
+    whole_until_ = std::max(copied.ticks, contents_.process.start.ticks);
+    if (copy_.error == 0) return;
+    header_.failure_ticks = contents_.last_reading.ticks;
+    if (has_stopped()) return;
+    header_.stop = Stop::write_failed;
+    header_.stop_errno = copy_.error;
+    header_.stop_ticks = header_.failure_ticks = whole_until_;
 }
 
 void JournalReader::scan_blocks() {
-    BlockHeader header{};
-    for (std::optional<uint64_t> offset = 0;
-         offset && blocks_.read_at(*offset, &header, sizeof header) == sizeof header;) {
+    const uint64_t file_size = blocks_.size();
+    ReadAhead file(blocks_);
+    for (std::optional<uint64_t> offset = 0; offset && *offset + sizeof(BlockHeader) <= file_size;) {
+        BlockHeader header{};
+        file.read(*offset, sizeof header).copy(reinterpret_cast<char*>(&header), sizeof header);
         if (header.magic != BlockHeader::expected_magic || header.header_checksum != checksum(header)) {
-            // A hole is left when the process dies while two threads write.
             offset = find_block(*offset + 1);
             continue;
         }
         const Block block{*offset + sizeof header, header.sequence, header.size, header.contents_checksum};
+        offset = block.offset + block.size;
+        // A last block that is cut off was still being written. If it was lost instead, the buffer tells.
+        if (offset > file_size) break;
         note_reading(header.written);
         if (header.location == BlockHeader::definitions) {
-            add_definition(block);
+            add_definition(file.read(block.offset, block.size), block.checksum);
         } else if ((header.location & BlockHeader::totals_flag) != 0) {
             totals_by_location_.emplace(header.location & ~BlockHeader::totals_flag, block);
-        } else if (buffer_offset(header.location) < live_.size() ||
-                   header.location < contents_.locations.size()) {
-            blocks_by_location_.resize(std::max<size_t>(blocks_by_location_.size(), header.location + 1));
-            blocks_by_location_[header.location].push_back(block);
+        } else if (header.location < contents_.locations.size() ||
+                   buffer_header(header.location).magic != 0) {
+            add_records(header.location, block);
         }
-        offset = block.offset + block.size;
     }
     // A location whose definition was lost still has its records.
     auto locations = static_cast<uint32_t>(std::max(contents_.locations.size(), blocks_by_location_.size()));
@@ -91,6 +131,13 @@ void JournalReader::scan_blocks() {
     contents_.locations.resize(locations);
     for (uint32_t id = 0; id < locations; ++id) contents_.locations[id].id = id;
     blocks_by_location_.resize(locations);
+}
+
+void JournalReader::add_records(uint32_t location, const Block& block) {
+    blocks_by_location_.resize(std::max<size_t>(blocks_by_location_.size(), location + 1));
+    std::vector<Block>& blocks = blocks_by_location_[location];
+    // A copy that was killed and taken up again may repeat itself.
+    if (blocks.empty() || block.sequence > blocks.back().sequence) blocks.push_back(block);
 }
 
 JournalReader::Summed JournalReader::summed(uint32_t location) const {
@@ -104,10 +151,19 @@ JournalReader::Summed JournalReader::summed(uint32_t location) const {
     return newest;
 }
 
+bool JournalReader::read_records(uint32_t location, uint32_t sequence, std::string& bytes) const {
+    if (location >= blocks_by_location_.size()) return false;
+    const std::vector<Block>& blocks = blocks_by_location_[location];
+    const auto block = std::ranges::lower_bound(blocks, sequence, {}, &Block::sequence);
+    return block != blocks.end() && block->sequence == sequence && read_block(*block, bytes);
+}
+
 void JournalReader::skip_to_the_end() {
     if (header_.failure_ticks == 0) header_.stop = Stop::none;
     totals_by_location_.clear();
-    if (lock() == File::Lock::held) contents_.mpi.finished = false;  // it may hang after MPI_Finalize too
+    whole_until_ = UINT64_MAX;
+    if (copy_.is_valid() && !is_final())
+        contents_.mpi.finished = false;  // it may hang after MPI_Finalize too
     // A call's first record may be in the block before its last.
     for (std::vector<Block>& blocks : blocks_by_location_) {
         if (blocks.size() > 1) blocks.erase(blocks.begin(), blocks.end() - 1);
@@ -125,16 +181,15 @@ std::optional<uint64_t> JournalReader::find_block(uint64_t from) const {
 }
 
 bool JournalReader::read_block(const Block& block, std::string& bytes) const {
-    if (block.size > buffer_size && block.offset + block.size > blocks_.size()) return false;
     bytes.resize(block.size);
     return blocks_.read_at(block.offset, bytes.data(), bytes.size()) == bytes.size() &&
            checksum(bytes.data(), bytes.size()) == block.checksum;
 }
 
-void JournalReader::add_definition(const Block& block) {
+void JournalReader::add_definition(std::string_view bytes, uint32_t expected_checksum) {
     try {
-        std::string bytes;
-        if (!read_block(block, bytes)) throw Damaged("a definition is damaged");
+        if (checksum(bytes.data(), bytes.size()) != expected_checksum)
+            throw Damaged("a definition is damaged");
         Decoder decoder(bytes);
         Gatherer gatherer{contents_};
         Definitions::read(decoder, gatherer);
@@ -192,7 +247,7 @@ bool StreamReader::load_buffer() {
 
     bytes_.resize(size);
     bytes_.resize(journal_.live_.read_at(buffer_offset(location_) + sizeof header, bytes_.data(), size));
-    // A thread that is still running may have begun to overwrite the buffer.
+    // If the process is still running, the buffer may have been overwritten meanwhile.
     if (journal_.buffer_header(location_).progress >> 32 != sequence) return gap_ = true;
     gap_ = bytes_.size() < size;
     decoder_ = Decoder(bytes_);

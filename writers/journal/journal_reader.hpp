@@ -45,12 +45,15 @@ class JournalReader {
 public:
     // Throws Damaged if the journal does not even say which process wrote it.
     explicit JournalReader(const std::filesystem::path& stem);
+    JournalReader(const std::filesystem::path& stem, File live, File blocks);
 
     const ProcessHeader& header() const { return header_; }
     bool has_stopped() const { return header_.stop != Stop::none; }
     const Contents& contents() const { return contents_; }
-    // Held while the process lives.
-    File::Lock lock() const { return live_.lock_state(writing_byte); }
+    // Whether the process has ended, and nothing more will be added.
+    bool is_final() const { return copy_.is_valid() ? copy_.is_final != 0 : header_.exited != 0; }
+    // The time until which all locations have their records. Some may have later ones.
+    uint64_t whole_until() const { return whole_until_; }
     // Zeros if the buffer is missing or damaged.
     BufferHeader buffer_header(uint32_t location) const;
     bool lost_definitions() const { return lost_definitions_; }
@@ -61,6 +64,8 @@ public:
         std::string state;
     };
     Summed summed(uint32_t location) const;
+    // False if that block of the location is missing or damaged.
+    bool read_records(uint32_t location, uint32_t sequence, std::string& bytes) const;
 
     // Makes each stream start with a Gap, in place of all but its newest records. These are read even if
     // the trace has ended.
@@ -77,14 +82,18 @@ private:
     };
 
     void scan_blocks();
+    void apply_copy_state();
     std::optional<uint64_t> find_block(uint64_t from) const;
     bool read_block(const Block& block, std::string& bytes) const;
-    void add_definition(const Block& block);
+    void add_records(uint32_t location, const Block& block);
+    void add_definition(std::string_view bytes, uint32_t expected_checksum);
     void note_reading(const ClockReading& reading);
 
     File live_;
     File blocks_;
     ProcessHeader header_{};
+    CopyState copy_{};
+    uint64_t whole_until_ = UINT64_MAX;
     Contents contents_;
     std::vector<std::vector<Block>> blocks_by_location_;
     std::multimap<uint32_t, Block> totals_by_location_;

@@ -1,121 +1,125 @@
 #include "writers/journal/journal_writer.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
+#include <unistd.h>
+
+#include <csignal>
 
 namespace rankscope::journal {
 namespace {
 
-File create(const std::filesystem::path& path) {
-    return File::open(path, O_RDWR | O_CREAT | O_EXCL);
-}
+// The queue starts over whenever it is empty, so it mostly stays in the CPU's cache. It grows only while the
+// file system lags.
+constexpr uint64_t worth_waking_for = buffer_size / 2;
+constexpr uint64_t usual_queue_size = 8 * buffer_size;
+constexpr uint64_t largest_queue_size = uint64_t{64} << 20;
+constexpr int longest_wait_ms = 5000;
+
+// No handler can then jump away with the queue's lock.
+class SignalsBlocked {
+public:
+    SignalsBlocked() {
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_SETMASK, &all, &before_);
+    }
+    SignalsBlocked(const SignalsBlocked&) = delete;
+    ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+    sigset_t before_{};
+};
 
 }  // namespace
 
-JournalWriter::JournalWriter(const std::filesystem::path& stem, ProcessDefinition process, Owner owner)
-    : owner_(std::move(owner)), live_(create(live_file(stem))), blocks_(create(blocks_file(stem))) {
-    live_.lock_shared(writing_byte);
-    header_ = reinterpret_cast<ProcessHeader*>(map(0, sizeof(ProcessHeader)));
-    header_->version = format_version;
-    header_->rank = process.rank;
-    header_->ranks = process.ranks;
-    header_->start_ticks = process.start.ticks;
-    header_->magic = ProcessHeader::expected_magic;
+JournalWriter::JournalWriter(LocalJournal& local, ProcessDefinition process, Owner owner)
+    : owner_(std::move(owner)), local_(local), control_(local.control()), header_(control_.process) {
+    header_.version = format_version;
+    header_.rank = process.rank;
+    control_.ranks = header_.ranks = process.ranks;
+    header_.start_ticks = process.start.ticks;
+    header_.magic = ProcessHeader::expected_magic;
     define(std::move(process));
 }
 
-JournalWriter::~JournalWriter() {
-    munmap(header_, sizeof(ProcessHeader));
-}
-
-char* JournalWriter::map(size_t offset, size_t size) {
-    // Written out first, so that a full disk is an error here and not a SIGBUS later.
-    static char zeros[64 * 1024];
-    for (size_t done = 0; done < size; done += sizeof zeros) {
-        live_.write_at(offset + done, {zeros, std::min(sizeof zeros, size - done)});
-    }
-    void* mapping = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, live_.descriptor(),
-                         static_cast<off_t>(offset));
-    if (mapping == MAP_FAILED) throw_errno("mmap");
-    return static_cast<char*>(mapping);
-}
-
 char* JournalWriter::map_buffer(uint32_t location) noexcept try {
-    return closed_ ? nullptr : map(buffer_offset(location), buffer_size);
+    if (closed_) return nullptr;
+    char* buffer = local_.map_new_buffer(location);
+    control_.locations = location + 1;
+    return buffer;
 } catch (const std::exception&) {
     stop(Stop::write_failed, errno);
     return nullptr;
 }
 
-void JournalWriter::remember(const CommunicatorDefinition& communicator) {
-    const std::lock_guard lock(peer_groups_mutex_);
-    peer_groups_.resize(std::max<size_t>(peer_groups_.size(), communicator.id + 1));
-    peer_groups_[communicator.id] = communicator.peer_group();
-}
-
-uint32_t JournalWriter::peer_group(uint32_t communicator) {
-    const std::lock_guard lock(peer_groups_mutex_);
-    return communicator < peer_groups_.size() ? peer_groups_[communicator] : 0;
-}
-
-std::string JournalWriter::read_back(BlockPlace place) const {
-    std::string contents(place.size, '\0');
-    contents.resize(blocks_.read_at(place.offset + sizeof(BlockHeader), contents.data(), contents.size()));
-    return contents;
-}
-
-bool JournalWriter::write(BlockPlace place, uint32_t location, uint32_t sequence,
-                          std::string_view contents) noexcept try {
-    if (closed_) return false;
-    BlockHeader header{BlockHeader::expected_magic,
-                       location,
-                       sequence,
-                       static_cast<uint32_t>(contents.size()),
-                       read_clock(),
-                       checksum(contents.data(), contents.size()),
-                       0};
-    header.header_checksum = checksum(header);
-    // A block must be found only once it is whole, and a kill can cut a write short between two pages.
-    if (place.offset % page_size + sizeof header + contents.size() <= page_size) {
-        blocks_.write_at(place.offset, std::string(bytes_of(header)).append(contents));
-    } else {
-        blocks_.write_at(place.offset + sizeof header, contents);
-        blocks_.write_at(place.offset, bytes_of(header));
+bool JournalWriter::try_to_queue(const BlockHeader& header, std::string_view contents) {
+    const SignalsBlocked blocked;
+    const std::lock_guard lock(queue_mutex_);
+    const File& queue = local_.queue();
+    const uint64_t queued = control_.queued;
+    if (control_.taken == queued) {
+        if (queued - control_.queue_start > usual_queue_size && ftruncate(queue.descriptor(), 0) != 0)
+            throw_errno("ftruncate");
+        control_.queue_start = queued;
     }
+    const uint64_t offset = queued - control_.queue_start;
+    if (offset > largest_queue_size) return false;
+    try {
+        queue.write_at(offset, bytes_of(header));
+        queue.write_at(offset + sizeof header, contents);
+    } catch (const std::system_error&) {
+        if (offset == 0 || !queue) throw;
+        return false;
+    }
+    control_.queued = queued + sizeof header + contents.size();
     return true;
+}
+
+void JournalWriter::wait_for_empty_queue() const {
+    for (int waited_ms = 0; control_.taken != control_.queued; ++waited_ms) {
+        const int error = control_.error;
+        if (error != 0 || waited_ms == longest_wait_ms || closed_)
+            throw std::system_error(error != 0 ? error : ETIME, std::generic_category());
+        if (waited_ms % 100 == 0) owner_.wake_companion();
+        usleep(1000);
+    }
+}
+
+bool JournalWriter::append(uint32_t location, uint32_t sequence, std::string_view contents) noexcept try {
+    if (closed_) return false;
+    const BlockHeader header = describe_block(location, sequence, contents, read_clock());
+    while (!try_to_queue(header, contents)) wait_for_empty_queue();
+    if (const uint64_t taken = control_.taken; control_.queued - taken >= worth_waking_for)
+        owner_.wake_companion();
+    return true;
+} catch (const std::system_error& failure) {
+    stop(Stop::write_failed, failure.code().value());
+    return false;
 } catch (const std::exception&) {
-    stop(Stop::write_failed, errno);
+    stop(Stop::out_of_memory, 0);
     return false;
 }
 
 void JournalWriter::stop(Stop reason, int error) noexcept {
     if (keeps_totals(reason) ? closed_.load() : closed_.exchange(true)) return;
-    if (!keeps_totals(reason)) header_->failure_ticks = read_clock().ticks;
+    if (!keeps_totals(reason)) header_.failure_ticks = read_clock().ticks;
     if (Stop none = Stop::none; !stop_.compare_exchange_strong(none, reason)) return;
-    header_->stop_ticks = read_clock().ticks;
-    header_->stop_errno = error;
-    header_->stop = reason;
-    owner_.on_stop(*header_);
+    header_.stop_ticks = read_clock().ticks;
+    header_.stop_errno = error;
+    std::atomic_ref(header_.stop).store(reason, std::memory_order_release);
+    owner_.on_stop(header_);
 }
 
 void JournalWriter::record_exit(int status) noexcept {
     closed_ = true;
-    header_->exit = read_clock();
-    header_->exit_status = status;
-    std::atomic_ref(header_->exited).store(1, std::memory_order_release);
+    header_.exit = read_clock();
+    header_.exit_status = status;
+    std::atomic_ref(header_.exited).store(1, std::memory_order_release);
 }
 
 void JournalWriter::abandon() noexcept {
     closed_ = true;
     stop_ = Stop::write_failed;
-    make_private(header_, sizeof(ProcessHeader));
-    live_ = File();
-    blocks_ = File();
-}
-
-void make_private(void* mapping, size_t size) noexcept {
-    [[maybe_unused]] void* same =
-        mmap(mapping, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    local_.abandon();
 }
 
 }  // namespace rankscope::journal

@@ -35,7 +35,7 @@ public:
 
     bool needs_room() const { return next_ > limit_; }
     bool is_full() const { return next_ + slack >= buffer_ + buffer_size; }
-    // Touches the next page, or spills the buffer. It is needed once for each page.
+    // Spills the buffer if it is full. It is asked for once in each page, so that the caller can keep count.
     void make_room() noexcept;
 
     // Of the latest record in this block that has one, or 0.
@@ -53,11 +53,8 @@ private:
             .store(progress_base_ + reinterpret_cast<uintptr_t>(end), std::memory_order_release);
     }
 
-    // False if the records are lost.
-    bool keep(std::string_view records) noexcept;
-    bool store_totals();
     void begin_block();
-    void touch_ahead();
+    void allow_next_page();
 
     char* next_ = nullptr;
     char* limit_ = nullptr;
@@ -67,9 +64,7 @@ private:
     uint32_t blocks_spilled_ = 0;
     uint32_t location_;
     JournalWriter& journal_;
-    std::vector<BlockPlace> spilled_;
-    BlockSummer summer_;
-    BlockPlace places_of_totals_[2] = {};
+    bool is_only_summed_ = false;  // the block began after the trace had ended
 };
 
 }  // namespace rankscope::journal

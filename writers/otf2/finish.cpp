@@ -6,9 +6,11 @@
 
 #include <algorithm>
 
+#include "writers/copy/rescue.hpp"
 #include "writers/otf2/common/part.hpp"
 #include "writers/otf2/publish.hpp"
 #include "writers/otf2/seal/seal.hpp"
+#include "writers/run/run_use.hpp"
 
 namespace rankscope::otf2 {
 namespace fs = std::filesystem;
@@ -16,13 +18,18 @@ using journal::File;
 using journal::RunDirectory;
 namespace {
 
+[[noreturn]] void refuse(const RunDirectory& run) {
+    throw std::runtime_error(
+        fmt::format("the run in {0} is still going; see 'rankscope status {0}'", run.path().string()));
+}
+
 // Parts may be copied in from other hosts after a seal.
 std::string seal_flag(const std::vector<fs::path>& parts) {
     return fmt::format("sealed-{}", parts.size());
 }
 
-bool is_sealed(const RunDirectory& run) {
-    return exists(run.anchor()) && run.has_flag(seal_flag(run.parts()));
+bool is_sealed(const RunDirectory& run, const std::vector<fs::path>& parts) {
+    return exists(run.anchor()) && run.has_flag(seal_flag(parts));
 }
 
 bool has_unpublished_journal(const RunDirectory& run) {
@@ -43,110 +50,142 @@ std::optional<Job> job_of(const std::vector<fs::path>& parts) {
 }
 
 // Returns the archive's notes.
-std::vector<std::string> seal_once(const RunDirectory& run, const File& lock) {
-    lock.lock_alone(RunDirectory::sealing_byte);
-    const std::vector<fs::path> parts = run.parts();
-    const std::optional<Job> job = job_of(parts);
-    if (!job || is_sealed(run)) return {};
-    const Sealed sealed = seal(run, *job);
-    run.raise_flag(seal_flag(parts));
+std::vector<std::string> seal_once(const RunDirectory& run, const std::vector<fs::path>& parts, Job job,
+                                   journal::RunLock& lock) {
+    if (is_sealed(run, parts)) return {};
+    const Sealed sealed = seal(run, job);
     // Without MPI, a rank that is missing may simply not have started yet.
-    if (job->uses_mpi || sealed.all_ran_to_their_ends) run.remove_name_link();
-    if (sealed.all_ran_to_their_ends && run.journal_stems().empty()) run.remove_journals();
+    if (job.uses_mpi || sealed.all_ran_to_their_ends) run.remove_name_link();
+    if (sealed.all_ran_to_their_ends && run.journal_stems().empty()) {
+        lock.remove_journals();
+    } else {
+        run.raise_flag(seal_flag(parts));
+    }
     return sealed.notes;
 }
 
-// Starting from one's own neighbour, most ranks find a gap within a few steps.
-bool all_published(const RunDirectory& run, Job job, uint32_t own_rank) {
-    for (uint32_t step = 0; step < job.ranks; ++step) {
-        if (!exists(run.part((own_rank + step) % job.ranks, job.uses_mpi))) return false;
+// Another process has sealed the run for good meanwhile.
+bool is_overtaken(const RunDirectory& run, const std::system_error& failure) {
+    const int error = failure.code().value();
+    return (error == ENOENT || error == ESTALE) && exists(run.anchor());
+}
+
+class Recovery {
+public:
+    explicit Recovery(const RunDirectory& run) : run_(run) {}
+
+    // False if another worker will do the rest.
+    bool convert_share(RecoveryWorker worker) {
+        journal::RunUse use([this] { return run_; }, run_, "recovery-" + journal::random_name());
+        std::vector<fs::path> stems = rescued_journals();
+        const auto first = static_cast<ptrdiff_t>(stems.size() * worker.index / worker.count);
+        std::rotate(stems.begin(), stems.begin() + first, stems.end());
+        for (const fs::path& stem : stems) {
+            const fs::path taken = run_.staging_path(stem.filename().string() + "-taken");
+            if (exists(journal::live_file(stem)) && File::try_open(taken, O_WRONLY | O_CREAT | O_EXCL))
+                convert(stem);
+        }
+        warnings_.clear();
+        // The first stays to the end, in case another is killed.
+        return use.leave(run_) || worker.index == 0;
     }
-    return true;
-}
 
-// Ends this process's use of the run. True if no other is using it.
-bool is_last_to_leave(const File& lock) {
-    lock.unlock(RunDirectory::in_use_byte);
-    return lock.lock_state(RunDirectory::in_use_byte) == File::Lock::free;
-}
+    void finish() {
+        const std::unique_ptr<journal::RunLock> lock = journal::take_over(run_);
+        if (!lock) refuse(run_);
+        run_.remove_leftovers();
+        const std::vector<fs::path> stems = rescued_journals();
+        for (const fs::path& stem : stems) convert(stem);
+        run_.lower_flag(RunDirectory::rescued_flag);
+        const std::vector<fs::path> parts = run_.parts();
+        if (const std::optional<Job> job = job_of(parts)) {
+            for (const std::string& note : seal_once(run_, parts, *job, *lock)) warn(note);
+        }
+    }
 
-void publish_all(const RunDirectory& run, const std::vector<fs::path>& stems,
-                 std::vector<std::string>* warnings) {
-    for (const fs::path& stem : stems) {
-        std::string warning;
-        try {
-            if (exists(journal::live_file(stem))) {
-                warning = publish(run, stem, false);
-            } else if (is_symlink(journal::live_file(stem))) {
-                warning =
-                    "some journals are on other hosts' disks; run 'rankscope recover' there, under mpirun or "
-                    "srun";
+    const std::vector<std::string>& warnings() const { return warnings_; }
+
+private:
+    void warn(const std::string& text) {
+        if (!text.empty() && std::count(warnings_.begin(), warnings_.end(), text) == 0)
+            warnings_.push_back(text);
+    }
+
+    std::vector<fs::path> rescued_journals() {
+        std::vector<fs::path> stems = run_.journal_stems();
+        for (const fs::path& stem : stems) {
+            try {
+                journal::rescue(stem);
+            } catch (const std::system_error& failure) {
+                warn("the end of a journal stays in this host's memory: " + failure.code().message());
             }
-        } catch (const journal::Damaged& damage) {
-            warning = fmt::format("{} is left out: {}", stem.string(), damage.what());
-        } catch (const std::system_error& failure) {
-            // Another process may have just finished with it.
-            if (failure.code() != std::errc::no_such_file_or_directory) throw;
         }
-        if (warnings != nullptr && !warning.empty() &&
-            std::count(warnings->begin(), warnings->end(), warning) == 0) {
-            warnings->push_back(warning);
-        }
+        return stems;
     }
-}
+
+    void convert(const fs::path& stem) try {
+        if (exists(journal::live_file(stem))) {
+            warn(publish(run_, stem, journal::JournalReader(stem)));
+        } else if (is_symlink(journal::live_file(stem))) {
+            warn(
+                "some journals are on other hosts' disks; run 'rankscope recover' there, under mpirun or "
+                "srun");
+        }
+    } catch (const journal::Damaged& damage) {
+        warn(fmt::format("{} is left out: {}", stem.string(), damage.what()));
+    } catch (const std::system_error& failure) {
+        // Another process may have just finished with it.
+        if (failure.code() != std::errc::no_such_file_or_directory) throw;
+    }
+
+    const RunDirectory& run_;
+    std::vector<std::string> warnings_;
+};
 
 }  // namespace
 
-std::string finish_process(const fs::path& journal_stem, const File& lock) {
-    const RunDirectory run = RunDirectory::of_journal(journal_stem);
-    if (!exists(journal::blocks_file(journal_stem))) return "";
-    const journal::Contents contents = journal::JournalReader(journal_stem).contents();
-    std::string warning = publish(run, journal_stem, true);
-
-    const bool is_last = is_last_to_leave(lock);
-    if (all_published(run, {contents.ranks(), contents.uses_mpi()}, contents.rank()) ||
-        (is_last && !has_unpublished_journal(run))) {
-        lock.lock_shared(RunDirectory::in_use_byte);
-        seal_once(run, lock);
+std::string seal_as_last_user(const RunDirectory& run) try {
+    journal::RunLock lock(run, journal::companions_deadline());
+    if (!lock.has_run_alone() || has_unpublished_journal(run)) return "";
+    const std::vector<fs::path> parts = run.parts();
+    const std::optional<Job> job = job_of(parts);
+    if (!job) return "";
+    // A seal makes files for each rank that is missing, and each fragment of the job would do so.
+    if (parts.size() < job->ranks && run.name().value_or(journal::RunName()).is_fragment) {
+        if (!exists(run.part(0, job->uses_mpi))) return "";
+        return fmt::format(
+            "the launcher gives the job no name, so its ranks have directories of their own; to "
+            "join them, run: rankscope recover {}",
+            run.path().string());
     }
-    return warning;
-}
-
-bool is_running(const RunDirectory& run) {
-    const File file = File::try_open(run.run(), O_RDONLY);
-    return file && file.lock_state(RunDirectory::running_byte) == File::Lock::held;
+    seal_once(run, parts, *job, lock);
+    return "";
+} catch (const std::system_error& failure) {
+    if (!is_overtaken(run, failure)) throw;
+    return "";
 }
 
 void refuse_if_running(const RunDirectory& run) {
-    if (!is_running(run)) return;
-    throw std::runtime_error(
-        fmt::format("the run in {0} is still going; see 'rankscope status {0}'", run.path().string()));
+    if (is_running(run)) refuse(run);
 }
 
 bool needs_recovery(const RunDirectory& run) {
-    return exists(run.journals()) && (!is_sealed(run) || has_unpublished_journal(run));
+    return exists(run.journals()) &&
+           (!is_sealed(run, run.parts()) || has_unpublished_journal(run) || has_more_to_recover(run));
 }
 
-std::vector<std::string> recover(const RunDirectory& run, Share share) {
-    refuse_if_running(run);
-    const File lock = File::open(run.run(), O_RDWR | O_CREAT);
-    if (share.count > 1) {
-        lock.lock_shared(RunDirectory::in_use_byte);
-        std::vector<fs::path> stems = run.journal_stems();
-        std::rotate(stems.begin(),
-                    stems.begin() + static_cast<ptrdiff_t>(stems.size() * share.index / share.count),
-                    stems.end());
-        publish_all(run, stems, nullptr);
-        // The first stays to the end, in case another is killed.
-        if (!is_last_to_leave(lock) && share.index != 0) return {};
+std::vector<std::string> recover(const RunDirectory& run, RecoveryWorker worker) {
+    Recovery recovery(run);
+    try {
+        if (worker.count > 1) {
+            refuse_if_running(run);
+            if (!recovery.convert_share(worker)) return {};
+        }
+        if (exists(run.journals())) recovery.finish();
+    } catch (const std::system_error& failure) {
+        if (!is_overtaken(run, failure)) throw;
     }
-
-    // This waits for the converters that the ranks started, too.
-    lock.lock_alone(RunDirectory::in_use_byte);
-    run.remove_leftovers();
-    std::vector<std::string> warnings;
-    publish_all(run, run.journal_stems(), &warnings);
-    for (std::string& note : seal_once(run, lock)) warnings.push_back(std::move(note));
+    std::vector<std::string> warnings = recovery.warnings();
     if (!exists(run.anchor())) {
         warnings.emplace_back("no rank has left anything to recover");
         throw std::runtime_error(fmt::format("{}", fmt::join(warnings, "; ")));

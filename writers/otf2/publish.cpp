@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/utsname.h>
+#include <unistd.h>
 
-#include "writers/otf2/common/staging_directory.hpp"
+#include "writers/otf2/common/staged_files.hpp"
 #include "writers/otf2/convert/convert.hpp"
 #include "writers/run/run_claim.hpp"
 
@@ -13,22 +13,32 @@ namespace fs = std::filesystem;
 using journal::RunDirectory;
 namespace {
 
-void remove_journal(const fs::path& stem) {
-    for (const fs::path& file : {journal::blocks_file(stem), journal::live_file(stem)}) {
-        // A link leads to node-local storage, where the name is the tracer's own.
-        if (is_symlink(file) && read_symlink(file).filename().string().starts_with("rankscope-")) {
-            remove(read_symlink(file));
-        }
-        remove(file);
+// It is closed first, since a network file system would keep it under another name.
+void remove_journal(const fs::path& stem, journal::JournalReader&& journal) {
+    { const journal::JournalReader closed = std::move(journal); }
+    // A link leads to node-local storage, where the name is the tracer's own.
+    std::error_code no_link;
+    const fs::path elsewhere = read_symlink(journal::blocks_file(stem), no_link).replace_extension();
+    for (const auto file : {journal::blocks_file, journal::live_file}) {
+        if (elsewhere.filename().string().starts_with("rankscope-")) unlink(file(elsewhere).c_str());
+        unlink(file(stem).c_str());
     }
 }
 
-// Some file systems keep locks to the host that took them, so only there does a free lock prove anything.
-bool has_surely_ended(const journal::JournalReader& journal) {
-    utsname system{};
-    uname(&system);
-    return journal.header().exited != 0 || (journal.contents().process.host == system.nodename &&
-                                            journal.lock() == journal::File::Lock::free);
+// One launch may run two programs under the same rank, in turn or at once. The first to ask gets the rank.
+bool owns_part(const fs::path& part, const std::string& journal_name) {
+    const fs::path path = fs::path(part).replace_extension(".owner");
+    journal::File file = journal::File::try_open(path, O_WRONLY | O_CREAT | O_EXCL);
+    // A file that stays empty is that of a process that was killed, or found the disk full.
+    for (int tries = 0; !file && errno == EEXIST && tries < 20; ++tries) {
+        const std::string owner = journal::File::open(path, O_RDONLY).read_all();
+        if (!owner.empty()) return owner == journal_name;
+        usleep(50'000);
+        errno = EEXIST;
+    }
+    if (!file) file = journal::File::open(path, O_WRONLY | O_CREAT);
+    file.write_at(0, journal_name);
+    return true;
 }
 
 // The time by which the busiest location had written that share of its records.
@@ -60,22 +70,24 @@ void add_last_states(Part& part, const fs::path& stem) {
 }
 
 void write_part(const RunDirectory& run, const fs::path& stem, const journal::JournalReader& journal,
-                uint64_t until, const fs::path& path) {
-    const StagingDirectory staging(run);
-    Part part = convert(journal, staging.path(), until);
+                uint64_t until, const fs::path& path, bool replaces_one) {
+    StagedFiles files(run);
+    Part part = convert(journal, &files, until);
     if (part.cut_short && part.has_totals) add_last_states(part, stem);
-    std::move(part).save(staging.path() / "part");
-    remove(path);
-    remove(run.anchor());
-    staging.move_location_files();
-    rename(staging.path() / "part", path);
+    std::move(part).save(files.add(path));
+    // Neither describes the new events.
+    if (replaces_one) {
+        remove(run.anchor());
+        remove(path);
+    }
+    files.move_into_place();
 }
 
-// One launch may run two programs in turn under the same rank.
 std::string move_to_own_run(const RunDirectory& run, const fs::path& stem) {
-    const fs::path wanted = fmt::format("{}-{}", run.path().string(), stem.filename().string());
-    const journal::RunClaim claim =
-        journal::claim_run_directory({journal::random_name(), wanted, {}, "", true, ""});
+    journal::RunRequest request;
+    request.id = journal::random_name();
+    request.wanted = fmt::format("{}-{}", absolute(run.path()).string(), stem.filename().string());
+    const journal::RunClaim claim = journal::claim_run_directory(request);
     for (const auto file : journal::journal_files)
         rename(file(stem), file(claim.directory.journals() / stem.filename()));
     return fmt::format("a rank ran more than one program; to see the other, run: rankscope report {}",
@@ -84,32 +96,31 @@ std::string move_to_own_run(const RunDirectory& run, const fs::path& stem) {
 
 }  // namespace
 
-std::string publish(const RunDirectory& run, const fs::path& stem, bool known_to_have_ended) {
-    const journal::File claim = journal::File::open(journal::live_file(stem), O_RDWR);
-    if (!claim.try_lock_alone(journal::converting_byte) || !exists(journal::blocks_file(stem))) return "";
-    const journal::JournalReader journal(stem);
+std::string publish(const RunDirectory& run, const fs::path& stem, journal::JournalReader journal) {
     const journal::Contents& contents = journal.contents();
-    const bool has_ended = known_to_have_ended || has_surely_ended(journal);
 
     // An OpenMP program that a rank runs is not part of the job.
     if (!contents.uses_mpi() && run.has_flag(RunDirectory::mpi_flag)) {
-        remove_journal(stem);
-        return fmt::format("{} did not start MPI, so it is no rank of this job and is left out",
-                           contents.process.command.empty() ? "a program" : contents.process.command.front());
+        const std::string program =
+            contents.process.command.empty() ? "a program" : contents.process.command.front();
+        if (journal.is_final()) remove_journal(stem, std::move(journal));
+        return program + " did not start MPI, so it is no rank of this job and is left out";
     }
 
-    const journal::File own_rank = journal::File::open(run.run(), O_RDWR | O_CREAT);
-    own_rank.lock_alone(RunDirectory::first_part_byte + contents.rank());
     const fs::path path = run.part(contents.rank(), contents.uses_mpi());
-    const std::optional<Part> earlier = Part::try_load(path);
-    if (earlier && earlier->contents.process.start.ticks != contents.process.start.ticks)
+    const bool is_owner = owns_part(path, stem.filename());
+    const bool replaces_one = exists(path);
+    const std::optional<Part> earlier = replaces_one ? Part::try_load(path) : std::nullopt;
+    if (earlier ? earlier->contents.process.start.ticks != contents.process.start.ticks : !is_owner)
         return move_to_own_run(run, stem);
+    if (earlier && !journal.is_final() && earlier->end >= end_of_recording(journal)) return "";
 
     // If the archive does not fit, its beginning is better than nothing.
     std::string warning;
-    for (double share = 1; !earlier || earlier->end < end_of_recording(journal); share /= 3) {
+    for (double share = 1;; share /= 3) {
         try {
-            write_part(run, stem, journal, share == 1 ? UINT64_MAX : time_at_share(journal, share), path);
+            write_part(run, stem, journal, share == 1 ? UINT64_MAX : time_at_share(journal, share), path,
+                       replaces_one);
             break;
         } catch (const std::runtime_error& failure) {
             if (share < 1e-3) throw;
@@ -117,7 +128,7 @@ std::string publish(const RunDirectory& run, const fs::path& stem, bool known_to
                                   failure.what(), run.path().string());
         }
     }
-    if (has_ended && warning.empty()) remove_journal(stem);
+    if (journal.is_final() && warning.empty()) remove_journal(stem, std::move(journal));
     return warning;
 }
 

@@ -6,10 +6,9 @@
 namespace rankscope::otf2 {
 
 // Converts one journal, moves its events into the archive, publishes its part, and removes the journal if
-// the part holds all that it will ever have. It can be killed at any moment and repeated.
-//
-// It does nothing if another process is at it, or the part is up to date. Returns a warning, or "".
+// the part holds all that it will ever have. It can be killed at any moment and repeated. The caller is a
+// user of the run, or has it alone. Returns a warning, or "".
 std::string publish(const journal::RunDirectory& run, const std::filesystem::path& journal_stem,
-                    bool known_to_have_ended);
+                    journal::JournalReader journal);
 
 }  // namespace rankscope::otf2

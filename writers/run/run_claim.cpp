@@ -9,16 +9,29 @@
 #include <algorithm>
 #include <set>
 
+#include "writers/run/liveness.hpp"
+
 namespace rankscope::journal {
 
 namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* fresh_prefix = "rankscope-";
+constexpr const char* cannot_be_moved = "an earlier run that cannot be moved";
 
 fs::path normalised(const fs::path& directory) {
     const fs::path path = fs::weakly_canonical(directory);
     return path.has_filename() ? path : path.parent_path();
+}
+
+// The same for a path's last part alone, since each part takes a request to the file system.
+fs::path with_real_name(fs::path directory) {
+    if (!directory.has_filename()) directory = directory.parent_path();
+    const bool is_plain =
+        std::ranges::none_of(directory, [](const fs::path& part) { return part == "." || part == ".."; });
+    std::error_code unknown;
+    return is_plain && directory.is_absolute() && !is_symlink(directory, unknown) ? directory
+                                                                                  : normalised(directory);
 }
 
 std::string date_and_nonce() {
@@ -29,16 +42,23 @@ std::string date_and_nonce() {
     return fmt::format("{}-{:.4}", text, random_name());
 }
 
-// Ranks may differ in their program and in their time, so the first to make the link chooses for all.
-fs::path fresh_name(const RunRequest& request) {
-    const std::string name = fmt::format("{}{:.100}-{}", fresh_prefix, request.program, date_and_nonce());
-    const fs::path link = name_link(request.start_directory, request.id);
-    if (request.alone || symlink(name.c_str(), link.c_str()) == 0) return request.start_directory / name;
-    if (errno != EEXIST) throw_errno(request.start_directory);
+// The first rank to make the link chooses for all.
+std::string agree_on(const std::string& choice, const fs::path& parent, const RunRequest& request) {
+    const fs::path link = name_link(parent, request.id);
+    if (request.alone || symlink(choice.c_str(), link.c_str()) == 0) return choice;
+    if (errno != EEXIST) throw_errno(parent);
     struct stat status {};
     if (lstat(link.c_str(), &status) != 0) throw_errno(link);
     if (status.st_uid != geteuid()) throw std::runtime_error(link.string() + " belongs to another user");
-    return request.start_directory / fs::read_symlink(link).filename();
+    char chosen[NAME_MAX + 1] = "";
+    if (readlink(link.c_str(), chosen, NAME_MAX) < 0) throw_errno(link);
+    return fs::path(chosen).filename();
+}
+
+// Ranks may differ in their program and in their time.
+fs::path fresh_name(const RunRequest& request) {
+    const std::string name = fmt::format("{}{:.100}-{}", fresh_prefix, request.program, date_and_nonce());
+    return fs::path(request.start_directory) / agree_on(name, request.start_directory, request);
 }
 
 bool holds_only(const fs::path& directory, const std::set<std::string>& names) {
@@ -62,75 +82,90 @@ public:
 
     std::optional<RunClaim> claim;
     std::string occupied_by;  // if neither is set, try again
+    bool tried_to_move = false;
 
-    void make() {
-        File file = File::try_open(directory_.run(), O_RDWR);
-        if (file) return join_or_displace(std::move(file));
-        if (errno == ENOENT) return create();
+    void make(bool expects_a_maker) {
+        const File file = File::try_open(directory_.run(), O_RDONLY);
+        if (file) return join_or_displace(file);
+        if (errno == ENOENT) return create(expects_a_maker);
         if (errno != ENOTDIR && !exists(directory_.run())) throw_errno(directory_.path());
         occupied_by = "other files";
     }
 
 private:
-    void create() {
-        if (!holds_only(directory_.path(), {RunDirectory::journals_name}) ||
-            !holds_only(directory_.journals(), {})) {
-            if (!exists(directory_.run())) occupied_by = "other files";
-            return;
+    void create(bool expects_a_maker) {
+        if (mkdir(directory_.path().c_str(), 0777) != 0 && errno == EEXIST) {
+            if (expects_a_maker) return;
+            if (!holds_only(directory_.path(), {RunDirectory::journals_name}) ||
+                !holds_only(directory_.journals(), {RunDirectory::users_name})) {
+                if (!exists(directory_.run())) occupied_by = "other files";
+                return;
+            }
         }
         std::error_code error;
-        fs::create_directories(directory_.journals(), error);
+        if (mkdir(directory_.journals().c_str(), 0777) != 0)
+            fs::create_directories(directory_.journals(), error);
         if (error) throw std::system_error(error, directory_.path());
-        File file = File::try_open(directory_.run(), O_RDWR | O_CREAT | O_EXCL);
+        File file = File::try_open(directory_.run(), O_WRONLY | O_CREAT | O_EXCL);
         if (!file && errno == EEXIST) return;
         if (!file) throw_errno(directory_.path());
-        file.lock_shared(RunDirectory::in_use_byte);
+        // No one joins before the file is written, so this needs no lock.
+        mkdir(directory_.users().c_str(), 0777);
+        const RunName name{request_.id, date_and_nonce(), request_.tag, request_.is_fragment};
         try {
-            RunName{request_.id, date_and_nonce(), request_.tag}.write(file);
+            name.write(file);
+            file.close();
         } catch (const std::system_error& failure) {
             unlink(directory_.run().c_str());
             throw std::system_error(failure.code(), directory_.path());
         }
-        take(std::move(file), true);
+        claim = {directory_, name, true, ""};
     }
 
-    // The converter inherits one lock and must not have the other, so they need a descriptor each.
-    void take(File in_use, bool first) {
-        in_use.lock_shared(RunDirectory::in_use_byte);
-        File running = File::open(directory_.run(), O_RDONLY);
-        running.lock_shared(RunDirectory::running_byte);
-        claim = {directory_, std::move(running), std::move(in_use), first, ""};
-    }
-
-    void join_or_displace(File file) {
+    void join_or_displace(const File& file) {
         const std::optional<RunName> name = RunName::read(file);
         if (!name) return;
-        const bool finished = !exists(directory_.journals());
-        if (name->id == request_.id && !finished) {
-            take(std::move(file), false);
-        } else if (name->id == request_.id && !request_.starts_mpi) {
+        if (name->id != request_.id) return displace(*name);
+        if (exists(directory_.journals())) {
+            claim = {directory_, *name, false, ""};
+        } else if (request_.starts_mpi) {
+            displace(*name);
+        } else {
             // Most likely a tool that a rank's script runs after the real program.
             occupied_by = "an earlier program of this job";
-        } else if (!finished && file.lock_state(RunDirectory::in_use_byte) != File::Lock::free) {
-            if (still_in_place(file)) occupied_by = "a run that is still going";
-        } else if (!holds_only(directory_.path(), files_of_a_run()) ||
-                   directory_.path() == fs::current_path()) {
-            if (still_in_place(file)) occupied_by = "other files";
-        } else {
-            // All ranks choose the same new name, so a slow one cannot move away the directory that a
-            // quick one has just made: its target is no longer empty.
-            const std::string aside = directory_.path().string() + "-" + name->suffix;
-            if (rename(directory_.path().c_str(), aside.c_str()) != 0 && still_in_place(file)) {
-                occupied_by = "an earlier run that cannot be moved";
-            }
         }
     }
 
-    bool still_in_place(const File& file) const {
-        struct stat opened {};
-        struct stat named {};
-        return fstat(file.descriptor(), &opened) == 0 && stat(directory_.run().c_str(), &named) == 0 &&
-               opened.st_ino == named.st_ino;
+    std::string obstacle_to_moving() const {
+        if (!is_surely_over(directory_)) return "a run that is still going";
+        if (!holds_only(directory_.path(), files_of_a_run()) || fs::equivalent(directory_.path(), "."))
+            return "other files";
+        return "";
+    }
+
+    void displace(const RunName& earlier) {
+        std::string obstacle;
+        try {
+            obstacle = obstacle_to_moving();
+        } catch (const fs::filesystem_error&) {
+            return;  // it has just been moved
+        }
+        // That may have been a look at this run's own directory, which another rank has put there meanwhile.
+        const std::optional<RunName> now = directory_.name();
+        if (!now || now->suffix != earlier.suffix) return;
+        // The earlier run may end between two ranks' looks at it.
+        const std::string decision =
+            agree_on(obstacle.empty() ? earlier.suffix : obstacle, directory_.path().parent_path(), request_);
+        if (decision != earlier.suffix) {
+            occupied_by = decision.find(' ') != std::string::npos ? decision : "a run that is still going";
+            return;
+        }
+        // All ranks choose the same new name, so a slow one cannot move away the directory that a quick one
+        // has just made: its target is no longer empty.
+        if (rename(directory_.path().c_str(), path_aside(directory_, earlier).c_str()) != 0 &&
+            errno != ENOENT && errno != ENOTEMPTY && errno != EEXIST)
+            occupied_by = cannot_be_moved;
+        tried_to_move = true;
     }
 
     RunDirectory directory_;
@@ -138,14 +173,19 @@ private:
 };
 
 std::optional<RunClaim> try_claim(const fs::path& path, const RunRequest& request, std::string& occupied_by) {
-    for (useconds_t pause = 100; pause < 4'000'000; pause *= 2) {
+    // A rank that has made the directory is about to write the run file.
+    constexpr useconds_t time_to_make = 10'000;
+    bool tried_to_move = false;
+    for (useconds_t pause = 2000; pause < 10'000'000; pause *= 2) {
         Attempt attempt(path, request);
-        attempt.make();
+        attempt.make(!request.alone && pause < time_to_make);
+        if (attempt.tried_to_move && attempt.occupied_by.empty()) attempt.make(false);
         occupied_by = attempt.occupied_by;
         if (attempt.claim || !occupied_by.empty()) return std::move(attempt.claim);
+        tried_to_move = attempt.tried_to_move;
         usleep(pause);
     }
-    occupied_by = "a run that never finished starting";
+    occupied_by = tried_to_move ? cannot_be_moved : "a run that never finished starting";
     return std::nullopt;
 }
 
@@ -155,13 +195,17 @@ std::string run_id(const std::string& identity) {
     return fmt::format("{:016x}", XXH3_64bits(identity.data(), identity.size()));
 }
 
+fs::path path_aside(const RunDirectory& directory, const RunName& name) {
+    return directory.path().string() + "-" + name.suffix;
+}
+
 RunClaim claim_run_directory(const RunRequest& request) {
-    const fs::path wanted = normalised(request.wanted.empty() ? fresh_name(request) : request.wanted);
+    const fs::path wanted = request.wanted.empty() ? fresh_name(request) : with_real_name(request.wanted);
     const fs::path beside = fmt::format("{}-{:.8}", wanted.string(), request.id);
 
     // If an earlier rank went elsewhere, follow it, even if the obstacle has gone since.
     std::string obstacle = "something else";
-    if (!exists(beside)) {
+    if (request.wanted.empty() || !exists(beside)) {
         if (auto claim = try_claim(wanted, request, obstacle)) return std::move(*claim);
     }
     std::string second_obstacle;

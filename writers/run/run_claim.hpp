@@ -8,23 +8,29 @@ namespace rankscope::journal {
 std::string run_id(const std::string& identity);
 
 struct RunRequest {
-    std::string id;                // the same in all processes of the run
-    std::filesystem::path wanted;  // empty for a fresh name
-    std::filesystem::path start_directory;
+    std::string id;      // the same in all processes of the run
+    std::string wanted;  // an absolute path, or empty for a fresh name
+    std::string start_directory;
     std::string program;
-    bool alone;
     std::string tag;
+    bool alone = true;
+    bool is_fragment = false;
     bool starts_mpi = false;
+    auto fields() {
+        return std::tie(id, wanted, start_directory, program, tag, alone, is_fragment, starts_mpi);
+    }
 };
 
 struct RunClaim {
     RunDirectory directory;
-    File running_lock;
-    File in_use_lock;
+    RunName name;
     bool first;  // this process made the directory
     // Set if the run could not have the directory that it wanted.
     std::string occupied_by;
 };
+
+// Where a later run of the same name moves the directory.
+std::filesystem::path path_aside(const RunDirectory& directory, const RunName& name);
 
 // Finds the run's directory, or makes it. An earlier run in its place is moved beside it.
 RunClaim claim_run_directory(const RunRequest& request);

@@ -6,11 +6,15 @@
 
 #include <algorithm>
 
+#include "config/text/text.hpp"
 #include "writers/journal/format.hpp"
 
 namespace rankscope::journal {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr const char* fragment_line = "\nfragment of a job\n";
+constexpr const char* staging_suffix = ".staged";
 
 std::vector<fs::path> sorted_files(const fs::path& directory, const char* extension) {
     std::vector<fs::path> files;
@@ -26,15 +30,15 @@ std::vector<fs::path> sorted_files(const fs::path& directory, const char* extens
 
 std::optional<RunName> RunName::read(const File& file) {
     const std::string text = file ? file.read_all() : "";
-    const size_t first = text.find('\n');
-    const size_t second = text.find('\n', first + 1);
-    if (std::count(text.begin(), text.end(), '\n') < 3 || text.find('/') < second) return {};
-    return RunName{text.substr(0, first), text.substr(first + 1, second - first - 1),
-                   text.substr(second + 1, text.size() - second - 2)};
+    const std::vector<std::string> lines = split(text, '\n');
+    if (std::count(text.begin(), text.end(), '\n') < 3 || lines.size() < 2 ||
+        (lines[0] + lines[1]).find('/') != std::string::npos)
+        return {};
+    return RunName{lines[0], lines[1], lines.size() > 2 ? lines[2] : "", text.ends_with(fragment_line)};
 }
 
 void RunName::write(const File& file) const {
-    file.write_at(0, fmt::format("{}\n{}\n{}\n", id, suffix, tag));
+    file.write_at(0, fmt::format("{}\n{}\n{}{}", id, suffix, tag, is_fragment ? fragment_line : "\n"));
 }
 
 fs::path name_link(const fs::path& parent, const std::string& id) {
@@ -49,8 +53,8 @@ std::vector<fs::path> RunDirectory::parts() const {
     return sorted_files(journals(), ".part");
 }
 
-fs::path RunDirectory::new_journal_stem(uint32_t launcher_rank) const {
-    return journals() / fmt::format("{}-{}", launcher_rank, random_name());
+std::string RunDirectory::new_journal_name(uint32_t launcher_rank) {
+    return fmt::format("{}-{}", launcher_rank, random_name());
 }
 
 std::vector<fs::path> RunDirectory::journal_stems() const {
@@ -63,39 +67,53 @@ uint32_t RunDirectory::launcher_rank(const fs::path& journal_stem) {
     return static_cast<uint32_t>(strtoul(journal_stem.filename().c_str(), nullptr, 10));
 }
 
-fs::path RunDirectory::new_staging_directory() const {
-    return journals() / (random_name() + ".draft");
+fs::path RunDirectory::staging_path(const std::string& name) const {
+    return journals() / (name + staging_suffix);
 }
 
 void RunDirectory::remove_leftovers() const {
-    for (const fs::path& staging : sorted_files(journals(), ".draft")) remove_all(staging);
-    remove_all(path_ / trash);
+    for (const fs::path& staged : sorted_files(journals(), staging_suffix)) remove_all(staged);
 }
 
 // All at once: were some parts gone and others not, a later seal would take the gone for missing ranks.
 void RunDirectory::remove_journals() const {
-    rename(journals(), path_ / trash);
-    std::error_code still_open;  // on NFS
-    remove_all(path_ / trash, still_open);
+    const fs::path removed = path_ / trash;
+    if (rename(journals().c_str(), removed.c_str()) != 0) {
+        remove_all(removed);
+        rename(journals(), removed);
+    }
+    // A network file system keeps a file that is still open under another name for a moment.
+    for (useconds_t pause = 1000; pause < 1'000'000; usleep(pause *= 2)) {
+        std::error_code gone;
+        for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(removed, gone), {})) {
+            if (unlink(file.c_str()) != 0) remove_all(file, gone);
+        }
+        if (rmdir(removed.c_str()) == 0 || errno == ENOENT) return;
+    }
 }
 
 std::optional<RunName> RunDirectory::name() const {
     return RunName::read(File::try_open(run(), O_RDONLY));
 }
 
+fs::path RunDirectory::flag(std::string_view name) const {
+    return journals() / fmt::format("{}.flag", name);
+}
+
 bool RunDirectory::raise_flag(std::string_view name) const {
-    return static_cast<bool>(
-        File::try_open(journals() / fmt::format("{}.flag", name), O_WRONLY | O_CREAT | O_EXCL));
+    return static_cast<bool>(File::try_open(flag(name), O_WRONLY | O_CREAT | O_EXCL));
 }
 
 bool RunDirectory::has_flag(std::string_view name) const {
-    return exists(journals() / fmt::format("{}.flag", name));
+    return exists(flag(name));
 }
 
-bool RunDirectory::is_first_to_say(std::string_view topic, uint32_t rank) const {
-    // On a full disk even the flag may not fit.
-    return raise_flag(fmt::format("said-{:08x}", checksum(topic.data(), topic.size()))) ||
-           (errno != EEXIST && rank == 0);
+void RunDirectory::lower_flag(std::string_view name) const {
+    unlink(flag(name).c_str());
+}
+
+std::string RunDirectory::flag_for_saying(std::string_view text) {
+    return fmt::format("said-{:08x}", checksum(text.data(), text.size()));
 }
 
 void RunDirectory::remove_name_link() const {

@@ -35,7 +35,7 @@ SegmentKey Accumulator::key_until(Point to) const {
                                       ? SegmentKey::unmeasured
                                       : SegmentKey::outside_teams;
     return {state_.point, to, state_.position.open.empty() ? none : state_.position.open.back().site, kind,
-            is_outside_mpi(state_.now)};
+            is_outside_phase(state_.now)};
 }
 
 void Accumulator::pass(uint64_t time, const SegmentKey& key) {
@@ -67,7 +67,7 @@ void Accumulator::pass(uint64_t time, const SegmentKey& key) {
 [[gnu::noinline]] void Accumulator::take_work_before(uint64_t time) {
     work_.take_before(time, [&](const journal::TracerWork& work) {
         const uint64_t ticks = std::min(work.duration, time - work.start);
-        const SegmentKey key{none, none, none, SegmentKey::tracer, is_outside_mpi(work.start)};
+        const SegmentKey key{none, none, none, SegmentKey::tracer, is_outside_phase(work.start)};
         SegmentSums& segment = segments_[{key, state_.selection}];
         ++segment.count;
         segment.ticks += ticks;

@@ -9,7 +9,7 @@
 namespace rankscope::totals {
 
 // The sink that sums up one location's time, counters and samples. The sums' size depends on the program, and
-// not on how long it runs. The traced process uses it for the records that it does not keep, and the
+// not on how long it runs. The companion uses it for the records that it does not store, and the
 // converter for the rest.
 class Accumulator {
 public:
@@ -71,7 +71,7 @@ private:
         state_.now = std::max(time, state_.now);
         state_.point = to;
     }
-    bool is_outside_mpi(uint64_t time) const {
+    bool is_outside_phase(uint64_t time) const {
         return time < state_.init_end || state_.init_end == 0 || state_.finalize_begin != 0;
     }
     SegmentKey key_until(Point to) const;

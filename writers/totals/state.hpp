@@ -91,7 +91,7 @@ struct State {
     auto fields() {
         return std::tie(sites, segments, samples, peers, teams, persistent, sizes, lost_samples,
                         unknown_starts, first, init_end, finalize_begin, now, point, position.open,
-                        position.open_teams, position.forked_at, is_paused, position.next_is_paused,
+                        position.open_teams, position.forked_at, is_paused, position.next_is_from_pause,
                         selection, counted_since, booked_ticks, pending_changes, pending_samples);
     }
 };

@@ -75,9 +75,9 @@ struct SegmentKey {
     Point to = none;
     uint32_t inside = none;  // the innermost call that is open
     Kind kind = outside_teams;
-    bool outside_mpi =
+    bool outside_phase =
         false;  // on the thread that started MPI: up to MPI_Init's return, or in MPI_Finalize and on
-    auto fields() { return std::tie(from, to, inside, kind, outside_mpi); }
+    auto fields() { return std::tie(from, to, inside, kind, outside_phase); }
     auto operator<=>(const SegmentKey&) const = default;
 };
 

@@ -24,12 +24,12 @@ struct Frame {
 struct Position {
     std::vector<Frame> open;  // the outermost first
     uint32_t open_teams = 0;
-    uint64_t forked_at = 0;  // from a fork until its team begins
-    bool next_is_paused = false;
+    uint64_t forked_at = 0;           // from a fork until its team begins
+    bool next_is_from_pause = false;  // the next MPI record is of a call made while recording was off
 
     bool is_outside() const { return open.empty() && forked_at == 0; }
     // If so, an MPI record belongs to the innermost frame.
-    bool is_in_call() const { return !open.empty() && !next_is_paused; }
+    bool is_in_call() const { return !open.empty() && !next_is_from_pause; }
     uint32_t teams_led() const {
         return static_cast<uint32_t>(std::ranges::count(open, Frame::as_master, &Frame::kind));
     }

@@ -21,8 +21,7 @@ namespace rankscope::walk {
 //   masters_join(time, has_arrived)       on a worker: when its team ended, if it has by `time`
 //   create_task(record)                   within the frame of the creation
 //   begin_task(record), end_task(time, completed)    around a task's frame
-//   take(record)                          for each kind of record that has no rule here, and for LockAcquire
-//   and Gap
+//   take(record)                          for records without a rule here, for LockAcquire and for Gap
 //
 // A time of 0 means that of the latest event.
 template <typename Sink>
@@ -41,7 +40,7 @@ public:
             apply(record);
         } else {
             Sink::take(record);
-            if constexpr (journal::MpiRecords::has<Record>) Sink::position().next_is_paused = false;
+            if constexpr (journal::MpiRecords::has<Record>) Sink::position().next_is_from_pause = false;
         }
     }
 
@@ -67,7 +66,7 @@ private:
     [[gnu::always_inline]] void apply(const journal::Leave& record) {
         if (is_in(Frame::call)) pop(record.time.ticks);
     }
-    void apply(const journal::WhilePaused&) { Sink::position().next_is_paused = true; }
+    void apply(const journal::WhilePaused&) { Sink::position().next_is_from_pause = true; }
     void apply(const journal::Gap& gap) {
         leave_all(0);
         Sink::take(gap);

@@ -19,7 +19,8 @@ void summarise_counters(const Plan& plan, Report& report);
 // What holds for the run as a whole: its length, its traffic, how it ended, and what is in doubt.
 void summarise_run(const Plan& plan, const Tables& tables, const RowMaps& maps, Report& report);
 
-// From the first return of MPI_Init to the last call of MPI_Finalize, within the stretch that was chosen.
+// From the first return of MPI_Init to the last call of MPI_Finalize, within the time span that the user
+// chose.
 TimeSpan parallel_phase(const Plan& plan, const Tables& tables);
 
 // Each thread's time by activity during `phase`, and from that POP's multiplicative hybrid model.

@@ -40,6 +40,7 @@ inline constexpr VolumeName volume_names[] = {
     {"collective", "collective calls"}, {"put", "one-sided puts"},   {"get", "one-sided gets"},
     {"atomic", "one-sided atomics"},    {"file_read", "file reads"}, {"file_write", "file writes"}};
 inline constexpr size_t volumes = std::size(volume_names);
+static_assert(volumes == static_cast<size_t>(totals::Volume::file_write) + 1);
 
 // Class n holds the sizes that need n bits.
 inline constexpr size_t size_classes = 65;

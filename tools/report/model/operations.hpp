@@ -67,7 +67,9 @@ struct Receive {
     uint32_t sender;
     // Receives of this sender and channel that were posted earlier and completed later, delayed ones apart.
     uint32_t overtook : 30;
-    uint32_t is_delayed : 1;           // it is in `delayed_receives` too
+    // Posted too long ago, or by another thread, for the scan to count who overtook it. Matching does that,
+    // from `delayed_receives`.
+    uint32_t is_delayed : 1;
     uint32_t is_posted_elsewhere : 1;  // by another thread; `posted` then holds its request
     Call call;
 };

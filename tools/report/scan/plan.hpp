@@ -7,7 +7,7 @@
 
 namespace rankscope::report {
 
-enum class Detail { totals, timeline, all_messages };
+enum class Detail { summary, timeline, all_messages };
 
 // In a run that was cut short, the rank that died while others lived on.
 struct FirstDeath {

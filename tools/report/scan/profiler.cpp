@@ -33,7 +33,7 @@ Profiler::Profiler(const Plan& plan, Tables& tables, uint32_t location)
 void Profiler::begin_at(Ticks time) {
     if (std::exchange(begun_, true)) return;
     totals_.first = now_ = read_at_ = time;
-    sample({0, 0, idle_row_});
+    add_to_snapshots_and_lane({0, 0, idle_row_});
 }
 
 uint32_t Profiler::intern(const RowTotals& row, Activity activity) {
@@ -83,7 +83,7 @@ Profiler::Successor Profiler::look_up(Successor wanted) {
     return hints_[call_at(point_)].after[is_leave(point_)] = entry->second;
 }
 
-void Profiler::sample(const Interval& interval) {
+void Profiler::add_to_snapshots_and_lane(const Interval& interval) {
     if (lane_) lane_->add(interval);
     if (now_ <= next_snapshot_) return;
     const uint32_t end = plan_.snapshots.before(now_);
@@ -261,7 +261,7 @@ void Profiler::switch_measurement(Ticks time, bool on) {
     is_off_ = !on;
 }
 
-void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& source) {
+void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& stored) {
     if (is_off_) switch_measurement(last_event, true);
     if (!stack_.empty()) totals_.last_row = stack_.back().row;
     while (!stack_.empty()) leave(last_event, stack_.back().region);
@@ -270,11 +270,11 @@ void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& s
     totals_.last = now_;
     while (teams_ > 0) team_end();
     end_phase();
-    if (source && source->has_totals) {
-        replace_by_totals(*source);
-        cut_totals_to_phase(*source);
+    if (stored && stored->has_totals) {
+        replace_by_totals(*stored);
+        cut_totals_to_phase(*stored);
     }
-    if (source) add_samples(*source);
+    if (stored) add_samples(*stored);
     for (size_t row = 0; row < rows_.size(); ++row) {
         totals_.time[index_of(activities_[row])] += rows_[row].in_phase;
         if (rows_[row].region == plan_.definitions.unmeasured_region)

@@ -51,8 +51,8 @@ public:
     void team_end();
     void flush(Ticks start, Ticks stop);
     void switch_measurement(Ticks time, bool on);
-    // `source` is the location's entry in the file beside the archive.
-    void finish(Ticks last_event, const std::optional<totals::Location>& source);
+    // `stored` is the location's entry in the file beside the archive.
+    void finish(Ticks last_event, const std::optional<totals::Location>& stored);
 
     const Frame* top() const { return stack_.empty() ? nullptr : &stack_.back(); }
     Ticks now() const { return now_; }
@@ -135,7 +135,7 @@ private:
         const Ticks begin = std::exchange(now_, time);
         rows_[row].exclusive += chosen_part(begin, time);
         if (time > next_snapshot_ || lane_) [[unlikely]]
-            sample({plan_.chosen.clamp(begin), plan_.chosen.clamp(time), row});
+            add_to_snapshots_and_lane({plan_.chosen.clamp(begin), plan_.chosen.clamp(time), row});
     }
 
     [[gnu::always_inline]] void close(const Frame& frame) {
@@ -158,13 +158,13 @@ private:
     Successor look_up(Successor wanted);
     uint32_t intern(const RowTotals& row, Activity activity);
     uint32_t row_until(Point to);
-    void sample(const Interval& interval);
+    void add_to_snapshots_and_lane(const Interval& interval);
     void take_reading();
-    uint32_t row_of(const totals::Location& source, uint32_t call, bool in_team);
-    uint32_t row_of(const totals::Location& source, const totals::SegmentKey& key);
-    void replace_by_totals(const totals::Location& source);
-    void cut_totals_to_phase(const totals::Location& source);
-    void add_samples(const totals::Location& source);
+    uint32_t row_of(const totals::Location& stored, uint32_t call, bool in_team);
+    uint32_t row_of(const totals::Location& stored, const totals::SegmentKey& key);
+    void replace_by_totals(const totals::Location& stored);
+    void cut_totals_to_phase(const totals::Location& stored);
+    void add_samples(const totals::Location& stored);
     void leave_out_of_order(Ticks time, uint32_t region);
 
     const Plan& plan_;

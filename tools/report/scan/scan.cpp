@@ -154,12 +154,12 @@ public:
 
     void finish(uint64_t events) {
         // Samples and totals have no times, so they cannot be cut to a stretch.
-        std::optional<totals::Location> source;
+        std::optional<totals::Location> stored;
         if (definitions_.totals && plan_.covers_all)
-            source = definitions_.totals->read(definitions_.locations[location_].id);
-        if (source && source->has_totals) {
+            stored = definitions_.totals->read(definitions_.locations[location_].id);
+        if (stored && stored->has_totals) {
             traffic_.clear();
-            for (const totals::Traffic& sent : source->traffic) {
+            for (const totals::Traffic& sent : stored->traffic) {
                 traffic_[sent.receiver < definitions_.ranks ? sent.receiver : none] += sent.amount;
             }
         }
@@ -169,7 +169,7 @@ public:
         }
         operations_.finish();
         profiler_.totals().events = events;
-        profiler_.finish(ended_, source);
+        profiler_.finish(ended_, stored);
         std::vector<Traffic> traffic;
         for (const auto& [receiver, amount] : traffic_) traffic.push_back({receiver, amount});
         tables_.traffic.put(rank_, location_, traffic);

@@ -6,14 +6,14 @@
 
 namespace rankscope::report {
 
-uint32_t Profiler::row_of(const totals::Location& source, uint32_t call, bool in_team) {
+uint32_t Profiler::row_of(const totals::Location& stored, uint32_t call, bool in_team) {
     const Definitions& definitions = plan_.definitions;
-    const uint32_t region = definitions.region_ids.at(source.calls[call].region);
-    return intern({region, definitions.context_ids.find(source.calls[call].context), none, in_team},
+    const uint32_t region = definitions.region_ids.at(stored.calls[call].region);
+    return intern({region, definitions.context_ids.find(stored.calls[call].context), none, in_team},
                   definitions.regions[region].activity);
 }
 
-uint32_t Profiler::row_of(const totals::Location& source, const totals::SegmentKey& key) {
+uint32_t Profiler::row_of(const totals::Location& stored, const totals::SegmentKey& key) {
     if (key.kind == totals::SegmentKey::idle) return idle_row_;
     if (key.kind == totals::SegmentKey::forking) return fork_join_row_;
     if (key.kind == totals::SegmentKey::tracer) return flush_row_;
@@ -21,11 +21,11 @@ uint32_t Profiler::row_of(const totals::Location& source, const totals::SegmentK
         return intern({.region = plan_.definitions.unmeasured_region}, Activity::tracer);
     }
     const bool in_team = key.kind == totals::SegmentKey::in_team;
-    const uint32_t inside = key.inside == none ? none : row_of(source, key.inside, in_team);
+    const uint32_t inside = key.inside == none ? none : row_of(stored, key.inside, in_team);
     if (inside != none && activities_[inside] != Activity::computation) return inside;
     const auto point = [&](Point own, Point otherwise) {
         if (own == none) return otherwise;
-        const uint32_t row = row_of(source, call_at(own), in_team);
+        const uint32_t row = row_of(stored, call_at(own), in_team);
         return is_leave(own) ? leave_point(row) : enter_point(row);
     };
     return intern({.inside = inside,
@@ -35,43 +35,43 @@ uint32_t Profiler::row_of(const totals::Location& source, const totals::SegmentK
                   Activity::computation);
 }
 
-void Profiler::add_samples(const totals::Location& source) {
+void Profiler::add_samples(const totals::Location& stored) {
     std::vector<SampleCount> counts;
-    for (const totals::Segment& segment : source.segments) {
+    for (const totals::Segment& segment : stored.segments) {
         for (const totals::Samples& samples : segment.samples) {
             const uint32_t site =
                 samples.context == none ? none : plan_.definitions.context_ids.at(samples.context);
-            counts.push_back({row_of(source, segment.key), site, samples.count});
+            counts.push_back({row_of(stored, segment.key), site, samples.count});
         }
     }
     tables_.samples.put(location_, counts);
-    totals_.sample_period_ns = source.sample_period_ns;
-    totals_.lost_samples = source.lost_samples;
+    totals_.sample_period_ns = stored.sample_period_ns;
+    totals_.lost_samples = stored.lost_samples;
 }
 
 // The rows keep their numbers, which the waits and the timeline of the traced part refer to.
-void Profiler::replace_by_totals(const totals::Location& source) {
+void Profiler::replace_by_totals(const totals::Location& stored) {
     for (RowTotals& row : rows_) row.calls = row.inclusive = row.exclusive = row.bytes = 0;
     std::fill(counts_.begin(), counts_.end(), 0);
     totals_ = {.events = totals_.events,
-               .first = source.first,
-               .last = source.last,
-               .init_end = source.init_end,
-               .finalize_begin = source.finalize_begin,
+               .first = stored.first,
+               .last = stored.last,
+               .init_end = stored.init_end,
+               .finalize_begin = stored.finalize_begin,
                .from_totals = 1,
                .boundaries = totals_.boundaries,
                .shortest_interval = totals_.shortest_interval};
 
     std::vector<uint32_t> columns;
-    for (const std::string& name : source.counters) {
+    for (const std::string& name : stored.counters) {
         const Counter* counter = find_counter(plan_.definitions.counters, name);
         columns.push_back(counter != nullptr ? counter->column : none);
         if (columns.back() != none) columns_[columns.back()].read = true;
     }
 
     uint64_t boundaries = 0;
-    for (const totals::Segment& segment : source.segments) {
-        const uint32_t row = row_of(source, segment.key);
+    for (const totals::Segment& segment : stored.segments) {
+        const uint32_t row = row_of(stored, segment.key);
         rows_[row].exclusive += segment.ticks;
         if (rows_[row].region == none) rows_[row].calls += segment.count;
         boundaries += segment.count;
@@ -83,15 +83,15 @@ void Profiler::replace_by_totals(const totals::Location& source) {
     }
     totals_.boundaries = boundaries;
 
-    for (uint32_t call = 0; call < source.calls.size(); ++call) {
-        const totals::CallSums& sums = source.calls[call].sums;
-        const uint32_t index = row_of(source, call, false);
+    for (uint32_t call = 0; call < stored.calls.size(); ++call) {
+        const totals::CallSums& sums = stored.calls[call].sums;
+        const uint32_t index = row_of(stored, call, false);
         rows_[index].calls += sums.calls;
         rows_[index].inclusive += sums.ticks;
         rows_[index].bytes += sums.messages.bytes + sums.moved.bytes;
         totals_.volume.at(index_of(sums.volume)) += sums.moved;
     }
-    std::copy_n(source.sizes.begin(), std::min(source.sizes.size(), size_classes), totals_.sizes.begin());
+    std::copy_n(stored.sizes.begin(), std::min(stored.sizes.size(), size_classes), totals_.sizes.begin());
 }
 
 }  // namespace rankscope::report

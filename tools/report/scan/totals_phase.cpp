@@ -17,7 +17,7 @@ public:
         for (const totals::Segment& segment : master->segments) {
             if (segment.key.inside == none) continue;
             auto& [in_phase, all] = by_region_[master->calls[segment.key.inside].region];
-            in_phase += segment.key.outside_mpi ? 0 : segment.ticks;
+            in_phase += segment.key.outside_phase ? 0 : segment.ticks;
             all += segment.ticks;
         }
         Ticks in_teams = 0;
@@ -31,7 +31,7 @@ public:
     }
 
     double of(const totals::SegmentKey& key) const {
-        if (key.outside_mpi) return 0;
+        if (key.outside_phase) return 0;
         const auto found = by_region_.find(key.inside == none ? none : own_.calls[key.inside].region);
         return found == by_region_.end() ? otherwise_ : ratio(found->second.first, found->second.second);
     }
@@ -44,20 +44,20 @@ private:
 
 }  // namespace
 
-void Profiler::cut_totals_to_phase(const totals::Location& source) {
+void Profiler::cut_totals_to_phase(const totals::Location& stored) {
     const Definitions& definitions = plan_.definitions;
     const Location& master = definitions.locations[location_ - definitions.locations[location_].thread];
     const PhaseShares shares(
-        source, plan_.masters_first && !is_master_ ? definitions.totals->read(master.id) : std::nullopt,
+        stored, plan_.masters_first && !is_master_ ? definitions.totals->read(master.id) : std::nullopt,
         phase_);
     for (RowTotals& row : rows_) row.calls_in_phase = row.calls, row.in_phase = 0;
-    for (const totals::Segment& segment : source.segments) {
+    for (const totals::Segment& segment : stored.segments) {
         const totals::SegmentKey& key = segment.key;
         const double share = shares.of(key);
-        rows_[row_of(source, key)].in_phase += std::llround(share * static_cast<double>(segment.ticks));
+        rows_[row_of(stored, key)].in_phase += std::llround(share * static_cast<double>(segment.ticks));
         if (key.kind == totals::SegmentKey::in_team && share > 0) totals_.works_in_phase = totals_.is_worker;
         if (key.to == none || is_leave(key.to)) continue;
-        uint64_t& calls = rows_[row_of(source, call_at(key.to), false)].calls_in_phase;
+        uint64_t& calls = rows_[row_of(stored, call_at(key.to), false)].calls_in_phase;
         calls -= std::min<uint64_t>(calls, std::llround((1 - share) * static_cast<double>(segment.count)));
     }
 }

@@ -27,7 +27,7 @@ struct Collective {
     auto fields() { return std::tie(operation, communicator, root, sent, received); }
 };
 
-// Counts from the call's Enter.
+// It has no time of its own: its event gets that of the call's Enter.
 struct Sent {
     static constexpr uint8_t kind = 16;
     Message message;
@@ -56,7 +56,8 @@ struct CommunicatorsChanged {
     bool created;
     uint32_t over;
     uint32_t first;
-    uint32_t second;
+    uint32_t
+        second;  // MPI_COMM_SELF in MPI_Init and MPI_Finalize, and else none. Totals find the phase by it.
     auto fields() { return std::tie(time, created, over, first, second); }
 };
 
@@ -193,17 +194,17 @@ struct RecordingSwitched {
     auto fields() { return std::tie(time, on); }
 };
 
-// Failed polls from one site. A stretch is a row of these and of FoldedCounter, and their fixed fields grow
-// in place until any other record follows. The first poll that fails is an ordinary call.
+// Failed polls from one site. A batch is a sequence of these and of FoldedCounter, and their fixed fields
+// grow in place until any other record follows. The first poll that fails is an ordinary call.
 struct FoldedPolls {
     static constexpr uint8_t kind = 35;
     Time time;  // when the first began
     uint32_t site;
-    bool begins_stretch;
+    bool begins_batch;
     Fixed calls;
     Fixed ticks_inside;
     Fixed last_return;
-    auto fields() { return std::tie(time, site, begins_stretch, calls, ticks_inside, last_return); }
+    auto fields() { return std::tie(time, site, begins_batch, calls, ticks_inside, last_return); }
 };
 
 // What would have been the CounterChange records before and within the site's polls.
@@ -226,7 +227,7 @@ struct TransferPosted {
     auto fields() { return std::tie(time, request, is_on_file, resource); }
 };
 
-// Counts from the call's Enter.
+// It has no time of its own: its event gets that of the call's Enter.
 struct WindowAccessed {
     static constexpr uint8_t kind = 38;
     enum Access : uint8_t { put, get, accumulate, fetch_and_accumulate, compare_and_swap };

@@ -89,7 +89,7 @@ struct LockAcquire {
     static constexpr uint8_t kind = 89;
     Time time;
     uint32_t lock;
-    uint32_t unused;
+    uint32_t unused;  // always 0, but part of the released format
     auto fields() { return std::tie(time, lock, unused); }
 };
 

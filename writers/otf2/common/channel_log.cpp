@@ -34,19 +34,19 @@ void ChannelLog::add_uncertain(const Channel& channel) {
         {channel.communicator, std::max(channel.peer, any), std::max(channel.tag, any), channel.is_receive});
 }
 
-uint32_t ChannelLog::add_among_gaps(const Channel& channel, const journal::Contents& contents,
-                                    std::vector<MessageRange>& ranges) {
+uint32_t ChannelLog::add_among_omissions(const Channel& channel, const journal::Contents& contents,
+                                         std::vector<MessageRange>& ranges) {
     for (int32_t peer : {channel.peer, any}) {
         for (int32_t tag : {channel.tag, any}) {
             if (uncertain_.contains({channel.communicator, peer, tag, channel.is_receive}))
                 return journal::no_communicator;
         }
     }
-    if (!contents.mpi.paused) return channel.communicator;
+    if (!contents.mpi.has_ever_paused) return channel.communicator;
 
     Progress* progress = progress_of(channel);
     if (progress == nullptr) return journal::no_communicator;
-    if (progress->since_gap <= single_messages) {
+    if (progress->since_omission <= single_messages) {
         if (ranges.size() >= most_ranges(contents.ranks())) {
             add_paused(channel);
             return journal::no_communicator;
@@ -55,7 +55,7 @@ uint32_t ChannelLog::add_among_gaps(const Channel& channel, const journal::Conte
         ranges.push_back({channel, progress->count, 0});
     }
     ++progress->count;
-    ++progress->since_gap;
+    ++progress->since_omission;
     ++ranges[progress->range].count;
     return MessageRange::first_id + progress->range;
 }

@@ -37,9 +37,9 @@ public:
     // The communicator id to write the channel's next send or receive with, or none if it must be left out.
     uint32_t add(const Channel& channel, const journal::Contents& contents,
                  std::vector<MessageRange>& ranges) {
-        if (!contents.mpi.paused && uncertain_.empty()) [[likely]]
+        if (!contents.mpi.has_ever_paused && uncertain_.empty()) [[likely]]
             return channel.communicator;
-        return add_among_gaps(channel, contents, ranges);
+        return add_among_omissions(channel, contents, ranges);
     }
     void add_paused(const Channel& channel);
     // The channel may or may not have carried a message. Negative peers and tags stand for any.
@@ -48,12 +48,12 @@ public:
 private:
     struct Progress {
         uint64_t count = 0;
-        uint64_t since_gap = 0;
+        uint64_t since_omission = 0;
         size_t range = 0;
     };
 
-    uint32_t add_among_gaps(const Channel& channel, const journal::Contents& contents,
-                            std::vector<MessageRange>& ranges);
+    uint32_t add_among_omissions(const Channel& channel, const journal::Contents& contents,
+                                 std::vector<MessageRange>& ranges);
     Progress* progress_of(const Channel& channel);
 
     std::map<Channel, Progress> channels_;

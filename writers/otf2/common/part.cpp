@@ -31,7 +31,10 @@ Part Part::load(const std::filesystem::path& path) {
 }
 
 std::optional<Part> Part::try_load(const std::filesystem::path& path) try {
-    return exists(path) ? std::optional(load(path)) : std::nullopt;
+    return load(path);
+} catch (const std::system_error& failure) {
+    if (failure.code() != std::errc::no_such_file_or_directory) throw;
+    return std::nullopt;
 } catch (const journal::Damaged&) {
     return std::nullopt;
 }

@@ -5,7 +5,7 @@
 // The events use the process's own numbers, which the sealer maps to the archive's:
 //   region, calling context   the site's id
 //   communicator              the MPI communicator's id; then the teams, from `first_team()`
-//                             or a message run's index, from `MessageRange::first_id`
+//                             or a message range's index, from `MessageRange::first_id`
 //   window, file, file handle the resource's id
 //   group                     the group's id
 //   metric                    the index in the MetricSummary

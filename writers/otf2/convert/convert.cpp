@@ -72,20 +72,19 @@ Part describe(const journal::JournalReader& journal, uint64_t until) {
 uint64_t end_of_recording(const journal::JournalReader& journal) {
     return journal.has_stopped()
                ? std::max(journal.contents().process.start.ticks, journal.header().stop_ticks)
-               : last_record(journal);
+               : std::min(last_record(journal), journal.whole_until());
 }
 
-Part convert(const journal::JournalReader& journal, const std::filesystem::path& directory, uint64_t until) {
+Part convert(const journal::JournalReader& journal, StagedFiles* files, uint64_t until) {
     const journal::ProcessHeader& header = journal.header();
     Part part = describe(journal, until);
     const bool knows_last_state = part.cut_short && !journal.has_stopped() && until == UINT64_MAX;
-    const CallerRegions callers = part.contents.process.callers_as_regions && !directory.empty()
+    const CallerRegions callers = part.contents.process.callers_as_regions && files != nullptr
                                       ? define_caller_regions(part.contents)
                                       : CallerRegions();
 
-    if (!directory.empty()) create_directory(directory / archive_files::locations);
     const std::filesystem::path scratch =
-        directory.empty() ? std::filesystem::temp_directory_path() : directory;
+        files != nullptr ? files->run().journals() : std::filesystem::temp_directory_path();
     ProcessState process{part,
                          {journal, part.end, scratch},
                          {part, scratch},
@@ -94,7 +93,8 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
                          ClockSampler(part.contents)};
     size_t gaps = 0;
     for (uint32_t location = 0; location < part.contents.locations.size(); ++location) {
-        EventFile file(directory.empty() ? "" : event_file(directory, part.location(location)));
+        EventFile file(files != nullptr ? files->add(event_file(files->run().path(), part.location(location)))
+                                        : "");
         const bool is_recorded = location < journal.contents().locations.size();
         LocationWriter writer(
             file, part, location, callers,
@@ -140,7 +140,7 @@ Part convert(const journal::JournalReader& journal, const std::filesystem::path&
 Part convert_tail(const std::filesystem::path& journal_stem) {
     journal::JournalReader journal(journal_stem);
     journal.skip_to_the_end();
-    return convert(journal, {});
+    return convert(journal, nullptr);
 }
 
 }  // namespace rankscope::otf2

@@ -1,6 +1,6 @@
 #include "writers/otf2/convert/location_events.hpp"
 
-#include "writers/sources/location_totals.hpp"
+#include "writers/sources/totals_sink.hpp"
 
 namespace rankscope::otf2 {
 namespace {
@@ -17,7 +17,7 @@ public:
 
     LocationOutcome run(journal::StreamReader stream, const journal::Awaited& awaited) {
         stream.read_until(*this, [this] { return past_the_end_; });
-        events_.end_stretch();
+        events_.end_batch();
         events_.leave_joined_team(end_);
         LocationOutcome outcome{gaps_, samples_.finish(end_), last_state(awaited),
                                 !events_.position().is_outside()};
@@ -86,7 +86,7 @@ private:
     Part& part_;
     uint64_t end_;
     walk::Walker<EventSink> events_;
-    totals::LocationTotals samples_{totals::Accumulator::samples_only, nullptr};
+    totals::TotalsWalker samples_{totals::Accumulator::samples_only, nullptr};
     bool is_worker_;
     bool past_the_end_ = false;
     size_t gaps_ = 0;

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "writers/sources/location_totals.hpp"
+#include "writers/sources/totals_sink.hpp"
 
 namespace rankscope::otf2 {
 
@@ -10,7 +10,7 @@ totals::State total_up(const journal::JournalReader& journal, uint32_t location,
     totals::State state;
     const journal::JournalReader::Summed summed = journal.summed(location);
     if (summed.blocks > 0) state = journal::Decoder(summed.state).read<totals::State>();
-    totals::LocationTotals sums(
+    totals::TotalsWalker sums(
         totals::Accumulator::everything,
         [&](uint32_t id) {
             const auto& communicators = journal.contents().mpi.communicators;

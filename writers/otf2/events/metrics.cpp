@@ -15,7 +15,8 @@ std::span<const uint32_t> selected_by(const journal::CountersStart& record,
                                       const journal::Contents& contents) {
     const size_t defined = contents.counters.size();
     auto is_defined = [&](uint32_t counter) {
-        return counter < defined && contents.counters[counter].times < std::max<size_t>(defined - 1, 1);
+        return counter < defined &&
+               contents.counters[counter].time_enabled_index < std::max<size_t>(defined - 1, 1);
     };
     if (record.selection >= contents.selections.size() ||
         !std::ranges::all_of(contents.selections[record.selection].counters, is_defined)) {
@@ -43,7 +44,7 @@ std::vector<uint32_t> counters_with_values(const journal::JournalReader& journal
     auto find_those_with = [&](auto has_value) {
         for (uint32_t counter : selection) {
             if (!found.contains(counter)) missing.insert(counter);
-            if (!has_value(contents.counters[counter].times)) continue;
+            if (!has_value(contents.counters[counter].time_enabled_index)) continue;
             found.insert(counter);
             missing.erase(counter);
         }

@@ -50,7 +50,7 @@ OTF2_RegionRef CallPaths::define(const Region& region) {
     if (!added) return entry->second;
     const std::string file = region.file.empty() ? file_of_paradigm(region.paradigm) : region.file;
     return entry->second = definitions_.define(
-               Section::region, OTF2_GlobalDefWriter_WriteRegion, definitions_.string(region.name),
+               DefinitionKind::region, OTF2_GlobalDefWriter_WriteRegion, definitions_.string(region.name),
                definitions_.string(region.canonical_name), definitions_.string(""), region.role,
                region.paradigm, OTF2_REGION_FLAG_NONE,
                file.empty() ? OTF2_UNDEFINED_STRING : definitions_.string(file), region.line, 0);
@@ -61,7 +61,7 @@ OTF2_SourceCodeLocationRef CallPaths::source_location(const symbols::Frame& fram
     const OTF2_StringRef file = definitions_.string(frame.file);
     const auto [entry, added] = source_locations_.try_emplace({file, frame.line});
     if (added) {
-        entry->second = definitions_.define(Section::source_location,
+        entry->second = definitions_.define(DefinitionKind::source_location,
                                             OTF2_GlobalDefWriter_WriteSourceCodeLocation, file, frame.line);
     }
     return entry->second;
@@ -76,16 +76,18 @@ OTF2_CallingContextRef CallPaths::context(OTF2_CallingContextRef parent, Address
     for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
         const OTF2_RegionRef function =
             define(function_region(address.module->function_or_address(*frame, address.offset)));
-        context = definitions_.define(Section::calling_context, OTF2_GlobalDefWriter_WriteCallingContext,
-                                      function, source_location(*frame), context);
+        context =
+            definitions_.define(DefinitionKind::calling_context, OTF2_GlobalDefWriter_WriteCallingContext,
+                                function, source_location(*frame), context);
         const auto property = OTF2_GlobalDefWriter_WriteCallingContextProperty;
         const Module& module = *address.module;
-        definitions_.add_property(Section::calling_context, property, context, names::code_module,
+        definitions_.add_property(DefinitionKind::calling_context, property, context, names::code_module,
                                   module.path);
-        definitions_.add_property(Section::calling_context, property, context, names::code_build_id,
+        definitions_.add_property(DefinitionKind::calling_context, property, context, names::code_build_id,
                                   module.build_id);
-        definitions_.add(Section::calling_context, property, context, definitions_.string(names::code_offset),
-                         OTF2_TYPE_UINT64, OTF2_AttributeValue{.uint64 = address.offset});
+        definitions_.add(DefinitionKind::calling_context, property, context,
+                         definitions_.string(names::code_offset), OTF2_TYPE_UINT64,
+                         OTF2_AttributeValue{.uint64 = address.offset});
     }
     return context;
 }

@@ -24,8 +24,9 @@ Communicators::Communicators(GlobalDefinitions& definitions, uint32_t ranks, std
 
 OTF2_GroupRef Communicators::define_group(OTF2_GroupType type, OTF2_Paradigm paradigm,
                                           std::vector<uint64_t> members) {
-    return definitions_.define(Section::group, OTF2_GlobalDefWriter_WriteGroup, definitions_.string(""), type,
-                               paradigm, OTF2_GROUP_FLAG_NONE, std::move(members));
+    return definitions_.define(DefinitionKind::group, OTF2_GlobalDefWriter_WriteGroup,
+                               definitions_.string(""), type, paradigm, OTF2_GROUP_FLAG_NONE,
+                               std::move(members));
 }
 
 OTF2_GroupRef Communicators::mpi_group(const journal::GroupDefinition& group) {
@@ -45,10 +46,10 @@ OTF2_CommRef Communicators::define(const journal::CommunicatorDefinition& commun
         self_group_ = define_group(OTF2_GROUP_TYPE_COMM_SELF, OTF2_PARADIGM_MPI, {});
     const OTF2_GroupRef group = is_self ? self_group_ : mpi_group(groups[communicator.group]);
     if (communicator.remote_group != 0) {
-        return names_.define(Section::communicator, OTF2_GlobalDefWriter_WriteInterComm, name, group,
+        return names_.define(DefinitionKind::communicator, OTF2_GlobalDefWriter_WriteInterComm, name, group,
                              mpi_group(groups[communicator.remote_group]), OTF2_UNDEFINED_COMM, flags);
     }
-    return names_.define(Section::communicator, OTF2_GlobalDefWriter_WriteComm, name, group,
+    return names_.define(DefinitionKind::communicator, OTF2_GlobalDefWriter_WriteComm, name, group,
                          earlier[communicator.parent], flags);
 }
 
@@ -61,7 +62,7 @@ OTF2_CommRef Communicators::define(const TeamSummary& team) {
     members.reserve(team.locations.size());
     for (uint32_t location : team.locations) members.push_back(locations_before_ + location);
     return definitions_.define(
-        Section::communicator, OTF2_GlobalDefWriter_WriteComm, definitions_.string(""),
+        DefinitionKind::communicator, OTF2_GlobalDefWriter_WriteComm, definitions_.string(""),
         define_group(OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_OPENMP, std::move(members)),
         OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
 }

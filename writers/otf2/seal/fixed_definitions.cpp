@@ -7,14 +7,14 @@ namespace rankscope::otf2 {
 void define_paradigms(GlobalDefinitions& definitions) {
     auto define = [&](OTF2_Paradigm paradigm, const char* name, OTF2_ParadigmClass kind,
                       const char* communicator) {
-        definitions.add(Section::paradigm, OTF2_GlobalDefWriter_WriteParadigm, paradigm,
+        definitions.add(DefinitionKind::paradigm, OTF2_GlobalDefWriter_WriteParadigm, paradigm,
                         definitions.string(name), kind);
-        definitions.add(Section::paradigm, OTF2_GlobalDefWriter_WriteParadigmProperty, paradigm,
+        definitions.add(DefinitionKind::paradigm, OTF2_GlobalDefWriter_WriteParadigmProperty, paradigm,
                         OTF2_PARADIGM_PROPERTY_COMM_NAME_TEMPLATE, OTF2_TYPE_STRING,
                         OTF2_AttributeValue{.stringRef = definitions.string(communicator)});
     };
     define(OTF2_PARADIGM_MPI, "MPI", OTF2_PARADIGM_CLASS_PROCESS, "Comm ${id}");
-    definitions.add(Section::paradigm, OTF2_GlobalDefWriter_WriteParadigmProperty, OTF2_PARADIGM_MPI,
+    definitions.add(DefinitionKind::paradigm, OTF2_GlobalDefWriter_WriteParadigmProperty, OTF2_PARADIGM_MPI,
                     OTF2_PARADIGM_PROPERTY_RMA_WIN_NAME_TEMPLATE, OTF2_TYPE_STRING,
                     OTF2_AttributeValue{.stringRef = definitions.string("Win ${id}")});
     define(OTF2_PARADIGM_OPENMP, "OpenMP", OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN, "Thread team ${id}");
@@ -22,8 +22,8 @@ void define_paradigms(GlobalDefinitions& definitions) {
 
 void define_attributes(GlobalDefinitions& definitions) {
     auto define = [&](const char* name, const char* description, OTF2_Type type) {
-        definitions.define(Section::attribute, OTF2_GlobalDefWriter_WriteAttribute, definitions.string(name),
-                           definitions.string(description), type);
+        definitions.define(DefinitionKind::attribute, OTF2_GlobalDefWriter_WriteAttribute,
+                           definitions.string(name), definitions.string(description), type);
     };
     define("Call path", "Where the application made the call", OTF2_TYPE_CALLING_CONTEXT);
     define(names::folded_calls, "The number of failed polls that this call stands for", OTF2_TYPE_UINT64);

@@ -14,11 +14,11 @@ public:
 
     // `write` is one of OTF2_GlobalDefWriter_Write* that takes an id and then a name.
     template <typename Function, typename... Arguments>
-    uint32_t define(Section section, Function write, const std::string& name, Arguments... arguments) {
+    uint32_t define(DefinitionKind kind, Function write, const std::string& name, Arguments... arguments) {
         auto write_named = [=, this](OTF2_GlobalDefWriter* writer, uint32_t id) {
             return write(writer, id, names_.at(id), arguments...);
         };
-        const uint32_t id = definitions_.define(section, write_named);
+        const uint32_t id = definitions_.define(kind, write_named);
         set(id, name);
         return id;
     }

@@ -13,8 +13,8 @@ void GlobalDefinitions::write(OTF2_GlobalDefWriter* writer) const {
         // A record must fit a chunk, and the name of a C++ template has no limit.
         check(OTF2_GlobalDefWriter_WriteString(writer, id, by_id[id]->substr(0, 65536).c_str()));
     }
-    for (const Entries& section : sections_) {
-        for (const Write& write : section.writes) check(write(writer));
+    for (const Entries& kind : by_kind_) {
+        for (const Write& write : kind.writes) check(write(writer));
     }
 }
 

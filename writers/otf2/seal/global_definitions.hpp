@@ -12,7 +12,7 @@
 namespace rankscope::otf2 {
 
 // In the order of the archive. Each kind with ids has its own.
-enum class Section : uint8_t {
+enum class DefinitionKind : uint8_t {
     paradigm,
     io_paradigm,
     system_tree,
@@ -33,35 +33,35 @@ enum class Section : uint8_t {
     count
 };
 
-// The archive's global definitions. They may be added in any order, and are written section by section.
+// The archive's global definitions. They may be added in any order, and are written kind by kind.
 class GlobalDefinitions {
 public:
     using Write = std::function<OTF2_ErrorCode(OTF2_GlobalDefWriter*)>;
 
     OTF2_StringRef string(const std::string& text);
 
-    // For a definition without an id of its section. `write` is one of OTF2_GlobalDefWriter_Write*.
+    // For a definition without an id of its kind. `write` is one of OTF2_GlobalDefWriter_Write*.
     // An argument that is a std::vector stands for two: its size and its elements.
     template <typename Function, typename... Arguments>
-    void add(Section section, Function write, Arguments... arguments) {
-        sections_[static_cast<size_t>(section)].writes.emplace_back([=](OTF2_GlobalDefWriter* writer) {
+    void add(DefinitionKind kind, Function write, Arguments... arguments) {
+        by_kind_[static_cast<size_t>(kind)].writes.emplace_back([=](OTF2_GlobalDefWriter* writer) {
             return std::apply(write, std::tuple_cat(std::tuple(writer), unpacked(arguments)...));
         });
     }
 
     // For a definition whose first argument is its id, which is given out here.
     template <typename Function, typename... Arguments>
-    uint32_t define(Section section, Function write, Arguments... arguments) {
-        const uint32_t id = sections_[static_cast<size_t>(section)].ids++;
-        add(section, write, id, std::move(arguments)...);
+    uint32_t define(DefinitionKind kind, Function write, Arguments... arguments) {
+        const uint32_t id = by_kind_[static_cast<size_t>(kind)].ids++;
+        add(kind, write, id, std::move(arguments)...);
         return id;
     }
 
     // A property with a text as its value.
     template <typename Function>
-    void add_property(Section section, Function write, uint64_t owner, const std::string& name,
+    void add_property(DefinitionKind kind, Function write, uint64_t owner, const std::string& name,
                       const std::string& text) {
-        add(section, write, owner, string(name), OTF2_TYPE_STRING,
+        add(kind, write, owner, string(name), OTF2_TYPE_STRING,
             OTF2_AttributeValue{.stringRef = string(text)});
     }
 
@@ -83,7 +83,7 @@ private:
     };
 
     tsl::robin_map<std::string, OTF2_StringRef> strings_;
-    std::array<Entries, static_cast<size_t>(Section::count)> sections_;
+    std::array<Entries, static_cast<size_t>(DefinitionKind::count)> by_kind_;
 };
 
 }  // namespace rankscope::otf2

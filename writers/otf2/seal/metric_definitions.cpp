@@ -31,7 +31,7 @@ OTF2_MetricMemberRef MetricDefinitions::member(const Definition& definition) {
     if (known.member != OTF2_UNDEFINED_METRIC_MEMBER) return known.member;
     known.definition = definition;
     return known.member = definitions_.define(
-               Section::metric_member, OTF2_GlobalDefWriter_WriteMetricMember,
+               DefinitionKind::metric_member, OTF2_GlobalDefWriter_WriteMetricMember,
                definitions_.string(definition.member_name()), definitions_.string(definition.description),
                OTF2_METRIC_TYPE_OTHER, OTF2_METRIC_ACCUMULATED_START, value_type(definition),
                OTF2_BASE_DECIMAL, 0, definitions_.string(definition.unit));
@@ -46,14 +46,14 @@ OTF2_MetricRef MetricDefinitions::metric(const Part& part, const MetricSummary::
     const auto [entry, added] = classes_.try_emplace(members);
     if (added) {
         entry->second =
-            definitions_.define(Section::metric, OTF2_GlobalDefWriter_WriteMetricClass, members,
+            definitions_.define(DefinitionKind::metric, OTF2_GlobalDefWriter_WriteMetricClass, members,
                                 of_thread ? OTF2_METRIC_SYNCHRONOUS_STRICT : OTF2_METRIC_ASYNCHRONOUS,
                                 of_thread ? OTF2_RECORDER_KIND_CPU : OTF2_RECORDER_KIND_ABSTRACT);
     }
     if (of_thread) return entry->second;
     const journal::ProcessDefinition& process = part.contents.process;
-    return definitions_.define(Section::metric, OTF2_GlobalDefWriter_WriteMetricInstance, entry->second,
-                               part.location(metric.recorder), OTF2_SCOPE_SYSTEM_TREE_NODE,
+    return definitions_.define(DefinitionKind::metric, OTF2_GlobalDefWriter_WriteMetricInstance,
+                               entry->second, part.location(metric.recorder), OTF2_SCOPE_SYSTEM_TREE_NODE,
                                scope < 0 ? system_tree_.host(process) : system_tree_.socket(process, scope));
 }
 
@@ -69,9 +69,9 @@ Mapping MetricDefinitions::add(const Part& part) {
         known.hosts.insert(part.contents.process.host);
         known.starts += sums[index].starts;
         known.total += sums[index].total;
-        if (definition.times == 0) continue;
-        known.enabled_ns += sums.at(definition.times).total;
-        known.running_ns += sums.at(definition.times + 1).total;
+        if (definition.time_enabled_index == 0) continue;
+        known.enabled_ns += sums.at(definition.time_enabled_index).total;
+        known.running_ns += sums.at(definition.time_enabled_index + 1).total;
     }
     Mapping mapping;
     for (const MetricSummary::Metric& own : part.metrics.metrics) mapping.push_back(metric(part, own));

@@ -5,7 +5,7 @@
 namespace rankscope::otf2 {
 
 void Pairing::add(const journal::Contents& contents, const std::vector<MessageRange>& ranges) {
-    if (!contents.mpi.paused) return;
+    if (!contents.mpi.has_ever_paused) return;
     paused_ranks_.insert(contents.rank());
     const std::vector<uint64_t> keys = communicator_keys(contents.mpi);
     std::map<uint32_t, std::vector<uint64_t>> members_by_group;

@@ -8,7 +8,7 @@ using journal::ResourceDefinition;
 
 OTF2_IoFileRef Resources::file(const std::string& path) {
     if (files_.empty()) {
-        definitions_.define(Section::io_paradigm, OTF2_GlobalDefWriter_WriteIoParadigm,
+        definitions_.define(DefinitionKind::io_paradigm, OTF2_GlobalDefWriter_WriteIoParadigm,
                             definitions_.string("MPI-IO"), definitions_.string("MPI I/O"),
                             OTF2_IO_PARADIGM_CLASS_PARALLEL, OTF2_IO_PARADIGM_FLAG_NONE, 0, nullptr, nullptr,
                             nullptr);
@@ -16,7 +16,7 @@ OTF2_IoFileRef Resources::file(const std::string& path) {
     const auto [entry, added] = files_.try_emplace(path);
     if (added) {
         constexpr OTF2_SystemTreeNodeRef whole_machine = 0;
-        entry->second = definitions_.define(Section::file, OTF2_GlobalDefWriter_WriteIoRegularFile,
+        entry->second = definitions_.define(DefinitionKind::file, OTF2_GlobalDefWriter_WriteIoRegularFile,
                                             definitions_.string(path), whole_machine);
     }
     return entry->second;
@@ -24,10 +24,10 @@ OTF2_IoFileRef Resources::file(const std::string& path) {
 
 uint32_t Resources::define(const ResourceDefinition& resource, OTF2_CommRef communicator) {
     if (resource.type == ResourceDefinition::window) {
-        return window_names_.define(Section::window, OTF2_GlobalDefWriter_WriteRmaWin, "", communicator,
-                                    OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
+        return window_names_.define(DefinitionKind::window, OTF2_GlobalDefWriter_WriteRmaWin, "",
+                                    communicator, OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
     }
-    return definitions_.define(Section::file_handle, OTF2_GlobalDefWriter_WriteIoHandle,
+    return definitions_.define(DefinitionKind::file_handle, OTF2_GlobalDefWriter_WriteIoHandle,
                                definitions_.string(resource.name), file(resource.name), 0,
                                OTF2_IO_HANDLE_FLAG_NONE, communicator, OTF2_UNDEFINED_IO_HANDLE);
 }

@@ -4,7 +4,6 @@
 
 #include "writers/otf2/common/event_file.hpp"
 #include "writers/otf2/common/labels.hpp"
-#include "writers/otf2/common/staging_directory.hpp"
 #include "writers/otf2/seal/call_paths.hpp"
 #include "writers/otf2/seal/clocks.hpp"
 #include "writers/otf2/seal/code_notes.hpp"
@@ -14,6 +13,7 @@
 #include "writers/otf2/seal/metric_definitions.hpp"
 #include "writers/otf2/seal/properties.hpp"
 #include "writers/otf2/seal/resources.hpp"
+#include "writers/otf2/seal/staging_directory.hpp"
 #include "writers/otf2/seal/system_tree.hpp"
 #include "writers/otf2/seal/totals_writer.hpp"
 

@@ -17,9 +17,10 @@ SystemTree::SystemTree(GlobalDefinitions& definitions)
 OTF2_SystemTreeNodeRef SystemTree::add_node(const std::string& name, const char* kind,
                                             OTF2_SystemTreeNodeRef parent, OTF2_SystemTreeDomain domain) {
     const OTF2_SystemTreeNodeRef node =
-        definitions_.define(Section::system_tree, OTF2_GlobalDefWriter_WriteSystemTreeNode,
+        definitions_.define(DefinitionKind::system_tree, OTF2_GlobalDefWriter_WriteSystemTreeNode,
                             definitions_.string(name), definitions_.string(kind), parent);
-    definitions_.add(Section::system_tree, OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain, node, domain);
+    definitions_.add(DefinitionKind::system_tree, OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain, node,
+                     domain);
     return node;
 }
 
@@ -29,8 +30,8 @@ OTF2_SystemTreeNodeRef SystemTree::host(const journal::ProcessDefinition& proces
     if (!added) return node;
     node = add_node(process.host, "node", machine_, OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
     const auto property = OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty;
-    definitions_.add_property(Section::system_tree, property, node, "kernel", process.kernel);
-    definitions_.add_property(Section::system_tree, property, node, "cpu", process.cpu);
+    definitions_.add_property(DefinitionKind::system_tree, property, node, "kernel", process.kernel);
+    definitions_.add_property(DefinitionKind::system_tree, property, node, "cpu", process.cpu);
     return node;
 }
 
@@ -43,19 +44,20 @@ OTF2_SystemTreeNodeRef SystemTree::socket(const journal::ProcessDefinition& proc
 }
 
 void SystemTree::add_machine_property(const std::string& name, const std::string& text) {
-    definitions_.add_property(Section::system_tree, OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty,
+    definitions_.add_property(DefinitionKind::system_tree, OTF2_GlobalDefWriter_WriteSystemTreeNodeProperty,
                               machine_, name, text);
 }
 
 void SystemTree::add_rank(uint32_t rank, OTF2_SystemTreeNodeRef host) {
-    definitions_.add(Section::location_group, OTF2_GlobalDefWriter_WriteLocationGroup, rank,
+    definitions_.add(DefinitionKind::location_group, OTF2_GlobalDefWriter_WriteLocationGroup, rank,
                      definitions_.string(fmt::format("MPI Rank {}", rank)), OTF2_LOCATION_GROUP_TYPE_PROCESS,
                      host, OTF2_UNDEFINED_LOCATION_GROUP);
 }
 
 void SystemTree::add_location(OTF2_LocationRef id, const std::string& name, uint64_t events) {
-    definitions_.add(Section::location, OTF2_GlobalDefWriter_WriteLocation, id, definitions_.string(name),
-                     OTF2_LOCATION_TYPE_CPU_THREAD, events, static_cast<OTF2_LocationGroupRef>(id));
+    definitions_.add(DefinitionKind::location, OTF2_GlobalDefWriter_WriteLocation, id,
+                     definitions_.string(name), OTF2_LOCATION_TYPE_CPU_THREAD, events,
+                     static_cast<OTF2_LocationGroupRef>(id));
 }
 
 void SystemTree::add_usage(OTF2_LocationRef id, const journal::Usage& usage) {
@@ -65,7 +67,7 @@ void SystemTree::add_usage(OTF2_LocationRef id, const journal::Usage& usage) {
         if ((usage.numa_nodes >> node & 1) != 0) nodes.push_back(node);
     }
     if (!nodes.empty())
-        definitions_.add_property(Section::location_property, property, id, names::numa_nodes,
+        definitions_.add_property(DefinitionKind::location_property, property, id, names::numa_nodes,
                                   as_ranges(nodes));
     if (usage.observed_ns == 0) return;
     add_time(id, names::on_cpu, usage.on_cpu_ns);
@@ -74,14 +76,14 @@ void SystemTree::add_usage(OTF2_LocationRef id, const journal::Usage& usage) {
 }
 
 void SystemTree::add_time(OTF2_LocationRef id, const char* name, uint64_t ns) {
-    definitions_.add(Section::location_property, OTF2_GlobalDefWriter_WriteLocationProperty, id,
+    definitions_.add(DefinitionKind::location_property, OTF2_GlobalDefWriter_WriteLocationProperty, id,
                      definitions_.string(name), OTF2_TYPE_UINT64, OTF2_AttributeValue{.uint64 = ns});
 }
 
 void SystemTree::add(const Part& part) {
     add_rank(part.contents.rank(), host(part.contents.process));
     if (part.peak_memory != 0) {
-        definitions_.add(Section::location_property, OTF2_GlobalDefWriter_WriteLocationGroupProperty,
+        definitions_.add(DefinitionKind::location_property, OTF2_GlobalDefWriter_WriteLocationGroupProperty,
                          part.contents.rank(), definitions_.string(names::peak_memory), OTF2_TYPE_UINT64,
                          OTF2_AttributeValue{.uint64 = part.peak_memory});
     }
@@ -91,8 +93,8 @@ void SystemTree::add(const Part& part) {
         add_location(id, thread_name(part.contents.locations, thread), summary.events);
         auto add_property = [&](const char* name, const std::string& text) {
             if (text.empty()) return;
-            definitions_.add_property(Section::location_property, OTF2_GlobalDefWriter_WriteLocationProperty,
-                                      id, name, text);
+            definitions_.add_property(DefinitionKind::location_property,
+                                      OTF2_GlobalDefWriter_WriteLocationProperty, id, name, text);
         };
         add_usage(id, summary.usage);
         if (const journal::CpuLoad& load = part.contents.cpu_load; load.process_ns != 0) {

@@ -50,7 +50,7 @@ private:
     totals::Segment& segment(SegmentKey key) {
         // Only the thread that started MPI can tell.
         key = {point(key.from), point(key.to), call(key.inside), key.kind,
-               key.outside_mpi && sums_.init_end != 0};
+               key.outside_phase && sums_.init_end != 0};
         const auto [entry, added] = segments_.try_emplace(key, location_.segments.size());
         if (added)
             location_.segments.push_back({key, 0, 0, std::vector<double>(location_.counters.size()), {}});

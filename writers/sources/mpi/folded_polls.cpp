@@ -3,7 +3,7 @@
 namespace rankscope::otf2 {
 
 void FoldedPollEvents::take(const journal::FoldedPolls& record) {
-    if (record.begins_stretch) end_stretch();
+    if (record.begins_batch) end_batch();
     if (!spin_) spin_ = {record.site, record.time.ticks, 0};
     spin_->site = record.site;
     spin_->until = record.last_return.value;
@@ -35,7 +35,7 @@ std::optional<FoldedPollEvents::Spin> FoldedPollEvents::spinning_at_the_end() co
     return spin_;
 }
 
-void FoldedPollEvents::write_stretch() {
+void FoldedPollEvents::write_batch() {
     uint64_t end = 0;
     uint64_t remaining = 0;
     for (const Site& site : sites_) {

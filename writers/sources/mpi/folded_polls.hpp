@@ -4,7 +4,7 @@
 
 namespace rankscope::otf2 {
 
-// Writes each stretch of failed polls as one call for each site, at the stretch's end. The time between the
+// Writes each batch of failed polls as one call for each site, at the batch's end. The time between the
 // polls thus stays the application's.
 class FoldedPollEvents {
 public:
@@ -22,12 +22,12 @@ public:
         ++(record.address == journal::Sample::in_a_runtime ? spin_->samples_in_mpi : spin_->samples_outside);
     }
     void take(const journal::CounterChange& record) {
-        end_stretch();
+        end_batch();
         writer_.metrics().change(record);
     }
 
     void end_run() {
-        end_stretch();
+        end_batch();
         spin_.reset();
     }
 
@@ -41,9 +41,9 @@ public:
     // If the location was still polling when its process stopped, and did little else.
     std::optional<Spin> spinning_at_the_end() const;
 
-    void end_stretch() {
+    void end_batch() {
         if (!sites_.empty()) [[unlikely]]
-            write_stretch();
+            write_batch();
     }
 
 private:
@@ -52,7 +52,7 @@ private:
         std::vector<journal::CounterChange> changes_inside;
     };
 
-    void write_stretch();
+    void write_batch();
 
     LocationWriter& writer_;
     const Part& part_;

@@ -164,7 +164,7 @@ void MpiEvents::write(const journal::RequestEnded& record, const Request& reques
     if (request.kind == Request::receive || request.kind == Request::partitioned_receive)
         return end_receive(record, request);
     if (request.kind == Request::collective) return end_collective(record, request);
-    if (request.paused || !is_in_call()) return;
+    if (request.began_in_pause || !is_in_call()) return;
     if (request.kind == Request::window_access)
         windows_.end_request(record.time.ticks, request.object, request.id);
     if (request.kind == Request::file_access) files_.end_request(record, request.object, request.id);
@@ -172,8 +172,8 @@ void MpiEvents::write(const journal::RequestEnded& record, const Request& reques
 
 void MpiEvents::end_send(const journal::RequestEnded& record, const Request& request) {
     const bool was_omitted =
-        request.paused || (!requests_.omitted.empty() && requests_.omitted.erase(request.id) != 0);
-    const bool is_miscounted = record.outcome == cancelled && part_.contents.mpi.paused;
+        request.began_in_pause || (!requests_.omitted.empty() && requests_.omitted.erase(request.id) != 0);
+    const bool is_miscounted = record.outcome == cancelled && part_.contents.mpi.has_ever_paused;
     if (record.outcome == failed || is_miscounted) {
         requests_.channels.add_uncertain(channel_of(request));
         omit_message();
@@ -186,7 +186,7 @@ void MpiEvents::end_send(const journal::RequestEnded& record, const Request& req
 void MpiEvents::end_receive(const journal::RequestEnded& record, const Request& request) {
     const uint64_t time = record.time.ticks;
     if (record.outcome == cancelled) {
-        if (!request.paused && can_write(request.operation.communicator))
+        if (!request.began_in_pause && can_write(request.operation.communicator))
             writer_.emit(event::MpiRequestCancelled, time, request.id);
         return;
     }
@@ -198,7 +198,7 @@ void MpiEvents::end_receive(const journal::RequestEnded& record, const Request& 
         request.kind == Request::partitioned_receive
             ? message_of(request)
             : journal::Message{request.operation.communicator, record.source, record.tag, record.bytes};
-    if (const uint32_t communicator = log_receive(message, time, request.paused)) {
+    if (const uint32_t communicator = log_receive(message, time, request.began_in_pause)) {
         writer_.emit(event::MpiIrecv, time, message.peer, communicator, message.tag, message.bytes,
                      request.id);
     }
@@ -207,7 +207,8 @@ void MpiEvents::end_receive(const journal::RequestEnded& record, const Request& 
 void MpiEvents::end_collective(const journal::RequestEnded& record, const Request& request) {
     const auto& [operation, communicator, root, sent, received] = request.operation;
     // A collective cannot be cancelled, and need not fill in its status.
-    if (request.paused || (record.outcome != completed && record.outcome != cancelled)) return omit_message();
+    if (request.began_in_pause || (record.outcome != completed && record.outcome != cancelled))
+        return omit_message();
     if (!can_write(communicator)) return;
     if (is_defined(request.object)) writer_.emit(event::CommCreate, record.time.ticks, request.object);
     writer_.add_attribute(collective_number_attribute, request.number);

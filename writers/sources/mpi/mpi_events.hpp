@@ -63,7 +63,7 @@ private:
     void omit_message();
     bool is_defined(uint32_t communicator) const { return part_.contents.mpi.has_communicator(communicator); }
     bool is_in_call() const { return writer_.position().is_in_call(); }
-    bool is_paused() const { return writer_.position().next_is_paused; }
+    bool is_paused() const { return writer_.position().next_is_from_pause; }
     // False if a record on this communicator must be left out, which the archive then says.
     bool can_write(uint32_t communicator);
 

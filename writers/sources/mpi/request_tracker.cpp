@@ -27,7 +27,7 @@ constexpr Request unknown_request{.kind = Request::unknown};
     nodes_[node].next = node;
     Request& begun = nodes_[node].request = request;
     begun.id = next_id_++;
-    begun.paused = paused_;
+    begun.began_in_pause = paused_;
     const auto [newest, added] = newest_by_handle_.try_emplace(handle.value, node);
     if (!added) std::swap(nodes_[node].next, nodes_[std::exchange(newest.value(), node)].next);
     return begun;

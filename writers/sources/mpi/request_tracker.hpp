@@ -24,7 +24,7 @@ struct Request {
         unknown  // it was started, but not seen being made
     };
     Kind kind = nothing;
-    bool paused = false;  // it began while recording was off
+    bool began_in_pause = false;
     uint64_t id = 0;
     journal::Collective operation{};  // for a message, its communicator and its bytes as `sent`
     uint32_t object = 0;              // the communicator that it creates, or its window or file

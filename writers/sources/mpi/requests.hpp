@@ -8,8 +8,8 @@
 
 namespace rankscope::otf2 {
 
-// Answers for the requests of one location after another. One thread may end what another began, so if
-// several use requests, all are first followed together in the order of time, and the answers kept.
+// Tells which Request each record refers to, location by location. One thread may end what another began, so
+// if several use requests, all are first followed together in the order of time, and the answers kept.
 class Requests {
 public:
     Requests(const journal::JournalReader& journal, uint64_t end, const std::filesystem::path& scratch);

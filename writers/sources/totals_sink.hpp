@@ -15,7 +15,7 @@ struct TotalsSink : Accumulator, MpiTotals {
 };
 
 // Takes one location's records, and gives their totals.
-struct LocationTotals : walk::Walker<TotalsSink> {
+struct TotalsWalker : walk::Walker<TotalsSink> {
     using Walker::Walker;
 
     State finish(uint64_t time) {

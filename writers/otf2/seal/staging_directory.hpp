@@ -9,7 +9,7 @@ namespace rankscope::otf2 {
 class StagingDirectory {
 public:
     explicit StagingDirectory(const journal::RunDirectory& run)
-        : run_(run), path_(run.new_staging_directory()) {
+        : run_(run), path_(run.staging_path(journal::random_name())) {
         create_directory(path_);
     }
     StagingDirectory(const StagingDirectory&) = delete;

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "preload/runtime/mutex.hpp"
+#include "writers/journal/local_journal.hpp"
+#include "writers/run/companion_messages.hpp"
+
+namespace rankscope {
+
+// The process that stores this one's journal, notes until when it lives, and writes its share of the archive.
+// It keeps the file system, OTF2 and libdw away from the application, and outlives it. No wait for it is
+// without a limit, and if it is killed, another takes its place.
+class Companion {
+public:
+    struct Refusal : std::runtime_error {
+        explicit Refusal(const messages::Welcome& welcome)
+            : runtime_error(welcome.failure), cause(welcome.cause) {}
+        std::string cause;
+    };
+
+    // Throws if it cannot be started, and a Refusal if it finds no place for the run.
+    Companion(journal::LocalJournal& local, messages::Start start);
+
+    // Empty if the file system was too slow for an answer.
+    const messages::Welcome& welcome() const { return welcome_; }
+
+    void wake();
+    void ask_for_copy();
+    // 0 for the first process of the run that raises the flag, EEXIST for the others, or what went wrong.
+    int raise_flag(const std::string& name);
+
+    // From here on the archive gets written even if this process ends without running its exit handlers.
+    void announce_end();
+    // Waits until it has done so. Throws if it does not.
+    void finish();
+    // For a forked child.
+    void abandon() { socket_ = {}; }
+
+private:
+    void start();
+    template <typename Message>
+    bool send(Message message);
+    // False if none has come.
+    bool take_answer(int timeout_ms);
+
+    journal::LocalJournal& local_;
+    journal::Control& control_;
+    messages::Start start_;
+    messages::Welcome welcome_;
+    Mutex mutex_;
+    journal::GuardedFile socket_;
+    int starts_ = 0;
+    bool has_closed_ = false;
+    bool is_slow_ = false;  // the latest question has not been answered yet
+    std::optional<messages::Welcome> newest_welcome_;
+    std::optional<messages::FlagRaised> newest_flag_;
+};
+
+}  // namespace rankscope

@@ -1,0 +1,95 @@
+#include "writers/companion/rank_watch.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+#include "config/system/kernel_files.hpp"
+
+namespace rankscope::companion {
+namespace {
+
+constexpr int period_ms = 1000;
+constexpr int longest_stall_s = 20;
+
+uint64_t nanoseconds(clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+// By Ctrl-Z, a batch system or a debugger. Such a process must not seem to be stuck in its call.
+bool is_stopped(pid_t process) {
+    const std::string state = kernel_setting(fmt::format("/proc/{}/status", process), "State");
+    return state.starts_with('T') || state.starts_with('t');
+}
+
+}  // namespace
+
+void note_cpu_time(journal::Control& control) {
+    control.companion_cpu_ns = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+RankWatch::RankWatch(const journal::LocalJournal& local, pid_t process, const journal::File& socket)
+    : local_(local),
+      control_(local.control()),
+      process_(process),
+      socket_(socket),
+      end_(eventfd(0, EFD_CLOEXEC)) {
+    if (!end_) journal::throw_errno("eventfd");
+    look();
+    clockid_t workers_cpu_time{};
+    pthread_getcpuclockid(pthread_self(), &workers_cpu_time);
+    std::thread([this, workers_cpu_time] {
+        wait_for_end();
+        eventfd_write(end_.descriptor(), 1);
+        wait_for_stall(workers_cpu_time);
+    }).detach();
+}
+
+// A child that was made by clone keeps the journal's lock and the socket.
+bool RankWatch::has_ended() const {
+    return std::atomic_ref(control_.process.exited) != 0 || !local_.has_process() ||
+           (kill(process_, 0) != 0 && errno == ESRCH);
+}
+
+void RankWatch::look() {
+    const uint64_t now = nanoseconds(CLOCK_MONOTONIC);
+    const bool runs = !is_stopped(process_);
+    if (has_ended()) return;
+    was_running_ = runs;
+    if (runs) control_.running_until_ns = now;
+}
+
+void RankWatch::wait_for_end() {
+    for (pollfd socket{socket_.descriptor(), POLLRDHUP, 0}; poll(&socket, 1, period_ms) <= 0; look()) {
+        if (has_ended()) return;
+    }
+    // A process that is stopped closes nothing but by dying.
+    if (was_running_) control_.running_until_ns = nanoseconds(CLOCK_MONOTONIC);
+    // It may only have closed all its descriptors.
+    for (int pause_ms = 1; !has_ended(); pause_ms = std::min(2 * pause_ms, period_ms / 4)) {
+        if (was_running_) look();
+        poll(nullptr, 0, pause_ms);
+    }
+}
+
+void RankWatch::wait_for_stall(clockid_t workers_cpu_time) const {
+    uint64_t before = 0;
+    for (int stalled_s = 0; stalled_s < longest_stall_s; sleep(1)) {
+        const uint64_t now = nanoseconds(workers_cpu_time);
+        stalled_s = std::exchange(before, now) == now ? stalled_s + 1 : 0;
+        note_cpu_time(control_);
+    }
+    control_.ending = journal::Control::Ending::stalled;
+    // The launcher waits for the standard error, which may still be on its way through the socket.
+    const journal::File nothing = journal::File::try_open("/dev/null", O_RDWR);
+    for (const int descriptor : {socket_.descriptor(), STDERR_FILENO}) dup2(nothing.descriptor(), descriptor);
+}
+
+}  // namespace rankscope::companion

@@ -1,0 +1,106 @@
+#include "writers/copy/journal_copier.hpp"
+
+#include <algorithm>
+
+namespace rankscope::journal {
+namespace {
+
+uint64_t without_records(uint64_t progress) {
+    return progress >> 32 << 32;
+}
+
+// Blocks that are stored later may use requests.
+BufferHeader empty_buffer(uint64_t progress) {
+    return {BufferHeader::expected_magic, 1, without_records(progress), {}, {}};
+}
+
+BufferHeader read_header(const File& live, uint32_t location) {
+    // The process may be changing it.
+    for (BufferHeader header{}, again{};; header = again) {
+        live.read_at(buffer_offset(location), &again, sizeof again);
+        if (header.progress == again.progress) return again;
+    }
+}
+
+}  // namespace
+
+JournalCopier::JournalCopier(const LocalJournal& local, JournalFiles files)
+    : local_(local), control_(local.control()), files_(std::move(files)) {
+    if (control_.taken == 0) return;
+    files_.live.read_at(0, &start_, sizeof start_);
+    while (buffers_.size() < control_.locations) {
+        const BufferHeader header = read_header(files_.live, static_cast<uint32_t>(buffers_.size()));
+        if (header.magic != BufferHeader::expected_magic) break;
+        buffers_.push_back({without_records(header.progress)});
+    }
+}
+
+void JournalCopier::noting_failure(auto work) try {
+    work();
+    control_.error = 0;
+} catch (const std::system_error& failure) {
+    control_.error = failure.code().value();
+    // A full disk mostly still lets bytes be overwritten.
+    if (std::exchange(start_.copy.error, control_.error) != control_.error)
+        files_.live.write_at(0, bytes_of(start_));
+    throw;
+}
+
+void JournalCopier::store_queued() {
+    const uint64_t queued = control_.queued;
+    // A location that is defined must have a buffer.
+    for (; buffers_.size() < control_.locations; buffers_.emplace_back())
+        files_.live.write_at(buffer_offset(static_cast<uint32_t>(buffers_.size())),
+                             bytes_of(empty_buffer(0)));
+    blocks_.store_until(queued);
+}
+
+void JournalCopier::store_blocks() {
+    noting_failure([&] { store_queued(); });
+}
+
+void JournalCopier::copy_buffer(uint32_t location, bool is_final) {
+    const uint64_t offset = buffer_offset(location);
+    BufferHeader header = read_header(local_.live(), location);
+    if (header.magic != BufferHeader::expected_magic) return;
+    if (!is_final) header.uses_requests = 1;
+    const CopiedBuffer before = buffers_[location];
+    const bool is_new_block = without_records(header.progress) != without_records(before.progress);
+    const size_t known = is_new_block ? 0 : static_cast<uint32_t>(before.progress);
+    const size_t first = known - std::min(known, changeable_bytes);
+    bytes_.resize(std::clamp<size_t>(static_cast<uint32_t>(header.progress), first, buffer_capacity) - first);
+    local_.live().read_at(offset + sizeof header + first, bytes_.data(), bytes_.size());
+    const bool was_spilled =
+        without_records(read_header(local_.live(), location).progress) != without_records(header.progress);
+
+    // The blocks before these records, and the definitions that they use. If the buffer was spilled
+    // meanwhile, its records are among them.
+    store_queued();
+    const CopiedBuffer now{header.progress,
+                           checksum(&header, sizeof header) ^ checksum(bytes_.data(), bytes_.size())};
+    if (was_spilled || (now.progress == before.progress && now.checksum == before.checksum)) return;
+    if (is_new_block) files_.live.write_at(offset, bytes_of(empty_buffer(header.progress)));
+    files_.live.write_at(offset + sizeof header + first, bytes_);
+    files_.live.write_at(offset, bytes_of(header));
+    buffers_[location] = now;
+}
+
+void JournalCopier::copy_all(bool is_final) {
+    // Read first and written last, so that it never promises more than was copied.
+    const uint64_t running_until = control_.running_until_ns;
+    LiveFileStart start{{}, {running_until, ~running_until, is_final ? 1U : 0U, 0}};
+    local_.live().read_at(0, &start.process, sizeof start.process);
+    noting_failure([&] {
+        store_queued();
+        for (uint32_t location = 0; location < buffers_.size(); ++location) copy_buffer(location, is_final);
+        files_.live.write_at(0, bytes_of(start));
+    });
+    start_ = start;
+}
+
+void JournalCopier::close() {
+    files_.blocks.close();
+    files_.live.close();
+}
+
+}  // namespace rankscope::journal
