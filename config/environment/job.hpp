@@ -15,6 +15,8 @@ struct Job {
     unsigned rank = 0;
     std::optional<unsigned> ranks;  // more than the rank
     bool all_on_this_host = false;  // false if it is not known
+
+    unsigned least_ranks() const { return ranks.value_or(rank + 1); }
 };
 
 // Found at the first call, since MPI changes the environment and closes the launcher's socket.

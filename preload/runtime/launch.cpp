@@ -10,7 +10,7 @@ Launch Launch::from_environment() {
     const bool alone = job.reach == Job::Reach::process;
     return {.run_id = journal::run_id(alone ? journal::random_name() : job.identity),
             .rank = job.rank,
-            .ranks = job.ranks.value_or(job.rank + 1),
+            .ranks = job.least_ranks(),
             .all_on_this_host = job.all_on_this_host,
             .alone = alone,
             .is_fragment = job.reach != Job::Reach::job};

@@ -129,6 +129,8 @@ Process* Process::running() noexcept {
 }
 
 void Process::announce() {
+    // Each fragment would say the same.
+    if (launch_.is_fragment && launch_.rank != 0) return;
     const messages::Welcome& welcome = companion_.welcome();
     if (welcome.first) {
         const std::string config =

@@ -10,11 +10,23 @@
 namespace rankscope::tools {
 namespace {
 
-void add_directory_command(CLI::App& app, const char* name, const char* description,
-                           void (*act)(const std::string&)) {
-    CLI::App* command = app.add_subcommand(name, description);
-    const CLI::Option* directory = as_path(command->add_option("DIR", "The run's directory"))->required();
-    command->callback([=] { act(directory->as<std::string>()); });
+const CLI::Option* add_directory(CLI::App* command) {
+    return as_path(command->add_option("DIR", "The run's directory"))->required();
+}
+
+void add_recover(CLI::App& app) {
+    CLI::App* command = app.add_subcommand("recover", "Make an archive of what a dead run left");
+    const CLI::Option* directory = add_directory(command);
+    const auto others = std::make_shared<std::vector<std::string>>();
+    as_path(
+        command->add_option("OTHER", *others, "Directories with other ranks of the job, to move into DIR"));
+    command->callback([=] { recover(directory->as<std::string>(), *others); });
+}
+
+void add_status(CLI::App& app) {
+    CLI::App* command = app.add_subcommand("status", "Show where each rank of a live or dead run is");
+    const CLI::Option* directory = add_directory(command);
+    command->callback([=] { print_status(directory->as<std::string>()); });
 }
 
 }  // namespace
@@ -44,8 +56,8 @@ void add_run_commands(CLI::App& app, const std::vector<std::string>& verbatim) {
         if (const int status = run(*options); status != 0) throw CLI::RuntimeError(status);
     });
 
-    add_directory_command(app, "recover", "Make an archive of what a dead run left", recover);
-    add_directory_command(app, "status", "Show where each rank of a live or dead run is", print_status);
+    add_recover(app);
+    add_status(app);
 }
 
 }  // namespace rankscope::tools

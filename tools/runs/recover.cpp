@@ -5,7 +5,9 @@
 
 #include <csignal>
 
-#include "config/environment/launcher_rank.hpp"
+#include "config/environment/job.hpp"
+#include "tools/runs/fragments.hpp"
+#include "tools/runs/join.hpp"
 #include "tools/runs/temporary_copy.hpp"
 #include "writers/otf2/finish.hpp"
 
@@ -14,7 +16,7 @@ namespace fs = std::filesystem;
 namespace {
 
 void recover_and_tell(const journal::RunDirectory& run,
-                      otf2::RecoveryWorker worker = {launcher_rank(), launcher_ranks()}) {
+                      otf2::RecoveryWorker worker = {this_job().rank, this_job().least_ranks()}) {
     std::signal(SIGXFSZ, SIG_IGN);  // a write then fails instead
     for (const std::string& warning : otf2::recover(run, worker))
         fmt::print(stderr, "rankscope: {}\n", warning);
@@ -24,6 +26,11 @@ bool is_writable(const journal::RunDirectory& run) {
     return std::ranges::all_of(std::array{run.path(), run.journals()}, [](const fs::path& path) {
         return access(path.c_str(), W_OK) == 0 || errno == ENOENT;
     });
+}
+
+// Under a launcher, one process joins fragments.
+bool is_left_to_rank_0(const journal::RunDirectory& run) {
+    return this_job().rank != 0 && as_fragment(run);
 }
 
 }  // namespace
@@ -37,16 +44,24 @@ journal::RunDirectory existing_run(const std::string& directory) {
     return run;
 }
 
-void recover(const std::string& directory) {
+void recover(const std::string& directory, const std::vector<std::string>& others) {
     const journal::RunDirectory run = existing_run(directory);
+    if (is_left_to_rank_0(run) || (this_job().rank != 0 && !others.empty())) return;
+    std::vector<journal::RunDirectory> named;
+    for (const std::string& other : others) {
+        if (!was_joined(run, journal::RunDirectory(other))) named.push_back(existing_run(other));
+    }
+    others.empty() ? join_fragments(run) : join(run, named);
     if (exists(run.journals()) || !exists(run.anchor())) recover_and_tell(run);
-    if (launcher_rank() == 0) fmt::print("{}\n", run.anchor().string());
+    if (this_job().rank == 0) fmt::print("{}\n", run.anchor().string());
 }
 
 Prepared recover_if_needed(const std::string& directory, const std::string& scratch) {
     const journal::RunDirectory run(
         directory.ends_with(".otf2") ? fs::absolute(directory).parent_path().string() : directory);
-    if (!exists(run.run()) || !otf2::needs_recovery(run)) return {directory, {}};
+    if (!exists(run.run()) || is_left_to_rank_0(run)) return {directory, {}};
+    if (is_writable(run)) join_fragments(run);
+    if (!otf2::needs_recovery(run)) return {directory, {}};
     try {
         if (is_writable(run)) {
             recover_and_tell(run);
@@ -65,6 +80,7 @@ Prepared recover_if_needed(const std::string& directory, const std::string& scra
 }
 
 void recover_alone_if_needed(const journal::RunDirectory& run) {
+    join_fragments(run);
     if (otf2::needs_recovery(run)) recover_and_tell(run, {});
 }
 

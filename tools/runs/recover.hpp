@@ -9,7 +9,7 @@ namespace rankscope::tools {
 journal::RunDirectory existing_run(const std::string& directory);
 
 // `rankscope recover`. Under a launcher, the ranks share the work.
-void recover(const std::string& directory);
+void recover(const std::string& directory, const std::vector<std::string>& others);
 
 // For commands that read an archive: recovers a dead run if that has not been done, and refuses a live one.
 // A run that may not be changed is recovered in a temporary directory. Other tracers' archives are left

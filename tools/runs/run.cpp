@@ -5,14 +5,15 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 
 #include "config/config.hpp"
 #include "config/environment/job.hpp"
-#include "config/environment/launcher_rank.hpp"
 #include "config/path.hpp"
 #include "config/system/installation.hpp"
 #include "tools/report/commands.hpp"
 #include "tools/runs/child.hpp"
+#include "tools/runs/fragments.hpp"
 #include "tools/runs/no_trace.hpp"
 #include "tools/runs/overrides.hpp"
 #include "tools/runs/recover.hpp"
@@ -63,10 +64,33 @@ void finish_among_ranks(const journal::RunDirectory& run, bool report, int statu
             wait_while([&] { return journal::File::open(path, O_RDONLY).read_all().empty(); }, 60);
         return;
     }
-    if (!mark && launcher_rank() != 0) return;
+    if (!mark && this_job().rank != 0) return;
     const std::shared_ptr<void> when_done(
         nullptr, [&](void*) { std::ignore = write(mark.descriptor(), "done\n", 5); });
     finish(run, report);
+}
+
+bool has_all_ranks_at_rest(const Fragment& own) {
+    size_t ranks = 0;
+    for (const Fragment& fragment : contemporaries(own, fragments_beside(own.run))) {
+        if (is_running(fragment.run)) return false;
+        ranks += fragment.ranks.size();
+    }
+    return ranks >= own.job_size;
+}
+
+// The fragment with rank 0 takes the others, and then the place that the user asked for.
+void finish_fragment(const Fragment& fragment, const fs::path& output, bool report, int status) {
+    if (!fragment.ranks.contains(0) || this_job().rank != 0) return;
+    // For other ranks of this host, which may look only once the fragment is whole.
+    if (this_job().reach == Job::Reach::host)
+        std::ofstream(fragment.run.path() / journal::RunDirectory::reported_file) << "done\n";
+    // After a failure, the launcher may be waiting for us before it ends the other ranks.
+    wait_while([&] { return !has_all_ranks_at_rest(Fragment::read(fragment.run)); }, status == 0 ? 10 : 2);
+    recover_alone_if_needed(fragment.run);
+    const bool has_moved =
+        !output.empty() && !exists(output) && rename(fragment.run.path().c_str(), output.c_str()) == 0;
+    if (report) print_report(has_moved ? output : fragment.run.path());
 }
 
 }  // namespace
@@ -89,15 +113,21 @@ int run(const RunOptions& options) {
 
     const int status = run_child(options.command);
 
-    const bool is_a_rank = launcher_ranks() > 1;
+    const Job& job = this_job();
+    const bool is_a_rank = job.reach != Job::Reach::process;
     const std::vector<journal::RunDirectory> runs =
-        journal::find_runs(config.output, tag, is_a_rank ? journal::run_id(job_identity()) : "");
-    if (runs.empty() && launcher_rank() == 0)
+        journal::find_runs(config.output, tag, is_a_rank ? journal::run_id(job.identity) : "");
+    if (runs.empty() && job.rank == 0)
         fmt::print(stderr, "rankscope: there is no trace: {}\n", why_no_trace(options.command, status));
     if (config.recording.convert == config::Recording::Convert::later) return status;
     for (const journal::RunDirectory& run : runs) {
         try {
-            is_a_rank ? finish_among_ranks(run, !options.no_report, status) : finish(run, !options.no_report);
+            if (const std::optional<Fragment> fragment = as_fragment(run)) {
+                finish_fragment(*fragment, config.output, !options.no_report, status);
+            } else if (exists(run.run())) {
+                is_a_rank ? finish_among_ranks(run, !options.no_report, status)
+                          : finish(run, !options.no_report);
+            }
         } catch (const std::runtime_error& failure) {
             fmt::print(stderr, "rankscope: {}\n", failure.what());
         }

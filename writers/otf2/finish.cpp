@@ -10,7 +10,6 @@
 #include "writers/otf2/common/part.hpp"
 #include "writers/otf2/publish.hpp"
 #include "writers/otf2/seal/seal.hpp"
-#include "writers/run/run_use.hpp"
 
 namespace rankscope::otf2 {
 namespace fs = std::filesystem;
@@ -91,8 +90,8 @@ public:
     }
 
     void finish() {
-        const std::unique_ptr<journal::RunLock> lock = journal::take_over(run_);
-        if (!lock) refuse(run_);
+        journal::Observer observer;
+        const std::unique_ptr<journal::RunLock> lock = take_over_or_refuse(run_, observer);
         run_.remove_leftovers();
         const std::vector<fs::path> stems = rescued_journals();
         for (const fs::path& stem : stems) convert(stem);
@@ -167,6 +166,12 @@ std::string seal_as_last_user(const RunDirectory& run) try {
 
 void refuse_if_running(const RunDirectory& run) {
     if (is_running(run)) refuse(run);
+}
+
+std::unique_ptr<journal::RunLock> take_over_or_refuse(const RunDirectory& run, journal::Observer& observer) {
+    std::unique_ptr<journal::RunLock> lock = journal::take_over(run, observer);
+    if (!lock) refuse(run);
+    return lock;
 }
 
 bool needs_recovery(const RunDirectory& run) {

@@ -2,7 +2,7 @@
 
 // The two ways from journals and parts to an archive. Each can be killed at any moment and repeated.
 
-#include "writers/run/run_directory.hpp"
+#include "writers/run/run_use.hpp"
 
 namespace rankscope::otf2 {
 
@@ -10,6 +10,8 @@ namespace rankscope::otf2 {
 std::string seal_as_last_user(const journal::RunDirectory& run);
 
 void refuse_if_running(const journal::RunDirectory& run);
+std::unique_ptr<journal::RunLock> take_over_or_refuse(const journal::RunDirectory& run,
+                                                      journal::Observer& observer);
 
 // A quick check for a rank without a part, or parts without a seal.
 bool needs_recovery(const journal::RunDirectory& run);

@@ -138,8 +138,7 @@ private:
 
     std::string obstacle_to_moving() const {
         if (!is_surely_over(directory_)) return "a run that is still going";
-        if (!holds_only(directory_.path(), files_of_a_run()) || fs::equivalent(directory_.path(), "."))
-            return "other files";
+        if (!holds_only_a_run(directory_) || fs::equivalent(directory_.path(), ".")) return "other files";
         return "";
     }
 
@@ -193,6 +192,10 @@ std::optional<RunClaim> try_claim(const fs::path& path, const RunRequest& reques
 
 std::string run_id(const std::string& identity) {
     return fmt::format("{:016x}", XXH3_64bits(identity.data(), identity.size()));
+}
+
+bool holds_only_a_run(const RunDirectory& directory) {
+    return holds_only(directory.path(), files_of_a_run());
 }
 
 fs::path path_aside(const RunDirectory& directory, const RunName& name) {

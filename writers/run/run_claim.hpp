@@ -32,6 +32,9 @@ struct RunClaim {
 // Where a later run of the same name moves the directory.
 std::filesystem::path path_aside(const RunDirectory& directory, const RunName& name);
 
+// Only then may it be moved.
+bool holds_only_a_run(const RunDirectory& directory);
+
 // Finds the run's directory, or makes it. An earlier run in its place is moved beside it.
 RunClaim claim_run_directory(const RunRequest& request);
 

@@ -103,8 +103,7 @@ bool RunUse::leave(const RunDirectory& run) {
     return rmdir(run.users().c_str()) == 0;
 }
 
-std::unique_ptr<RunLock> take_over(const RunDirectory& run) {
-    Observer observer;
+std::unique_ptr<RunLock> take_over(const RunDirectory& run, Observer& observer) {
     for (Backoff backoff;; backoff.wait()) {
         bool is_in_use = false;
         std::error_code none;

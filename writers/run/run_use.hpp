@@ -43,7 +43,7 @@ private:
 };
 
 // Waits until all users have left or died. Null if the application turns out to be running.
-std::unique_ptr<RunLock> take_over(const RunDirectory& run);
+std::unique_ptr<RunLock> take_over(const RunDirectory& run, Observer& observer);
 
 // A job that waits for its companions must not hang on a process that is stopped.
 RunLock::Deadline companions_deadline();
