@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "config/environment/launchers.hpp"
 #include "config/path.hpp"
 #include "preload/runtime/host.hpp"
 #include "preload/runtime/say.hpp"
@@ -229,7 +230,7 @@ void Process::at_exit(int status) noexcept try {
     if (launch_.rank == 0) say(fmt::format("{}; there is no trace", refusal.what()));
 } catch (const std::exception& failure) {
     const std::string& directory = companion_.welcome().directory;
-    if (launch_.rank == 0) {
+    if (is_first_on_host()) {
         say(fmt::format("{}; to write the archive, run: rankscope recover {}", failure.what(),
                         directory.empty() ? "DIR" : directory));
     }

@@ -1,8 +1,12 @@
 """What tracing with the default config does to whole programs."""
 
+import contextlib
+import os
 import shutil
+import subprocess
 import tempfile
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
@@ -43,14 +47,31 @@ def link_large_program(directory: Path) -> Path:
     return directory / "large"
 
 
+@contextlib.contextmanager
+def slow_file_system(parent: Path) -> Iterator[Path]:
+    """A FUSE mount that caches no data, and answers each request a millisecond late."""
+    disk, mount = parent / "disk", parent / "mount"
+    for directory in (disk, mount):
+        directory.mkdir()
+    with subprocess.Popen(["strace", "-f", "--seccomp-bpf", "-o", "/dev/null", "--trace=writev",
+                           "--inject=writev:delay_enter=1000", "bindfs", "-f", "--multithreaded", "-o", "direct_io",
+                           disk, mount]) as server:
+        while not mount.is_mount() and server.poll() is None:
+            time.sleep(0.01)
+        try:
+            yield mount
+        finally:
+            timed(["umount", "--lazy", mount], parent)
+
+
 def measure(build: Path, rounds: int) -> None:
     def compare(name: str, command: Sequence[object], target: float | None,
                 seconds: Callable[[Run], float] = lambda run: run.seconds,
                 as_ratio: bool = True, traced: bool = True, repeats: int = 1,
-                prepare: Callable[[Path], object] = lambda directory: None) -> None:
+                prepare: Callable[[Path], object] = lambda directory: None, parent: Path = build) -> None:
         single = {"OMP_NUM_THREADS": "1"}
-        pairs = [(seconds(in_fresh_directory(build, command, False, single, prepare)),
-                  seconds(in_fresh_directory(build, command, traced, {**single, **preload(build)}, prepare)))
+        pairs = [(seconds(in_fresh_directory(parent, command, False, single, prepare)),
+                  seconds(in_fresh_directory(parent, command, traced, {**single, **preload(build)}, prepare)))
                  for _ in range(rounds * repeats)]
         values = [ours / plain if as_ratio else (ours - plain) * 1e3 for plain, ours in pairs]
         print(f"{name:44}{median(plain for plain, _ in pairs):9.3f}{median(values):9.3f}{min(values):9.3f}{max(values):9.3f}"
@@ -69,5 +90,14 @@ def measure(build: Path, rounds: int) -> None:
         (inputs / "in.melt").write_text(melt.replace("\t250", "\t2500"))
         compare("LAMMPS melt, its loop time, ratio", [*MPIRUN, "lmp", "-in", inputs / "in.melt"], 1.01,
                 lambda run: run.number(r"Loop time of ([\d.]+)"), repeats=2)
+        if os.geteuid() == 0:
+            (inputs / "in.long").write_text(melt.replace("\t250", "\t25000"))
+            with slow_file_system(inputs) as mount:
+                quiet = [*MPIRUN, "lmp", "-log", "none", "-in"]
+                compare("the same, with 1 ms for each file operation", [*quiet, inputs / "in.melt"], 1.02,
+                        lambda run: run.number(r"Loop time of ([\d.]+)"), parent=mount)
+                compare("the same, ten times as long, whole command", [*quiet, inputs / "in.long"], 1.02, parent=mount)
+        else:
+            print("a slow file system is skipped: mounting it needs root")
         compare("GROMACS water, its wall time, ratio", [*MPIRUN, "gmx_mpi", "mdrun", "-s", make_water_box(inputs)], 1.01,
                 lambda run: run.number(r"Time: +[\d.]+ +([\d.]+)"))

@@ -41,9 +41,9 @@ def preload(build: Path) -> dict[str, str]:
     return {"LD_PRELOAD": str(build / "lib/librankscope.so")}
 
 
-def in_fresh_directory(build: Path, command: Sequence[object], leaves_trace: bool, variables: dict[str, str],
+def in_fresh_directory(parent: Path, command: Sequence[object], leaves_trace: bool, variables: dict[str, str],
                        prepare: Callable[[Path], object] = lambda directory: None) -> Run:
-    with tempfile.TemporaryDirectory(dir=build) as directory:
+    with tempfile.TemporaryDirectory(dir=parent) as directory:
         prepare(Path(directory))
         run = timed(command, directory, **variables)
         if any(Path(directory).glob("*/*.otf2")) != leaves_trace:

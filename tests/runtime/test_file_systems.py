@@ -159,6 +159,6 @@ def test_a_rank_asks_the_file_system_for_little_whatever_the_size_of_the_job(job
         assert job.report(path=shared / "trace")["run"]["complete"]
         return metadata_operations(log, shared).total()
 
-    few, many = count(8, 1), count(16, 1)
-    assert 10 < many / 16 <= 40 and (many - few) / 8 <= 40
-    assert (count(8, 3) - few) / (8 * 2) < 8
+    few, many = count(6, 1), count(12, 1)
+    assert 10 < many / 12 < few / 6 <= 40
+    assert (count(6, 3) - few) / (6 * 2) < 8

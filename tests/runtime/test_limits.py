@@ -1,4 +1,6 @@
+import contextlib
 import resource
+import time
 
 import pytest
 from support.job import NO_COUNTERS, PRELOAD, TOOL, in_namespaces, mpirun, program, said
@@ -71,6 +73,20 @@ def test_a_quota_that_shows_only_when_a_file_is_closed_loses_nothing(job):
     assert "quota" in result.stderr and 0 < len(job.archive().sends()) < 30000
     job.tool("recover", job.output)
     assert job.report()["messages"]["count"] == 30000
+
+
+@skip_if_sanitized("they take memory of their own")
+@pytest.mark.parametrize("mode, threads", [("trace", 1), ("profile", 16)])
+def test_the_companion_takes_little_memory_of_its_own(job, mode, threads):
+    job.configure(f'mode = "{mode}"\n[journal]\nconvert = "later"\n')
+    most_kib = 0
+    with job.start(mpirun(1, program("traffic"), 500_000, 0), env={"OMP_NUM_THREADS": threads}) as run:
+        while run.poll() is None:
+            for companion in job.companions():
+                with contextlib.suppress(OSError), open(f"/proc/{companion}/status") as status:
+                    most_kib = max([most_kib, *(int(line.split()[1]) for line in status if line.startswith("RssAnon"))])
+            time.sleep(0.02)
+    assert run.returncode == 0 and 100 < most_kib < 3 * 1024
 
 
 @skip_if_sanitized("they take memory of their own")

@@ -178,6 +178,7 @@ int main() try {
     setsid();
     rankscope::companion::close_inherited_files();
     const File socket(STDIN_FILENO);
+    dup2(STDOUT_FILENO, STDIN_FILENO);
     const std::optional<std::string> message = rankscope::messages::receive(socket);
     if (!message) {
         std::fputs(

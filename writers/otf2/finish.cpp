@@ -31,8 +31,7 @@ bool is_sealed(const RunDirectory& run, const std::vector<fs::path>& parts) {
     return exists(run.anchor()) && run.has_flag(seal_flag(parts));
 }
 
-bool has_unpublished_journal(const RunDirectory& run) {
-    const std::vector<fs::path> stems = run.journal_stems();
+bool has_unpublished_journal(const RunDirectory& run, const std::vector<fs::path>& stems) {
     return std::any_of(stems.begin(), stems.end(), [&](const fs::path& stem) {
         const uint32_t rank = RunDirectory::launcher_rank(stem);
         return !exists(run.part(rank, true)) && !exists(run.part(rank, false));
@@ -49,16 +48,16 @@ std::optional<Job> job_of(const std::vector<fs::path>& parts) {
 }
 
 // Returns the archive's notes.
-std::vector<std::string> seal_once(const RunDirectory& run, const std::vector<fs::path>& parts, Job job,
+std::vector<std::string> seal_once(const RunDirectory& run, const RunDirectory::Listing& files, Job job,
                                    journal::RunLock& lock) {
-    if (is_sealed(run, parts)) return {};
+    if (is_sealed(run, files.parts)) return {};
     const Sealed sealed = seal(run, job);
     // Without MPI, a rank that is missing may simply not have started yet.
     if (job.uses_mpi || sealed.all_ran_to_their_ends) run.remove_name_link();
-    if (sealed.all_ran_to_their_ends && run.journal_stems().empty()) {
+    if (sealed.all_ran_to_their_ends && files.journal_stems.empty()) {
         lock.remove_journals();
     } else {
-        run.raise_flag(seal_flag(parts));
+        run.raise_flag(seal_flag(files.parts));
     }
     return sealed.notes;
 }
@@ -96,9 +95,9 @@ public:
         const std::vector<fs::path> stems = rescued_journals();
         for (const fs::path& stem : stems) convert(stem);
         run_.lower_flag(RunDirectory::rescued_flag);
-        const std::vector<fs::path> parts = run_.parts();
-        if (const std::optional<Job> job = job_of(parts)) {
-            for (const std::string& note : seal_once(run_, parts, *job, *lock)) warn(note);
+        const RunDirectory::Listing files = run_.list();
+        if (const std::optional<Job> job = job_of(files.parts)) {
+            for (const std::string& note : seal_once(run_, files, *job, *lock)) warn(note);
         }
     }
 
@@ -145,19 +144,19 @@ private:
 
 std::string seal_as_last_user(const RunDirectory& run) try {
     journal::RunLock lock(run, journal::companions_deadline());
-    if (!lock.has_run_alone() || has_unpublished_journal(run)) return "";
-    const std::vector<fs::path> parts = run.parts();
-    const std::optional<Job> job = job_of(parts);
-    if (!job) return "";
+    if (!lock.has_run_alone()) return "";
+    const RunDirectory::Listing files = run.list();
+    const std::optional<Job> job = job_of(files.parts);
+    if (!job || has_unpublished_journal(run, files.journal_stems)) return "";
     // A seal makes files for each rank that is missing, and each fragment of the job would do so.
-    if (parts.size() < job->ranks && run.name().value_or(journal::RunName()).is_fragment) {
+    if (files.parts.size() < job->ranks && run.name().value_or(journal::RunName()).is_fragment) {
         if (!exists(run.part(0, job->uses_mpi))) return "";
         return fmt::format(
             "the launcher gives the job no name, so its ranks have directories of their own; to "
             "join them, run: rankscope recover {}",
             run.path().string());
     }
-    seal_once(run, parts, *job, lock);
+    seal_once(run, files, *job, lock);
     return "";
 } catch (const std::system_error& failure) {
     if (!is_overtaken(run, failure)) throw;
@@ -175,8 +174,10 @@ std::unique_ptr<journal::RunLock> take_over_or_refuse(const RunDirectory& run, j
 }
 
 bool needs_recovery(const RunDirectory& run) {
+    const RunDirectory::Listing files = run.list();
     return exists(run.journals()) &&
-           (!is_sealed(run, run.parts()) || has_unpublished_journal(run) || has_more_to_recover(run));
+           (!is_sealed(run, files.parts) || has_unpublished_journal(run, files.journal_stems) ||
+            has_more_to_recover(run));
 }
 
 std::vector<std::string> recover(const RunDirectory& run, RecoveryWorker worker) {

@@ -25,20 +25,23 @@ void remove_journal(const fs::path& stem, journal::JournalReader&& journal) {
     }
 }
 
+enum class Owner { nobody_before, this_journal, another };
+
 // One launch may run two programs under the same rank, in turn or at once. The first to ask gets the rank.
-bool owns_part(const fs::path& part, const std::string& journal_name) {
+Owner ask_for_part(const fs::path& part, const std::string& journal_name) {
     const fs::path path = fs::path(part).replace_extension(".owner");
     journal::File file = journal::File::try_open(path, O_WRONLY | O_CREAT | O_EXCL);
     // A file that stays empty is that of a process that was killed, or found the disk full.
     for (int tries = 0; !file && errno == EEXIST && tries < 20; ++tries) {
         const std::string owner = journal::File::open(path, O_RDONLY).read_all();
-        if (!owner.empty()) return owner == journal_name;
+        if (!owner.empty()) return owner == journal_name ? Owner::this_journal : Owner::another;
         usleep(50'000);
         errno = EEXIST;
     }
+    const Owner owner = file ? Owner::nobody_before : Owner::this_journal;
     if (!file) file = journal::File::open(path, O_WRONLY | O_CREAT);
     file.write_at(0, journal_name);
-    return true;
+    return owner;
 }
 
 // The time by which the busiest location had written that share of its records.
@@ -75,9 +78,11 @@ void write_part(const RunDirectory& run, const fs::path& stem, const journal::Jo
     Part part = convert(journal, &files, until);
     if (part.cut_short && part.has_totals) add_last_states(part, stem);
     std::move(part).save(files.add(path));
-    // Neither describes the new events.
+    // Neither describes the new events. The anchor stays if another process has removed the journals
+    // meanwhile.
     if (replaces_one) {
-        remove(run.anchor());
+        std::error_code none;
+        rename(run.anchor(), run.staging_path("anchor"), none);
         remove(path);
     }
     files.move_into_place();
@@ -108,10 +113,12 @@ std::string publish(const RunDirectory& run, const fs::path& stem, journal::Jour
     }
 
     const fs::path path = run.part(contents.rank(), contents.uses_mpi());
-    const bool is_owner = owns_part(path, stem.filename());
-    const bool replaces_one = exists(path);
+    const Owner owner = ask_for_part(path, stem.filename());
+    // The release that wrote no heartbeats wrote parts without owners.
+    const bool replaces_one = (owner != Owner::nobody_before || !contents.has_heartbeat) && exists(path);
     const std::optional<Part> earlier = replaces_one ? Part::try_load(path) : std::nullopt;
-    if (earlier ? earlier->contents.process.start.ticks != contents.process.start.ticks : !is_owner)
+    if (earlier ? earlier->contents.process.start.ticks != contents.process.start.ticks
+                : owner == Owner::another)
         return move_to_own_run(run, stem);
     if (earlier && !journal.is_final() && earlier->end >= end_of_recording(journal)) return "";
 

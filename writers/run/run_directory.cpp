@@ -16,12 +16,9 @@ namespace {
 constexpr const char* fragment_line = "\nfragment of a job\n";
 constexpr const char* staging_suffix = ".staged";
 
-std::vector<fs::path> sorted_files(const fs::path& directory, const char* extension) {
-    std::vector<fs::path> files;
+std::vector<fs::path> sorted_files(const fs::path& directory) {
     std::error_code gone;
-    for (const fs::directory_entry& entry : fs::directory_iterator(directory, gone)) {
-        if (entry.path().extension() == extension) files.push_back(entry);
-    }
+    std::vector<fs::path> files(fs::directory_iterator(directory, gone), {});
     std::sort(files.begin(), files.end());
     return files;
 }
@@ -49,18 +46,17 @@ fs::path RunDirectory::part(uint32_t rank, bool uses_mpi) const {
     return journals() / fmt::format("{}-{}.part", uses_mpi ? "rank" : "process", rank);
 }
 
-std::vector<fs::path> RunDirectory::parts() const {
-    return sorted_files(journals(), ".part");
+RunDirectory::Listing RunDirectory::list() const {
+    Listing listing;
+    for (fs::path& file : sorted_files(journals())) {
+        if (file.extension() == ".part") listing.parts.push_back(file);
+        if (file.extension() == blocks_suffix) listing.journal_stems.push_back(file.replace_extension());
+    }
+    return listing;
 }
 
 std::string RunDirectory::new_journal_name(uint32_t launcher_rank) {
     return fmt::format("{}-{}", launcher_rank, random_name());
-}
-
-std::vector<fs::path> RunDirectory::journal_stems() const {
-    std::vector<fs::path> stems = sorted_files(journals(), blocks_suffix);
-    for (fs::path& stem : stems) stem.replace_extension();
-    return stems;
 }
 
 uint32_t RunDirectory::launcher_rank(const fs::path& journal_stem) {
@@ -72,7 +68,9 @@ fs::path RunDirectory::staging_path(const std::string& name) const {
 }
 
 void RunDirectory::remove_leftovers() const {
-    for (const fs::path& staged : sorted_files(journals(), staging_suffix)) remove_all(staged);
+    for (const fs::path& file : sorted_files(journals())) {
+        if (file.extension() == staging_suffix) remove_all(file);
+    }
 }
 
 // All at once: were some parts gone and others not, a later seal would take the gone for missing ranks.
@@ -85,7 +83,7 @@ void RunDirectory::remove_journals() const {
     // A network file system keeps a file that is still open under another name for a moment.
     for (useconds_t pause = 1000; pause < 1'000'000; usleep(pause *= 2)) {
         std::error_code gone;
-        for (const fs::path& file : std::vector<fs::path>(fs::directory_iterator(removed, gone), {})) {
+        for (const fs::path& file : sorted_files(removed)) {
             if (unlink(file.c_str()) != 0) remove_all(file, gone);
         }
         if (rmdir(removed.c_str()) == 0 || errno == ENOENT) return;

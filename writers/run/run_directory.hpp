@@ -52,11 +52,15 @@ public:
     // What a rank publishes once its events are in place. Processes that never started MPI stand apart.
     std::filesystem::path part(uint32_t rank, bool uses_mpi) const;
 
-    // Sorted, so that those of MPI ranks come last.
-    std::vector<std::filesystem::path> parts() const;
+    struct Listing {
+        std::vector<std::filesystem::path> parts;  // sorted, so that those of MPI ranks come last
+        std::vector<std::filesystem::path> journal_stems;
+    };
+    Listing list() const;
+    std::vector<std::filesystem::path> parts() const { return list().parts; }
+    std::vector<std::filesystem::path> journal_stems() const { return list().journal_stems; }
 
     static std::string new_journal_name(uint32_t launcher_rank);
-    std::vector<std::filesystem::path> journal_stems() const;
     static uint32_t launcher_rank(const std::filesystem::path& journal_stem);
 
     // Work in progress, which a killed process leaves behind.

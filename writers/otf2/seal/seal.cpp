@@ -160,17 +160,22 @@ Sealed seal(const journal::RunDirectory& run, Job job) {
     }
     sealer.finish();
 
-    remove(run.anchor());
+    const auto definition_file = [](uint64_t location) {
+        return event_file("", location).replace_extension(".def");
+    };
+    staging.take_from_run(archive_files::anchor);
     const bool was_sealed_before = exists(run.path() / archive_files::definitions);
     for (uint32_t rank = 0; rank < job.ranks && was_sealed_before; ++rank) {
-        fs::path file = event_file(run.path(), absent_location(rank));
-        remove(file);
-        remove(file.replace_extension(".def"));
+        staging.take_from_run(event_file("", absent_location(rank)));
+        staging.take_from_run(definition_file(absent_location(rank)));
     }
-    staging.move_location_files();
-    for (const char* file : {archive_files::totals, archive_files::definitions})
-        rename(staging.path() / file, run.path() / file);
-    rename(staging.path() / archive_files::anchor, run.anchor());
+    for (const uint32_t rank : survey.missing) {
+        staging.move_into_run(event_file("", absent_location(rank)));
+        staging.move_into_run(definition_file(absent_location(rank)));
+    }
+    for (const uint64_t location : survey.locations) staging.move_into_run(definition_file(location));
+    for (const char* file : {archive_files::totals, archive_files::definitions, archive_files::anchor})
+        staging.move_into_run(file);
     Sealed sealed{survey.missing.empty() && !survey.cut_short, survey.properties.notes()};
     if (!survey.missing.empty())
         sealed.notes.push_back(fmt::format("No trace of rank {}.", as_ranges(survey.missing)));
