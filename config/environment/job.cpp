@@ -98,7 +98,8 @@ bool has_port_range() {
 std::string hydra_identity(const Origin& origin, const Job& job) {
     std::string launch = values({run_variable, origin.launcher->launch_id});
     if (!origin.daemon) return launch.empty() ? "" : launch + values({"PMI_SPAWNED", "HYDRA_BSTRAP_PGID"});
-    if (job.all_on_this_host) return origin.daemon->identity();
+    // MPICH 5 has one proxy start both a job and the processes that it spawns.
+    if (job.all_on_this_host) return origin.daemon->identity() + values({"PMI_SPAWNED"});
     if (!has_port_range()) launch += origin.daemon->argument("--control-port");
     // Processes that MPI_Comm_spawn starts are another group.
     const std::string group = origin.daemon->argument("--pgid") + values({"HYDRA_BSTRAP_PGID"});
