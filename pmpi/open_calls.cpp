@@ -11,11 +11,13 @@ namespace {
 constexpr Source source{.is_in_call = [](Thread& thread) { return thread.state<OpenCalls>().depth != 0; }};
 const SourceRegistration registration(Source::mpi, source);
 
-// MPI's own I/O layer calls some functions by their standard names, but none of these.
+// MPI's own I/O layer calls some functions by their standard names, but none of these. MVAPICH's does so with
+// the large-count forms of sends and receives.
 bool is_foreign_to_mpi_io(const Function& function) {
+    const std::string_view name = function.region.name;
+    if (name == "MPI_Ialltoall" || name == "MPI_Isend_c" || name == "MPI_Irecv_c") return false;
     return function.group == Group::point_to_point || function.group == Group::request ||
-           function.group == Group::communicator ||
-           (function.group == Group::collective && std::string_view(function.region.name) != "MPI_Ialltoall");
+           function.group == Group::communicator || function.group == Group::collective;
 }
 
 // A call within a call comes from MPI itself, from a tool further down the chain, or from one of the
