@@ -1,17 +1,19 @@
 #!/usr/bin/env bash
-# Installs the packages that are missing on Debian or Ubuntu, builds rankscope in ./build, and then does one thing.
+# Installs the packages that are missing, builds rankscope in ./build, and then does one thing.
 set -euo pipefail
 cd "$(dirname "$0")"
 
-usage="usage: ./setup.sh demo|test|cluster|sanitize|lint|benchmark|packages
+usage="usage: ./setup.sh demo|conda-demo|test|cluster|mpis|sanitize|lint|benchmark|packages
 
-  demo       trace the example and print its report
-  test       run the tests
-  cluster    run the tests of clusters, with 200 runs in each (needs root)
-  sanitize   run the tests under ASan and UBSan, and the threaded ones under TSan
-  lint       run the formatters and linters
-  benchmark  measure the overhead against EZTrace's
-  packages   only install what the build needs"
+  demo        trace the example and print its report
+  conda-demo  the same without root, on any Linux, with libraries from conda-forge
+  test        run the tests
+  cluster     run the tests of clusters, with 200 runs in each (needs root)
+  mpis        run the MPI tests on one installed build, under Debian's and conda-forge's MPIs
+  sanitize    run the tests under ASan and UBSan, and the threaded ones under TSan
+  lint        run the formatters and linters
+  benchmark   measure the overhead against EZTrace's
+  packages    only install what the build needs"
 
 build_packages=(
     binutils cmake g++ ninja-build
@@ -32,7 +34,7 @@ benchmark_packages=(eztrace gromacs hpcc lammps lammps-examples)
 install_missing() {
     local package missing=() as_root=()
     if ! command -v apt-get >/dev/null; then
-        echo "setup.sh: this is not Debian or Ubuntu; see docs/building.md" >&2
+        echo "setup.sh: this is not Debian or Ubuntu; try ./setup.sh conda-demo, or see docs/building.md" >&2
         exit 1
     fi
     for package in "$@"; do
@@ -42,7 +44,7 @@ install_missing() {
     if ((EUID != 0)); then
         if ! command -v sudo >/dev/null; then
             echo "setup.sh: these packages are missing, and there is no sudo: ${missing[*]}" >&2
-            echo "setup.sh: to build without root, see docs/building.md" >&2
+            echo "setup.sh: to build without root, run ./setup.sh conda-demo" >&2
             exit 1
         fi
         as_root=(sudo)
@@ -52,6 +54,7 @@ install_missing() {
 }
 
 directory=build
+conda=$(realpath -m "${RANKSCOPE_CONDA:-build/conda}")
 
 configure() {
     local generator=(-G Ninja)
@@ -72,13 +75,29 @@ test_sanitized() {
     RANKSCOPE_BUILD=$directory /usr/bin/python3 -m pytest -q "${@:2}"
 }
 
+# demo MPIRUN
+demo() {
+    # Open MPI refuses root, and more ranks than cores, unless it is told otherwise.
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive \
+        "$directory/bin/rankscope" run -o "$directory/demo" -- "$1" --oversubscribe --bind-to none -n 2 "$directory/examples/heat"
+}
+
 case ${1:-} in
 demo)
     install_missing "${build_packages[@]}"
     build
-    # Open MPI refuses root, and more ranks than cores, unless it is told otherwise.
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive \
-        build/bin/rankscope run -o build/demo -- mpirun.openmpi --oversubscribe --bind-to none -n 2 build/examples/heat
+    demo mpirun.openmpi
+    ;;
+conda-demo)
+    packaging/conda_install.sh "$conda/libraries" --file packaging/conda-packages.txt
+    # For its headers, so that the build serves all three ABIs.
+    packaging/conda_install.sh "$conda/mpich" mpich
+    export PATH=$conda/libraries/bin:$PATH CC=gcc CXX=g++
+    packaging/build_otf2.sh "$conda/otf2"
+    directory=build/with-conda
+    build -DCMAKE_PREFIX_PATH="$conda/libraries;$conda/otf2" \
+        -DRANKSCOPE_MPICC="$conda/libraries/bin/mpicc;$conda/mpich/bin/mpicc;$conda/mpich/bin/mpicc_abi"
+    demo mpirun
     ;;
 test)
     install_missing "${build_packages[@]}" "${test_packages[@]}"
@@ -90,6 +109,17 @@ cluster)
     install_missing "${build_packages[@]}" "${test_packages[@]}"
     build -DRANKSCOPE_TESTS=ON
     RANKSCOPE_RUNS=${RANKSCOPE_RUNS:-200} /usr/bin/python3 -m pytest -v tests/cluster
+    ;;
+mpis)
+    install_missing "${build_packages[@]}" "${test_packages[@]}"
+    for package in openmpi mpich mvapich impi_rt gfortran; do
+        packaging/conda_install.sh "$conda/$package" "$package"
+    done
+    directory=build-mpis
+    build -DRANKSCOPE_MPICC="mpicc.openmpi;mpicc.mpich" \
+        -DRANKSCOPE_MPI="$conda/mpich/include/mpi.h,$conda/mpich/lib/libmpi_abi.so"
+    cmake --install "$directory" --prefix "$directory/installed" >/dev/null
+    RANKSCOPE_BUILD=$directory/installed RANKSCOPE_MPIS=$conda /usr/bin/python3 -m pytest -q tests/mpi "${@:2}"
     ;;
 sanitize)
     install_missing "${build_packages[@]}" "${test_packages[@]}"

@@ -40,8 +40,11 @@ class Mpi:
             pytest.skip(f"this MPI {result.stdout.splitlines()[0]}")
         return result
 
-    def trace(self, name, *arguments, ranks=2):
-        self.run(name, *arguments, ranks=ranks)
+    def trace(self, name, scenario, *arguments, ranks=2, doubtful=False):
+        if doubtful or scenario in self.library.doubtful:
+            if self.run(name, scenario, *arguments, ranks=ranks, preload=False, status=None).returncode != 0:
+                pytest.skip(f"{self.library.name} fails '{scenario}' even untraced")
+        self.run(name, scenario, *arguments, ranks=ranks)
         return self.job.archive()
 
 

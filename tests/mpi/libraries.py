@@ -20,6 +20,7 @@ class Library:
     fortran: list
     bindings: tuple = ("HEADER", "MODULE", "F08")
     environment: dict = field(default_factory=dict)
+    doubtful: tuple = ()  # scenarios that it may fail even untraced
 
 
 def beside(name, mpicc, file, options=(), **more):
@@ -59,9 +60,11 @@ def of_conda(conda):
                    "LD_LIBRARY_PATH": prefix / "lib", "FI_PROVIDER_PATH": prefix / "lib", "FI_TCP_IFACE": "lo"}
     headers = [word for word in output_of("mpicc.mpich", "-show").split() if word.startswith("-I")]
     yield Library("conda-impi_rt", prefix / "lib/libmpi.so", prefix / "bin/mpirun", ["gcc", *headers, *link, "-lmpi"],
-                  ["gfortran", *headers, *link, "-lmpifort", "-lmpi"], ("HEADER", "MODULE"), environment)
+                  ["gfortran", *headers, *link, "-lmpifort", "-lmpi"], ("HEADER", "MODULE"), environment, ("spawn",))
+    # Its error handlers and seek modes are not those of MPICH's header for the standard ABI.
     yield Library("conda-impi_rt_abi", prefix / "lib/libmpi_abi.so", prefix / "bin/mpirun",
-                  ["gcc", "-DMPI_ABI", f"-I{conda}/mpich/include", *link, "-lmpi_abi"], [], (), environment)
+                  ["gcc", "-DMPI_ABI", f"-I{conda}/mpich/include", *link, "-lmpi_abi"], [], (), environment,
+                  ("spawn", "files", "no_messages", "truncated"))
 
 
 CONDA = os.environ.get("RANKSCOPE_MPIS")

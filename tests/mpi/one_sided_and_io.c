@@ -54,6 +54,9 @@ static void files(void) {
     MPI_File_read_all_end(file, buffer + 16, MPI_STATUS_IGNORE);
     REQUIRE(buffer[16] == 7);
     MPI_File_seek(file, 64, MPI_SEEK_CUR);
+    MPI_Offset position = 0;
+    MPI_File_get_position(file, &position);
+    REQUIRE(position == 76);
     MPI_File_read(file, buffer, 100, MPI_INT, MPI_STATUS_IGNORE);
     MPI_File_close(&file);
     MPI_Barrier(MPI_COMM_WORLD);

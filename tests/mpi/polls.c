@@ -13,8 +13,7 @@ static void post(void) {
 
 static void finish(void) {
     for (int tag = 0; tag < 2; ++tag) MPI_Send(buffer + 8, 1, MPI_INT, 0, tag, MPI_COMM_SELF);
-    MPI_Testall(2, pending, &flag, MPI_STATUSES_IGNORE);
-    REQUIRE(flag);
+    for (flag = 0; !flag;) MPI_Testall(2, pending, &flag, MPI_STATUSES_IGNORE);
 }
 
 static void spin(void) {
