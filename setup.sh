@@ -95,7 +95,8 @@ conda-demo)
     export PATH=$conda/libraries/bin:$PATH CC=gcc CXX=g++
     packaging/build_otf2.sh "$conda/otf2"
     directory=build/with-conda
-    build -DCMAKE_PREFIX_PATH="$conda/libraries;$conda/otf2" \
+    # CMake adds no library directory to the run path by itself if that lies within the checkout.
+    build -DCMAKE_PREFIX_PATH="$conda/libraries;$conda/otf2" -DCMAKE_INSTALL_RPATH="$conda/libraries/lib;$conda/otf2/lib" \
         -DRANKSCOPE_MPICC="$conda/libraries/bin/mpicc;$conda/mpich/bin/mpicc;$conda/mpich/bin/mpicc_abi"
     demo mpirun
     ;;
