@@ -11,8 +11,9 @@
 namespace rankscope {
 namespace {
 
-// The task's parent calls itself "slurmstepd: [JOB.STEP]".
+// The task's parent calls itself "slurmstepd: [JOB.STEP]", but some sites hide root's processes.
 bool is_batch_script(const ProcessStatus& task) {
+    if (task.name == "slurm_script") return true;
     const std::vector<std::string> words = command_line(std::to_string(task.parent));
     return !words.empty() && words[0].find(".batch") != std::string::npos;
 }
