@@ -42,6 +42,15 @@ def test_an_allocation_is_no_launch(job, variables):
     assert len(directories(job)) == 2
 
 
+def test_a_flux_that_is_preloaded_tells_apart_jobs_of_one_id(job):
+    job.configure(STAYS_OPEN)
+    shutil.copy("/bin/sh", job.directory / "flux")
+    (job.directory / "run").write_text(f"for rank in 0 1; do FLUX_TASK_RANK=$rank {program('one_region')}; done")
+    for _ in range(2):
+        job.run(["./flux", "run"], env={"FLUX_JOB_ID": "f2Gh", "FLUX_JOB_SIZE": 2})
+    assert summaries(job) == [(2, 0), (2, 0)]
+
+
 @pytest.fixture
 def hydra(job):
     if not shutil.which("mpiexec.mpich") or not program("endings-mpich").exists():

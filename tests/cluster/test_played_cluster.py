@@ -17,7 +17,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from cluster_support import directories, summary
+from cluster_support import as_launcher, directories, summary
 from support.cluster import Cluster, require_cluster
 from support.job import TOOL, Job, program, wait_for
 
@@ -123,6 +123,18 @@ def test_ordinary_runs_are_whole(repeat):
         check_whole(cluster.job, 20)
 
     repeat(one_run, unless_set=2)
+
+
+def test_a_job_without_an_id_is_joined_from_another_host(repeat):
+    def one_run(cluster, number, choose):
+        with cores:
+            cluster.job.run(cluster.mpirun(PLACES, *as_launcher("RANKSCOPE_OUTPUT=trace"), program("traffic"), 20, 0),
+                            preload=False)
+        cluster.tool("login", "recover", "trace")
+        assert os.listdir(cluster.job.directory) == ["trace"]
+        check_whole(cluster.job, 20)
+
+    repeat(one_run, unless_set=1)
 
 
 def wait_for_a_moment_to_kill(job, ring, stage, choose):

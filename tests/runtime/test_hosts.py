@@ -119,3 +119,12 @@ def test_a_crash_under_mpichs_launcher_is_recovered(job, mpiexec, host_count):
     archive = job.archive()
     assert not archive.complete and len(archive.sends()) == len(archive.receives()) == 10
     assert len(set(hosts(archive))) == host_count
+
+
+def test_hosts_of_mpich_are_joined_where_its_port_tells_no_jobs_apart(job, mpiexec, host_count):
+    job.run([*mpiexec, "-genv", "LD_PRELOAD", PRELOAD, program("endings-mpich"), "normal"], preload=False,
+            env={"MPIEXEC_PORT_RANGE": "21000:21100"})
+    assert len([*job.directory.glob("trace*")]) == host_count
+    job.tool("recover", job.output)
+    archive = job.archive()
+    assert archive.complete and len(archive.receives()) == 10 and len(set(hosts(archive))) == host_count
