@@ -85,8 +85,10 @@ void Companion::wake() {
     {
         const std::lock_guard lock(mutex_);
         // If it was killed before it had read the last one, only sending shows that.
-        pollfd socket{socket_.get().descriptor(), 0, 0};
-        if (is_under_way && poll(&socket, 1, 0) == 0) return;
+        if (is_under_way) {
+            pollfd socket{socket_.get().descriptor(), 0, 0};
+            if (poll(&socket, 1, 0) == 0) return;
+        }
         send(messages::Wake());
     }
     // If it needs this CPU, it works now, while the time counts as the tracer's and the block is in the

@@ -35,7 +35,7 @@ static void reuses_all_descriptors(void) {
     MPI_Finalize();
     const int own = open("own", O_WRONLY | O_CREAT, 0600);
     for (int descriptor = 3; descriptor < 256; ++descriptor) dup2(own, descriptor);
-    for (int region = 0; region < 40000; ++region) {
+    for (int region = 0; region < 200000; ++region) {
 #pragma omp parallel num_threads(1)
         __asm__ volatile("");
     }

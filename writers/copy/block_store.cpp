@@ -61,14 +61,18 @@ void BlockStore::store_until(uint64_t queued) {
         store(blocks);
         control_.taken = taken += blocks.size();
     }
-    if (bytes_.size() > bytes_at_once) bytes_ = {};
+    std::string().swap(bytes_);
+}
+
+std::string_view BlockStore::read_queue(uint64_t offset, size_t size) {
+    if (offset + size <= LocalJournal::queue_front_size) return {local_.queue_front() + offset, size};
+    if (bytes_.size() < size) bytes_.resize(size);
+    return {bytes_.data(), local_.queue().read_at(offset, bytes_.data(), size)};
 }
 
 std::string_view BlockStore::read_whole_blocks(uint64_t taken, uint64_t queued) {
     for (size_t wanted = std::min<uint64_t>(queued - taken, bytes_at_once);;) {
-        if (bytes_.size() < wanted) bytes_.resize(wanted);
-        const std::string_view read(
-            bytes_.data(), local_.queue().read_at(taken - control_.queue_start, bytes_.data(), wanted));
+        const std::string_view read = read_queue(taken - control_.queue_start, wanted);
         size_t whole = 0;
         while (whole + sizeof(BlockHeader) <= read.size()) {
             const size_t end = whole + sizeof(BlockHeader) + header_at(read.substr(whole)).size;

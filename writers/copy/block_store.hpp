@@ -36,6 +36,7 @@ private:
         uint32_t group;
     };
 
+    std::string_view read_queue(uint64_t offset, size_t size);
     std::string_view read_whole_blocks(uint64_t taken, uint64_t queued);
     void store(std::string_view blocks);
     void note_definition(std::string_view bytes);

@@ -7,9 +7,8 @@
 namespace rankscope::journal {
 namespace {
 
-// The queue starts over whenever it is empty, so it mostly stays in the CPU's cache. It grows only while the
-// file system lags.
 constexpr uint64_t worth_waking_for = buffer_size / 2;
+// The queue grows beyond its front only while the companion or the file system lags.
 constexpr uint64_t usual_queue_size = 8 * buffer_size;
 constexpr uint64_t largest_queue_size = uint64_t{64} << 20;
 constexpr int longest_wait_ms = 5000;
@@ -54,24 +53,34 @@ char* JournalWriter::map_buffer(uint32_t location) noexcept try {
 bool JournalWriter::try_to_queue(const BlockHeader& header, std::string_view contents) {
     const SignalsBlocked blocked;
     const std::lock_guard lock(queue_mutex_);
-    const File& queue = local_.queue();
     const uint64_t queued = control_.queued;
     if (control_.taken == queued) {
-        if (queued - control_.queue_start > usual_queue_size && ftruncate(queue.descriptor(), 0) != 0)
-            throw_errno("ftruncate");
+        if (queued - control_.queue_start > usual_queue_size)
+            std::ignore = ftruncate(local_.queue().descriptor(), LocalJournal::queue_front_size);
         control_.queue_start = queued;
     }
     const uint64_t offset = queued - control_.queue_start;
-    if (offset > largest_queue_size) return false;
-    try {
-        queue.write_at(offset, bytes_of(header));
-        queue.write_at(offset + sizeof header, contents);
-    } catch (const std::system_error&) {
-        if (offset == 0 || !queue) throw;
+    const size_t size = sizeof header + contents.size();
+    if (offset + size <= LocalJournal::queue_front_size) {
+        std::memcpy(local_.queue_front() + offset, &header, sizeof header);
+        contents.copy(local_.queue_front() + offset + sizeof header, contents.size());
+    } else if (offset > largest_queue_size || !try_to_write(offset, header, contents)) {
         return false;
     }
-    control_.queued = queued + sizeof header + contents.size();
+    control_.queued = queued + size;
     return true;
+}
+
+// False if there will be room once the queue is empty.
+bool JournalWriter::try_to_write(uint64_t offset, const BlockHeader& header, std::string_view contents) const
+    try {
+    const File& queue = local_.queue();
+    queue.write_at(offset, bytes_of(header));
+    queue.write_at(offset + sizeof header, contents);
+    return true;
+} catch (const std::system_error& failure) {
+    if (offset == 0 || failure.code() == std::errc::bad_file_descriptor) throw;
+    return false;
 }
 
 void JournalWriter::wait_for_empty_queue() const {

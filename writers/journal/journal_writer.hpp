@@ -44,6 +44,7 @@ public:
 
 private:
     bool try_to_queue(const BlockHeader& header, std::string_view contents);
+    bool try_to_write(uint64_t offset, const BlockHeader& header, std::string_view contents) const;
     void wait_for_empty_queue() const;
 
     Owner owner_;

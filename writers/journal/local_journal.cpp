@@ -86,16 +86,20 @@ LocalJournal::LocalJournal(std::string name, File live, File queue)
     : name_(std::move(name)),
       live_(std::move(live)),
       queue_(std::move(queue)),
-      control_(static_cast<Control*>(map(live_.get(), 0, sizeof(Control)))) {}
+      control_(static_cast<Control*>(map(live_.get(), 0, sizeof(Control)))),
+      queue_front_(static_cast<char*>(map(queue_.get(), 0, queue_front_size))) {}
 
 LocalJournal::LocalJournal(LocalJournal&& other) noexcept
     : name_(std::move(other.name_)),
       live_(std::move(other.live_)),
       queue_(std::move(other.queue_)),
-      control_(std::exchange(other.control_, nullptr)) {}
+      control_(std::exchange(other.control_, nullptr)),
+      queue_front_(other.queue_front_) {}
 
 LocalJournal::~LocalJournal() {
-    if (control_ != nullptr) munmap(control_, sizeof(Control));
+    if (control_ == nullptr) return;
+    munmap(control_, sizeof(Control));
+    munmap(queue_front_, queue_front_size);
 }
 
 LocalJournal LocalJournal::create(const std::string& name) try {
@@ -104,7 +108,9 @@ LocalJournal LocalJournal::create(const std::string& name) try {
     File live = create_file(live_path(name), has_room);
     if (!try_lock(live, process_byte)) throw_errno("cannot lock the journal in memory");
     reserve(live, 0, sizeof(Control));
-    LocalJournal journal(name, std::move(live), create_file(queue_path(name), has_room));
+    File queue = create_file(queue_path(name), has_room);
+    reserve(queue, 0, queue_front_size);
+    LocalJournal journal(name, std::move(live), std::move(queue));
     journal.control().affordable = UINT64_MAX;
     journal.control().magic = Control::expected_magic;
     return journal;
@@ -134,7 +140,11 @@ std::optional<LocalJournal> LocalJournal::abandoned(const std::string& name) {
     if (magic != Control::expected_magic || status.st_size < static_cast<off_t>(sizeof(Control)) ||
         !try_lock(live, process_byte) || !try_lock(live, companion_byte))
         return std::nullopt;
-    return LocalJournal(name, std::move(live), open_own(queue_path(name), status));
+    File queue = open_own(queue_path(name), status);
+    if (queue && status.st_size >= static_cast<off_t>(queue_front_size))
+        return LocalJournal(name, std::move(live), std::move(queue));
+    remove_files(name);  // someone was killed while removing them
+    return std::nullopt;
 }
 
 bool LocalJournal::exists(const std::string& name) {
@@ -169,6 +179,7 @@ void LocalJournal::remove() const {
 
 void LocalJournal::abandon() noexcept {
     make_private(control_, sizeof(Control));
+    make_private(queue_front_, queue_front_size);
     live_ = {};
     queue_ = {};
 }

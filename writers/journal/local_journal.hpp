@@ -4,7 +4,7 @@
 // no file system can stall it or raise SIGBUS in it, and what it has written outlasts any kill.
 //
 // The live file is laid out as NAME.live is, and is mapped. The queue has the blocks that the companion has
-// yet to store.
+// yet to store. It starts over whenever it is empty, so only its front is mapped and reserved.
 
 #include <atomic>
 #include <climits>
@@ -18,7 +18,7 @@ namespace rankscope::journal {
 
 // What a process and its companion tell each other, in the first pages of the live file.
 struct Control {
-    static constexpr uint64_t expected_magic = 0x314c'434b'5352;  // another layout needs another one
+    static constexpr uint64_t expected_magic = 0x324c'434b'5352;  // another layout needs another one
 
     ProcessHeader process;
 
@@ -66,6 +66,9 @@ public:
     const File& live() const { return live_.get(); }
     const File& queue() const { return queue_.get(); }
 
+    static constexpr size_t queue_front_size = 2 * buffer_size;
+    char* queue_front() const { return queue_front_; }
+
     // Reserves the location's buffer, so that using it cannot fail.
     char* map_new_buffer(uint32_t location) const;
     // For the companion.
@@ -81,6 +84,7 @@ private:
     GuardedFile live_;
     GuardedFile queue_;
     Control* control_;
+    char* queue_front_;
 };
 
 // Replaces a shared mapping by private memory at the same address, so that its users need not know.
