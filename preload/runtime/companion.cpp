@@ -6,6 +6,7 @@
 
 #include <csignal>
 
+#include "config/system/signals_blocked.hpp"
 #include "preload/runtime/hidden_process.hpp"
 #include "preload/shim/interface.hpp"
 
@@ -60,7 +61,11 @@ bool Companion::send(Message message) {
     if (messages::send(socket_.get(), message)) return true;
     const bool was_killed = (errno == EPIPE || errno == ECONNRESET) && control_.ending == Ending::not_yet;
     if (!was_killed || starts_ == most_starts || !local_.live() || !local_.queue()) return false;
-    start();
+    try {
+        start();
+    } catch (const std::system_error&) {
+        return false;
+    }
     return messages::send(socket_.get(), message);
 }
 
@@ -81,14 +86,13 @@ bool Companion::take_answer(int timeout_ms) {
 }
 
 void Companion::wake() {
-    const bool is_under_way = control_.has_woken_companion.exchange(true);
+    if (control_.has_woken_companion.exchange(true)) {
+        replace_if_killed();
+        return;
+    }
     {
+        const SignalsBlocked blocked;
         const std::lock_guard lock(mutex_);
-        // If it was killed before it had read the last one, only sending shows that.
-        if (is_under_way) {
-            pollfd socket{socket_.get().descriptor(), 0, 0};
-            if (poll(&socket, 1, 0) == 0) return;
-        }
         send(messages::Wake());
     }
     // If it needs this CPU, it works now, while the time counts as the tracer's and the block is in the
@@ -96,12 +100,21 @@ void Companion::wake() {
     sched_yield();
 }
 
+void Companion::replace_if_killed() {
+    const SignalsBlocked blocked;
+    const std::lock_guard lock(mutex_);
+    pollfd socket{socket_.get().descriptor(), 0, 0};
+    if (poll(&socket, 1, 0) > 0) send(messages::Wake());
+}
+
 void Companion::ask_for_copy() {
+    const SignalsBlocked blocked;
     const std::lock_guard lock(mutex_);
     send(messages::CopyNow());
 }
 
 int Companion::raise_flag(const std::string& name) {
+    const SignalsBlocked blocked;
     const std::lock_guard lock(mutex_);
     while (take_answer(0)) continue;
     newest_flag_.reset();
@@ -114,6 +127,7 @@ int Companion::raise_flag(const std::string& name) {
 }
 
 void Companion::announce_end() {
+    const SignalsBlocked blocked;
     const std::lock_guard lock(mutex_);
     control_.wants_to_end_in_order = true;
     send(messages::EndIsNear());

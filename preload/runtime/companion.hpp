@@ -25,6 +25,7 @@ public:
 
     void wake();
     void ask_for_copy();
+    void replace_if_killed();
     // 0 for the first process of the run that raises the flag, EEXIST for the others, or what went wrong.
     int raise_flag(const std::string& name);
 

@@ -1,5 +1,6 @@
 #include "preload/runtime/hidden_process.hpp"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <spawn.h>
 #include <sys/prctl.h>
@@ -8,11 +9,10 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <csignal>
 #include <functional>
 #include <memory>
 
-#include "config/system/descriptor.hpp"
+#include "config/system/signals_blocked.hpp"
 #include "writers/journal/file.hpp"
 
 // The name that sanitizers do not take for a fork.
@@ -57,10 +57,7 @@ void run_in_go_between(std::function<void()> spawn) {
     int adopts_orphans = 0;
     prctl(PR_GET_CHILD_SUBREAPER, &adopts_orphans);
     if (adopts_orphans != 0) prctl(PR_SET_CHILD_SUBREAPER, 0);
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const SignalsBlocked blocked;
     const pid_t child = __clone(GoBetween::run, go_between->stack.end(),
                                 CLONE_VM | (go_between->stays ? CLONE_FILES : CLONE_VFORK), go_between.get());
     const int error = errno;
@@ -69,7 +66,6 @@ void run_in_go_between(std::function<void()> spawn) {
     } else if (child > 0) {
         waitpid(child, nullptr, __WALL);
     }
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     if (adopts_orphans != 0) prctl(PR_SET_CHILD_SUBREAPER, 1);
     if (child < 0) throw std::system_error(error, std::generic_category(), "cannot start a process");
 }

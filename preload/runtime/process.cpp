@@ -54,7 +54,7 @@ Process::Process(Cause cause)
       budget_(settings().recording, local_.control()),
       journal_(local_, define_process(clock_, launch_),
                {[this] { return clock_.reading(); },
-                [this](const journal::ProcessHeader& header) { on_journal_stop(header); },
+                [this](journal::Stop reason, int error) { on_journal_stop(reason, error); },
                 [this] {
                     if (has_companion_) companion_.wake();
                 }}),
@@ -74,7 +74,8 @@ messages::Start Process::first_message() {
     // A journal that has failed already would only leave an empty run.
     if (journal_.stopped() != journal::Stop::none) {
         local_.remove();
-        throw std::runtime_error(journal::stop_cause(local_.control().process));
+        throw std::runtime_error(
+            journal::stop_cause(journal_.stopped(), local_.control().process.stop_errno));
     }
     messages::Start start{
         {launch_.run_id, settings().output, rankscope_shim.start_directory, program_invocation_short_name,
@@ -192,10 +193,12 @@ bool Process::note_quietly(const std::string& text) {
     return true;
 }
 
-void Process::on_journal_stop(const journal::ProcessHeader& header) noexcept try {
-    if (header.stop == journal::Stop::profile_mode || !has_companion_) return;
-    warn(fmt::format("the trace ends here, because {}; the program runs on{}", journal::stop_cause(header),
-                     journal::keeps_totals(header.stop) ? ", and its totals are still counted" : ""));
+void Process::on_journal_stop(journal::Stop reason, int error) noexcept try {
+    if (reason == journal::Stop::profile_mode || !has_companion_) return;
+    warn(fmt::format("{} here, because {}; the program runs on{}",
+                     reason == journal_.stopped() ? "the trace ends" : "the totals end",
+                     journal::stop_cause(reason, error),
+                     journal::keeps_totals(reason) ? ", and its totals are still counted" : ""));
 } catch (const std::exception&) {
     say("recording stopped; the program runs on");
 }

@@ -24,6 +24,7 @@ public:
     const counters::CounterSet& counters() const { return counters_; }
     const Launch& launch() const { return launch_; }
     journal::JournalWriter& journal() { return journal_; }
+    Companion& companion() { return companion_; }
     Budget& budget() { return budget_; }
     Placement& placement() { return placement_; }
     Modules& modules() { return modules_; }
@@ -59,7 +60,7 @@ private:
     explicit Process(Cause cause);
     messages::Start first_message();
     void announce();
-    void on_journal_stop(const journal::ProcessHeader& header) noexcept;
+    void on_journal_stop(journal::Stop reason, int error) noexcept;
     void at_exit(int status) noexcept;
     void in_forked_child() noexcept;
 

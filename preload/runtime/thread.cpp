@@ -125,6 +125,7 @@ void Thread::update_placement() {
     if (static_cast<double>(now - placement_updated_at_) * clock_.ns_per_tick() < 250e6) return;
     placement_updated_at_ = now;
     process_.placement().update_own(*location_);
+    process_.companion().replace_if_killed();
 }
 
 Thread::~Thread() {

@@ -38,7 +38,7 @@ void write_journal(const fs::path& stem, std::string_view steps) {
                           {[&] {
                                return ClockReading{++now, now, now};
                            },
-                           [](const ProcessHeader&) {}, [] {}});
+                           [](Stop, int) {}, [] {}});
     copier.copy_all(true);
     define_the_usual(journal);
     uint32_t spilled[locations] = {};

@@ -1,40 +1,14 @@
-import contextlib
 import os
 import shutil
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 from support.file_operations import metadata_operations, under_strace
-from support.job import NO_COUNTERS, PRELOAD, in_namespaces, mpirun, program, wait_for
+from support.job import PRELOAD, in_namespaces, mpirun, program, wait_for
 from support.sanitizer import skip_if_sanitized
-
-
-@contextlib.contextmanager
-def waiting_job(job, **options):
-    """Two ranks that have exchanged 10 messages. They exchange one more and end when the block does."""
-    with job.start(mpirun(2, program("endings"), "until_told"), **options) as run:
-        try:
-            run.ranks = [int(run.stdout.readline()) for _ in range(2)]
-            run.local_journals = {path for rank in run.ranks for path in open_files(rank) if "/dev/shm/rankscope-" in path}
-            yield run
-        finally:
-            (job.directory / "go").touch()
-        run.said = [line for line in run.communicate(timeout=60)[1].splitlines() if line.startswith("rankscope:")]
-    assert run.returncode == 0
-
-
-def open_files(process):
-    for descriptor in Path(f"/proc/{process}/fd").iterdir():
-        with contextlib.suppress(FileNotFoundError):
-            yield os.readlink(descriptor)
-
-
-def left_in_memory(run):
-    assert len(run.local_journals) == 4
-    return [path for path in run.local_journals if os.path.exists(path)]
+from waiting_jobs import left_in_memory, open_files, waiting_job
 
 
 def test_no_process_maps_or_locks_a_file_of_the_run_and_no_rank_has_one_open(job):
@@ -63,9 +37,11 @@ def test_a_directory_that_is_removed_does_not_harm_the_job(job):
     assert not job.output.exists() and not left_in_memory(run)
 
 
-def test_a_run_that_a_later_one_moves_aside_ends_there(job):
+@pytest.mark.parametrize("mover", ["a later run", "the user"])
+def test_a_run_that_is_moved_ends_in_its_new_place(job, mover):
     with waiting_job(job):
-        aside = f"{job.output}-{(job.output / '.rankscope-run').read_text().split()[1]}"
+        suffix = (job.output / ".rankscope-run").read_text().split()[1] if mover == "a later run" else "mine"
+        aside = f"{job.output}-{suffix}"
         job.output.rename(aside)
     report = job.report(path=aside)
     assert report["run"]["complete"] and report["messages"]["count"] == 11
@@ -90,55 +66,6 @@ def test_a_file_system_that_stops_answering_does_not_hang_the_job_and_gets_the_a
             server.terminate()
     job.output = disk / "trace"
     assert job.archive().complete and job.report()["messages"]["count"] == 11 and not left_in_memory(run)
-
-
-def signal_all(processes, number):
-    for process in processes:
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(process, number)
-
-
-def test_a_companion_that_falls_far_behind_ends_the_trace_and_not_the_job(job):
-    job.configure(NO_COUNTERS)
-    with job.start(mpirun(1, program("traffic"), 4_000_000, 0)) as run:
-        assert "tracing to" in run.stderr.readline()
-        stopped = [*job.companions()]
-        signal_all(stopped, signal.SIGSTOP)
-        try:
-            assert "did not keep up" in run.stderr.readline()
-        finally:
-            signal_all(stopped, signal.SIGCONT)
-        run.communicate()
-    report = job.report()
-    assert run.returncode == 0 and not report["run"]["complete"] and 1_000_000 < report["messages"]["count"] < 4_000_000
-
-
-@pytest.mark.parametrize("config", ["", 'mode = "profile"\n', "[limits]\nrank_mib = 4\n"], ids=["trace", "profile", "limit"])
-def test_companions_that_are_killed_are_replaced_and_nothing_is_lost(job, config):
-    job.configure(config + NO_COUNTERS)
-    killed = set()
-    with job.start(mpirun(1, program("traffic"), 1_000_000, 0)) as run:
-        run.stderr.readline()
-        for _ in range(2):
-            wait_for(lambda: set(job.companions()) - killed or run.poll() is not None, pause=0.001)
-            time.sleep(0.02)
-            signal_all(victims := set(job.companions()), signal.SIGKILL)
-            killed |= victims
-        run.communicate()
-    assert run.returncode == 0 and killed and job.report()["messages"]["count"] == 1_000_000
-
-
-def test_the_next_run_on_a_host_completes_and_clears_what_a_killed_one_has_left_in_memory(job):
-    with job.start(mpirun(2, program("endings"), "deadlock")) as run:
-        ranks = [int(run.stdout.readline()) for _ in range(2)]
-        run.local_journals = {path for rank in ranks for path in open_files(rank) if "/dev/shm/rankscope-" in path}
-        signal_all([*job.companions()], signal.SIGKILL)
-        signal_all([*ranks, run.pid], signal.SIGKILL)
-    wait_for(lambda: not any(job.processes()))
-    job.run(mpirun(1, program("traffic"), 1, 0))
-    assert not left_in_memory(run)
-    (earlier,) = job.directory.glob("trace-*")
-    assert job.report(path=earlier)["messages"]["count"] == 10
 
 
 def test_a_small_dev_shm_is_left_to_the_program(job):

@@ -11,7 +11,7 @@ using messages::Start;
 
 JournalHome::JournalHome(const journal::LocalJournal& local, const Start& start)
     : local_(local), control_(local.control()) {
-    if (!stem().empty()) {
+    if (*control_.stem != '\0') {
         const fs::path found = find_stem();
         welcome_.directory = RunDirectory::of_journal(found).path();
         enter(RunDirectory::of_journal(found), start);
@@ -47,8 +47,8 @@ void JournalHome::join(const Start& start) {
     const fs::path aside =
         RunDirectory(path_aside(claim.directory, claim.name)).journals() / start.journal_name;
     copier_.emplace(local_, create_files(here, start.journal_directory));
-    aside.string().copy(control_.stems[1], PATH_MAX - 1);
-    here.string().copy(control_.stems[0], PATH_MAX - 1);
+    aside.string().copy(control_.stem_aside, PATH_MAX - 1);
+    here.string().copy(control_.stem, PATH_MAX - 1);
 }
 
 JournalFiles JournalHome::create_files(const fs::path& stem, const std::string& journal_directory) {
@@ -69,11 +69,14 @@ JournalFiles JournalHome::create_files(const fs::path& stem, const std::string& 
 }
 
 fs::path JournalHome::find_stem() const {
-    for (const char* stem : control_.stems) {
-        if (*stem != '\0' && fs::exists(journal::blocks_file(stem))) return stem;
-    }
+    if (fs::path stem = control_.find_stem(); !stem.empty()) return stem;
+    // If it was renamed on this host, the kernel knows the new name.
+    std::error_code unknown;
+    const int descriptor = copier_ ? copier_->files().blocks.descriptor() : -1;
+    fs::path opened = fs::read_symlink(fmt::format("/proc/self/fd/{}", descriptor), unknown);
+    if (opened.filename() == journal::blocks_file(local_.name())) return opened.replace_extension();
     throw std::runtime_error(fmt::format("{} was removed or moved during the run",
-                                         RunDirectory::of_journal(stem()).path().string()));
+                                         RunDirectory::of_journal(control_.stem).path().string()));
 }
 
 }  // namespace rankscope::companion

@@ -16,8 +16,6 @@ public:
     const messages::Welcome& welcome() const { return welcome_; }
     journal::JournalCopier& copier() { return *copier_; }
     journal::RunUse& use() { return *use_; }
-    // Where it was made.
-    std::filesystem::path stem() const { return control_.stems[0]; }
     // Where it is now. Throws if it is gone.
     std::filesystem::path find_stem() const;
 

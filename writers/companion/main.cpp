@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -32,8 +33,21 @@ void close_inherited_files() {
     }
 }
 
-// The copier keeps the failure for the process to see, and the next copy makes up for this one.
-void try_to(auto copy) try { copy(); } catch (const std::system_error&) {
+// The job's limits are meant for the application. A thread's stack would be as large as `ulimit -s`.
+void set_own_limits() {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, size_t{1} << 20);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+    if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+// For work that is made up for later if it fails.
+void try_to(auto work) try { work(); } catch (const std::system_error&) {
 }
 
 class Companion {
@@ -61,8 +75,7 @@ public:
             if (end.revents != 0 && socket.revents == 0) return;
             if (steady_clock::now() < next_copy_) continue;
             next_copy_ = steady_clock::now() + copy_period;
-            watch_.look();
-            try_to([&] { home_.copier().copy_all(false); });
+            try_to([&] { home_.copier().copy_all(false, [&] { watch_.look(); }); });
             room_.update();
             note_cpu_time(control_);
         }
@@ -72,7 +85,11 @@ public:
         try {
             run_ = RunDirectory::of_journal(home_.find_stem());
         } catch (const std::runtime_error& failure) {
-            if (dynamic_cast<const std::system_error*>(&failure) == nullptr) local_.remove();
+            // Its files may still be somewhere.
+            try_to([&] {
+                home_.copier().copy_all(true);
+                local_.remove();
+            });
             return warn(failure.what());
         }
         attempt([&] { store_and_publish(); });
@@ -161,7 +178,7 @@ void refuse(const LocalJournal& local, const File& socket, const std::exception&
         refuse(local, socket, failure);
     }
     if (companion) {
-        std::thread(rescue_all_on_this_host).detach();
+        try_to([] { std::thread(rescue_all_on_this_host).detach(); });
         companion->serve();
         companion->finish();
     }
@@ -176,6 +193,7 @@ int main() try {
     using namespace rankscope::journal;
     // Out of the application's process group, so that the launcher's signals do not reach it.
     setsid();
+    rankscope::companion::set_own_limits();
     rankscope::companion::close_inherited_files();
     const File socket(STDIN_FILENO);
     dup2(STDOUT_FILENO, STDIN_FILENO);

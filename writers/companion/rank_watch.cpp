@@ -43,12 +43,12 @@ RankWatch::RankWatch(const journal::LocalJournal& local, pid_t process, const jo
       end_(eventfd(0, EFD_CLOEXEC)) {
     if (!end_) journal::throw_errno("eventfd");
     look();
-    clockid_t workers_cpu_time{};
-    pthread_getcpuclockid(pthread_self(), &workers_cpu_time);
-    std::thread([this, workers_cpu_time] {
+    clockid_t main_threads_clock{};
+    pthread_getcpuclockid(pthread_self(), &main_threads_clock);
+    std::thread([this, main_threads_clock] {
         wait_for_end();
         eventfd_write(end_.descriptor(), 1);
-        wait_for_stall(workers_cpu_time);
+        wait_for_stall(main_threads_clock);
     }).detach();
 }
 
@@ -70,7 +70,7 @@ void RankWatch::wait_for_end() {
     for (pollfd socket{socket_.descriptor(), POLLRDHUP, 0}; poll(&socket, 1, period_ms) <= 0; look()) {
         if (has_ended()) return;
     }
-    // A process that is stopped closes nothing but by dying.
+    // This is when it died, unless it was stopped: then its run ended where it last ran.
     if (was_running_) control_.running_until_ns = nanoseconds(CLOCK_MONOTONIC);
     // It may only have closed all its descriptors.
     for (int pause_ms = 1; !has_ended(); pause_ms = std::min(2 * pause_ms, period_ms / 4)) {
@@ -79,10 +79,10 @@ void RankWatch::wait_for_end() {
     }
 }
 
-void RankWatch::wait_for_stall(clockid_t workers_cpu_time) const {
+void RankWatch::wait_for_stall(clockid_t main_threads_clock) const {
     uint64_t before = 0;
     for (int stalled_s = 0; stalled_s < longest_stall_s; sleep(1)) {
-        const uint64_t now = nanoseconds(workers_cpu_time);
+        const uint64_t now = nanoseconds(main_threads_clock);
         stalled_s = std::exchange(before, now) == now ? stalled_s + 1 : 0;
         note_cpu_time(control_);
     }

@@ -20,7 +20,7 @@ public:
 private:
     bool has_ended() const;
     void wait_for_end();
-    void wait_for_stall(clockid_t workers_cpu_time) const;
+    void wait_for_stall(clockid_t main_threads_clock) const;
 
     const journal::LocalJournal& local_;
     journal::Control& control_;

@@ -37,14 +37,23 @@ struct BlockStore::Totals {
     struct Place {
         uint64_t offset = 0;
         size_t size = 0;
+        uint32_t blocks = 0;
     };
 
     totals::TotalsWalker walker;
     uint32_t blocks = 0;
     ClockReading written{};
-    bool is_stored = true;
-    // Two places are written in turn, so that a kill leaves one of them whole.
-    std::array<Place, 2> places{};
+    uint32_t stored_blocks = 0;
+    std::array<uint32_t, 2> kept_blocks{};
+    // A kill leaves the newest whole, since it is never the one that is overwritten.
+    std::array<Place, 4> places{};
+
+    Place& unneeded_place() {
+        return *std::ranges::find_if(places, [&](const Place& place) {
+            return place.blocks == 0 ||
+                   (place.blocks != stored_blocks && std::ranges::count(kept_blocks, place.blocks) == 0);
+        });
+    }
 };
 
 BlockStore::BlockStore(const LocalJournal& local, const JournalFiles& files)
@@ -106,7 +115,7 @@ void BlockStore::store(std::string_view blocks) {
     }
     write_until(blocks.size());
     for (auto& [location, totals] : totals_) {
-        if (!totals->is_stored) write_totals(location, *totals);
+        if (totals->stored_blocks != totals->blocks) write_totals(location, *totals);
     }
 }
 
@@ -130,7 +139,7 @@ BlockStore::Totals& BlockStore::totals_of(uint32_t location, uint32_t sequence) 
             peer_groups_.push_back({communicator.id, communicator.peer_group()});
         knows_earlier_communicators_ = true;
     }
-    const JournalReader::Summed summed = stored ? stored->summed(location) : JournalReader::Summed();
+    const JournalReader::Summed summed = stored ? stored->newest_summed(location) : JournalReader::Summed();
     std::unique_ptr<Totals> totals(
         new Totals{totals::TotalsWalker(
                        totals::Accumulator::everything,
@@ -138,6 +147,7 @@ BlockStore::Totals& BlockStore::totals_of(uint32_t location, uint32_t sequence) 
                        summed.blocks > 0 ? Decoder(summed.state).read<totals::State>() : totals::State()),
                    summed.blocks});
     for (std::string records; totals->blocks < sequence; ++totals->blocks) {
+        ++control_.blocks_summed;
         if (stored->read_records(location, totals->blocks, records)) {
             add_records(totals->walker, records);
         } else {
@@ -152,21 +162,27 @@ void BlockStore::add_to_totals(const BlockHeader& header, std::string_view recor
     if (header.sequence < totals.blocks) return;
     totals.blocks = header.sequence + 1;
     totals.written = header.written;
-    totals.is_stored = false;
+    ++control_.blocks_summed;
     add_records(totals.walker, records);
 }
 
 void BlockStore::write_totals(uint32_t location, Totals& totals) {
     std::string state = encode(totals.walker.state());
-    Totals::Place place = totals.places[0];
+    Totals::Place& unneeded = totals.unneeded_place();
+    Totals::Place place = unneeded;
     if (state.size() > place.size) place = {control_.stored, state.size() * 3 / 2};
     state.resize(place.size);
     const BlockHeader header =
         describe_block(location | BlockHeader::totals_flag, totals.blocks, state, totals.written);
     files_.blocks.write_at(place.offset, state.insert(0, bytes_of(header)));
     control_.stored = std::max<uint64_t>(control_.stored, place.offset + state.size());
-    totals.places = {totals.places[1], place};
-    totals.is_stored = true;
+    place.blocks = totals.stored_blocks = totals.blocks;
+    unneeded = place;
+}
+
+void BlockStore::keep_totals() {
+    for (auto& [location, totals] : totals_)
+        totals->kept_blocks = {totals->kept_blocks[1], totals->stored_blocks};
 }
 
 }  // namespace rankscope::journal

@@ -28,6 +28,9 @@ public:
 
     // Up to that many of the bytes that were ever queued. If it throws, it can be tried again.
     void store_until(uint64_t queued);
+    // Keeps the present totals, and those that were kept last time, from being overwritten. A copy that is
+    // not final needs the totals that its buffers follow on, since all threads must end at the same moment.
+    void keep_totals();
 
 private:
     struct Totals;

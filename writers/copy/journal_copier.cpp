@@ -46,56 +46,78 @@ void JournalCopier::noting_failure(auto work) try {
     throw;
 }
 
-void JournalCopier::store_queued() {
+uint64_t JournalCopier::store_queued() {
     const uint64_t queued = control_.queued;
     // A location that is defined must have a buffer.
     for (; buffers_.size() < control_.locations; buffers_.emplace_back())
         files_.live.write_at(buffer_offset(static_cast<uint32_t>(buffers_.size())),
                              bytes_of(empty_buffer(0)));
     blocks_.store_until(queued);
+    return queued;
 }
 
 void JournalCopier::store_blocks() {
     noting_failure([&] { store_queued(); });
 }
 
-void JournalCopier::copy_buffer(uint32_t location, bool is_final) {
-    const uint64_t offset = buffer_offset(location);
+std::optional<JournalCopier::Snapshot> JournalCopier::take_snapshot(uint32_t location, bool is_final) const {
     BufferHeader header = read_header(local_.live(), location);
-    if (header.magic != BufferHeader::expected_magic) return;
+    if (header.magic != BufferHeader::expected_magic) return std::nullopt;
     if (!is_final) header.uses_requests = 1;
     const CopiedBuffer before = buffers_[location];
     const bool is_new_block = without_records(header.progress) != without_records(before.progress);
     const size_t known = is_new_block ? 0 : static_cast<uint32_t>(before.progress);
     const size_t first = known - std::min(known, changeable_bytes);
-    bytes_.resize(std::clamp<size_t>(static_cast<uint32_t>(header.progress), first, buffer_capacity) - first);
-    local_.live().read_at(offset + sizeof header + first, bytes_.data(), bytes_.size());
-    const bool was_spilled =
-        without_records(read_header(local_.live(), location).progress) != without_records(header.progress);
-
-    // The blocks before these records, and the definitions that they use. If the buffer was spilled
-    // meanwhile, its records are among them.
-    store_queued();
+    std::string bytes(
+        std::clamp<size_t>(static_cast<uint32_t>(header.progress), first, buffer_capacity) - first, '\0');
+    local_.live().read_at(buffer_offset(location) + sizeof header + first, bytes.data(), bytes.size());
+    // If the buffer was spilled meanwhile, its records are in the queue.
+    if (without_records(read_header(local_.live(), location).progress) != without_records(header.progress))
+        return std::nullopt;
     const CopiedBuffer now{header.progress,
-                           checksum(&header, sizeof header) ^ checksum(bytes_.data(), bytes_.size())};
-    if (was_spilled || (now.progress == before.progress && now.checksum == before.checksum)) return;
-    if (is_new_block) files_.live.write_at(offset, bytes_of(empty_buffer(header.progress)));
-    files_.live.write_at(offset + sizeof header + first, bytes_);
-    files_.live.write_at(offset, bytes_of(header));
-    buffers_[location] = now;
+                           checksum(&header, sizeof header) ^ checksum(bytes.data(), bytes.size())};
+    if (now.progress == before.progress && now.checksum == before.checksum) return std::nullopt;
+    return Snapshot{location, header, first, std::move(bytes), now};
 }
 
-void JournalCopier::copy_all(bool is_final) {
-    // Read first and written last, so that it never promises more than was copied.
-    const uint64_t running_until = control_.running_until_ns;
-    LiveFileStart start{{}, {running_until, ~running_until, is_final ? 1U : 0U, 0}};
-    local_.live().read_at(0, &start.process, sizeof start.process);
+void JournalCopier::write(const Snapshot& snapshot) {
+    const uint64_t offset = buffer_offset(snapshot.location);
+    const uint64_t progress = snapshot.header.progress;
+    if (without_records(progress) != without_records(buffers_[snapshot.location].progress))
+        files_.live.write_at(offset, bytes_of(empty_buffer(progress)));
+    files_.live.write_at(offset + sizeof(BufferHeader) + snapshot.offset, snapshot.bytes);
+    files_.live.write_at(offset, bytes_of(snapshot.header));
+    buffers_[snapshot.location] = snapshot.copied;
+}
+
+void JournalCopier::copy_all(bool is_final, const std::function<void()>& note_time) {
     noting_failure([&] {
+        // Read first and written last, so that it never promises more than was copied.
+        LiveFileStart start{};
+        std::vector<Snapshot> snapshots;
+        // Totals cannot be cut at an earlier time, so no block should be summed between the time and the
+        // snapshots.
+        for (int tries = 0; tries < 5; ++tries) {
+            const uint64_t stored = store_queued();
+            note_time();
+            const uint64_t running_until = control_.running_until_ns;
+            start.copy = {running_until, ~running_until, is_final ? 1U : 0U, 0};
+            local_.live().read_at(0, &start.process, sizeof start.process);
+            snapshots.clear();
+            for (uint32_t location = 0; location < control_.locations; ++location) {
+                if (location == buffers_.size()) store_queued();
+                if (auto snapshot = take_snapshot(location, is_final))
+                    snapshots.push_back(std::move(*snapshot));
+            }
+            if (!keeps_totals(start.process.stop) || control_.queued == stored) break;
+        }
+        blocks_.keep_totals();
+        // The blocks before these records, and the definitions that they use.
         store_queued();
-        for (uint32_t location = 0; location < buffers_.size(); ++location) copy_buffer(location, is_final);
+        for (const Snapshot& snapshot : snapshots) write(snapshot);
         files_.live.write_at(0, bytes_of(start));
+        start_ = start;
     });
-    start_ = start;
 }
 
 void JournalCopier::close() {

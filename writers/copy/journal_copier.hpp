@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "writers/copy/block_store.hpp"
 
 namespace rankscope::journal {
@@ -14,8 +16,9 @@ public:
 
     // These two throw std::system_error, and can then be tried again.
     void store_blocks();
-    // The buffers too. With `is_final`, the process has ended.
-    void copy_all(bool is_final);
+    // The buffers too. With `is_final`, the process has ended. `note_time` updates `running_until_ns`.
+    void copy_all(
+        bool is_final, const std::function<void()>& note_time = [] {});
     // A network file system may tell of a failure only now.
     void close();
 
@@ -25,8 +28,19 @@ private:
         uint32_t checksum = 0;  // of the header, and of the bytes that may change
     };
 
-    void store_queued();
-    void copy_buffer(uint32_t location, bool is_final);
+    // What is new in a buffer.
+    struct Snapshot {
+        uint32_t location;
+        BufferHeader header;
+        size_t offset;  // of the bytes among the buffer's
+        std::string bytes;
+        CopiedBuffer copied;
+    };
+
+    // Returns how many of the queued bytes are stored.
+    uint64_t store_queued();
+    std::optional<Snapshot> take_snapshot(uint32_t location, bool is_final) const;
+    void write(const Snapshot& snapshot);
     void noting_failure(auto work);
 
     const LocalJournal& local_;
@@ -34,7 +48,6 @@ private:
     JournalFiles files_;
     BlockStore blocks_{local_, files_};
     std::vector<CopiedBuffer> buffers_;
-    std::string bytes_;
     LiveFileStart start_{};
 };
 

@@ -21,6 +21,18 @@ void complete(const fs::path& stem, const LocalJournal& local) {
     RunDirectory::of_journal(stem).raise_flag(RunDirectory::rescued_flag);
 }
 
+void complete_or_give_up(const LocalJournal& local) {
+    try {
+        if (const fs::path stem = local.control().find_stem(); !stem.empty()) complete(stem, local);
+    } catch (const std::runtime_error&) {
+        struct stat status {};
+        if (fstat(local.live().descriptor(), &status) != 0 ||
+            time(nullptr) - status.st_mtime < most_seconds_kept)
+            throw;
+    }
+    local.remove();
+}
+
 }  // namespace
 
 bool has_more_to_recover(const RunDirectory& run) {
@@ -33,6 +45,9 @@ void rescue(const fs::path& stem) {
     // Someone else may be at it, or its process may be dying just now.
     for (int tries = 0; tries < 200 && LocalJournal::exists(stem.filename()); ++tries, usleep(10'000)) {
         if (const auto local = LocalJournal::abandoned(stem.filename())) {
+            // A copy of the run must not take it from the original.
+            const fs::path original = local->control().find_stem();
+            if (!original.empty() && !equivalent(blocks_file(original), blocks_file(stem))) return;
             complete(stem, *local);
             return local->remove();
         }
@@ -41,19 +56,11 @@ void rescue(const fs::path& stem) {
 
 void rescue_all_on_this_host() {
     for (const std::string& name : LocalJournal::names()) {
-        const auto local = LocalJournal::abandoned(name);
-        if (!local) continue;
         try {
-            for (const char* stem : local->control().stems) {
-                if (*stem != '\0' && exists(blocks_file(stem))) complete(stem, *local);
-            }
-        } catch (const std::runtime_error&) {
-            struct stat status {};
-            if (fstat(local->live().descriptor(), &status) != 0 ||
-                time(nullptr) - status.st_mtime < most_seconds_kept)
-                continue;
+            if (const auto local = LocalJournal::abandoned(name)) complete_or_give_up(*local);
+        } catch (const std::exception&) {
+            // It is left for the next run.
         }
-        local->remove();
     }
 }
 

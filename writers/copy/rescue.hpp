@@ -12,7 +12,7 @@ bool has_more_to_recover(const RunDirectory& run);
 // Completes the journal from its local journal, if that is here, and removes the latter.
 void rescue(const std::filesystem::path& stem);
 
-// Does so for all that this user has left on this host. Those whose run is gone are only removed.
+// Does so for all that this account has left on this host. Those whose run is gone are only removed.
 void rescue_all_on_this_host();
 
 }  // namespace rankscope::journal

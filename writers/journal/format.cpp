@@ -19,8 +19,8 @@ double ticks_per_ns(const ClockReading& first, const ClockReading& last) {
            static_cast<double>(last.monotonic_ns - first.monotonic_ns);
 }
 
-std::string stop_cause(const ProcessHeader& header) {
-    switch (header.stop) {
+std::string stop_cause(Stop reason, int error) {
+    switch (reason) {
         case Stop::out_of_memory:
             return "the tracer ran out of memory";
         case Stop::interrupted:
@@ -32,8 +32,8 @@ std::string stop_cause(const ProcessHeader& header) {
         case Stop::disk_nearly_full:
             return "the disk was nearly full";
         default:
-            if (header.stop_errno == ETIME) return "the file system did not keep up with the journal";
-            return "the journal could not be written: " + std::generic_category().message(header.stop_errno);
+            if (error == ETIME) return "the file system did not keep up with the journal";
+            return "the journal could not be written: " + std::generic_category().message(error);
     }
 }
 

@@ -88,7 +88,7 @@ struct LiveFileStart {
 };
 
 // Completes the sentence "Recording stopped, because ...".
-std::string stop_cause(const ProcessHeader& header);
+std::string stop_cause(Stop reason, int error);
 
 // Whom the call that began at `since` is waiting for. Each blocking call overwrites it.
 struct Awaited {

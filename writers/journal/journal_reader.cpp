@@ -93,11 +93,11 @@ void JournalReader::apply_copy_state() {
     if (copy_.is_final != 0) return;
     whole_until_ = std::max(copied.ticks, contents_.process.start.ticks);
     if (copy_.error == 0) return;
-    header_.failure_ticks = contents_.last_reading.ticks;
+    header_.failure_ticks = whole_until_;
     if (has_stopped()) return;
     header_.stop = Stop::write_failed;
     header_.stop_errno = copy_.error;
-    header_.stop_ticks = header_.failure_ticks = whole_until_;
+    header_.stop_ticks = whole_until_;
 }
 
 void JournalReader::scan_blocks() {
@@ -141,9 +141,23 @@ void JournalReader::add_records(uint32_t location, const Block& block) {
 }
 
 JournalReader::Summed JournalReader::summed(uint32_t location) const {
+    Summed chosen = newest_summed(location);
+    if (whole_until_ == UINT64_MAX) return chosen;
+    const auto sequence = static_cast<uint32_t>(buffer_header(location).progress >> 32);
+    if (sequence <= blocks_by_location_[location].size()) return {};
+    std::string bytes;
+    for (auto [entry, end] = totals_by_location_.equal_range(location); entry != end; ++entry) {
+        const Block& block = entry->second;
+        if (block.sequence >= sequence && block.sequence < chosen.blocks && read_block(block, bytes))
+            chosen = {block.sequence, bytes};
+    }
+    return chosen;
+}
+
+JournalReader::Summed JournalReader::newest_summed(uint32_t location) const {
     Summed newest;
     std::string bytes;
-    // The process may have died while it overwrote one of them.
+    // The companion may have died while it overwrote one of them.
     for (auto [entry, end] = totals_by_location_.equal_range(location); entry != end; ++entry) {
         if (entry->second.sequence > newest.blocks && read_block(entry->second, bytes))
             newest = {entry->second.sequence, bytes};

@@ -58,11 +58,13 @@ public:
     BufferHeader buffer_header(uint32_t location) const;
     bool lost_definitions() const { return lost_definitions_; }
 
-    // What the process had summed into totals: the number of blocks, and the encoded state.
+    // What the companion had summed into totals: the number of blocks, and the encoded state.
     struct Summed {
         uint32_t blocks = 0;
         std::string state;
     };
+    Summed newest_summed(uint32_t location) const;
+    // The one from which the location's records go on to `whole_until`.
     Summed summed(uint32_t location) const;
     // False if that block of the location is missing or damaged.
     bool read_records(uint32_t location, uint32_t sequence, std::string& bytes) const;

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <csignal>
+#include "config/system/signals_blocked.hpp"
 
 namespace rankscope::journal {
 namespace {
@@ -13,25 +13,10 @@ constexpr uint64_t usual_queue_size = 8 * buffer_size;
 constexpr uint64_t largest_queue_size = uint64_t{64} << 20;
 constexpr int longest_wait_ms = 5000;
 
-// No handler can then jump away with the queue's lock.
-class SignalsBlocked {
-public:
-    SignalsBlocked() {
-        sigset_t all;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &before_);
-    }
-    SignalsBlocked(const SignalsBlocked&) = delete;
-    ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
-private:
-    sigset_t before_{};
-};
-
 }  // namespace
 
-JournalWriter::JournalWriter(LocalJournal& local, ProcessDefinition process, Owner owner)
-    : owner_(std::move(owner)), local_(local), control_(local.control()), header_(control_.process) {
+JournalWriter::JournalWriter(LocalJournal& local, ProcessDefinition process, Callbacks callbacks)
+    : callbacks_(std::move(callbacks)), local_(local), control_(local.control()), header_(control_.process) {
     header_.version = format_version;
     header_.rank = process.rank;
     control_.ranks = header_.ranks = process.ranks;
@@ -83,12 +68,16 @@ bool JournalWriter::try_to_write(uint64_t offset, const BlockHeader& header, std
     return false;
 }
 
-void JournalWriter::wait_for_empty_queue() const {
-    for (int waited_ms = 0; control_.taken != control_.queued; ++waited_ms) {
+// A companion that is summing needs only CPU time, and is waited for. One that waits for the file system is
+// not.
+void JournalWriter::queue_when_there_is_room(const BlockHeader& header, std::string_view contents) {
+    uint64_t summed = control_.blocks_summed;
+    for (int waited_ms = 0; !try_to_queue(header, contents); ++waited_ms) {
+        if (std::exchange(summed, control_.blocks_summed) != control_.blocks_summed) waited_ms = 0;
         const int error = control_.error;
         if (error != 0 || waited_ms == longest_wait_ms || closed_)
             throw std::system_error(error != 0 ? error : ETIME, std::generic_category());
-        if (waited_ms % 100 == 0) owner_.wake_companion();
+        if (waited_ms % 100 == 0) callbacks_.wake_companion();
         usleep(1000);
     }
 }
@@ -96,9 +85,9 @@ void JournalWriter::wait_for_empty_queue() const {
 bool JournalWriter::append(uint32_t location, uint32_t sequence, std::string_view contents) noexcept try {
     if (closed_) return false;
     const BlockHeader header = describe_block(location, sequence, contents, read_clock());
-    while (!try_to_queue(header, contents)) wait_for_empty_queue();
+    queue_when_there_is_room(header, contents);
     if (const uint64_t taken = control_.taken; control_.queued - taken >= worth_waking_for)
-        owner_.wake_companion();
+        callbacks_.wake_companion();
     return true;
 } catch (const std::system_error& failure) {
     stop(Stop::write_failed, failure.code().value());
@@ -111,11 +100,14 @@ bool JournalWriter::append(uint32_t location, uint32_t sequence, std::string_vie
 void JournalWriter::stop(Stop reason, int error) noexcept {
     if (keeps_totals(reason) ? closed_.load() : closed_.exchange(true)) return;
     if (!keeps_totals(reason)) header_.failure_ticks = read_clock().ticks;
-    if (Stop none = Stop::none; !stop_.compare_exchange_strong(none, reason)) return;
-    header_.stop_ticks = read_clock().ticks;
-    header_.stop_errno = error;
-    std::atomic_ref(header_.stop).store(reason, std::memory_order_release);
-    owner_.on_stop(header_);
+    if (Stop none = Stop::none; stop_.compare_exchange_strong(none, reason)) {
+        header_.stop_ticks = read_clock().ticks;
+        header_.stop_errno = error;
+        std::atomic_ref(header_.stop).store(reason, std::memory_order_release);
+    } else if (keeps_totals(reason)) {
+        return;
+    }
+    callbacks_.on_stop(reason, error);
 }
 
 void JournalWriter::record_exit(int status) noexcept {

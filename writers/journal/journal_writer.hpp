@@ -14,13 +14,13 @@ namespace rankscope::journal {
 // journal, which keeps what it has and drops the rest.
 class JournalWriter {
 public:
-    struct Owner {
+    struct Callbacks {
         std::function<ClockReading()> read_clock;
-        std::function<void(const ProcessHeader&)> on_stop;
+        std::function<void(Stop reason, int error)> on_stop;
         std::function<void()> wake_companion;
     };
 
-    JournalWriter(LocalJournal& local, ProcessDefinition process, Owner owner);
+    JournalWriter(LocalJournal& local, ProcessDefinition process, Callbacks callbacks);
 
     template <typename Definition>
     void define(Definition definition) {
@@ -39,15 +39,15 @@ public:
     // For a forked child.
     void abandon() noexcept;
 
-    ClockReading read_clock() const { return owner_.read_clock(); }
+    ClockReading read_clock() const { return callbacks_.read_clock(); }
     uint64_t companion_cpu_ns() const { return control_.companion_cpu_ns; }
 
 private:
     bool try_to_queue(const BlockHeader& header, std::string_view contents);
     bool try_to_write(uint64_t offset, const BlockHeader& header, std::string_view contents) const;
-    void wait_for_empty_queue() const;
+    void queue_when_there_is_room(const BlockHeader& header, std::string_view contents);
 
-    Owner owner_;
+    Callbacks callbacks_;
     LocalJournal& local_;
     Control& control_;
     ProcessHeader& header_;

@@ -82,6 +82,13 @@ void remove_files(const std::string& name) {
 
 }  // namespace
 
+fs::path Control::find_stem() const {
+    for (const char* path : {stem, stem_aside}) {
+        if (*path != '\0' && exists(blocks_file(path))) return path;
+    }
+    return {};
+}
+
 LocalJournal::LocalJournal(std::string name, File live, File queue)
     : name_(std::move(name)),
       live_(std::move(live)),

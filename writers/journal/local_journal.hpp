@@ -18,7 +18,7 @@ namespace rankscope::journal {
 
 // What a process and its companion tell each other, in the first pages of the live file.
 struct Control {
-    static constexpr uint64_t expected_magic = 0x324c'434b'5352;  // another layout needs another one
+    static constexpr uint64_t expected_magic = 0x334c'434b'5352;  // another layout needs another one
 
     ProcessHeader process;
 
@@ -36,26 +36,30 @@ struct Control {
     alignas(64) std::atomic<uint64_t> taken;  // of the queued bytes
     std::atomic<uint64_t> stored;             // the size of NAME.blocks
     std::atomic<uint64_t> affordable;         // how far `spent` may go before the disk is nearly full
-    std::atomic<int32_t> error;               // why the latest copy failed, or 0
-    std::atomic<uint64_t> running_until_ns;   // the last moment at which it saw the process running
+    std::atomic<uint64_t> blocks_summed;
+    std::atomic<int32_t> error;              // why the latest copy failed, or 0
+    std::atomic<uint64_t> running_until_ns;  // the last moment at which it saw the process running
     std::atomic<uint64_t> companion_cpu_ns;
     std::atomic<pid_t> companion;
     enum class Ending : uint32_t { not_yet, done, stalled };
     std::atomic<Ending> ending;
-    // NAME's path, as it is now and as it will be if a later run moves the directory aside.
-    char stems[2][PATH_MAX];
+    char stem[PATH_MAX];        // of the journal in the run's directory, or empty while there is none
+    char stem_aside[PATH_MAX];  // the same once a later run has moved that directory aside
+
+    // Whichever of the two is there, or an empty path.
+    std::filesystem::path find_stem() const;
 };
 
 class LocalJournal {
 public:
-    // For the process itself. Without a roomy /dev/shm the files have no names, and go with their last user.
+    // For the process itself. Without a roomy /dev/shm the files have no names, and go when they are closed.
     static LocalJournal create(const std::string& name);
     // For its companion, which has inherited the descriptors.
     static LocalJournal adopt(const std::string& name, const File& live, File queue);
-    // Nothing unless it is on this host, belongs to this user, and both its process and companion are gone.
+    // Nothing unless it is on this host, is this account's, and both its process and companion are gone.
     static std::optional<LocalJournal> abandoned(const std::string& name);
     static bool exists(const std::string& name);
-    // Of all this user's on this host.
+    // Of all this account's on this host.
     static std::vector<std::string> names();
 
     LocalJournal(LocalJournal&& other) noexcept;

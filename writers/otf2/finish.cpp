@@ -63,7 +63,7 @@ std::vector<std::string> seal_once(const RunDirectory& run, const RunDirectory::
 }
 
 // Another process has sealed the run for good meanwhile.
-bool is_overtaken(const RunDirectory& run, const std::system_error& failure) {
+bool was_finished_by_another(const RunDirectory& run, const std::system_error& failure) {
     const int error = failure.code().value();
     return (error == ENOENT || error == ESTALE) && exists(run.anchor());
 }
@@ -159,7 +159,7 @@ std::string seal_as_last_user(const RunDirectory& run) try {
     seal_once(run, files, *job, lock);
     return "";
 } catch (const std::system_error& failure) {
-    if (!is_overtaken(run, failure)) throw;
+    if (!was_finished_by_another(run, failure)) throw;
     return "";
 }
 
@@ -189,7 +189,7 @@ std::vector<std::string> recover(const RunDirectory& run, RecoveryWorker worker)
         }
         if (exists(run.journals())) recovery.finish();
     } catch (const std::system_error& failure) {
-        if (!is_overtaken(run, failure)) throw;
+        if (!was_finished_by_another(run, failure)) throw;
     }
     std::vector<std::string> warnings = recovery.warnings();
     if (!exists(run.anchor())) {

@@ -78,8 +78,8 @@ void write_part(const RunDirectory& run, const fs::path& stem, const journal::Jo
     Part part = convert(journal, &files, until);
     if (part.cut_short && part.has_totals) add_last_states(part, stem);
     std::move(part).save(files.add(path));
-    // Neither describes the new events. The anchor stays if another process has removed the journals
-    // meanwhile.
+    // The old part and the anchor must not be read with the new events. The anchor stays if another process
+    // has removed the journals meanwhile.
     if (replaces_one) {
         std::error_code none;
         rename(run.anchor(), run.staging_path("anchor"), none);
@@ -114,7 +114,7 @@ std::string publish(const RunDirectory& run, const fs::path& stem, journal::Jour
 
     const fs::path path = run.part(contents.rank(), contents.uses_mpi());
     const Owner owner = ask_for_part(path, stem.filename());
-    // The release that wrote no heartbeats wrote parts without owners.
+    // A journal without a heartbeat is of release 0.1, whose parts have no owner file.
     const bool replaces_one = (owner != Owner::nobody_before || !contents.has_heartbeat) && exists(path);
     const std::optional<Part> earlier = replaces_one ? Part::try_load(path) : std::nullopt;
     if (earlier ? earlier->contents.process.start.ticks != contents.process.start.ticks

@@ -11,11 +11,11 @@ namespace {
 // Hosts' clocks differ by less.
 constexpr auto longest_skew = 1h;
 
-std::optional<Verdict> by_proof(const Heartbeat& heartbeat) {
+std::optional<Verdict> judge_by_process_table(const Heartbeat& heartbeat) {
     if (heartbeat.host != Heartbeat::this_host()) return std::nullopt;
     // A process whose companion was killed starts another.
     if (heartbeat.is_recording && heartbeat.application.lives()) return Verdict::recording;
-    return heartbeat.owner.lives() ? Verdict::finishing : Verdict::dead;
+    return heartbeat.writer.lives() ? Verdict::finishing : Verdict::dead;
 }
 
 bool has_entry(const fs::path& directory, auto matches) {
@@ -31,7 +31,7 @@ Verdict Observer::look_at(const fs::path& presence) {
 }
 
 Verdict Observer::judge(const fs::path& presence, const Heartbeat& heartbeat) {
-    if (const auto proven = by_proof(heartbeat)) return *proven;
+    if (const auto proven = judge_by_process_table(heartbeat)) return *proven;
     const auto now = std::chrono::steady_clock::now();
     Sighting& last =
         sightings_.try_emplace(presence, Sighting{heartbeat.wall_ns.value, now, false}).first->second;
@@ -60,7 +60,7 @@ bool is_running(const RunDirectory& run) {
 
 bool is_surely_over(const RunDirectory& run) {
     constexpr auto enough_silence = 6 * Heartbeat::longest_silence;
-    constexpr int most_looks = 4;
+    constexpr int most_users_checked = 4;
     std::error_code gone;
     const fs::file_time_type changed = last_write_time(run.journals(), gone);
     if (gone) return true;
@@ -68,17 +68,18 @@ bool is_surely_over(const RunDirectory& run) {
     const auto may_live = [&](const fs::path& presence) {
         const std::optional<Heartbeat> heartbeat = Heartbeat::read(presence);
         if (!heartbeat) return false;
-        const std::optional<Verdict> proven = by_proof(*heartbeat);
+        const std::optional<Verdict> proven = judge_by_process_table(*heartbeat);
         return proven ? proven != Verdict::dead : heartbeat->age() < enough_silence;
     };
-    int looks = 0;
+    int users_checked = 0;
     for (const fs::path& presence : fs::directory_iterator(run.users(), gone)) {
         if (may_live(presence)) return false;
-        if (++looks == most_looks) break;
+        if (++users_checked == most_users_checked) break;
     }
     if (may_live(run.lock())) return false;
     // With neither users, journals nor an archive, its first user is about to come, or its last to seal it.
-    return looks > 0 || fs::file_time_type::clock::now() - changed > enough_silence || exists(run.anchor()) ||
+    return users_checked > 0 || fs::file_time_type::clock::now() - changed > enough_silence ||
+           exists(run.anchor()) ||
            has_entry(run.journals(), [](const fs::path& file) { return file.extension() == blocks_suffix; });
 }
 

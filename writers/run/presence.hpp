@@ -33,12 +33,12 @@ struct Heartbeat {
     Fixed wall_ns{};
     bool is_recording = false;
     std::string host;  // equal only where a process's number means the same
-    ProcessIdentity owner;
-    ProcessIdentity application;  // that the owner is the companion of
-    auto fields() { return std::tie(wall_ns, is_recording, host, owner, application); }
+    ProcessIdentity writer;
+    ProcessIdentity application;  // that the writer is the companion of
+    auto fields() { return std::tie(wall_ns, is_recording, host, writer, application); }
 
     static const std::string& this_host();
-    // Nothing if the file is gone. One that is not yet written beats when it was made.
+    // Nothing if the file is gone. If it is still empty, its time of change stands for the beat.
     static std::optional<Heartbeat> read(const std::filesystem::path& path);
     std::chrono::nanoseconds age() const;
 };

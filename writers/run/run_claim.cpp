@@ -84,18 +84,18 @@ public:
     std::string occupied_by;  // if neither is set, try again
     bool tried_to_move = false;
 
-    void make(bool expects_a_maker) {
+    void make(bool another_rank_may_be_making_it) {
         const File file = File::try_open(directory_.run(), O_RDONLY);
         if (file) return join_or_displace(file);
-        if (errno == ENOENT) return create(expects_a_maker);
+        if (errno == ENOENT) return create(another_rank_may_be_making_it);
         if (errno != ENOTDIR && !exists(directory_.run())) throw_errno(directory_.path());
         occupied_by = "other files";
     }
 
 private:
-    void create(bool expects_a_maker) {
+    void create(bool another_rank_may_be_making_it) {
         if (mkdir(directory_.path().c_str(), 0777) != 0 && errno == EEXIST) {
-            if (expects_a_maker) return;
+            if (another_rank_may_be_making_it) return;
             if (!holds_only(directory_.path(), {RunDirectory::journals_name}) ||
                 !holds_only(directory_.journals(), {RunDirectory::users_name})) {
                 if (!exists(directory_.run())) occupied_by = "other files";

@@ -32,7 +32,7 @@ struct RunClaim {
 // Where a later run of the same name moves the directory.
 std::filesystem::path path_aside(const RunDirectory& directory, const RunName& name);
 
-// Only then may it be moved.
+// A directory with anything else in it is never moved or removed.
 bool holds_only_a_run(const RunDirectory& directory);
 
 // Finds the run's directory, or makes it. An earlier run in its place is moved beside it.

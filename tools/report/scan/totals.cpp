@@ -75,6 +75,8 @@ void Profiler::replace_by_totals(const totals::Location& stored) {
         rows_[row].exclusive += segment.ticks;
         if (rows_[row].region == none) rows_[row].calls += segment.count;
         boundaries += segment.count;
+        if (segment.count > 0 && segment.ticks / segment.count >= least_interval_)
+            totals_.shortest_interval = std::min(totals_.shortest_interval, segment.ticks / segment.count);
         for (size_t index = 0; index < columns.size(); ++index) {
             if (columns[index] != none)
                 counts_[row * columns_.size() + columns[index]] += segment.counters[index];

@@ -40,14 +40,17 @@ Part describe(const journal::JournalReader& journal, uint64_t until) {
     part.peak_memory = header.peak_memory;
     part.has_trace = header.stop != journal::Stop::profile_mode;
     part.has_totals = journal::keeps_totals(header.stop) || part.end < recorded_until;
-    part.end_of_totals = part.has_totals ? last_record(journal) : part.end;
+    part.end_of_totals = part.has_totals
+                             ? std::max(part.end, std::min(last_record(journal), journal.whole_until()))
+                             : part.end;
     part.cut_short =
         part.contents.uses_mpi() && !has_failed ? !part.contents.mpi.finished : header.exited == 0;
     part.whole = !part.cut_short;
     part.messages_complete = part.has_trace;
 
     if (journal.has_stopped() && part.has_trace) {
-        note_loss(part, fmt::format("The trace ends early, because {}.", journal::stop_cause(header)));
+        note_loss(part, fmt::format("The trace ends early, because {}.",
+                                    journal::stop_cause(header.stop, header.stop_errno)));
     }
     if (!part.cut_short && header.exited == 0) {
         part.contents.notes.emplace_back(

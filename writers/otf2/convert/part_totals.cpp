@@ -20,7 +20,7 @@ totals::State total_up(const journal::JournalReader& journal, uint32_t location,
     uint64_t time = 0;
     auto add = [&]<typename Record>(const Record& record) {
         if constexpr (journal::Timed<Record>) time = record.time.ticks;
-        sums(record);
+        if (time <= end) sums(record);
     };
     journal::StreamReader(journal, location, summed.blocks).read_until(add, [&] { return time > end; });
     return sums.finish(end);

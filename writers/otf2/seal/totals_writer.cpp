@@ -31,6 +31,8 @@ public:
         return std::move(location_);
     }
 
+    bool lacks_barriers() const { return lacks_barriers_; }
+
 private:
     uint64_t duration(uint64_t ticks) const { return clocks_.common_duration(part_, ticks); }
 
@@ -106,7 +108,10 @@ private:
             const totals::TeamSums masters = found != nullptr ? *found : totals::TeamSums{team.key};
             const uint64_t unjoined = team.count - masters.count;  // 1 if the run was cut short in it
             const uint64_t own_ticks = masters.sum_of_times + unjoined * sums_.now - team.sum_of_times;
-            if (unjoined > 1 || own_ticks > sums_.now - sums_.first) continue;  // records were lost
+            if (unjoined > 1 || own_ticks > sums_.now - sums_.first) {
+                lacks_barriers_ = true;  // records were lost
+                continue;
+            }
 
             uint64_t& idle = segment({none, none, none, SegmentKey::idle, false}).ticks;
             const uint64_t ticks = std::min(duration(own_ticks), idle);
@@ -154,13 +159,16 @@ private:
     std::map<uint32_t, uint32_t> calls_;
     std::map<uint32_t, size_t> columns_;
     std::map<SegmentKey, size_t> segments_;
+    bool lacks_barriers_ = false;
 };
 
 }  // namespace
 
 void TotalsWriter::add(const Part& part, const CallPaths::Mappings& sites) {
     for (uint32_t thread = 0; thread < part.locations.size(); ++thread) {
-        file_.add(Translation(part, thread, sites, clocks_).run(call_paths_));
+        Translation translation(part, thread, sites, clocks_);
+        file_.add(translation.run(call_paths_));
+        lacks_barriers_ = lacks_barriers_ || translation.lacks_barriers();
     }
 }
 

@@ -13,12 +13,14 @@ public:
         : file_(path), call_paths_(call_paths), clocks_(clocks) {}
 
     void add(const Part& part, const CallPaths::Mappings& sites);
+    bool lacks_barriers() const { return lacks_barriers_; }
     void finish() { file_.finish(); }
 
 private:
     totals::FileWriter file_;
     CallPaths& call_paths_;
     const Clocks& clocks_;
+    bool lacks_barriers_ = false;
 };
 
 }  // namespace rankscope::otf2
