@@ -40,6 +40,7 @@ class Ring:
         with open(path) as file:
             self.progress = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
         self.history = []
+        self.cluster = cluster
         self.launcher = cluster.job.start(cluster.mpirun(PLACES, program("traffic"), rounds, pause, path))
 
     def sent(self):
@@ -56,6 +57,15 @@ class Ring:
     def end(self):
         stderr = self.launcher.communicate(timeout=120)[1]
         return self.launcher.returncode, stderr
+
+    def end_after_a_kill(self):
+        try:
+            self.launcher.communicate(timeout=10)
+        except subprocess.TimeoutExpired:
+            # Open MPI's launcher may hang when a rank dies in MPI_Init. A batch system would end it.
+            self.cluster.kill(self.cluster.processes("orted", "traffic"))
+            self.launcher.kill()
+            self.end()
 
 
 @pytest.fixture
@@ -163,7 +173,7 @@ def test_runs_that_are_killed_at_random_recover(repeat):
                 cluster.kill(choose.sample(ranks, choose.randint(min(1, len(ranks)), len(ranks))))
             else:
                 wait_for(lambda: cluster.kill(cluster.processes()) or not cluster.processes(), pause=0)
-            ring.end()
+            ring.end_after_a_kill()
             wait_for(lambda: not cluster.processes("traffic"))
 
         for host in recovering:

@@ -76,9 +76,11 @@ class Cluster:
                 if (path.name in programs if programs else process not in self._own_processes and path.name != "cat")]
 
     def kill(self, processes):
-        """All at one moment, so that none can act on another's death."""
-        for number in (signal.SIGSTOP, signal.SIGKILL):
-            for process in processes:
+        """Companions are stopped first, so that they cannot act on a rank's death."""
+        # Not the others: nsenter stops for good when its child does.
+        companions = set(self.processes("rankscope-companion")) & set(processes)
+        for number, victims in [(signal.SIGSTOP, companions), (signal.SIGKILL, processes)]:
+            for process in victims:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(process, number)
 
