@@ -28,7 +28,7 @@ test_packages=(
     chromium chromium-driver python3-selenium strace
     python3-hypothesis python3-mpi4py python3-otf2 python3-pytest
 )
-lint_packages=(clang-format clang-tidy flake8 mypy node-typescript shellcheck)
+lint_packages=(clang-format clang-tidy-22 flake8 mypy node-typescript shellcheck)
 benchmark_packages=(eztrace gromacs hpcc lammps lammps-examples)
 
 install_missing() {

@@ -33,7 +33,7 @@ size_t take_operand(std::string_view rest, Formula& formula) {
         double number = 0;
         const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
         if (error != std::errc()) return 0;
-        formula.expression.append(rest.data(), end);
+        formula.expression.append(rest.substr(0, end - rest.data()));
         return static_cast<size_t>(end - rest.data());
     }
     const bool quoted = rest[0] == '\'' || rest[0] == '"';

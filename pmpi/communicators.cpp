@@ -80,6 +80,7 @@ uint32_t define(journal::JournalWriter& journal, MPI_Comm handle, Communicator c
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the registry is made before any handle is looked for
 const Communicator& find_under_lock(uint64_t handle) noexcept {
     static constinit const Communicator unknown;
     if (!registry().mutex.wait_for_lock()) return unknown;

@@ -16,12 +16,10 @@ const char* rankscope_attach_mpi(void* handle) {
 
 #ifdef RANKSCOPE_ABI_OPENMPI
     // The program may have its own copy of an object, and then the library uses that one too.
-#define FIND_OBJECT(name)                                             \
-    if (void* global = dlsym(RTLD_DEFAULT, #name)) {                  \
-        predefined.name = global;                                     \
-    } else if ((predefined.name = dlsym(handle, #name)) == nullptr) { \
-        return #name;                                                 \
-    }
+#define FIND_OBJECT(name)                                                   \
+    predefined.name = dlsym(RTLD_DEFAULT, #name);                           \
+    if (predefined.name == nullptr) predefined.name = dlsym(handle, #name); \
+    if (predefined.name == nullptr) return #name;
     RANKSCOPE_OPEN_MPI_OBJECTS(FIND_OBJECT)
 #endif
     return nullptr;

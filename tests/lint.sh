@@ -13,7 +13,10 @@ tsc -p tools/report/formats/html/jsconfig.json
 
 # A source that is built more than once, such as a back end for each MPI, is linted once.
 mkdir -p "$build/lint"
-/usr/bin/python3 - "$build" <<'END' | xargs -P "$(nproc)" -n 1 clang-tidy --quiet -p "$build/lint" 2> >(grep -v 'warnings\? generated' >&2)
+ln -sf "$(clang -print-resource-dir)/include/omp.h" "$build/lint"
+# This version skips the system's headers, which halves its time.
+tidy=(clang-tidy-22 --quiet -p "$build/lint" "--extra-arg=-idirafter$build/lint")
+/usr/bin/python3 - "$build" <<'END' | xargs -P "$(nproc)" -n 1 "${tidy[@]}" 2> >(grep -v 'warnings\? generated' >&2)
 import json, os, sys
 build = sys.argv[1]
 commands = {entry["file"]: entry for entry in reversed(json.load(open(f"{build}/compile_commands.json")))

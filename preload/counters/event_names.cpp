@@ -159,6 +159,7 @@ Event EventNames::expand(const Preset& preset, int depth) {
 
 void EventNames::refuse_unknown(const std::string& name) {
     std::vector<std::string> known;
+    known.reserve(own_.size() + shipped().size());
     for (const Preset& preset : own_) known.push_back(preset.name);
     for (const Preset& preset : shipped()) known.push_back(preset.name);
     for (const std::string& native : libpfm::all_names()) known.push_back(native);

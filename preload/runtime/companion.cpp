@@ -57,7 +57,7 @@ void Companion::start() {
 }
 
 template <typename Message>
-bool Companion::send(Message message) {
+bool Companion::send(const Message& message) {
     if (messages::send(socket_.get(), message)) return true;
     const bool was_killed = (errno == EPIPE || errno == ECONNRESET) && control_.ending == Ending::not_yet;
     if (!was_killed || starts_ == most_starts || !local_.live() || !local_.queue()) return false;

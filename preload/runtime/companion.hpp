@@ -39,7 +39,7 @@ public:
 private:
     void start();
     template <typename Message>
-    bool send(Message message);
+    bool send(const Message& message);
     // False if none has come.
     bool take_answer(int timeout_ms);
 

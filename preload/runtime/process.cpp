@@ -36,6 +36,23 @@ std::filesystem::path journals_of(const messages::Welcome& welcome) {
     return welcome.directory.empty() ? "" : journal::RunDirectory(welcome.directory).journals();
 }
 
+// These two are called where memory may have run out.
+void say_untraced(const char* failure, std::string_view cause) noexcept try {
+    say_once_per_job(fmt::format("{}; the program runs untraced", failure), cause);
+} catch (const std::exception&) {
+    say("the program runs untraced");
+}
+
+void say_unfinished(const std::exception& failure, const std::string& directory) noexcept try {
+    if (!is_first_on_host()) return;
+    say(dynamic_cast<const Companion::Refusal*>(&failure) != nullptr
+            ? fmt::format("{}; there is no trace", failure.what())
+            : fmt::format("{}; to write the archive, run: rankscope recover {}", failure.what(),
+                          directory.empty() ? "DIR" : directory));
+} catch (const std::exception&) {
+    say("to write the archive, run: rankscope recover");
+}
+
 bool converts_at_exit() {
     return settings().recording.convert == config::Recording::Convert::at_exit;
 }
@@ -113,13 +130,12 @@ Process* Process::start(Cause cause) noexcept {
         } catch (const config::Error& fault) {
             stop_job(fault);
         } catch (const Companion::Refusal& refusal) {
-            say_once_per_job(fmt::format("{}; the program runs untraced", refusal.what()), refusal.cause);
+            say_untraced(refusal.what(), refusal.cause);
         } catch (const std::exception& failure) {
             record_untraced_in(nullptr);
             // The text may name a file of this rank's own.
             const auto* of_system = dynamic_cast<const std::system_error*>(&failure);
-            say_once_per_job(fmt::format("{}; the program runs untraced", failure.what()),
-                             of_system != nullptr ? of_system->code().message() : "");
+            say_untraced(failure.what(), of_system != nullptr ? strerror(of_system->code().value()) : "");
         }
         return true;
     }();
@@ -229,14 +245,8 @@ void Process::at_exit(int status) noexcept try {
     prepare_for_exit();
     journal_.record_exit(status);
     companion_.finish();
-} catch (const Companion::Refusal& refusal) {
-    if (launch_.rank == 0) say(fmt::format("{}; there is no trace", refusal.what()));
 } catch (const std::exception& failure) {
-    const std::string& directory = companion_.welcome().directory;
-    if (is_first_on_host()) {
-        say(fmt::format("{}; to write the archive, run: rankscope recover {}", failure.what(),
-                        directory.empty() ? "DIR" : directory));
-    }
+    say_unfinished(failure, companion_.welcome().directory);
 }
 
 void Process::in_forked_child() noexcept {

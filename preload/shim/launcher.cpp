@@ -39,6 +39,7 @@ void copy_the_config() {
     unsetenv(config_copy_variable);
     const char* name = environment_value(config_variable, default_config_name);
     const int directory = open(rankscope_shim.start_directory, O_PATH | O_CLOEXEC);
+    if (directory < 0) return;
     const int file = openat(directory, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     close(directory);
     if (file < 0) return;

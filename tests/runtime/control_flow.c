@@ -37,7 +37,7 @@ static void start_mpi(void) {
 OWN_FRAME static void barrier_at_depth(long depth, unsigned choices) {
     if (depth == 0) {
         MPI_Barrier(MPI_COMM_SELF);
-    } else if (choices % 2 == 0) {
+    } else if (choices % 2 == 0) { /* NOLINT(bugprone-branch-clone): they differ in their return address */
         barrier_at_depth(depth - 1, choices / 2);
         __asm__ volatile("");
     } else {

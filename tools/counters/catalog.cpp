@@ -73,7 +73,7 @@ bool list_events(const config::Counters& config, const std::vector<std::string>&
         {"Events that the PMUs name", names.pmus().catalog()}};
     size_t shown = 0;
     size_t hidden = 0;
-    for (auto [title, entries] : sections) {
+    for (const auto& [title, entries] : sections) {
         const size_t shown_before = shown;
         for (const CatalogEntry& entry : entries) {
             if (!mentions_all(entry, words)) continue;

@@ -48,7 +48,7 @@ bool try_lock(const File& file, off_t byte) {
 }
 
 void reserve(const File& file, uint64_t offset, size_t size) {
-    file.write_at(offset + size - 1, {"", 1});  // this minds `ulimit -f`
+    file.write_at(offset + size - 1, std::string(1, '\0'));  // this minds `ulimit -f`
     if (const int error =
             posix_fallocate(file.descriptor(), static_cast<off_t>(offset), static_cast<off_t>(size)))
         throw std::system_error(error, std::generic_category(), "cannot reserve memory for the journal");

@@ -247,7 +247,8 @@ void Profiler::team_begin(Ticks time) {
 }
 
 void Profiler::team_end() {
-    if (teams_ == 0 || --teams_ > 0) return;
+    if (teams_ == 0) return;
+    if (--teams_ > 0) return;
     if (team_began_ < phase_.end && now_ >= phase_.begin) totals_.works_in_phase = totals_.is_worker;
 }
 

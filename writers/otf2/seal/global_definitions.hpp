@@ -44,9 +44,10 @@ public:
     // An argument that is a std::vector stands for two: its size and its elements.
     template <typename Function, typename... Arguments>
     void add(DefinitionKind kind, Function write, Arguments... arguments) {
-        by_kind_[static_cast<size_t>(kind)].writes.emplace_back([=](OTF2_GlobalDefWriter* writer) {
-            return std::apply(write, std::tuple_cat(std::tuple(writer), unpacked(arguments)...));
-        });
+        by_kind_[static_cast<size_t>(kind)].writes.emplace_back(
+            [write, ... arguments = std::move(arguments)](OTF2_GlobalDefWriter* writer) {
+                return std::apply(write, std::tuple_cat(std::tuple(writer), unpacked(arguments)...));
+            });
     }
 
     // For a definition whose first argument is its id, which is given out here.
