@@ -6,9 +6,9 @@ import signal
 import time
 
 import pytest
-from support.job import NO_COUNTERS, mpirun, program, wait_for
+from support.job import NO_COUNTERS, TOOL, in_namespaces, mpirun, program, wait_for
 from support.sanitizer import skip_if_sanitized
-from waiting_jobs import left_in_memory, open_files
+from waiting_jobs import left_in_memory, open_files, waiting_job
 
 MODES = pytest.mark.parametrize("config", ["", 'mode = "profile"\n', "[limits]\nrank_mib = 4\n"],
                                 ids=["trace", "profile", "limit"])
@@ -78,6 +78,20 @@ def test_the_copy_alone_lacks_at_most_a_second_and_its_threads_end_together(job,
         (barrier,) = [region for region in report["regions"] if "implicit barrier" in region["name"]]
         assert barrier["time_s"] > 0.5 * report["run"]["wall_s"]
         assert report["run"]["overhead_s"] < 0.5 * report["run"]["wall_s"]
+
+
+def test_a_suspended_job_that_another_host_takes_for_dead_ends_whole(job):
+    elsewhere = [*in_namespaces("uts", "mount"), "sh", "-c", 'hostname login; mount -t tmpfs none /dev/shm; exec "$@"', "sh"]
+    with waiting_job(job) as run:
+        wait_for(lambda: job.tool("status", job.output).stdout.count("\nrank") > 0)
+        suspended = [*job.companions(), *run.ranks]
+        signal_all(suspended, signal.SIGSTOP)
+        try:
+            job.run([*elsewhere, TOOL, "recover", job.output], preload=False)
+            assert not job.archive().complete
+        finally:
+            signal_all(suspended, signal.SIGCONT)
+    assert job.archive().complete and job.report()["messages"]["count"] == 11 and len(run.said) == 1
 
 
 def test_a_handler_may_exit_just_as_the_companion_is_woken(job):
