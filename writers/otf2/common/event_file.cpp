@@ -25,11 +25,13 @@ constexpr uint8_t little_endian = 0x42;
 constexpr size_t last_event_offset = 2 + sizeof(uint64_t);
 // For an event's time, id and length, for what a cursor writes beyond it, and for the marks at the end.
 constexpr size_t reserve = 32;
+// A network file system takes a megabyte about as quickly as it takes one chunk.
+constexpr size_t bytes_per_write = 4 * EventFile::chunk_size;
 
 }  // namespace
 
-EventFile::EventFile(const std::filesystem::path& path) : chunk_(new uint8_t[chunk_size]) {
-    limit_ = chunk_.get() + chunk_size - reserve;
+EventFile::EventFile(const std::filesystem::path& path)
+    : chunks_(new uint8_t[bytes_per_write]), chunk_(chunks_.get()) {
     begin_chunk();
     if (path.empty()) return;
     file_ = journal::File::try_open(path, O_WRONLY | O_CREAT | O_EXCL);
@@ -37,24 +39,32 @@ EventFile::EventFile(const std::filesystem::path& path) : chunk_(new uint8_t[chu
 }
 
 void EventFile::begin_chunk() {
-    Cursor cursor{chunk_.get()};
+    limit_ = chunk_ + chunk_size - reserve;
+    Cursor cursor{chunk_};
     cursor.put(chunk_header_id, little_endian);
     cursor.put_whole(events_ + 1);
     next_ = cursor.next + sizeof(uint64_t);
 }
 
-void EventFile::write_chunk(size_t size) try {
-    Cursor{chunk_.get() + last_event_offset}.put_whole(events_);
-    if (file_) file_.write_at(file_size_, journal::bytes_of(chunk_[0], size));
+void EventFile::end_chunk() {
+    Cursor{chunk_ + last_event_offset}.put_whole(events_);
+}
+
+void EventFile::write_chunks(const uint8_t* end) try {
+    const size_t size = end - chunks_.get();
+    if (file_) file_.write_at(file_size_, journal::bytes_of(chunks_[0], size));
     file_size_ += size;
+    chunk_ = chunks_.get();
 } catch (const std::system_error& failure) {
     throw_write_error(failure.code().message());
 }
 
 void EventFile::turn_chunk(uint64_t time, size_t most_bytes) {
     if (most_bytes > chunk_size / 2) throw_write_error("an event is too long");
-    std::fill(next_, chunk_.get() + chunk_size, end_of_chunk);
-    write_chunk(chunk_size);
+    std::fill(next_, chunk_ + chunk_size, end_of_chunk);
+    end_chunk();
+    chunk_ += chunk_size;
+    if (chunk_ == chunks_.get() + bytes_per_write) write_chunks(chunk_);
     begin_chunk();
     time_ = ~time;  // a reader may start at any chunk, so each gives the time anew
 }
@@ -99,7 +109,8 @@ void EventFile::write_program_begin(uint64_t time, Attributes attributes, uint32
 uint64_t EventFile::finish() try {
     Cursor cursor{next_};
     cursor.put(end_of_file, end_of_buffer);
-    write_chunk(cursor.next - chunk_.get());
+    end_chunk();
+    write_chunks(cursor.next);
     if (file_) file_.close();
     return events_;
 } catch (const std::system_error& failure) {

@@ -159,13 +159,15 @@ private:
     void write_list(uint8_t id, uint64_t time, Attributes attributes, size_t most_bytes, auto put_contents);
     void turn_chunk(uint64_t time, size_t most_bytes);
     void begin_chunk();
-    void write_chunk(size_t size);
+    void end_chunk();
+    void write_chunks(const uint8_t* end);
 
     uint8_t* next_ = nullptr;
     uint8_t* limit_;
     uint64_t time_ = 0;
     uint64_t events_ = 0;
-    std::unique_ptr<uint8_t[]> chunk_;
+    std::unique_ptr<uint8_t[]> chunks_;  // that are not written yet
+    uint8_t* chunk_;                     // the last of them
     journal::File file_;
     uint64_t file_size_ = 0;
 };
