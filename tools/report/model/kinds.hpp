@@ -14,7 +14,12 @@ namespace rankscope::report {
     ROW(finalize, true, false)       \
     ROW(omp_barrier, false, false)   \
     ROW(omp_lock, false, false)      \
+    ROW(omp_ordered, false, false)   \
+    ROW(omp_taskwait, false, false)  \
+    ROW(window_lock, true, false)    \
     ROW(idle_threads, true, false)   \
+    ROW(slowdown, false, false)      \
+    ROW(migration, false, false)     \
     ROW(mpi_time, true, false)       \
     ROW(openmp_time, false, false)   \
     ROW(imbalance, true, false)      \
@@ -34,7 +39,28 @@ namespace rankscope::report {
     ROW(omp_lock, true, "lock", "a lock", "Lock contention in")                               \
     ROW(idle_threads, true, "idle", "work", "Serial code after")
 
+// What the analysis recognised behind a finding, which decides the advice. The name is the key in JSON.
+#define SYMPTOMS(ROW)     \
+    ROW(other)            \
+    ROW(uneven_work)      \
+    ROW(moving_imbalance) \
+    ROW(serial_chain)     \
+    ROW(tiny_messages)    \
+    ROW(tiny_collectives) \
+    ROW(needless_barrier) \
+    ROW(blocking_send)    \
+    ROW(serial_code)      \
+    ROW(short_regions)    \
+    ROW(contended_lock)   \
+    ROW(growing_steps)    \
+    ROW(slow_steps)
+
+#define ROW(name) #name,
+inline constexpr const char* symptom_names[] = {SYMPTOMS(ROW)};
+#undef ROW
+
 #define ROW(name, ...) name,
+enum class Symptom : uint8_t { SYMPTOMS(ROW) };
 enum class FindingKind : uint8_t { FINDING_KINDS(ROW) };
 // If it is `unknown`, the partner is not in the trace. That is no wait state, and has no traits.
 enum class WaitKind : uint8_t { WAIT_KINDS(ROW) unknown };

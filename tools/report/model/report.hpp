@@ -122,6 +122,10 @@ struct Efficiency {
     Factors overall;
     std::optional<Factors> mpi;  // both are there for hybrid runs only
     std::optional<Factors> openmp;
+    // The two factors of the communication efficiency, from a replay on an ideal network.
+    double serialisation = NAN;
+    double transfer = NAN;
+    double replayed = NAN;  // the runtime that a replay without changes gives
 
     double runtime() const { return to - from; }
 };
@@ -152,6 +156,13 @@ struct WaitState {
     std::vector<Share> code;      // the causes by row
 };
 
+// One occurrence of a finding, in seconds since the start of the trace.
+struct Instance {
+    uint32_t location;
+    double from;
+    double to;
+};
+
 struct Finding {
     FindingKind kind{};
     std::string title;
@@ -161,6 +172,29 @@ struct Finding {
     uint32_t cause_row = none;
     uint32_t culprit = none;
     std::vector<Share> functions{};  // in which the time goes
+    std::string advice{};
+    double saves = NAN;  // the wall time that following the advice would gain, if that can be predicted
+    Symptom symptom = Symptom::other;
+    std::optional<Instance> worst{};
+    std::vector<uint32_t> wait_states{};  // all that it causes, directly or down a chain
+};
+
+// The passes through the program's main loop. Times count from the start of the trace.
+struct TimeSteps {
+    // One step, or in a long run several neighbours.
+    struct Span {
+        double from;
+        double to;
+        uint64_t count;
+    };
+    uint32_t row = none;  // the call that ends each step
+    uint64_t count = 0;
+    // How long a step typically takes at the start of the loop, at its end, and over all of it.
+    double first = NAN;
+    double last = NAN;
+    double median = NAN;
+    double set_up = 0;  // from MPI_Init to the first step
+    std::vector<Span> series;
 };
 
 struct HotFunction {
@@ -248,6 +282,7 @@ struct Report {
     std::vector<WaitState> wait_states;  // the longest first
     double critical_length = 0;
     std::vector<Finding> findings;
+    TimeSteps steps;
     Timeline timeline;
 
     bool knows_waits() const { return definitions.mode != Definitions::Mode::profile; }

@@ -30,6 +30,9 @@ Json describe_run(const Report& report) {
 
 Json describe_efficiency(const Efficiency& efficiency) {
     Json json = describe_factors(efficiency.overall);
+    json["serialisation"] = efficiency.serialisation;
+    json["transfer"] = efficiency.transfer;
+    json["replayed_s"] = efficiency.replayed;
     json["mpi"] = efficiency.mpi ? describe_factors(*efficiency.mpi) : Json();
     json["openmp"] = efficiency.openmp ? describe_factors(*efficiency.openmp) : Json();
     json["from_s"] = efficiency.from;
@@ -37,6 +40,14 @@ Json describe_efficiency(const Efficiency& efficiency) {
     json["recorded_s"] = efficiency.recorded;
     json["threads"] = efficiency.threads;
     return json;
+}
+
+Json describe_steps(const Report& report) {
+    const TimeSteps& steps = report.steps;
+    if (steps.count == 0) return nullptr;
+    return {{"count", steps.count},     {"first_s", steps.first},
+            {"last_s", steps.last},     {"median_s", steps.median},
+            {"set_up_s", steps.set_up}, {"ends_at", describe(report.rows[steps.row].at)}};
 }
 
 struct NamedList {
@@ -50,7 +61,7 @@ constexpr NamedList lists[] = {
     {"regions", list_regions},   {"call_sites", list_call_sites},   {"computation", list_computation},
     {"ranks", list_ranks},       {"threads", list_threads},         {"functions", list_functions},
     {"top_down", list_top_down}, {"bottom_up", list_bottom_up},     {"message_sizes", list_message_sizes},
-    {"matrix", list_matrix},
+    {"matrix", list_matrix},     {"step_times", list_step_times},
 };
 
 }  // namespace
@@ -60,6 +71,7 @@ JsonReport::JsonReport(const Report& report) {
     head["run"] = describe_run(report);
     head["notes"] = report.notes;
     head["efficiency"] = describe_efficiency(report.efficiency);
+    head["steps"] = describe_steps(report);
     Thread all;
     for (const Thread& thread : report.threads) {
         if (thread.in_model) all += thread;

@@ -18,6 +18,7 @@ Listing list_derived(const Report& report);
 
 // losses.cpp
 Listing list_findings(const Report& report);
+Listing list_step_times(const Report& report);
 Listing list_wait_states(const Report& report);
 Listing list_critical_path(const Report& report);
 

@@ -6,10 +6,20 @@ namespace rankscope::report {
 namespace {
 
 Json describe_finding(const Report& report, const Finding& finding) {
-    Json json = {{"kind", traits(finding.kind).key},
-                 {"title", finding.title},
-                 {"text", finding.text},
-                 {"cost_s", finding.cost}};
+    Json json = {
+        {"kind", traits(finding.kind).key},
+        {"title", finding.title},
+        {"text", finding.text},
+        {"advice", text_or_null(finding.advice)},
+        {"symptom",
+         finding.symptom == Symptom::other ? Json() : Json(symptom_names[index_of(finding.symptom)])},
+        {"cost_s", finding.cost},
+        {"saves_s", finding.saves},
+        {"worst", nullptr}};
+    if (finding.worst) {
+        json["worst"] = describe_location(report, finding.worst->location);
+        json["worst"].update({{"from_s", finding.worst->from}, {"to_s", finding.worst->to}});
+    }
     const Row& row = finding.row != none ? report.rows[finding.row] : Row{};
     json.update(describe(finding.kind == FindingKind::imbalance ? *row.to : row.at));
     json["functions"] = Json::array();
@@ -58,6 +68,12 @@ Json describe_wait_state(const Report& report, const WaitState& state) {
 
 Listing list_findings(const Report& report) {
     return list(report, report.findings, describe_finding);
+}
+
+Listing list_step_times(const Report& report) {
+    return list<TimeSteps::Span>(report, report.steps.series, [](const Report&, const TimeSteps::Span& span) {
+        return Json{{"from_s", span.from}, {"to_s", span.to}, {"count", span.count}};
+    });
 }
 
 Listing list_wait_states(const Report& report) {

@@ -87,6 +87,7 @@ private:
                                 fmt::format("{} costs {} ({} of the {}).", finding.title,
                                             duration(finding.cost), percent(finding.cost / recorded), whole));
             terminal_.paragraph("     ", finding.text);
+            if (!finding.advice.empty()) terminal_.paragraph("     ", finding.advice);
         }
     }
 
