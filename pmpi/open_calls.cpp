@@ -2,7 +2,7 @@
 
 #include <csignal>
 
-#include "preload/runtime/module_kinds.hpp"
+#include "config/system/symbols/module_kinds.hpp"
 #include "preload/runtime/unwind.hpp"
 
 namespace rankscope::mpi {

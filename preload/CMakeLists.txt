@@ -1,7 +1,5 @@
 option(RANKSCOPE_STATIC_LIBSTDCXX "Keep a private C++ runtime inside the traced process" ON)
 
-add_library(rankscope_clock STATIC clock/clock.cpp)
-target_link_libraries(rankscope_clock PRIVATE rankscope_config)
 add_subdirectory(counters)
 
 # The preloaded object. It is linked as C, so that it needs libc only.

@@ -1,3 +1,6 @@
+add_library(rankscope_clock STATIC clock/clock.cpp)
+target_link_libraries(rankscope_clock PRIVATE rankscope_config)
+
 # What the traced process needs too. It uses only the constants of the OTF2 library.
 file(GLOB in_process CONFIGURE_DEPENDS journal/*.cpp run/*.cpp)
 add_library(rankscope_journal STATIC ${in_process})

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "config/counters.hpp"
-#include "preload/clock/clock.hpp"
 #include "preload/counters/plan.hpp"
+#include "writers/clock/clock.hpp"
 #include "writers/journal/counter_definition.hpp"
 
 namespace rankscope::counters {

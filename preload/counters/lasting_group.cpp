@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "preload/clock/clock.hpp"
+#include "writers/clock/clock.hpp"
 
 namespace rankscope::counters {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "preload/clock/clock.hpp"
 #include "preload/counters/group.hpp"
+#include "writers/clock/clock.hpp"
 
 namespace rankscope::counters {
 namespace {

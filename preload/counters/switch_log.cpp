@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
-#include "preload/clock/clock.hpp"
+#include "writers/clock/clock.hpp"
 
 namespace rankscope::counters {
 

@@ -6,7 +6,7 @@
 
 #include "config/system/kernel_files.hpp"
 #include "config/text/text.hpp"
-#include "preload/clock/clock.hpp"
+#include "writers/clock/clock.hpp"
 
 namespace rankscope {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "preload/clock/clock.hpp"
+#include "writers/clock/clock.hpp"
 #include "writers/journal/definitions.hpp"
 
 namespace rankscope {

@@ -7,7 +7,6 @@
 #include <span>
 
 #include "config/system/symbols/names.hpp"
-#include "preload/runtime/module_kinds.hpp"
 
 namespace rankscope {
 namespace {
@@ -43,11 +42,6 @@ unsigned long long count_loads_and_unloads() {
     return count;
 }
 
-// Users do not rebuild these, and a build-id tells if the system has.
-bool is_installed(const std::string& path) {
-    return starts_with_any(path, {"/usr/lib", "/lib"}) || is_a_runtime(symbols::file_name(path));
-}
-
 MappedFile file_of(const dl_phdr_info& info, const std::map<uintptr_t, MappedFile>& files) {
     const auto address = reinterpret_cast<uintptr_t>(info.dlpi_phdr);
     const auto found = files.upper_bound(address);
@@ -80,8 +74,8 @@ void Modules::refresh() {
         const auto [entry, added] = modules_.try_emplace(fmt::format("{} {} {}", file.path, id, file.inode));
         Module& module = entry->second;
         if (added) module = {{0, file.path, id}, is_program ? "" : symbols::file_name(info.dlpi_name), {}};
-        if (!module.file && file.inode != 0 && (id.empty() || !is_installed(file.path)))
-            module.file.emplace(file, is_program);
+        if (!module.file && file.inode != 0 && (id.empty() || !file.is_installed()))
+            module.file.emplace(file, is_program ? "/proc/self/exe" : "");
         loaded.insert(&module);
         for (const ElfW(Phdr) & segment : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
             if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;

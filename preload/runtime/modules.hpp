@@ -4,10 +4,10 @@
 #include <map>
 #include <optional>
 
-#include "preload/runtime/module_file.hpp"
 #include "preload/runtime/mutex.hpp"
 #include "writers/journal/definitions.hpp"
 #include "writers/journal/journal_writer.hpp"
+#include "writers/journal/module_file.hpp"
 
 namespace rankscope {
 

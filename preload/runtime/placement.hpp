@@ -2,9 +2,9 @@
 
 #include <sys/types.h>
 
-#include "preload/clock/clock.hpp"
 #include "preload/runtime/cpu_load.hpp"
 #include "preload/runtime/locations.hpp"
+#include "writers/clock/clock.hpp"
 
 namespace rankscope {
 

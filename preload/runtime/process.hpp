@@ -1,6 +1,5 @@
 #pragma once
 
-#include "preload/clock/clock.hpp"
 #include "preload/counters/counter_set.hpp"
 #include "preload/runtime/budget.hpp"
 #include "preload/runtime/companion.hpp"
@@ -8,6 +7,7 @@
 #include "preload/runtime/locations.hpp"
 #include "preload/runtime/placement.hpp"
 #include "preload/runtime/sites.hpp"
+#include "writers/clock/clock.hpp"
 
 namespace rankscope {
 

@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "config/system/cpus.hpp"
-#include "preload/runtime/module_kinds.hpp"
+#include "config/system/symbols/module_kinds.hpp"
 #include "preload/runtime/settings.hpp"
 
 namespace rankscope {

@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "preload/runtime/module_kinds.hpp"
+#include "config/system/symbols/module_kinds.hpp"
 #include "preload/runtime/return_slot.hpp"
 
 namespace rankscope {

@@ -72,7 +72,7 @@ def fetch_packages() -> Path:
 def build_probe(build: Path, packages: Path) -> Path:
     """Compiles the product's own sources, as one unit because that takes a third of the time."""
     folders = ["config", "config/environment", "config/system", "config/text",
-               "preload/clock", "preload/counters", "tools/counters"]
+               "writers/clock", "preload/counters", "tools/counters"]
     files = sorted(file for folder in folders for file in (SOURCE / folder).glob("*.?pp"))
     files += sorted(SOURCE.glob("tests/counters/*.hpp"))
     files += [SOURCE / "tests/counters/probe.cpp", SOURCE / "writers/journal/counter_definition.hpp",

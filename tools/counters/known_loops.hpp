@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "preload/clock/clock.hpp"
+#include "writers/clock/clock.hpp"
 
 // Work whose counts are known in advance.
 namespace rankscope::tools {

@@ -1,4 +1,4 @@
-#include "preload/runtime/module_file.hpp"
+#include "writers/journal/module_file.hpp"
 
 #include <fcntl.h>
 #include <linux/magic.h>
@@ -10,8 +10,8 @@
 #include <cinttypes>
 #include <cstdio>
 
+#include "config/system/symbols/module_kinds.hpp"
 #include "config/text/text.hpp"
-#include "writers/journal/file.hpp"
 
 namespace rankscope {
 namespace fs = std::filesystem;
@@ -41,17 +41,19 @@ void write_once(const fs::path& path, std::string_view bytes) {
 
 }  // namespace
 
-std::map<uintptr_t, MappedFile> MappedFile::all() {
+std::map<uintptr_t, MappedFile> MappedFile::all(const std::string& process) {
     std::map<uintptr_t, MappedFile> files;
-    const File list = File::try_open("/proc/self/maps", O_RDONLY);
+    const File list = File::try_open("/proc/" + process + "/maps", O_RDONLY);
     for (const std::string& line : split(list ? list.read_all() : "", '\n')) {
         MappedFile file;
         uintptr_t end = 0;
+        char rights[5] = {};
         const size_t path = line.find('/');
         if (path == std::string::npos ||
-            std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR " %*s %*s %*s %" SCNu64, &file.begin, &end,
-                        &file.inode) != 3)
+            std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR " %4s %" SCNx64 " %*s %" SCNu64, &file.begin,
+                        &end, rights, &file.offset, &file.inode) != 5)
             continue;
+        file.is_code = rights[2] == 'x';
         constexpr std::string_view deleted = " (deleted)";
         file.path = line.substr(path, line.size() - path - (line.ends_with(deleted) ? deleted.size() : 0));
         files.emplace(end, std::move(file));
@@ -63,21 +65,30 @@ void ModuleFile::Unmap::operator()(void* page) const {
     munmap(page, 1);
 }
 
-ModuleFile::ModuleFile(const MappedFile& mapped, bool is_program) : path_(mapped.path) {
-    for (const char* path : {path_.c_str(), is_program ? "/proc/self/exe" : ""}) {
-        const File file = File::try_open(path, O_RDONLY | O_NONBLOCK);
-        struct stat status {};
+bool MappedFile::is_installed() const {
+    return starts_with_any(path, {"/usr/lib", "/lib"}) || is_a_runtime(fs::path(path).filename().native());
+}
+
+File MappedFile::open(const std::string& program) const {
+    for (const std::string& candidate : {path, program}) {
+        File file = File::try_open(candidate, O_RDONLY | O_NONBLOCK);
         // An overlay file system may add high bits of its own.
-        if (!file || fstat(file.descriptor(), &status) != 0 ||
-            static_cast<uint32_t>(status.st_ino) != static_cast<uint32_t>(mapped.inode))
-            continue;
-        stamp_ = journal::FileStamp::of(status);
-        inode_ = status.st_ino;
-        if (!is_program && is_on_nfs(file)) return;
-        void* page = mmap(nullptr, 1, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
-        if (page != MAP_FAILED) first_page_.reset(page);
-        return;
+        if (struct stat status{}; file && fstat(file.descriptor(), &status) == 0 &&
+                                  static_cast<uint32_t>(status.st_ino) == static_cast<uint32_t>(inode))
+            return file;
     }
+    return {};
+}
+
+ModuleFile::ModuleFile(const MappedFile& mapped, const std::string& program) : path_(mapped.path) {
+    const File file = mapped.open(program);
+    struct stat status {};
+    if (!file || fstat(file.descriptor(), &status) != 0) return;
+    stamp_ = journal::FileStamp::of(status);
+    inode_ = status.st_ino;
+    if (program.empty() && is_on_nfs(file)) return;
+    void* page = mmap(nullptr, 1, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+    if (page != MAP_FAILED) first_page_.reset(page);
 }
 
 void ModuleFile::copy_if_replaced(const fs::path& directory) {

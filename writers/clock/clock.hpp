@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <ctime>
 
-#include "preload/clock/cycle_counter.hpp"
+#include "writers/clock/cycle_counter.hpp"
 #include "writers/journal/clock_reading.hpp"
 
 namespace rankscope {

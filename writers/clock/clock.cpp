@@ -1,4 +1,4 @@
-#include "preload/clock/clock.hpp"
+#include "writers/clock/clock.hpp"
 
 #include "config/system/kernel_files.hpp"
 

@@ -5,23 +5,32 @@
 #include <memory>
 
 #include "writers/journal/definitions.hpp"
+#include "writers/journal/file.hpp"
 
 namespace rankscope {
 
-// A file that is mapped into this process, as the kernel lists it.
+// A file that is mapped into a process, as the kernel lists it.
 struct MappedFile {
     uintptr_t begin = 0;
     uint64_t inode = 0;
     std::string path;  // another file may be there by now
+    uint64_t offset = 0;
+    bool is_code = false;
 
-    // By their end addresses. Empty without /proc.
-    static std::map<uintptr_t, MappedFile> all();
+    // Users do not rebuild such a file, and a build-id tells if the system has.
+    bool is_installed() const;
+    // Not open if it is out of reach. `program` is as for a ModuleFile.
+    journal::File open(const std::string& program) const;
+
+    // By their end addresses. `process` is its name in /proc. Empty without /proc.
+    static std::map<uintptr_t, MappedFile> all(const std::string& process = "self");
 };
 
 // The file that a module was loaded from. It stays within reach when it is replaced or deleted.
 class ModuleFile {
 public:
-    ModuleFile(const MappedFile& mapped, bool is_program);
+    // `program` is the process's link to its program, if this is that.
+    ModuleFile(const MappedFile& mapped, const std::string& program);
 
     // Zeros if the file had been replaced already.
     journal::FileStamp stamp() const { return stamp_; }
