@@ -5,12 +5,14 @@
 
 #include <system_error>
 
+#include "writers/journal/codec/codec.hpp"
+
 namespace rankscope::journal {
 
-void require_version(uint32_t version, uint32_t readable, const std::filesystem::path& file) {
-    if (version == readable) return;
-    throw std::runtime_error(fmt::format("{} is in format {}, and this rankscope reads format {}",
-                                         file.string(), version, readable));
+void require_version(uint32_t version, const std::filesystem::path& file) {
+    if (version >= 1 && version <= format_version) return;
+    throw std::runtime_error(fmt::format("{} is in format {}, and this rankscope reads formats up to {}",
+                                         file.string(), version, format_version));
 }
 
 double ticks_per_ns(const ClockReading& first, const ClockReading& last) {

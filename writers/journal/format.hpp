@@ -3,7 +3,7 @@
 // The two files of a process's journal. Its companion writes them, from the process's LocalJournal.
 //
 // NAME.live has a ProcessHeader, a CopyState, and one buffer for each location, with its newest records.
-// NAME.blocks holds the buffers that were spilled when they were full, and the definitions.
+// NAME.blocks holds the buffers that were spilled when they were full, the definitions and the samples.
 
 #include <array>
 #include <cstddef>
@@ -16,8 +16,6 @@
 
 namespace rankscope::journal {
 
-inline constexpr uint32_t format_version = 1;
-
 // A journal's path without its suffix is its stem.
 inline constexpr const char* blocks_suffix = ".blocks";
 inline std::filesystem::path live_file(std::filesystem::path stem) {
@@ -29,8 +27,8 @@ inline std::filesystem::path blocks_file(std::filesystem::path stem) {
 // In the order in which they are made. A journal counts as there while its blocks file is.
 inline constexpr std::array journal_files = {live_file, blocks_file};
 
-// Throws unless a file is in the version of its format that this rankscope reads.
-void require_version(uint32_t version, uint32_t readable, const std::filesystem::path& file);
+// Throws if a file is in a format that this rankscope does not know.
+void require_version(uint32_t version, const std::filesystem::path& file);
 
 double ticks_per_ns(const ClockReading& first, const ClockReading& last);
 
@@ -137,11 +135,12 @@ constexpr size_t buffer_offset(uint32_t location) {
 struct BlockHeader {
     static constexpr uint32_t expected_magic = 0x424b5352;
     static constexpr uint32_t definitions = UINT32_MAX;
+    static constexpr uint32_t samples = UINT32_MAX - 1;
     // With the location, for a block that holds a totals::State of the first `sequence` blocks. In the local
     // journal it marks records that are only to be added to that state.
     static constexpr uint32_t totals_flag = 1U << 31;
     uint32_t magic;
-    uint32_t location;  // or `definitions`
+    uint32_t location;  // or `definitions`, or `samples`
     uint32_t sequence;
     uint32_t size;
     ClockReading written;

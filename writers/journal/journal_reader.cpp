@@ -67,8 +67,9 @@ JournalReader::JournalReader(const std::filesystem::path& stem, File live, File 
     copy_ = start.copy;
     if (header_.magic != ProcessHeader::expected_magic) {
         header_ = {};
+        header_.version = format_version;
     } else {
-        require_version(header_.version, format_version, stem);
+        require_version(header_.version, stem);
     }
     contents_.directory = stem.parent_path();
     scan_blocks();
@@ -117,6 +118,8 @@ void JournalReader::scan_blocks() {
         note_reading(header.written);
         if (header.location == BlockHeader::definitions) {
             add_definition(file.read(block.offset, block.size), block.checksum);
+        } else if (header.location == BlockHeader::samples) {
+            sample_blocks_.push_back(block);
         } else if ((header.location & BlockHeader::totals_flag) != 0) {
             totals_by_location_.emplace(header.location & ~BlockHeader::totals_flag, block);
         } else if (header.location < contents_.locations.size() ||
@@ -172,6 +175,10 @@ bool JournalReader::read_records(uint32_t location, uint32_t sequence, std::stri
     return block != blocks.end() && block->sequence == sequence && read_block(*block, bytes);
 }
 
+bool JournalReader::read_samples(size_t block, std::string& bytes) const {
+    return read_block(sample_blocks_[block], bytes);
+}
+
 void JournalReader::skip_to_the_end() {
     if (header_.failure_ticks == 0) header_.stop = Stop::none;
     totals_by_location_.clear();
@@ -204,7 +211,7 @@ void JournalReader::add_definition(std::string_view bytes, uint32_t expected_che
     try {
         if (checksum(bytes.data(), bytes.size()) != expected_checksum)
             throw Damaged("a definition is damaged");
-        Decoder decoder(bytes);
+        Decoder decoder(bytes, header_.version);
         Gatherer gatherer{contents_};
         Definitions::read(decoder, gatherer);
     } catch (const Damaged&) {

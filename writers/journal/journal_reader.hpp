@@ -69,6 +69,10 @@ public:
     // False if that block of the location is missing or damaged.
     bool read_records(uint32_t location, uint32_t sequence, std::string& bytes) const;
 
+    size_t sample_blocks() const { return sample_blocks_.size(); }
+    // False if it is damaged.
+    bool read_samples(size_t block, std::string& bytes) const;
+
     // Makes each stream start with a Gap, in place of all but its newest records. These are read even if
     // the trace has ended.
     void skip_to_the_end();
@@ -99,6 +103,7 @@ private:
     Contents contents_;
     std::vector<std::vector<Block>> blocks_by_location_;
     std::multimap<uint32_t, Block> totals_by_location_;
+    std::vector<Block> sample_blocks_;
     bool lost_definitions_ = false;
 };
 

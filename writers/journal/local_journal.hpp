@@ -16,9 +16,16 @@
 
 namespace rankscope::journal {
 
+// From then on, the location stands for that system thread.
+struct ThreadBinding {
+    uint64_t ticks;
+    pid_t thread;
+    uint32_t location;
+};
+
 // What a process and its companion tell each other, in the first pages of the live file.
 struct Control {
-    static constexpr uint64_t expected_magic = 0x334c'434b'5352;  // another layout needs another one
+    static constexpr uint64_t expected_magic = 0x344c'434b'5352;  // another layout needs another one
 
     ProcessHeader process;
 
@@ -31,6 +38,9 @@ struct Control {
     std::atomic<uint64_t> spent;  // an upper estimate of its share of the archive, in bytes
     std::atomic<bool> wants_to_end_in_order;
     std::atomic<bool> has_woken_companion;
+    std::atomic<uint32_t> master;             // its location
+    std::atomic<uint64_t> bound;              // all bindings that were ever made
+    std::array<ThreadBinding, 512> bindings;  // the latest of them, as a ring
 
     // Written by the companion.
     alignas(64) std::atomic<uint64_t> taken;  // of the queued bytes
@@ -41,6 +51,9 @@ struct Control {
     std::atomic<uint64_t> running_until_ns;  // the last moment at which it saw the process running
     std::atomic<uint64_t> companion_cpu_ns;
     std::atomic<pid_t> companion;
+    std::atomic<uint32_t> stack_frames;  // the ids that samples have used up
+    std::atomic<uint32_t> sampled_modules;
+    std::array<std::atomic<uint64_t>, 64> sampled_in_mpi;  // the latest such time, for the first locations
     enum class Ending : uint32_t { not_yet, done, stalled };
     std::atomic<Ending> ending;
     char stem[PATH_MAX];        // of the journal in the run's directory, or empty while there is none

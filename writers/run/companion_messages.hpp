@@ -13,6 +13,13 @@ namespace rankscope::messages {
 inline constexpr int live_descriptor = 3;
 inline constexpr int queue_descriptor = 4;
 
+struct SamplingRequest {
+    uint64_t period_ns = 0;      // 0 for no samples
+    bool counts_cycles = false;  // the process's clock does
+    std::string counters;        // encoded sampling::CounterRecipes, for threads without a location
+    auto fields() { return std::tie(period_ns, counts_cycles, counters); }
+};
+
 // The first message. Welcome answers it.
 struct Start {
     static constexpr uint8_t kind = 0;
@@ -21,7 +28,8 @@ struct Start {
     std::string journal_directory;  // empty for the run's own
     uint32_t pid;
     bool converts;
-    auto fields() { return std::tie(run, journal_name, journal_directory, pid, converts); }
+    SamplingRequest sampling = {};
+    auto fields() { return std::tie(run, journal_name, journal_directory, pid, converts, sampling); }
 };
 
 struct Welcome {
@@ -33,8 +41,10 @@ struct Welcome {
     // Why there is no directory, in full and without what is particular to this rank.
     std::string failure;
     std::string cause;
+    bool may_read_memory = false;  // the process's
     auto fields() {
-        return std::tie(directory, first, occupied_by, journal_directory_problem, failure, cause);
+        return std::tie(directory, first, occupied_by, journal_directory_problem, failure, cause,
+                        may_read_memory);
     }
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 struct FileHeader {
     uint32_t magic = 0x544b5352;
-    uint32_t version = format_version;
+    uint32_t version = journal::format_version;
 };
 
 // Stands before each location. One with the id `end_of_file` closes the file.
@@ -65,7 +65,8 @@ FileReader::FileReader(const std::filesystem::path& path)
     FileHeader header{0, 0};
     file_.read_at(0, &header, sizeof header);
     if (header.magic != FileHeader{}.magic) refuse();
-    journal::require_version(header.version, format_version, path);
+    journal::require_version(header.version, path);
+    version_ = header.version;
     EntryHeader entry{};
     for (uint64_t offset = sizeof header; entry.id != end_of_file; offset += sizeof entry + entry.size) {
         if (file_.read_at(offset, &entry, sizeof entry) != sizeof entry) refuse();
@@ -81,7 +82,7 @@ std::optional<Location> FileReader::read(uint64_t id) const {
     std::string body(entry->size, '\0');
     file_.read_at(entry->offset, body.data(), body.size());
     if (journal::checksum(body.data(), body.size()) != entry->checksum) refuse();
-    auto location = journal::Decoder(body).read<Location>();
+    auto location = journal::Decoder(body, version_).read<Location>();
     if (location.id != id || !is_consistent(location)) refuse();
     return location;
 }

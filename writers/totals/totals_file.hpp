@@ -12,8 +12,6 @@
 
 namespace rankscope::totals {
 
-inline constexpr uint32_t format_version = 1;
-
 // A boundary: the Enter or the Leave of a call, which is given by its index.
 using Point = uint32_t;
 inline constexpr uint32_t none = UINT32_MAX;  // also the point before the first boundary, and after the last
@@ -81,7 +79,8 @@ struct SegmentKey {
     auto operator<=>(const SegmentKey&) const = default;
 };
 
-// The context's outermost frame is the function that was running, and the others are inlined into it.
+// Format 1's. The context's outermost frame is the function that was running, and the others are inlined into
+// it.
 struct Samples {
     uint32_t context;  // `none` for code of the MPI library, the OpenMP runtime or the tracer
     uint64_t count;
@@ -124,6 +123,9 @@ struct Location {
         return std::tie(id, has_totals, sample_period_ns, lost_samples, first, last, init_end, finalize_begin,
                         counters, calls, segments, traffic, sizes);
     }
+
+    std::string samples;  // encoded LocationSamples
+    auto fields_since_2() { return std::tie(samples); }
 };
 
 class FileWriter {
@@ -160,6 +162,7 @@ private:
 
     std::filesystem::path path_;
     journal::File file_;
+    uint32_t version_;
     std::vector<Entry> entries_;
 };
 

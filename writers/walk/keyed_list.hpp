@@ -53,10 +53,14 @@ private:
     [[gnu::always_inline]] static auto numbers_in(T value) {
         if constexpr (std::is_scalar_v<T>) {
             return std::tuple(value);
+        } else if constexpr (requires { value.fields_since_2(); }) {
+            return numbers_in_each(std::tuple_cat(value.fields(), value.fields_since_2()));
         } else {
-            return std::apply([](auto... fields) { return std::tuple_cat(numbers_in(fields)...); },
-                              value.fields());
+            return numbers_in_each(value.fields());
         }
+    }
+    [[gnu::always_inline]] static auto numbers_in_each(auto members) {
+        return std::apply([](auto... fields) { return std::tuple_cat(numbers_in(fields)...); }, members);
     }
     [[gnu::flatten]] static uint64_t hash(Key key) {
         return std::apply([](auto... numbers) { return hash_of(numbers...); }, numbers_in(key));

@@ -1,6 +1,7 @@
 #pragma once
 
 // Turns a struct into bytes and back. A struct takes part by listing its members in `fields()`.
+// Members that format 1 lacks are in `fields_since_2()`, and keep their defaults when that is read.
 // Numbers take seven bits a byte, so that the small ones that fill a journal take one byte.
 
 #include <array>
@@ -15,6 +16,9 @@
 #include <vector>
 
 namespace rankscope::journal {
+
+// Of journals, parts and totals.
+inline constexpr uint32_t format_version = 2;
 
 // These two are stored as the difference from the one before.
 struct Time {
@@ -80,6 +84,8 @@ struct Encoder {
             for (char byte : value) *output++ = byte;
         } else if constexpr (requires { value.fields(); }) {
             each(value.fields(), std::make_index_sequence<std::tuple_size_v<decltype(value.fields())>>());
+            if constexpr (requires { value.fields_since_2(); })
+                std::apply([this](auto&... fields) { ((*this)(fields), ...); }, value.fields_since_2());
         } else {
             number(value.size());
             for (auto& element : value) (*this)(element);
@@ -96,8 +102,10 @@ struct Encoder {
 class Decoder {
 public:
     Decoder() = default;
-    explicit Decoder(std::string_view bytes)
-        : next_(reinterpret_cast<const uint8_t*>(bytes.data())), end_(next_ + bytes.size()) {}
+    explicit Decoder(std::string_view bytes, uint32_t version = format_version)
+        : next_(reinterpret_cast<const uint8_t*>(bytes.data())),
+          end_(next_ + bytes.size()),
+          version_(version) {}
 
     bool at_end() const { return next_ == end_; }
 
@@ -143,6 +151,10 @@ public:
             next_ += size;
         } else if constexpr (requires { value.fields(); }) {
             each(value.fields(), std::make_index_sequence<std::tuple_size_v<decltype(value.fields())>>());
+            if constexpr (requires { value.fields_since_2(); }) {
+                if (version_ >= 2)
+                    std::apply([this](auto&... fields) { ((*this)(fields), ...); }, value.fields_since_2());
+            }
         } else {
             value.resize(count());
             for (auto& element : value) (*this)(element);
@@ -172,6 +184,7 @@ private:
     const uint8_t* next_ = nullptr;
     const uint8_t* end_ = nullptr;
     Previous previous_;
+    uint32_t version_ = format_version;
 };
 
 template <typename... T>

@@ -22,8 +22,8 @@ Part Part::load(const std::filesystem::path& path) {
     const auto body = file.read<std::string>();
     if (checksum != journal::checksum(body.data(), body.size()))
         throw journal::Damaged("its checksum is wrong");
-    journal::require_version(version, journal::format_version, path);
-    journal::Decoder decoder(body);
+    journal::require_version(version, path);
+    journal::Decoder decoder(body, version);
     auto part = decoder.read<Part>();
     if (!decoder.at_end()) std::apply([&](auto&... fields) { (decoder(fields), ...); }, part.later_fields());
     part.contents.directory = path.parent_path();

@@ -47,6 +47,10 @@ struct LocationSummary {
     journal::Usage usage = {};
     totals::State sums;
     auto fields() { return std::tie(events, last_state, usage, sums); }
+
+    std::string samples;                               // encoded totals::LocationSamples
+    std::vector<totals::SegmentKey> sampled_segments;  // that those refer to
+    auto fields_since_2() { return std::tie(samples, sampled_segments); }
 };
 
 struct TeamSummary {
@@ -105,6 +109,9 @@ struct Part {
                         end_of_totals, peak_memory, has_trace, has_totals, cut_short, whole,
                         messages_complete);
     }
+
+    std::string stack_frames;  // the encoded journal::StackFrames of the samples
+    auto fields_since_2() { return std::tie(stack_frames); }
 
     std::vector<OpenRequest> open_requests;
     // Parts of earlier releases end before these.

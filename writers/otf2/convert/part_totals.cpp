@@ -9,7 +9,8 @@ namespace rankscope::otf2 {
 totals::State total_up(const journal::JournalReader& journal, uint32_t location, uint64_t end) {
     totals::State state;
     const journal::JournalReader::Summed summed = journal.summed(location);
-    if (summed.blocks > 0) state = journal::Decoder(summed.state).read<totals::State>();
+    if (summed.blocks > 0)
+        state = journal::Decoder(summed.state, journal.header().version).read<totals::State>();
     totals::TotalsWalker sums(
         totals::Accumulator::everything,
         [&](uint32_t id) {
