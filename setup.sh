@@ -16,8 +16,8 @@ usage="usage: ./setup.sh demo|conda-demo|test|cluster|mpis|sanitize|lint|benchma
   packages    only install what the build needs"
 
 build_packages=(
-    binutils cmake g++ ninja-build
-    libcli11-dev libdw-dev libfmt-dev libmuparser-dev libopenmpi-dev libotf2-trace-dev libpfm4-dev
+    binutils cmake g++ ninja-build pkgconf
+    libcli11-dev libcpp-httplib-dev libdw-dev libfmt-dev libmuparser-dev libopenmpi-dev libotf2-trace-dev libpfm4-dev
     libtomlplusplus-dev libxxhash-dev nlohmann-json3-dev openmpi-bin robin-map-dev
 )
 test_packages=(

@@ -20,6 +20,17 @@ find_plain_library(otf2 otf2/otf2.h otf2)
 find_plain_library(pfm perfmon/pfmlib_perf_event.h pfm)
 find_plain_library(dw elfutils/libdwfl.h dw elf)
 
+# Its header must see the options that it was compiled with. Debian tells them through pkg-config only.
+add_library(external::httplib INTERFACE IMPORTED)
+find_package(httplib CONFIG QUIET)
+if(httplib_FOUND)
+  target_link_libraries(external::httplib INTERFACE httplib::httplib)
+else()
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(cpp_httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+  target_link_libraries(external::httplib INTERFACE PkgConfig::cpp_httplib)
+endif()
+
 # Used as headers only, so that they add no shared library to the traced process.
 find_plain_library(otf2_constants otf2/otf2.h)
 find_plain_library(toml toml++/toml.h)

@@ -40,8 +40,8 @@ protected:
         match_messages(plan, tables, 1);
         finish_writing(tables.waits, tables.matches, tables.messages);
         Pairs pairs;
-        for (const Message& message : tables.messages.all(1))
-            pairs.emplace_back(message.sent, message.received);
+        for (const Message& message : tables.messages.records().all(1))
+            pairs.emplace_back(message.begin, message.end);
         return pairs;
     }
 

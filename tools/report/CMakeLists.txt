@@ -1,12 +1,13 @@
 file(GLOB hot_sources CONFIGURE_DEPENDS analysis/critical_path.cpp analysis/states.cpp analysis/wait_states.cpp
-  formats/perfetto/*.cpp match/*.cpp read/reader.cpp scan/*.cpp storage/*.cpp)
+  formats/perfetto/*.cpp match/*.cpp read/reader.cpp scan/*.cpp storage/*.cpp timeline/*.cpp)
 # The others run once for a report or a row, not once for an event, and take long to optimise.
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM cold_sources ${hot_sources})
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Og)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-plt;${RANKSCOPE_HOT_OPTIONS}")
 
-set(scripts common.js summary.js tables.js timeline.js controls.js)
+set(scripts common.js state.js pictures.js painter.js timeline.js details.js statistics.js subjects.js
+  source.js summary.js charts.js flame.js matrix.js search.js columns.js tables.js start.js)
 list(TRANSFORM scripts PREPEND formats/html/)
 file(READ formats/html/page.html markup)
 file(READ formats/html/page.css style)
@@ -19,6 +20,6 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/html/page
 
 add_library(rankscope_report STATIC assets.cpp ${hot_sources} ${cold_sources})
 target_link_libraries(rankscope_report PRIVATE
-  CLI11::CLI11 external::otf2 external::xxhash fmt::fmt nlohmann_json::nlohmann_json Threads::Threads tsl::robin_map)
+  CLI11::CLI11 external::httplib external::otf2 external::xxhash fmt::fmt nlohmann_json::nlohmann_json Threads::Threads tsl::robin_map)
 target_link_libraries(rankscope_report PRIVATE rankscope_config rankscope_otf2 rankscope_symbols ${CMAKE_DL_LIBS})
 target_link_libraries(rankscope PRIVATE rankscope_report)

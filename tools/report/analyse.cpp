@@ -10,26 +10,6 @@
 #include "tools/report/scan/scan.hpp"
 
 namespace rankscope::report {
-namespace {
-
-void collect_timeline(const Plan& plan, const Tables& tables, const RowMaps& maps, Timeline& timeline) {
-    timeline.begin = plan.span.begin;
-    timeline.end = plan.span.end;
-    for (uint32_t location = 0; location < maps.size(); ++location) {
-        if (!plan.in_timeline[location]) continue;
-        timeline.lanes.push_back(
-            {location,
-             tables.intervals.all(location),
-             tables.wait_intervals.all(location),
-             tables.readings.all(location),
-             {tables.slices.only(location).length, tables.wait_slices.only(location).length}});
-        for (Interval& interval : timeline.lanes.back().intervals)
-            interval.what = maps[location][interval.what];
-    }
-    tables.messages.for_each([&](const Message& message) { timeline.messages.push_back(message); });
-}
-
-}  // namespace
 
 std::optional<Report> analyse(const std::string& path, const Options& options) {
     // Otherwise each thread's heap grows by a system call for each chunk, which holds up the other threads.
@@ -83,8 +63,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     report.findings = make_findings(tables, maps, report);
     put_deadlock_first(report);
     withhold_untraced(report);
-    if (plan.detail == Detail::timeline) collect_timeline(plan, tables, maps, report.timeline);
-    if (options.on_messages) options.on_messages(plan, tables.messages);
+    if (options.on_events) options.on_events({report, plan, tables, maps, options.threads, own});
     return report;
 }
 

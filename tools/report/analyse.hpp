@@ -1,7 +1,6 @@
 #pragma once
 
-#include "tools/report/model/report.hpp"
-#include "tools/report/scan/plan.hpp"
+#include "tools/report/timeline/analysis.hpp"
 
 namespace rankscope::report {
 
@@ -14,9 +13,9 @@ struct Options {
     std::vector<std::string> debug_directories;
     bool alone = false;  // even under a launcher
     Detail detail = Detail::summary;
-    // Called before any event is read, and once the messages are paired.
+    // Called before any event is read, and at the end, while the events are still at hand.
     std::function<void(const Plan&)> on_plan;
-    std::function<void(const Plan&, const Table<Message>&)> on_messages;
+    std::function<void(const Analysis&)> on_events;
 };
 
 // Under a launcher the processes share the work, and only the first gets the report.

@@ -11,6 +11,10 @@
 #include "tools/report/compare/compare.hpp"
 #include "tools/report/destination.hpp"
 #include "tools/report/formats/formats.hpp"
+#include "tools/report/formats/html/page.hpp"
+#include "tools/report/formats/perfetto/perfetto.hpp"
+#include "tools/report/timeline/index.hpp"
+#include "tools/report/view/server.hpp"
 
 namespace rankscope::tools {
 namespace {
@@ -33,14 +37,12 @@ struct Arguments {
     std::string table = "profile";
     std::string tree;
     size_t top = default_top;
+    bool with_source = false;
+    uint16_t port = 0;
     Options options;
 };
 
-void add_common_options(CLI::App& command, Arguments& arguments) {
-    Options& options = arguments.options;
-    as_path(command.add_option("-o,--output", arguments.output, "Write to this file, not to stdout"))
-        ->type_name("FILE");
-
+void add_analysis_options(CLI::App& command, Options& options) {
     command.add_option("--from", options.from, "Begin this many seconds after the start of the trace")
         ->check(non_negative);
     command.add_option("--to", options.to, "End this many seconds after the start of the trace")
@@ -58,6 +60,12 @@ void add_common_options(CLI::App& command, Arguments& arguments) {
                                "Holds debug files or unstripped copies of the program"))
         ->check(CLI::ExistingDirectory)
         ->allow_extra_args(false);
+}
+
+void add_common_options(CLI::App& command, Arguments& arguments) {
+    as_path(command.add_option("-o,--output", arguments.output, "Write to this file, not to stdout"))
+        ->type_name("FILE");
+    add_analysis_options(command, arguments.options);
 }
 
 void add_directory(CLI::App& command, Arguments& arguments) {
@@ -78,7 +86,15 @@ void add_top_option(CLI::App& command, size_t& top) {
 
 void run_report(Arguments& arguments, Prepare prepare) {
     arguments.format = format_of(arguments);
-    if (arguments.format == "html") arguments.options.detail = Detail::timeline;
+    std::string page;
+    if (arguments.format == "html") {
+        arguments.options.detail = Detail::timeline;
+        arguments.options.on_events = [&](const Analysis& analysis) {
+            page = make_page(TimelineIndex(analysis), {arguments.directory, false, arguments.with_source});
+        };
+    } else if (arguments.with_source) {
+        throw std::runtime_error("--source is for the page, as in -o report.html --source");
+    }
     const Destination destination(arguments.output);
     const Prepared archive = prepare(arguments.directory, arguments.options.scratch);
     if (archive.keeper && !arguments.options.alone) {
@@ -91,7 +107,7 @@ void run_report(Arguments& arguments, Prepare prepare) {
     destination.write([&](std::ostream& out) {
         if (arguments.format == "json") return write_json(*report, out);
         if (arguments.format == "csv") return write_csv(*report, arguments.table, out);
-        if (arguments.format == "html") return write_html(*report, out);
+        if (arguments.format == "html") return void(out << page);
         if (!arguments.tree.empty()) return write_tree(*report, arguments.tree == "bottom-up", out);
         write_text(*report, arguments.top, out);
     });
@@ -108,6 +124,7 @@ void add_report(CLI::App& app, Prepare prepare) {
         ->capture_default_str();
     command.add_option("--tree", arguments->tree, "As text, print the call paths instead of the summary")
         ->check(CLI::IsMember({"top-down", "bottom-up"}));
+    command.add_flag("--source", arguments->with_source, "Put the text of the source files into the page");
     add_top_option(command, arguments->top);
     add_common_options(command, *arguments);
     command.add_flag("--alone", arguments->options.alone,
@@ -167,19 +184,47 @@ void add_export(CLI::App& app, Prepare prepare) {
     auto arguments = std::make_shared<Arguments>();
     CLI::App& command = *app.add_subcommand("export", "Write a trace that Perfetto opens");
     add_directory(command, *arguments);
+    command
+        .add_option("--format", arguments->format, "Default: pftrace if -o has that extension, or else json")
+        ->check(CLI::IsMember({"pftrace", "json"}));
     add_common_options(command, *arguments);
     command.callback([=] {
         if (arguments->output.empty() && isatty(STDOUT_FILENO) != 0)
-            throw std::runtime_error("name a file for the trace, as in -o trace.json");
+            throw std::runtime_error("name a file for the trace, as in -o trace.pftrace");
+        const std::string name = format_of(*arguments);
+        const auto format =
+            name == "pftrace" || name == "perfetto-trace" ? ExportFormat::native : ExportFormat::json;
         const Destination destination(arguments->output);
         Options options = arguments->options;
         options.alone = true;
         options.detail = Detail::all_messages;
-        options.on_plan = check_exportable;
-        options.on_messages = [&](const Plan& plan, const Table<Message>& messages) {
-            destination.write([&](std::ostream& out) { write_perfetto(plan, messages, out); });
+        options.on_plan = [&](const Plan& plan) { check_exportable(plan, format); };
+        options.on_events = [&](const Analysis& analysis) {
+            destination.write([&](std::ostream& out) { write_perfetto(analysis, format, out); });
         };
         const Prepared archive = prepare(arguments->directory, options.scratch);
+        analyse(archive.path, options);
+    });
+}
+
+void add_view(CLI::App& app, Prepare prepare) {
+    auto arguments = std::make_shared<Arguments>();
+    CLI::App& command = *app.add_subcommand("view", "Serve the report and every event of a run to a browser");
+    add_directory(command, *arguments);
+    command.add_option("--port", arguments->port, "Of 127.0.0.1 (default: any free one)")
+        ->check(CLI::Range(0, 65535));
+    add_analysis_options(command, arguments->options);
+    command.callback([=] {
+        Server server(arguments->port);
+        Options options = arguments->options;
+        Prepared archive = prepare(arguments->directory, options.scratch);
+        options.alone = true;
+        options.detail = Detail::timeline;
+        options.on_events = [&](const Analysis& analysis) {
+            // All of it has been read, and a signal will end the server without cleaning up.
+            archive.keeper.reset();
+            server.serve(TimelineIndex(analysis), arguments->directory);
+        };
         analyse(archive.path, options);
     });
 }
@@ -190,6 +235,7 @@ void add_report_commands(CLI::App& app, Prepare prepare) {
     add_report(app, prepare);
     add_compare(app, prepare);
     add_export(app, prepare);
+    add_view(app, prepare);
 }
 
 void print_report(const std::string& directory) {

@@ -14,11 +14,5 @@ void write_json(const Report& report, std::ostream& out);
 // The lists of the JSON report, "summary", and "profile" for call sites and computation together.
 std::vector<std::string> csv_tables();
 void write_csv(const Report& report, const std::string& table, std::ostream& out);
-// The report must have been made with Detail::timeline.
-void write_html(const Report& report, std::ostream& out);
-
-// Throws if there are no events, or too many.
-void check_exportable(const Plan& plan);
-void write_perfetto(const Plan& plan, const Table<Message>& messages, std::ostream& out);
 
 }  // namespace rankscope::report

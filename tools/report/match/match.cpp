@@ -63,7 +63,7 @@ void find_waits(const Plan& plan, Tables& tables, const Executor& executor, Time
         progress.advance(1);
     });
     finish_writing(tables.wait_ends, tables.wait_totals, tables.unknown_waits, tables.snapshot_waits,
-                   tables.wait_intervals, tables.wait_slices);
+                   tables.wait_intervals, tables.longest_waits);
     clear(tables.waits, tables.polls);
 }
 

@@ -180,39 +180,6 @@ private:
     KeyMap<Queue<Ticks>, Source> open_;               // when each was posted
 };
 
-// Keeps the messages between the timeline's lanes: all while they fit, and then every second, fourth, ...
-class MessageSample {
-public:
-    MessageSample(const Plan& plan, Tables& tables, uint32_t receiver)
-        : plan_(plan), table_(tables.messages), receiver_(receiver) {}
-
-    void add(const Message& message) {
-        if (!plan_.in_timeline[message.sender] || !plan_.in_timeline[message.receiver] ||
-            !plan_.chosen.holds(message.sent) || !plan_.chosen.holds(message.received) ||
-            seen_++ % stride_ != 0) {
-            return;
-        }
-        kept_.push_back(message);
-        if (plan_.detail == Detail::all_messages && kept_.size() == plan_.chunk_records) flush();
-        if (kept_.size() <= plan_.messages_per_rank) return;
-        for (size_t index = 0; 2 * index < kept_.size(); ++index) kept_[index] = kept_[2 * index];
-        kept_.resize((kept_.size() + 1) / 2);
-        stride_ *= 2;
-    }
-    void flush() {
-        table_.put(receiver_, kept_);
-        kept_.clear();
-    }
-
-private:
-    const Plan& plan_;
-    Table<Message>& table_;
-    uint32_t receiver_;
-    uint64_t seen_ = 0;
-    uint64_t stride_ = 1;
-    std::vector<Message> kept_;
-};
-
 }  // namespace
 
 void match_messages(const Plan& plan, Tables& tables, uint32_t receiver) {
@@ -229,7 +196,7 @@ void match_messages(const Plan& plan, Tables& tables, uint32_t receiver) {
     MatchTotals totals;
     DelayedReceives delayed_receives(tables, receiver);
     Receive corrected{};
-    MessageSample shown(plan, tables, receiver);
+    SeriesWriter<Message> shown(tables.messages, receiver, plan.chunk_records);
     SendFrom match{};
     for (Cursor<Receive> cursor(tables.receives, tables.receives.chunks(receiver)); cursor.get() != nullptr;
          cursor.advance()) {
@@ -249,11 +216,14 @@ void match_messages(const Plan& plan, Tables& tables, uint32_t receiver) {
         if (receive.posted < send.call.end) {
             waits.add(match.location, send.call, WaitKind::late_receiver, receive.posted, cursor.location());
         }
-        if (plan.messages_per_rank > 0) shown.add({send.start, received, match.location, cursor.location()});
+        if (plan.detail != Detail::summary && plan.chosen.holds(send.start) && plan.chosen.holds(received)) {
+            shown.add({send.start, received, match.location, cursor.location(),
+                       static_cast<uint32_t>(send.channel), send.bytes});
+        }
     }
     for (RankPair& pair : pairs) totals.unmatched_sends += pair.finish();
     waits.flush();
-    shown.flush();
+    shown.finish();
     tables.matches.put(receiver, {&totals, 1});
 }
 

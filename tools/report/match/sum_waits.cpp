@@ -1,7 +1,7 @@
 #include <tuple>
 
 #include "tools/report/match/match.hpp"
-#include "tools/report/scan/lane_builder.hpp"
+#include "tools/report/scan/lane_recorder.hpp"
 #include "tools/report/scan/wait_writer.hpp"
 #include "tools/report/storage/cursor.hpp"
 
@@ -26,7 +26,7 @@ public:
           sampled_(tables.snapshot_waits, location, plan.chunk_records),
           last_waited_(plan.definitions.locations.size(), phase.begin),
           free_from_(phase.begin) {
-        if (plan.has_lane(location)) lane_.emplace(plan, plan.intervals_per_lane / 4);
+        if (plan.detail == Detail::timeline) lane_.emplace(plan, tables, location);
     }
 
     void add(const Wait& wait) {
@@ -54,7 +54,7 @@ public:
         std::vector<UnknownWait> unknown;
         for (const auto& [row, ticks] : unknown_) unknown.push_back({row, ticks});
         tables_.unknown_waits.put(location_, unknown);
-        if (lane_) lane_->write(location_, tables_.wait_intervals, tables_.wait_slices);
+        if (lane_) lane_->finish();
     }
 
 private:
@@ -92,7 +92,7 @@ private:
         total_->count += counts ? 1 : 0;
         total_->ticks += until - begin - flushing({begin, until});
         wait_ends_.add(location_, {until, wait.culprit});
-        if (lane_) lane_->add({begin, until, kind});
+        if (lane_) lane_->add(begin, until, wait.row, wait.kind(), wait.culprit);
 
         const Ticks last_waited = std::exchange(last_waited_[wait.culprit], until);
         if (last_waited >= gap_.begin && until <= gap_.end) return;
@@ -125,7 +125,7 @@ private:
     KeyMap<WaitTotal, std::array<uint32_t, 3>> totals_;
     WaitTotal* total_ = nullptr;
     KeyMap<Ticks> unknown_;  // by row
-    std::optional<LaneBuilder> lane_;
+    std::optional<WaitRecorder> lane_;
 };
 
 }  // namespace

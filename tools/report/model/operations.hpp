@@ -35,6 +35,7 @@ struct Send {
     Ticks start;
     uint64_t channel;  // communicator and tag
     Call call;
+    uint64_t bytes = 0;
 
     // Until a non-blocking send is completed, it waits for nothing, and `call` holds its place in the table.
     void leave_open(uint64_t position) { call = {.begin = position + 1}; }

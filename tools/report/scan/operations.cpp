@@ -95,8 +95,8 @@ void Operations::commit(Ticks begin, Ticks end, uint32_t row) {
     if (completes) polling_ = 0;
     // Each Call is built in place: copying one that was just stored on the stack would stall the CPU.
     for (const BegunSend& send : begun_sends_) {
-        Send& added =
-            sends_.add(pair_key(send.receiver, rank_), {send.start, send.channel, {begin, end, step, row}});
+        Send& added = sends_.add(pair_key(send.receiver, rank_),
+                                 {send.start, send.channel, {begin, end, step, row}, send.bytes});
         if (!send.has_request) continue;
         const TableWriter<Send>::Handle handle = open_sends_[send.request] = sends_.last_added();
         added.leave_open(handle.position);

@@ -11,8 +11,10 @@ class Operations {
 public:
     Operations(const Plan& plan, Tables& tables, uint32_t location);
 
-    void send(Ticks start, uint32_t receiver, uint64_t channel, std::optional<uint64_t> request) {
-        begun_sends_.emplace_back() = {start, channel, receiver, request.has_value(), request.value_or(0)};
+    void send(Ticks start, uint32_t receiver, uint64_t channel, std::optional<uint64_t> request,
+              uint64_t bytes = 0) {
+        begun_sends_.emplace_back() = {start, channel, receiver, request.has_value(), request.value_or(0),
+                                       bytes};
         pending_ = true;
     }
     void send_completed(uint64_t request);
@@ -64,6 +66,7 @@ private:
         uint32_t receiver;
         bool has_request;
         uint64_t request;
+        uint64_t bytes;
     };
 
     struct Post {

@@ -32,13 +32,6 @@ struct Plan {
     size_t chunk_records;
     // Other threads are cut to their rank's phase, which only its master's events tell.
     bool masters_first;
-
-    std::vector<bool> in_timeline;  // by location
-    size_t intervals_per_lane = 0;
-    size_t readings_per_lane = 0;
-    size_t messages_per_rank = 0;
-
-    bool has_lane(uint32_t location) const { return in_timeline[location] && intervals_per_lane > 0; }
 };
 
 }  // namespace rankscope::report

@@ -27,7 +27,7 @@ Profiler::Profiler(const Plan& plan, Tables& tables, uint32_t location)
     }
     // Stretches take the idle row's end for the start of the thread, and its beginning for the thread's end.
     point_ = leave_point(idle_row_);
-    if (plan.has_lane(location)) lane_.emplace(plan, plan.intervals_per_lane);
+    if (plan.detail == Detail::timeline) lane_.emplace(plan, tables, location);
 }
 
 void Profiler::begin_at(Ticks time) {
@@ -84,7 +84,7 @@ Profiler::Successor Profiler::look_up(Successor wanted) {
 }
 
 void Profiler::add_to_snapshots_and_lane(const Interval& interval) {
-    if (lane_) lane_->add(interval);
+    if (lane_) lane_->add(interval.begin, interval.end, interval.what, stack_);
     if (now_ <= next_snapshot_) return;
     const uint32_t end = plan_.snapshots.before(now_);
     next_snapshot_ = plan_.snapshots[end];
@@ -204,12 +204,8 @@ void Profiler::take_reading() {
         *counts++ += counted;
         column.total += counted;
     }
-    if (lane_ && share > 0 && now_ >= next_reading_ && plan_.readings_per_lane > 0) {
-        for (size_t column = 0; column < columns_.size(); ++column) {
-            if (columns_[column].read)
-                readings_.push_back({plan_.span.clamp(now_), column, columns_[column].total});
-        }
-        next_reading_ = now_ + plan_.span.length() / plan_.readings_per_lane + 1;
+    for (size_t column = 0; lane_ && share > 0 && column < columns_.size(); ++column) {
+        if (columns_[column].read) lane_->add_reading(column, plan_.span.clamp(now_), columns_[column].total);
     }
     has_reading_ = false;
     read_at_ = now_;
@@ -295,8 +291,7 @@ void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& s
     tables_.locations.put(location_, {&totals_, 1});
     tables_.rows.put(location_, rows_);
     tables_.counters.put(location_, counts_);
-    tables_.readings.put(location_, readings_);
-    if (lane_) lane_->write(location_, tables_.intervals, tables_.slices);
+    if (lane_) lane_->finish(plan_.chosen.clamp(now_));
 }
 
 }  // namespace rankscope::report

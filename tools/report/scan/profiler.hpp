@@ -5,7 +5,7 @@
 #include <deque>
 #include <utility>
 
-#include "tools/report/scan/lane_builder.hpp"
+#include "tools/report/scan/lane_recorder.hpp"
 #include "tools/report/storage/table_writer.hpp"
 
 namespace rankscope::report {
@@ -60,6 +60,7 @@ public:
     LocationTotals& totals() { return totals_; }
     void add_bytes(uint64_t bytes) {
         if (!stack_.empty()) rows_[stack_.back().row].bytes += bytes;
+        if (lane_) lane_->add_bytes(bytes);
     }
 
 private:
@@ -212,9 +213,7 @@ private:
     Ticks next_snapshot_ = 0;
     TableWriter<SnapshotRow> snapshot_rows_;
     TableWriter<Flush> flushes_;
-    std::optional<LaneBuilder> lane_;
-    std::vector<Reading> readings_;
-    Ticks next_reading_ = 0;
+    std::optional<LaneRecorder> lane_;
 };
 
 }  // namespace rankscope::report

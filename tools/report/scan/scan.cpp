@@ -206,7 +206,7 @@ private:
                                            uint64_t bytes, std::optional<uint64_t> request) {
         comm = definitions_.communicator_ids.at(comm);
         receiver = peers_.world_rank(comm, receiver);
-        operations_.send(call_begin(time), receiver, pair_key(comm, tag), request);
+        operations_.send(call_begin(time), receiver, pair_key(comm, tag), request, bytes);
         if (!plan_.chosen.holds(time)) return;
         if (link_ == nullptr || receiver != linked_) link_ = &traffic_[linked_ = receiver];
         link_->add(bytes);
@@ -326,7 +326,7 @@ void scan(const Plan& plan, Tables& tables, const Executor& executor) {
     finish_writing(tables.locations, tables.rows, tables.counters, tables.traffic, tables.samples,
                    tables.flushes, tables.snapshot_rows, tables.sends, tables.completions, tables.receives,
                    tables.delayed_receives, tables.open_requests, tables.arrivals, tables.polls, tables.locks,
-                   tables.intervals, tables.slices, tables.readings);
+                   tables.intervals, tables.lane_states, tables.longest_rows, tables.readings);
 }
 
 }  // namespace rankscope::report

@@ -3,7 +3,7 @@
 #include "tools/report/model/location_totals.hpp"
 #include "tools/report/model/operations.hpp"
 #include "tools/report/model/timeline.hpp"
-#include "tools/report/storage/table.hpp"
+#include "tools/report/storage/series.hpp"
 
 namespace rankscope::report {
 
@@ -34,12 +34,14 @@ struct Tables {
     Table<WaitTotal> wait_totals{store};
     Table<UnknownWait> unknown_waits{store};
     Table<SnapshotWait> snapshot_waits{store};
-    Table<Interval> intervals{store};
-    Table<Interval> wait_intervals{store};
-    Table<Slice> slices{store};
-    Table<Slice> wait_slices{store};
-    Table<Reading> readings{store};
-    Table<Message> messages{store};  // by receiving rank
+    // The rest are for the timeline.
+    Series<LaneInterval> intervals{store};
+    Table<LaneState> lane_states{store};
+    Series<WaitInterval> wait_intervals{store};
+    Table<Occurrence> longest_rows{store};
+    Table<Occurrence> longest_waits{store};
+    Series<Reading> readings{store};  // by location and column
+    Series<Message> messages{store};  // by receiving rank
 };
 
 }  // namespace rankscope::report

@@ -1,42 +1,47 @@
 #include "tools/report/formats/html/embed.hpp"
 
+#include <fmt/format.h>
+
 namespace rankscope::report {
 namespace {
 
-constexpr size_t longest_text = 400;
-constexpr size_t longest_list = 16;
+constexpr size_t longest_text = 600;
+constexpr size_t longest_list = 32;
 
 }  // namespace
 
+std::string shortened(const std::string& text) {
+    return text.size() > longest_text ? text.substr(0, longest_text) + "..." : text;
+}
+
 void shorten(Json& json) {
-    if (json.is_string() && json.get_ref<std::string&>().size() > longest_text) {
-        json = json.get<std::string>().substr(0, longest_text) + "...";
-    }
+    if (json.is_string()) json = shortened(json.get_ref<std::string&>());
+    if (json.is_number_float())
+        json = std::strtod(fmt::format("{:.9g}", json.get<double>()).c_str(), nullptr);
     if (json.is_array() && json.size() > longest_list) json.erase(json.begin() + longest_list, json.end());
     if (!json.is_structured()) return;
     for (Json& part : json) shorten(part);
 }
 
 // Only "<" could end the element.
-size_t embed(const Json& json, std::ostream& out) {
-    size_t size = 0;
-    for (const char letter : to_text(json)) {
-        letter == '<' ? out << "\\u003c" : out << letter;
-        size += letter == '<' ? 6 : 1;
-    }
-    return size;
+std::string embed(const Json& json) {
+    const std::string plain = to_text(json);
+    std::string text;
+    size_t done = 0;
+    for (size_t at = 0; (at = plain.find('<', done)) != std::string::npos; done = at + 1)
+        text.append(plain, done, at - done).append("\\u003c");
+    return text.append(plain, done);
 }
 
-void embed(const Listing& listing, size_t bytes, std::ostream& out) {
-    out << "{\"size\":" << listing.size << ",\"rows\":[";
+Json first_entries(const Listing& listing, size_t bytes) {
+    Json rows = Json::array();
     for (size_t index = 0, size = 0; index < listing.size && size < bytes; ++index) {
         Json entry = listing.entry(index);
-        if (entry.is_object()) entry.erase("regions");
         shorten(entry);
-        if (index > 0) out << ',';
-        size += embed(entry, out);
+        size += embed(entry).size();
+        rows.push_back(std::move(entry));
     }
-    out << "]}";
+    return {{"size", listing.size}, {"rows", std::move(rows)}};
 }
 
 }  // namespace rankscope::report

@@ -1,21 +1,17 @@
 #pragma once
 
-#include <ostream>
-
 #include "tools/report/formats/json/json_report.hpp"
 
-// Writes JSON into the page's script element, and keeps it small.
+// Makes JSON for the page's script element, and keeps it small.
 namespace rankscope::report {
 
-// Cuts long texts and lists.
+// Cuts long texts and lists, and rounds fractions.
 void shorten(Json& json);
+std::string shortened(const std::string& text);
 
-// Returns the bytes written.
-size_t embed(const Json& json, std::ostream& out);
-// As many entries as fit. The lists are sorted, so those are the ones that matter.
-void embed(const Listing& listing, size_t bytes, std::ostream& out);
-
-// The JSON object from which timeline.js draws.
-void write_page_timeline(const Report& report, std::ostream& out);
+std::string embed(const Json& json);
+// As many entries as fit in `bytes`, with the `size` of the whole list. Lists are sorted, so those are the
+// entries that matter.
+Json first_entries(const Listing& listing, size_t bytes);
 
 }  // namespace rankscope::report

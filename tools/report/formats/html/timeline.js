@@ -1,288 +1,196 @@
 
-/** Intervals in the order of time, in the timeline's steps. */
-class Intervals {
-  /** @param {number[]} packed The gap before each, its length, and what it is. */
-  constructor(packed) {
-    this.size = packed.length / 3;
-    this.begin = new Float64Array(this.size);
-    this.end = new Float64Array(this.size);
-    this.what = new Float64Array(this.size);
-    for (let index = 0, time = 0; index < this.size; ++index) {
-      this.begin[index] = time += packed[3 * index];
-      this.end[index] = time += packed[3 * index + 1];
-      this.what[index] = packed[3 * index + 2];
-    }
+/** The timeline's canvas, and what the mouse, the keys and the buttons do to it. */
+class Timeline {
+  canvas = byId("timeline");
+  scene = new Scene(widthFor("timeline"));
+  /** @type {{x: number, time: number, selects: boolean, hasMoved: boolean}|null} */
+  drag = null;
+
+  constructor() {
+    addView(["from", "to", "first", "end", "pinned", "thread", "time", "since", "until", "messages", "path", "stacks", "counter", "search", "subject", "occurrence"],
+      () => this.show());
+    this.connectControls();
+    this.connectPointer();
+    this.canvas.onkeydown = (event) => this.press(event);
+  }
+
+  show() {
+    const scene = this.scene = new Scene(widthFor("timeline"));
+    const painter = new Painter(scene);
+    painter.paint();
+    this.canvas.setAttribute("aria-busy", String(pictures.isAsking));
+    showDetails(scene);
+    showSource();
+    for (const key of /** @type {const} */ (["messages", "path", "stacks"])) input("show-" + key).checked = state[key];
+    input("counter").value = String(chosenCounter() ? state.counter : -1);
+    byId("all-lanes").hidden = state.end - state.first === locations.length;
+    byId("view").textContent = `${put.ticks(state.to - state.from)} shown`;
+    byId("legend").replaceChildren(...[...painter.used].sort().map((colour) => {
+      const swatch = element("i", "");
+      swatch.style.background = `var(--${colourNames[colour]})`;
+      return element("span", "", swatch, colourLabels[colourNames[colour]]);
+    }));
+    this.explain(painter);
   }
 
   /**
-   * The first that ends after `time`.
-   * @param {number} time
+   * Says what the picture leaves out, and how to get it.
+   * @param {Painter} painter
    */
-  after(time) {
-    let [low, high] = [0, this.size];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.end[middle] > time) high = middle;
-      else low = middle + 1;
+  explain({ scene, widestSummary }) {
+    const isGrouped = scene.lanes.some((lane) => lane.count > 1);
+    const isCrowded = state.messages && data.head.messages.count > 0 && (scene.messages === null || scene.messages.length > mostArrows);
+    byId("drawn").textContent = isGrouped ? `Each line is the average of ${counted(scene.lanes[0].count, "thread")}; click one to open it.` :
+      !isCrowded ? "" : scene.messages ? `Zoom in to see the ${put.count(scene.messages.length)} messages.` :
+        data.is_served ? "Zoom in to see messages." : "This file has messages only around the longest waits and calls.";
+    const lacksDetail = !data.is_served && (widestSummary > 6 || (isGrouped && state.end - state.first < locations.length));
+    byId("timeline-note").hidden = !lacksDetail && !pictures.problem;
+    const [from, to] = [state.from, state.to].map((time) => moment(time, (state.to - state.from) / 100));
+    byId("timeline-note").replaceChildren(...pictures.problem ? [pictures.problem] : [
+      "Here this file has only each activity's share of the time. For every event, run ", command("view"),
+      ...isGrouped ? [] : [" or ", command("report", `--from ${from} --to ${to} -o part.html`)]]);
+  }
+
+  /** @param {number} factor @param {number} [pivot] */
+  zoom(factor, pivot = state.time >= state.from && state.time <= state.to ? state.time : (state.from + state.to) / 2) {
+    update({ from: pivot - (pivot - state.from) * factor, to: pivot + (state.to - pivot) * factor });
+  }
+
+  /** @param {number} ticks */
+  move(ticks) { update({ from: state.from + ticks, to: state.to + ticks }); }
+
+  showAll() { navigate({ from: data.timeline.from, to: data.timeline.to }); }
+
+  connectControls() {
+    byId("zoom-in").onclick = () => this.zoom(1 / 3);
+    byId("zoom-out").onclick = () => this.zoom(3);
+    byId("zoom-all").onclick = () => this.showAll();
+    byId("all-lanes").onclick = () => navigate({ first: 0, end: locations.length });
+    byId("select-view").onclick = () => update({ since: state.from, until: state.to });
+    for (const key of ["messages", "path", "stacks"]) byId("show-" + key).onchange = () => update({ [key]: input("show-" + key).checked });
+    byId("counter").append(new Option("none", "-1"), ...data.timeline.counters.map(({ name, column }) => new Option(name, String(column))));
+    byId("counter").onchange = () => update({ counter: Number(input("counter").value) });
+    for (const [id, isOfUse] of Object.entries({ "counter": data.timeline.counters.length, "show-path": criticalPath.length, "show-messages": data.head.messages.count })) {
+      /** @type {HTMLElement} */ (byId(id).parentElement).hidden = !isOfUse;
     }
-    return low;
+  }
+
+  connectPointer() {
+    const { canvas } = this;
+    // A plain turn of the wheel is the page's. Browsers report a pinch as one with Ctrl.
+    canvas.addEventListener("wheel", (event) => {
+      const isSideways = event.shiftKey || Math.abs(event.deltaX) > 2 * Math.abs(event.deltaY);
+      if (!event.ctrlKey && !event.metaKey && !isSideways) return;
+      event.preventDefault();
+      const pixels = (isSideways ? event.deltaX || event.deltaY : event.deltaY) * (event.deltaMode === 0 ? 1 : 40);
+      if (isSideways) this.move(pixels / this.scene.width * (state.to - state.from));
+      else this.zoom(Math.exp(clamp(pixels / 200, -1, 1)), this.scene.time(event.offsetX));
+    }, { passive: false });
+    canvas.onpointerdown = (event) => {
+      if (event.button !== 0) return;
+      canvas.setPointerCapture(event.pointerId);
+      this.drag = { x: event.offsetX, time: this.scene.time(event.offsetX), selects: event.shiftKey || event.offsetY < axisHeight, hasMoved: false };
+    };
+    canvas.onpointermove = (event) => {
+      const { drag, scene } = this;
+      tooltip(event, drag ? "" : describePoint(scene, event.offsetX, event.offsetY).join("\n"));
+      if (!drag || (!drag.hasMoved && Math.abs(event.offsetX - drag.x) < 4)) return;
+      drag.hasMoved = true;
+      const time = scene.time(event.offsetX);
+      if (!drag.selects) return this.move(drag.time - time + scene.from - state.from);
+      const [since, until] = [Math.min(time, drag.time), Math.max(time, drag.time)].map((end) => Math.round(clamp(end, state.from, state.to)));
+      update({ since, until });
+    };
+    canvas.onpointerup = (event) => {
+      if (this.drag && !this.drag.hasMoved) this.click(event.offsetX, event.offsetY);
+      this.drag = null;
+    };
+    canvas.onpointercancel = () => { this.drag = null; };
+    canvas.ondblclick = (event) => {
+      const run = frameAt(this.scene, event.offsetX, event.offsetY);
+      if (run) navigate(viewAround(run.begin, run.end));
+      else this.open();
+    };
+  }
+
+  /** @param {number} x @param {number} y */
+  click(x, y) {
+    const { scene } = this;
+    const lane = scene.lanes[Math.floor((y - scene.lanesTop) / scene.pitch)];
+    const run = frameAt(scene, x, y);
+    if (run?.frame.line) navigate({ subject: `line:${run.frame.line}:${run.frame.file}`, time: -1, place: 0 });
+    if (!lane) return;
+    if (lane.count > 1) this.openLane(lane);
+    else update({ thread: lane.first, time: x < scene.left ? -1 : Math.floor(scene.time(x)), place: 0 });
+  }
+
+  /** @param {Lane} lane */
+  openLane(lane) {
+    const count = Math.max(lane.count, data.timeline.locations_per_block);
+    const first = clamp(lane.first - Math.floor((count - lane.count) / 2), 0, locations.length - count);
+    navigate({ first, end: first + count, thread: lane.first, time: -1 });
+  }
+
+  /** Zooms to the selection, or opens its line of several ranks. */
+  open() {
+    const selected = selectedPiece(this.scene);
+    if (selected && selected.lane.count > 1) this.openLane(selected.lane);
+    else if (selected) navigate(viewAround(selected.piece.begin, selected.piece.end));
   }
 
   /**
-   * The one that holds `time`, or -1.
-   * @param {number} time
+   * Moves the selection.
+   * @param {number} lanes @param {number} pieces
    */
-  at(time) {
-    const index = this.after(time);
-    return index < this.size && this.begin[index] <= time ? index : -1;
+  step(lanes, pieces) {
+    const { scene } = this;
+    const isInView = state.time >= state.from && state.time <= state.to;
+    const lane = scene.lanes[clamp(scene.laneHolding(state.thread) + (isInView ? lanes : 0), 0, scene.lanes.length - 1)];
+    let time = isInView ? state.time : Math.floor((state.from + state.to) / 2);
+    const piece = itemAt(lane.pieces, time);
+    if (isInView && pieces !== 0) {
+      const pixel = Math.ceil((state.to - state.from) / scene.width);
+      time = !piece ? time + 10 * pieces * pixel : pieces > 0 ? piece.end : piece.begin - 1;
+      time = clamp(time, data.timeline.from, data.timeline.to - 1);
+    }
+    if (time < state.from || time >= state.to) this.move(time - (state.from + state.to) / 2);
+    update({ thread: lane.first, time, place: 0 });
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const fifth = (state.to - state.from) / 5;
+    onKey(event, {
+      "+": () => this.zoom(1 / 2), "=": () => this.zoom(1 / 2), "-": () => this.zoom(2), "Home": () => this.showAll(),
+      "ShiftArrowLeft": () => this.move(-fifth), "ShiftArrowRight": () => this.move(fifth),
+      "ArrowLeft": () => this.step(0, -1), "ArrowRight": () => this.step(0, 1), "ArrowUp": () => this.step(-1, 0), "ArrowDown": () => this.step(1, 0),
+      "Enter": () => this.open(), "Escape": () => update({ time: -1, since: 0, until: 0 }),
+      "n": () => stepOccurrence(1), "p": () => stepOccurrence(-1),
+    });
   }
 }
 
-const palette = [colours.computation, colours.mpi, colours.openmp, colours.idle, colours.tracer, colours.waiting];
-const channels = palette.map((colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16)));
-const [idleColour, waitingColour] = [colours.idle, colours.waiting].map((colour) => palette.indexOf(colour));
+/** @param {number} begin @param {number} end */
+const viewAround = (begin, end) => ({ from: Math.max(data.timeline.from, begin - (end - begin)), to: Math.min(data.timeline.to, end + (end - begin) / 2) });
 
-class Timeline {
-  static steps = 1e8;
-  static axis = 24;
-  // More arrows than this hide what is behind them.
-  static mostArrows = 600;
+/**
+ * The lanes in which to show a location. They are those of the close-ups in page_timeline.cpp.
+ * @param {number} location
+ */
+function lanesAround(location) {
+  const { few_locations: few, locations_per_block: block } = data.timeline;
+  const first = locations.length <= few ? 0 : location - location % block;
+  return { first, end: locations.length <= few ? locations.length : first + block, thread: location };
+}
 
-  from = 0;
-  to = Timeline.steps;
-  width = 1;
-  height = 1;
-  pitch = 1;
-  scheduled = false;
+const hasTimeline = data.timeline.spans > 0 && data.head.run.mode !== "profile";
+/** @type {Timeline|null} */
+let timeline = null;
 
-  constructor() {
-    this.lanes = data.timeline.lanes.map((lane) => ({
-      ...lane, states: new Intervals(lane.intervals), waiting: new Intervals(lane.waits), rates: lane.counters.map(Timeline.rates),
-    }));
-    this.laneOf = new Map(this.lanes.map((lane, index) => [lane.location, index]));
-    this.path = new Intervals(data.timeline.path);
-    this.left = 16 + 7 * Math.max(...this.lanes.map((lane) => lane.name.length));
-  }
-
-  /**
-   * A counter's increase per second between its readings.
-   * @param {number[]} packed
-   */
-  static rates(packed) {
-    const triples = [];
-    for (let index = 0; index < packed.length; index += 2) {
-      const counted = index > 0 && packed[index] > 0;
-      triples.push(...(counted ? [0, packed[index], packed[index + 1] / packed[index] / data.timeline.step] : [packed[index], 0, 0]));
-    }
-    return new Intervals(triples);
-  }
-
-  /** @param {number} time */
-  x(time) { return this.left + (time - this.from) / (this.to - this.from) * this.width; }
-  /** @param {number} x */
-  time(x) { return this.from + (x - this.left) / this.width * (this.to - this.from); }
-  /** @param {number} lane */
-  y(lane) { return Timeline.axis + lane * this.pitch; }
-  /** @param {number} time */
-  seconds(time) { return data.timeline.start + time * data.timeline.step; }
-  /** The chosen counter's column, or -1. */
-  counter() { return Number(input("counter").value); }
-
-  /** @param {number} from @param {number} length */
-  show(from, length) {
-    length = Math.min(Math.max(length, 50), Timeline.steps);
-    this.from = Math.min(Math.max(from, 0), Timeline.steps - length);
-    this.to = this.from + length;
-    if (!this.scheduled) requestAnimationFrame(() => this.draw());
-    this.scheduled = true;
-  }
-
-  /** @param {number} factor @param {number} pivot */
-  zoom(factor, pivot = (this.from + this.to) / 2) {
-    this.show(pivot - (pivot - this.from) * factor, (this.to - this.from) * factor);
-  }
-
-  draw() {
-    this.scheduled = false;
-    this.width = Math.max(100, (byId("legend").clientWidth) - this.left);
-    this.height = Math.min(30, Math.max(3, Math.floor(420 / this.lanes.length)));
-    const track = this.counter() < 0 ? 0 : Math.max(4, Math.round(this.height * 0.7));
-    this.pitch = this.height + track + (this.height > 8 ? 4 : this.height > 3 ? 1 : 0);
-    const pen = freshCanvas("timeline", this.left + this.width, this.y(this.lanes.length));
-    this.drawAxes(pen);
-    pen.beginPath();
-    pen.rect(this.left, 0, this.width, this.y(this.lanes.length));
-    pen.clip();
-    this.drawStates(pen);
-    if (track > 0) this.drawRates(pen, track);
-    if (input("show-path").checked) this.drawPath(pen);
-    const crowded = input("show-messages").checked && !this.drawMessages(pen);
-    byId("view").textContent = `${put.duration((this.to - this.from) * data.timeline.step)} shown` + (crowded ? "; zoom in to see messages" : "");
-  }
-
-  /** @param {CanvasRenderingContext2D} pen */
-  drawAxes(pen) {
-    pen.fillStyle = "#5f6c7b";
-    for (let lane = 0; lane < this.lanes.length; lane += Math.ceil(14 / this.pitch)) {
-      pen.fillText(this.lanes[lane].name, 0, this.y(lane) + this.height / 2);
-    }
-    const rough = (this.to - this.from) * data.timeline.step * 110 / this.width;
-    const decade = 10 ** Math.floor(Math.log10(rough));
-    const tick = decade * ([1, 2, 5].find((factor) => factor * decade >= rough) ?? 10);
-    const digits = Math.min(12, Math.max(0, -Math.floor(Math.log10(tick) + 1e-9)));
-    for (let count = Math.ceil(this.seconds(this.from) / tick); count * tick < this.seconds(this.to); ++count) {
-      const x = this.x((count * tick - data.timeline.start) / data.timeline.step);
-      pen.fillRect(x, 4, 1, Timeline.axis - 6);
-      pen.fillText((count * tick).toFixed(digits) + " s", x + 4, 10);
-    }
-  }
-
-  /**
-   * Calls `add` with each pixel that an interval touches, and the share of the pixel that it covers.
-   * @param {Intervals} intervals @param {(pixel: number, share: number, what: number) => void} add
-   */
-  cover(intervals, add, leastLength = 0) {
-    for (let index = intervals.after(this.from); index < intervals.size && intervals.begin[index] < this.to; ++index) {
-      const begin = Math.max(0, this.x(intervals.begin[index]) - this.left);
-      const end = Math.min(this.width, this.x(Math.max(intervals.end[index], intervals.begin[index] + leastLength)) - this.left);
-      for (let pixel = Math.floor(begin); pixel < end; ++pixel) {
-        add(pixel, Math.min(end, pixel + 1) - Math.max(begin, pixel), intervals.what[index]);
-      }
-    }
-  }
-
-  /**
-   * The share of each colour in each pixel of a lane. In a sampled lane, short intervals stand for the gaps around them.
-   * @param {Timeline["lanes"][0]} lane
-   */
-  shares(lane) {
-    const shares = new Float32Array(this.width * palette.length);
-    const waiting = new Float32Array(this.width);
-    const scale = this.width / (this.to - this.from);
-    const [stateSlice, waitSlice] = lane.slices.map((slice) => slice * scale < 4 ? slice : 0);
-    this.cover(lane.states, (pixel, share, row) => {
-      shares[pixel * palette.length + data.timeline.activities[row]] += share;
-    }, stateSlice);
-    this.cover(lane.waiting, (pixel, share, kind) => { if (kind !== data.timeline.idle_wait) waiting[pixel] += share; }, waitSlice);
-    for (let pixel = 0, at = 0; pixel < this.width; ++pixel, at += palette.length) {
-      const blocked = shares[at + 1] + shares[at + 2];
-      const moved = Math.min(waiting[pixel], blocked);
-      for (const colour of [1, 2]) shares[at + colour] *= blocked > 0 ? 1 - moved / blocked : 0;
-      shares[at + waitingColour] = moved;
-    }
-    return shares;
-  }
-
-  /**
-   * A pixel with several activities gets the blend of their colours.
-   * @param {CanvasRenderingContext2D} pen
-   */
-  drawStates(pen) {
-    const image = new ImageData(this.width, this.lanes.length);
-    this.lanes.forEach((lane, index) => {
-      const shares = this.shares(lane);
-      for (let pixel = 0; pixel < this.width; ++pixel) {
-        let [red, green, blue, total] = [0, 0, 0, 0];
-        for (let colour = 0; colour < palette.length; ++colour) {
-          const share = shares[pixel * palette.length + colour];
-          red += share * channels[colour][0];
-          green += share * channels[colour][1];
-          blue += share * channels[colour][2];
-          total += share;
-        }
-        if (total > 0) image.data.set([red / total, green / total, blue / total, 255], 4 * (index * this.width + pixel));
-      }
-    });
-    const strips = Object.assign(document.createElement("canvas"), { width: this.width, height: this.lanes.length });
-    strips.getContext("2d")?.putImageData(image, 0, 0);
-    pen.imageSmoothingEnabled = false;
-    pen.fillStyle = "#fff";
-    this.lanes.forEach((lane, index) => {
-      pen.drawImage(strips, 0, index, this.width, 1, this.left, this.y(index), this.width, this.height);
-      if (this.height >= 14) this.drawNames(pen, lane.states, this.y(index));
-    });
-  }
-
-  /** @param {CanvasRenderingContext2D} pen @param {Intervals} states @param {number} y */
-  drawNames(pen, states, y) {
-    for (let index = states.after(this.from); index < states.size && states.begin[index] < this.to; ++index) {
-      const x = Math.max(this.left, this.x(states.begin[index]));
-      const room = Math.min(this.left + this.width, this.x(states.end[index])) - x;
-      if (room < 70 || data.timeline.activities[states.what[index]] === idleColour) continue;
-      const [name, letters] = [Timeline.nameOf(states.what[index]), Math.floor((room - 10) / 7)];
-      pen.fillText(name.length > letters ? name.slice(0, letters - 1) + "\u2026" : name, x + 5, y + this.height / 2, room - 10);
-    }
-  }
-
-  /** @param {number} row */
-  static nameOf(row) { return data.timeline.names.rows[row] ?? "(a minor call or stretch)"; }
-
-  /**
-   * All tracks share one scale, which the highest hundredth of the rates may exceed.
-   * @param {CanvasRenderingContext2D} pen @param {number} track
-   */
-  drawRates(pen, track) {
-    const rates = this.lanes.map((lane) => {
-      const pixels = new Float32Array(this.width);
-      this.cover(lane.rates[this.counter()], (pixel, share, rate) => { pixels[pixel] += share * rate; });
-      return pixels;
-    });
-    const highest = Math.max(...rates.map((pixels) => pixels.slice().sort()[Math.floor(this.width * 0.99)])) || 1;
-    pen.fillStyle = "#c98a1e";
-    rates.forEach((pixels, lane) => {
-      const base = this.y(lane) + this.height + track;
-      pen.beginPath();
-      pen.moveTo(this.left, base);
-      pixels.forEach((rate, pixel) => pen.lineTo(this.left + pixel + 0.5, base - (track - 1) * Math.min(1, rate / highest)));
-      pen.lineTo(this.left + this.width, base);
-      pen.fill();
-    });
-  }
-
-  /** @param {CanvasRenderingContext2D} pen */
-  drawPath(pen) {
-    pen.fillStyle = "#111";
-    this.cover(this.path, (pixel, share, location) => {
-      const lane = this.laneOf.get(location);
-      pen.globalAlpha = share;
-      if (lane !== undefined) pen.fillRect(this.left + pixel, this.y(lane), 1, Math.max(2, this.height / 6));
-    });
-    pen.globalAlpha = 1;
-  }
-
-  /**
-   * False if there are too many in view.
-   * @param {CanvasRenderingContext2D} pen
-   */
-  drawMessages(pen) {
-    const packed = data.timeline.messages;
-    const middle = (/** @type {number} */ location) => this.y(this.laneOf.get(location) ?? 0) + this.height / 2;
-    pen.beginPath();
-    for (let at = 0, count = 0; at < packed.length; at += 4) {
-      const [sent, received] = [packed[at], packed[at] + packed[at + 1]];
-      if (received < this.from || sent > this.to) continue;
-      if (++count > Timeline.mostArrows) return false;
-      pen.moveTo(this.x(sent), middle(packed[at + 2]));
-      pen.lineTo(this.x(received), middle(packed[at + 3]));
-      pen.arc(this.x(received), middle(packed[at + 3]), 1.3, 0, 2 * Math.PI);
-    }
-    pen.strokeStyle = "#101820b0";
-    pen.stroke();
-    return true;
-  }
-
-  /** @param {MouseEvent} event */
-  describe(event) {
-    const lane = this.lanes[Math.floor((event.offsetY - Timeline.axis) / this.pitch)];
-    const time = this.time(event.offsetX);
-    if (!lane || time < this.from) return "";
-    const lines = [`${lane.name} at ${this.seconds(time).toFixed(6)} s`];
-    const length = (/** @type {Intervals} */ of, /** @type {number} */ index) => put.duration((of.end[index] - of.begin[index]) * data.timeline.step);
-    const [state, wait, rates] = [lane.states.at(time), lane.waiting.at(time), lane.rates[this.counter()]];
-    if (state >= 0) lines.push(`${Timeline.nameOf(lane.states.what[state])}: ${length(lane.states, state)}`);
-    if (wait >= 0) lines.push(`Waiting for ${data.timeline.awaited[lane.waiting.what[wait]]}: ${length(lane.waiting, wait)}`);
-    const counter = data.timeline.counters[this.counter()];
-    if (rates && rates.at(time) >= 0) lines.push(`${counter}: ${counterFormat(counter)(rates.what[rates.at(time)])} a second`);
-    return lines.join("\n");
-  }
+function startTimeline() {
+  byId("timeline-body").hidden = !hasTimeline;
+  byId("no-timeline").hidden = hasTimeline;
+  byId("no-timeline").textContent = data.head.run.mode === "profile" ?
+    'This run has only a profile. For a timeline, run it again with mode = "trace".' : "There are no events in this stretch.";
+  if (hasTimeline) timeline = new Timeline();
 }

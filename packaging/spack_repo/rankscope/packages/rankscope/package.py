@@ -16,7 +16,7 @@ class Rankscope(CMakePackage):
     depends_on("c", type="build")
     depends_on("cxx", type="build")
     depends_on("cmake@3.18:", type="build")
-    for headers in ("cli11", "fmt", "nlohmann-json", "robin-map", "tomlplusplus@3:", "xxhash"):
+    for headers in ("cli11", "cpp-httplib", "fmt", "nlohmann-json", "robin-map", "tomlplusplus@3:", "xxhash"):
         depends_on(headers, type="build")
     for library in ("elfutils", "libpfm4", "mpi", "muparser", "otf2@3:"):
         depends_on(library)

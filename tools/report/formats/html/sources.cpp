@@ -1,0 +1,77 @@
+#include "tools/report/formats/html/sources.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "tools/report/model/ranking.hpp"
+
+namespace rankscope::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr uintmax_t most_bytes = 4 << 20;
+
+// An archive from someone else may name any file, such as a private key.
+bool is_source_code(const fs::path& path) {
+    constexpr std::string_view known =
+        " .c .cc .cp .cpp .cxx .c++ .h .hh .hpp .hxx .h++ .inc .inl .ipp .tcc .tpp .txx .cu .cuh .hip .f "
+        ".for .ftn "
+        ".fpp .fypp .f77 .f90 .f95 .f03 .f08 .py .pyx .jl .rs .s ";
+    std::string extension = path.extension();
+    for (char& letter : extension)
+        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    return extension.find(' ') == std::string::npos && known.find(' ' + extension + ' ') != std::string::npos;
+}
+
+Json problem(const char* text) {
+    return {{"problem", text}};
+}
+
+}  // namespace
+
+Sources::Sources(const Report& report) {
+    std::error_code failure;
+    archive_written_ = fs::last_write_time(report.definitions.anchor, failure);
+    std::map<std::string, File> by_path;
+    const auto add = [&](const Place& place, LineTime time) {
+        if (place.file.empty() || place.line == 0) return;
+        File& file = by_path[place.file];
+        if (time.sampled + time.in_calls == 0) return;
+        file.time += time.sampled + time.in_calls;
+        LineTime& sum = file.lines[place.line];
+        sum = {sum.sampled + time.sampled, sum.in_calls + time.in_calls, sum.waiting + time.waiting};
+    };
+    for (const Site& site : report.definitions.sites) add(site.place, {});
+    for (const Row& row : report.call_sites) add(row.at.place, {0, row.exclusive, row.waiting});
+    for (const HotFunction& function : report.functions) {
+        for (const auto& [place, time] : function.lines) add(place, {time, 0, 0});
+    }
+    for (auto& [path, file] : by_path) files_.emplace_back(std::move(file)).path = path;
+    keep_largest(files_, &File::time);
+}
+
+Json Sources::describe(size_t file) const {
+    Json lines = Json::array();
+    for (const auto& [line, time] : files_[file].lines)
+        lines.push_back({line, time.sampled, time.in_calls, time.waiting});
+    return {{"path", files_[file].path}, {"lines", std::move(lines)}};
+}
+
+Json Sources::read(size_t file) const {
+    std::error_code failure;
+    const fs::path path = fs::canonical(files_[file].path, failure);
+    if (failure) return problem("The file is not at this path, on the host where rankscope ran.");
+    if (!fs::is_regular_file(path, failure) || !is_source_code(path))
+        return problem("It is not shown, because it is not a file with the extension of source code.");
+    if (fs::file_size(path, failure) > most_bytes)
+        return problem("It is not shown, because it is over 4 MiB.");
+    std::ifstream in(path);
+    if (!in) return problem("The file cannot be read.");
+    std::ostringstream text;
+    text << in.rdbuf();
+    return {{"text", text.str()}, {"is_newer", fs::last_write_time(path, failure) > archive_written_}};
+}
+
+}  // namespace rankscope::report

@@ -1,0 +1,109 @@
+#include "tools/report/timeline/stacks.hpp"
+
+#include "tools/report/model/words.hpp"
+#include "tools/report/storage/key_map.hpp"
+#include "tools/report/timeline/packed_numbers.hpp"
+
+namespace rankscope::report {
+namespace {
+
+constexpr size_t most_depth = 64;
+
+}  // namespace
+
+uint32_t StackDrawer::add_frame(DrawnFrame frame) {
+    const auto [entry, added] = numbers_.try_emplace({frame.parent, frame.name}, frames_.size());
+    if (added) frames_.push_back(std::move(frame));
+    return entry->second;
+}
+
+uint32_t StackDrawer::add_path(uint32_t parent, std::span<const uint32_t> sites) {
+    for (const uint32_t site : sites) {
+        const Place& place = definitions_.sites[site].place;
+        parent = add_frame(
+            {parent, words::without_parameters(place.function), place, Activity::computation, false});
+    }
+    return parent;
+}
+
+// The outermost first.
+std::vector<uint32_t> StackDrawer::path_to(uint32_t site) const {
+    std::vector<uint32_t> path;
+    for (; site != none && path.size() < most_depth; site = definitions_.sites[site].caller) {
+        if (!definitions_.sites[site].place.function.empty()) path.push_back(site);
+    }
+    std::ranges::reverse(path);
+    return path;
+}
+
+// Between two calls, the program is at least in the functions that their paths share.
+std::vector<uint32_t> StackDrawer::shared_path(const RowTotals& stretch) const {
+    std::vector<uint32_t> path = path_to(rows_[call_at(stretch.from)].site);
+    const std::vector<uint32_t> other = path_to(rows_[call_at(stretch.to)].site);
+    const auto function = [&](uint32_t site) -> const std::string& {
+        return definitions_.sites[site].place.function;
+    };
+    auto [own, others] = std::ranges::mismatch(path, other);
+    if (own != path.end() && others != other.end() && function(*own) == function(*others)) ++own;
+    path.erase(own, path.end());
+    return path;
+}
+
+// Phases come first. A call path begins at the thread's start, so it replaces the other calls around it.
+uint32_t StackDrawer::frame_of(uint32_t state, uint32_t sampled_site) {
+    std::vector<uint32_t> path = path_to(sampled_site);
+    std::vector<const Region*> phases;
+    std::vector<const Region*> calls;
+    const RowTotals& innermost = rows_[states_[state].row];
+    for (size_t depth = 0; state != none && depth < most_depth; state = states_[state].parent, ++depth) {
+        const RowTotals& row = rows_[states_[state].row];
+        if (row.region == none) continue;
+        const Region& region = definitions_.regions[row.region];
+        if (false) {
+            phases.insert(phases.begin(), &region);
+        } else if (path.empty()) {
+            calls.insert(calls.begin(), &region);
+            path = path_to(row.site);
+        }
+    }
+    if (path.empty() && calls.empty() && innermost.region == none) path = shared_path(innermost);
+    uint32_t frame = none;
+    for (const Region* phase : phases)
+        frame = add_frame({frame, phase->name, phase->place, phase->activity, true});
+    frame = add_path(frame, path);
+    for (const Region* call : calls)
+        frame = add_frame({frame, words::without_parameters(call->name), call->place, call->activity, false});
+    return frame;
+}
+
+std::string StackDrawer::draw(uint32_t location, TimeSpan stretch, Ticks resolution) {
+    rows_ = analysis_.tables.rows.all(location);
+    states_ = analysis_.tables.lane_states.all(location);
+    SeriesCursor<LaneInterval> intervals(analysis_.tables.intervals);
+    intervals.open(location);
+    const LaneInterval* interval = intervals.after(stretch.begin);
+    if (interval == nullptr) return "";
+    KeyMap<uint32_t> known;
+    PackedNumbers out;
+    Ticks time = std::max(interval->begin, stretch.begin);
+    Ticks since = time;
+    uint32_t current = none;
+    const auto end_piece = [&] {
+        if (time == since) return;
+        out.add(time - std::exchange(since, time));
+        out.add(current + 1);
+    };
+    out.add(time - definitions_.begin);
+    while (time < stretch.end && (interval = intervals.after(time + resolution / 2)) != nullptr) {
+        const uint32_t site = none;
+        const auto [entry, added] = known.try_emplace(pair_key(interval->state, site));
+        if (added) entry.value() = frame_of(interval->state, site);
+        if (entry->second != current) end_piece();
+        current = entry->second;
+        time = std::max(interval->end, time + resolution);
+    }
+    end_piece();
+    return out.take();
+}
+
+}  // namespace rankscope::report
