@@ -7,6 +7,7 @@ import operations
 import programs
 import reports
 import tools
+import viewer
 
 
 def main() -> None:
@@ -14,7 +15,8 @@ def main() -> None:
     parts = ["operations", "programs", "scale", "commands", "report"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build directory, configured with -DRANKSCOPE_TESTS=ON")
-    parser.add_argument("--part", action="append", choices=[*parts, "report-growth"], help="by default, all but the last")
+    parser.add_argument("--part", action="append", choices=[*parts, "report-growth", "view"],
+                        help="by default, all but the last two")
     parser.add_argument("--case", action="append", choices=cases, help="only these operations")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
@@ -28,6 +30,8 @@ def main() -> None:
             tools.measure_scale(build)
         elif part == "commands":
             tools.measure_commands(build)
+        elif part == "view":
+            viewer.measure_viewer(build)
         else:
             reports.measure(build, growth=part == "report-growth")
         print()
