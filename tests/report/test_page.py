@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 from otf2.enums import Type
@@ -37,12 +38,13 @@ def browser():
 
 @pytest.fixture
 def show(request, job, browser):
-    """Opens the job's page. The options are for the single file."""
+    """Opens the job's page. With `sources`, a directory, it has their text."""
     with ExitStack() as stack:
-        def open_page(*options):
+        def open_page(sources=None):
+            options = ["--source-dir", sources] if sources else []
             if getattr(request, "param", "file") == "served":
-                return Page(browser, stack.enter_context(viewing(job)).address)
-            job.tool("report", job.output, "-o", "page.html", *options)
+                return Page(browser, stack.enter_context(viewing(job, job.output, *options)).address)
+            job.tool("report", job.output, "-o", "page.html", *options, *["--source"] * bool(sources))
             assert (job.directory / "page.html").stat().st_size < 10_000_000
             return Page(browser, (job.directory / "page.html").as_uri())
 
@@ -61,7 +63,7 @@ def write_late_sender(job, work="work", file="app.c"):
 def test_a_finding_leads_to_its_longest_waits_and_its_line(job, show):
     job.configure('[counters]\nevents = ["task-clock", "page-faults"]\nderived.faults_per_ns = "page-faults / task-clock"\n')
     job.run(mpirun(2, program("planted-waits"), "late_sender"))
-    report, page = job.report(), show("--source")
+    report, page = job.report(), show(sources=Path(__file__).parent)
     while page.texts("#more-findings"):
         page.click("#more-findings")
     assert page.texts("#findings .title") == [finding["title"] for finding in report["findings"]]
@@ -82,7 +84,7 @@ def test_a_finding_leads_to_its_longest_waits_and_its_line(job, show):
     lengths = []
     for _ in range(wait["count"]):
         lengths.append(page.value("currentOccurrence()[2] - currentOccurrence()[1]") / page.value("data.timeline.ticks_per_second"))
-        assert f"Waited {duration(lengths[-1])} for rank 1 (late sender)" in page.text("#details")
+        assert f"for {duration(lengths[-1])}, waiting for rank 1" in page.text("#subject")
         page.press("n")
     assert lengths == sorted(lengths, reverse=True) and sum(lengths) == approx(wait["time_s"], rel=0.01)
 
@@ -125,7 +127,7 @@ def test_names_stay_text(job, show):
     source.write_text(f"{MARKUP}\n" * 40)
     job.output = job.directory / "it's $(a) run"
     write_late_sender(job, MARKUP, str(source))
-    page = show("--source")
+    page = show(sources=job.directory)
     assert MARKUP in page.text("#findings") and MARKUP in page.hover(1, 4) and MARKUP in page.texts("#flame button")
     assert MARKUP in [row["Region"] for row in page.table("Regions")]
     page.click("#search")

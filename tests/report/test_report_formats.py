@@ -1,11 +1,12 @@
 """Text, CSV, comparisons and the export."""
 
 import csv
+import io
 import json
 
 import pytest
 from otf2.enums import Type
-from report_support import one, scripted, write_estimated_counter
+from report_support import big_trace, one, scripted, write_estimated_counter
 
 from support.job import NO_COUNTERS, mpirun, program
 
@@ -94,3 +95,40 @@ def test_a_profile_cannot_be_exported(job):
     job.configure('mode = "profile"\n' + NO_COUNTERS)
     job.run(mpirun(1, program("planted-waits"), "uneven_threads"))
     assert "needs a trace" in job.tool("export", job.output, status=1).stderr
+
+
+def fields(message):
+    """Those of a message of Protocol Buffers, as pairs of number and value."""
+    stream = io.BytesIO(message)
+
+    def varint():
+        (byte,) = stream.read(1)
+        return byte if byte < 128 else byte - 128 + (varint() << 7)
+
+    while stream.tell() < len(message):
+        number, kind = divmod(varint(), 8)
+        yield number, varint() if kind == 0 else stream.read(8 if kind == 1 else varint())
+
+
+def test_the_native_export_has_the_slices_and_arrows_of_json_in_less_room(job):
+    big_trace(job, "halo", 3, 40)
+    job.tool("export", job.output, "-o", "trace.pftrace")
+    native, text = (job.directory / "trace.pftrace").read_bytes(), job.tool("export", job.output).stdout
+    events, names, own_tracks, processes = [], {}, {}, {}
+    for _, packet in fields(native):
+        packet = dict(fields(packet))
+        sequence, interned = packet[10], dict(fields(packet.get(12, b"")))
+        if 59 in packet:
+            own_tracks[sequence] = dict(fields(dict(fields(packet[59]))[11])).get(11)
+        if 4 in (track := dict(fields(packet.get(60, b"")))):
+            processes[track[1]] = dict(fields(track[4]))[1]
+        if 2 in interned:
+            (_, number), (_, name) = fields(interned[2])
+            names[sequence, number] = name.decode()
+        if event := dict(fields(packet.get(11, b""))):
+            kind = "s" if 47 in event else "f" if 48 in event else " BE"[event[9]]
+            detail = names[sequence, event[10]] if kind == "B" else int.from_bytes(event.get(47, event.get(48, b"")), "little")
+            events.append((kind, processes[event.get(11, own_tracks[sequence])], packet[8], detail))
+    assert events == [(e["ph"], e["pid"], round(e["ts"] * 1000), e["name"] if e["ph"] == "B" else e.get("id", 0))
+                      for e in json.loads(text)["traceEvents"] if e["ph"] != "M"]
+    assert len(events) > 1000 and len(native) < len(text) / 3

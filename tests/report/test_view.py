@@ -55,8 +55,8 @@ def test_only_source_files_that_the_archive_names_are_given(job):
         paths = [file["path"] for file in viewer.data()["sources"]]
         given = {path: viewer.ask("source", {"file": number}) for number, path in enumerate(paths)}
         assert given.pop(str(source)) == {"text": "call work\n", "is_newer": False}
-        assert len(given) == 4 and all(list(answer) == ["problem"] for answer in given.values())
-        for path in ("source?file=5", "source?file=-1", "source?file=unnamed.c", "source", "unnamed.c", "../unnamed.c"):
+        assert len(given) == 5 and all(list(answer) == ["problem"] for answer in given.values())
+        for path in ("source?file=6", "source?file=-1", "source?file=unnamed.c", "source", "unnamed.c", "../unnamed.c"):
             assert viewer.request(viewer.root + path)[0] in (400, 404)
     plain, with_source = (job.tool("report", job.output, "--format=html", *flag).stdout for flag in ([], ["--source"]))
     assert "call work" not in plain and "call work" in with_source and "not for others" not in with_source

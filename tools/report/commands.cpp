@@ -37,7 +37,7 @@ struct Arguments {
     std::string table = "profile";
     std::string tree;
     size_t top = default_top;
-    bool with_source = false;
+    PageOptions page;
     uint16_t port = 0;
     Options options;
 };
@@ -84,15 +84,23 @@ void add_top_option(CLI::App& command, size_t& top) {
         ->capture_default_str();
 }
 
+CLI::Option* add_source_directories(CLI::App& command, PageOptions& page) {
+    return as_path(command.add_option("--source-dir", page.source_directories,
+                                      "Holds the source files, if they have moved"))
+        ->check(CLI::ExistingDirectory)
+        ->allow_extra_args(false);
+}
+
 void run_report(Arguments& arguments, Prepare prepare) {
     arguments.format = format_of(arguments);
     std::string page;
     if (arguments.format == "html") {
         arguments.options.detail = Detail::timeline;
+        arguments.page.directory = arguments.directory;
         arguments.options.on_events = [&](const Analysis& analysis) {
-            page = make_page(TimelineIndex(analysis), {arguments.directory, false, arguments.with_source});
+            page = make_page(TimelineIndex(analysis), arguments.page);
         };
-    } else if (arguments.with_source) {
+    } else if (arguments.page.with_source) {
         throw std::runtime_error("--source is for the page, as in -o report.html --source");
     }
     const Destination destination(arguments.output);
@@ -124,7 +132,9 @@ void add_report(CLI::App& app, Prepare prepare) {
         ->capture_default_str();
     command.add_option("--tree", arguments->tree, "As text, print the call paths instead of the summary")
         ->check(CLI::IsMember({"top-down", "bottom-up"}));
-    command.add_flag("--source", arguments->with_source, "Put the text of the source files into the page");
+    add_source_directories(command, arguments->page)
+        ->needs(command.add_flag("--source", arguments->page.with_source,
+                                 "Put the text of the source files into the page"));
     add_top_option(command, arguments->top);
     add_common_options(command, *arguments);
     command.add_flag("--alone", arguments->options.alone,
@@ -213,6 +223,7 @@ void add_view(CLI::App& app, Prepare prepare) {
     add_directory(command, *arguments);
     command.add_option("--port", arguments->port, "Of 127.0.0.1 (default: any free one)")
         ->check(CLI::Range(0, 65535));
+    add_source_directories(command, arguments->page);
     add_analysis_options(command, arguments->options);
     command.callback([=] {
         Server server(arguments->port);
@@ -223,7 +234,8 @@ void add_view(CLI::App& app, Prepare prepare) {
         options.on_events = [&](const Analysis& analysis) {
             // All of it has been read, and a signal will end the server without cleaning up.
             archive.keeper.reset();
-            server.serve(TimelineIndex(analysis), arguments->directory);
+            arguments->page.directory = arguments->directory;
+            server.serve(TimelineIndex(analysis), arguments->page);
         };
         analyse(archive.path, options);
     });

@@ -8,7 +8,6 @@
 #include <csignal>
 #include <random>
 
-#include "tools/report/formats/html/page.hpp"
 #include "tools/report/formats/html/sources.hpp"
 #include "tools/report/timeline/index.hpp"
 #include "tools/report/view/requests.hpp"
@@ -83,9 +82,10 @@ Server::Server(uint16_t port)
 
 Server::~Server() = default;
 
-void Server::serve(const TimelineIndex& index, const std::string& directory) {
-    const std::string page = make_page(index, {.directory = directory, .is_served = true});
-    const Sources sources(index.analysis().report);
+void Server::serve(const TimelineIndex& index, PageOptions options) {
+    options.is_served = true;
+    const std::string page = make_page(index, options);
+    const Sources sources(index.analysis().report, options.source_directories);
     const std::string root = "/" + token_ + "/";
     malloc_trim(0);
 

@@ -4,13 +4,13 @@
 #include <memory>
 #include <string>
 
+#include "tools/report/formats/html/page.hpp"
+
 namespace httplib {
 class Server;
 }
 
 namespace rankscope::report {
-
-class TimelineIndex;
 
 // The web server of `rankscope view`. Other users of the host can reach its port, and any web site can make
 // the user's browser send it requests. So it answers only those that have its token and name a local host.
@@ -21,7 +21,7 @@ public:
     ~Server();
 
     // Prints its address, and serves until SIGINT or SIGTERM.
-    void serve(const TimelineIndex& index, const std::string& directory);
+    void serve(const TimelineIndex& index, PageOptions options);
 
 private:
     std::unique_ptr<httplib::Server> http_;

@@ -107,6 +107,8 @@ function counterFormat(name) {
   return (value) => put.number(value) + (value !== null && counter?.unit && counter.unit !== "#" ? " " + counter.unit : "");
 }
 
+/** @param {string} name */
+const withoutParameters = (name) => name.replace(/(\w)\(.*\)( const)?$/, "$1");
 /** @param {Entry} place */
 const placeLabel = (place) => `${place.file.split("/").pop()}:${place.line}`;
 

@@ -64,7 +64,7 @@ class FlameGraph {
   button(node, isEnlarged) {
     const leads = isEnlarged && node !== this.root;
     const made = button(matchesSearch(node.name) ? "" : "dim", () => leads ? showSubject(`top_down:${this.nodes.indexOf(node)}`) : navigate({ flame: node.id ?? -1 }),
-      node.name.replace(/(.)\((?!anonymous).*/, "$1"));
+      withoutParameters(node.name));
     this.buttons.set(node, made);
     made.tabIndex = isEnlarged ? 0 : -1;
     const activity = this.activities.get(node.name) ?? "computation";

@@ -108,7 +108,7 @@ Listing list_rows(const TimelineIndex& index) {
 }
 
 Json describe_sources(const Report& report, const PageOptions& options) {
-    const Sources sources(report);
+    const Sources sources(report, options.source_directories);
     Json files = Json::array();
     size_t listed = 0;
     size_t held = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace rankscope::report {
 
@@ -10,6 +11,7 @@ struct PageOptions {
     std::string directory;  // of the run, for the commands that the page suggests
     bool is_served = false;
     bool with_source = false;
+    std::vector<std::string> source_directories;
 };
 
 // The single file, or the page that asks `rankscope view` for its pictures and sources.

@@ -13,7 +13,7 @@ const mostArrows = 160;
 const hottestIn = new Map();
 for (const { name, within } of data.tables.functions.rows) {
   for (const { name: label, time_s: time } of within) {
-    if (time > (hottestIn.get(label)?.time ?? 0)) hottestIn.set(label, { name: name.replace(/(.)\((?!anonymous).*/, "$1"), time });
+    if (time > (hottestIn.get(label)?.time ?? 0)) hottestIn.set(label, { name: withoutParameters(name), time });
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <numeric>
 #include <sstream>
 
 #include "tools/report/model/ranking.hpp"
@@ -25,13 +26,29 @@ bool is_source_code(const fs::path& path) {
     return extension.find(' ') == std::string::npos && known.find(' ' + extension + ' ') != std::string::npos;
 }
 
+// In a tree that was moved, only the end of the path is the same. The longest end that exists wins.
+fs::path locate(const fs::path& named, const std::vector<std::string>& directories) {
+    std::vector<fs::path> parts;
+    for (const fs::path& part : named.lexically_normal().relative_path()) {
+        if (part != "..") parts.push_back(part);
+    }
+    for (auto first = parts.begin(); first != parts.end(); ++first) {
+        for (const std::string& directory : directories) {
+            fs::path path = std::accumulate(first, parts.end(), fs::path(directory), std::divides());
+            if (std::error_code failure; fs::exists(path, failure)) return path;
+        }
+    }
+    return named;
+}
+
 Json problem(const char* text) {
     return {{"problem", text}};
 }
 
 }  // namespace
 
-Sources::Sources(const Report& report) {
+Sources::Sources(const Report& report, std::vector<std::string> directories)
+    : directories_(std::move(directories)) {
     std::error_code failure;
     archive_written_ = fs::last_write_time(report.definitions.anchor, failure);
     std::map<std::string, File> by_path;
@@ -61,8 +78,10 @@ Json Sources::describe(size_t file) const {
 
 Json Sources::read(size_t file) const {
     std::error_code failure;
-    const fs::path path = fs::canonical(files_[file].path, failure);
-    if (failure) return problem("The file is not at this path, on the host where rankscope ran.");
+    const fs::path path = fs::canonical(locate(files_[file].path, directories_), failure);
+    if (failure)
+        return problem(
+            "It was not found. If the sources have moved, name their directory with --source-dir.");
     if (!fs::is_regular_file(path, failure) || !is_source_code(path))
         return problem("It is not shown, because it is not a file with the extension of source code.");
     if (fs::file_size(path, failure) > most_bytes)

@@ -9,7 +9,8 @@ namespace rankscope::report {
 // The source files that an archive names, the one with most time first.
 class Sources {
 public:
-    explicit Sources(const Report& report);
+    // A file is looked for in `directories` before its own path.
+    Sources(const Report& report, std::vector<std::string> directories);
 
     size_t size() const { return files_.size(); }
     // Its `path`, and for the `lines` that took time: the line, and its seconds of samples, calls and
@@ -30,6 +31,7 @@ private:
         std::map<uint32_t, LineTime> lines;
     };
 
+    std::vector<std::string> directories_;
     std::filesystem::file_time_type archive_written_;
     std::vector<File> files_;
 };
