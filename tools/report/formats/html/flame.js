@@ -68,9 +68,8 @@ class FlameGraph {
     this.buttons.set(node, made);
     made.tabIndex = isEnlarged ? 0 : -1;
     const activity = this.activities.get(node.name) ?? "computation";
-    const fill = activity === "computation" ? "var(--frame)" : themeColour(activity) + "80";
-    const edge = 100 * (1 - (node.waiting_s ?? 0) / node.time_s) + "%";
-    made.style.background = `linear-gradient(to right, ${fill} ${edge}, ${themeColour("waiting")}80 ${edge})`;
+    const [fill, edge] = [themeColour(activity) + "80", 100 * (1 - (node.waiting_s ?? 0) / node.time_s) + "%"];
+    made.style.background = activity === "computation" ? "var(--frame)" : `linear-gradient(to right, ${fill} ${edge}, ${themeColour("waiting")}80 ${edge})`;
     const text = `${node.name}\n${put.duration(node.time_s)}, ${put.percent(node.time_s / this.root.time_s)} of all` +
       (node.waiting_s > 0 ? `; ${put.duration(node.waiting_s)} of it is waiting` : "");
     made.setAttribute("aria-label", text);

@@ -45,6 +45,9 @@ function runsOf(stacks, pick) {
 
 /** Where everything on the timeline lies, for the state at the time when it was made. */
 class Scene {
+  // In rows. It does not shrink, so that the page below stays in place while the view moves.
+  static stackRoom = 0;
+
   /** @param {number} fullWidth */
   constructor(fullWidth) {
     this.from = state.from;
@@ -61,7 +64,7 @@ class Scene {
     this.laneHeight = this.pitch - (this.pitch >= 24 ? 8 : this.pitch >= 10 ? 2 : this.pitch >= 5 ? 1 : 0);
     this.laneOf = new Map(this.lanes.filter((lane) => lane.count === 1).map((lane) => [lane.first, this.lanes.indexOf(lane)]));
 
-    const stacks = overlapping(this.picture.stacks(state.thread) ?? [], this.from, this.to);
+    const stacks = this.visibleStacks();
     this.phaseRows = Scene.rows(stacks, true).slice(0, 3);
     this.lanesTop = axisHeight + (this.phaseRows.length > 0 ? this.phaseRows.length * frameHeight + 5 : 0);
     this.lanesBottom = this.lanesTop + this.lanes.length * this.pitch;
@@ -76,11 +79,25 @@ class Scene {
     this.hiddenStackRows = Math.max(0, stackRows.length - mostStackRows);
     this.stackRows = stackRows.slice(0, mostStackRows);
     this.stacksTop = this.tracksTop + this.tracks.length * this.trackPitch + (state.stacks ? headingHeight : 0);
-    this.height = this.stacksTop + this.stackRows.length * frameHeight + 2;
+    Scene.stackRoom = state.stacks ? Math.max(Scene.stackRoom, this.stackRows.length) : 0;
+    this.height = this.stacksTop + Scene.stackRoom * frameHeight + 2;
 
     this.messages = this.picture.messages?.filter(({ begin, end, sender, receiver }) =>
       Math.max(begin, end) >= this.from && Math.min(begin, end) <= this.to && (this.laneOf.has(sender) || this.laneOf.has(receiver))) ?? null;
     this.arrows = state.messages && this.messages && this.messages.length <= mostArrows ? this.messages : [];
+  }
+
+  /** Of stacks that are shorter than a pixel, one stands for its neighbours. */
+  visibleStacks() {
+    const all = this.picture.stacks(state.thread) ?? [];
+    const pixel = (this.to - this.from) / this.width;
+    const stacks = [];
+    for (let begin = Math.max(this.from, all[0]?.begin ?? this.to); begin < this.to;) {
+      const stack = all[firstAfter(all, begin + pixel / 2)];
+      if (!stack) break;
+      stacks.push({ begin, end: begin = Math.max(stack.end, begin + pixel), frames: stack.frames });
+    }
+    return stacks;
   }
 
   /** @param {(Stretch & {frames: Frame[]})[]} stacks @param {boolean} ofPhases */

@@ -67,6 +67,7 @@ function update(changes) {
   const length = clamp(Math.round(state.to - state.from), Math.min(20, to - from), to - from);
   state.from = clamp(Math.round(state.from), from, to - length);
   state.to = state.from + length;
+  [state.since, state.until] = [state.since, state.until].map((time) => state.until > state.since ? clamp(Math.round(time), from, to) : 0);
   const last = initialState.end - 1;
   state.first = clamp(state.first, 0, last);
   state.end = clamp(state.end, state.first + 1, last + 1);

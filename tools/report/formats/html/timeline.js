@@ -98,7 +98,7 @@ class Timeline {
       drag.hasMoved = true;
       const time = scene.time(event.offsetX);
       if (!drag.selects) return this.move(drag.time - time + scene.from - state.from);
-      const [since, until] = [Math.min(time, drag.time), Math.max(time, drag.time)].map((end) => Math.round(clamp(end, state.from, state.to)));
+      const [since, until] = [Math.min(time, drag.time), Math.max(time, drag.time)].map((end) => clamp(end, state.from, state.to));
       update({ since, until });
     };
     canvas.onpointerup = (event) => {
