@@ -84,7 +84,9 @@ class Scene {
 
     this.messages = this.picture.messages?.filter(({ begin, end, sender, receiver }) =>
       Math.max(begin, end) >= this.from && Math.min(begin, end) <= this.to && (this.laneOf.has(sender) || this.laneOf.has(receiver))) ?? null;
-    this.arrows = state.messages && this.messages && this.messages.length <= mostArrows ? this.messages : [];
+    // One that only passes through the view would show neither of its ends.
+    this.arrows = state.messages && this.messages && this.messages.length <= mostArrows ?
+      this.messages.filter(({ begin, end }) => begin >= this.from || end <= this.to) : [];
   }
 
   /** Of stacks that are shorter than a pixel, one stands for its neighbours. */
@@ -227,7 +229,7 @@ class Painter {
       if (piece.shares) this.widestSummary = Math.max(this.widestSummary, this.scene.x(piece.end) - this.scene.x(piece.begin));
       const isFound = this.found?.has(piece.row);
       forEachColour(piece, (colour, begin, end, share) => {
-        this.used.add(colour);
+        if (end > this.scene.from && begin < this.scene.to) this.used.add(colour);
         this.scene.cover(begin, end, (pixel, part) => {
           shares[pixel * stride + colour] += share * part;
           if (isFound) shares[pixel * stride + stride - 1] = 1;
