@@ -5,6 +5,7 @@ namespace rankscope::config {
 void read(Table root, Recording& recording) {
     assign(recording.mode, root.choice("mode", {"trace", "profile"}));
     assign(recording.callers_as_regions, root.boolean("callers_as_regions"));
+    assign(recording.files, root.boolean("files"));
     assign(recording.samples_per_second, root.integer("samples_per_second", 0, 10'000));
     assign(recording.clock, root.choice("clock", {"auto", "monotonic"}));
 

@@ -11,6 +11,7 @@ struct Recording {
 
     Mode mode = Mode::trace;
     bool callers_as_regions = false;
+    bool files = true;
     uint64_t samples_per_second = 99;  // not 100, so as not to keep step with the program's own timers
     Clock clock = Clock::automatic;
     uint64_t rank_limit_mib = 1024;

@@ -4,17 +4,16 @@
 // callback's or a signal handler's, or follow a longjmp out of them.
 
 #include "pmpi/scope.hpp"
+#include "preload/runtime/mpi_depth.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace rankscope::mpi {
 
 enum Name { standard_name, profiling_name };
 
-struct OpenCalls {
-    static constexpr Source::Id source = Source::mpi;
+struct OpenCalls : MpiDepth {
     static constexpr uintptr_t without_enter = 1;  // a bit beside the caller's stack pointer
 
-    uint32_t depth;  // more than 1 if MPI has called back into the application
     // For each, the caller's stack pointer, by which a longjmp out of it shows.
     std::array<uintptr_t, 16> callers;
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstring>
-
 #include "pmpi/call.hpp"
+#include "writers/journal/cells.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace rankscope::mpi {
@@ -47,17 +46,7 @@ public:
     void add_record(Thread& thread, uint32_t site_id, uint64_t started);
 
 private:
-    // The last fields of a record in the buffer.
-    struct Cells {
-        char* end;
-        void set(size_t from_end, uint64_t value) const { std::memcpy(cell(from_end), &value, sizeof value); }
-        void add(size_t from_end, uint64_t amount) const {
-            uint64_t value = 0;
-            std::memcpy(&value, cell(from_end), sizeof value);
-            set(from_end, value + amount);
-        }
-        char* cell(size_t from_end) const { return end - (from_end + 1) * sizeof(journal::Fixed); }
-    };
+    using Cells = journal::Cells;
 
     struct Site {
         uint32_t id;

@@ -40,4 +40,5 @@ if(RANKSCOPE_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   set_source_files_properties(runtime/thread.cpp PROPERTIES COMPILE_OPTIONS -Wno-tsan)
 endif()
 
+add_subdirectory(files)
 add_subdirectory(openmp)

@@ -22,6 +22,8 @@ journal::ProcessDefinition define_process(const Clock& clock, const Launch& laun
     process.config_file = settings().file;
     process.config_text = settings().text;
     process.config_overrides = settings().overrides;
+    std::error_code unknown;
+    process.directory = std::filesystem::canonical(rankscope_shim.start_directory, unknown);
     process.rank = launch.rank;
     process.ranks = launch.ranks;
     process.all_on_this_host = launch.all_on_this_host;
@@ -146,6 +148,10 @@ Process* Process::running() noexcept {
     return running_process.load(std::memory_order_acquire);
 }
 
+bool Process::is_caller() const {
+    return getpid() == pid_;
+}
+
 void Process::announce() {
     // Each fragment would say the same.
     if (launch_.is_fragment && launch_.rank != 0) return;
@@ -224,8 +230,7 @@ void Process::stop_recording() noexcept {
 }
 
 void Process::at_exit(int status) noexcept try {
-    // A child made by vfork or clone has not been through the fork handlers.
-    if (getpid() != pid_) return;
+    if (!is_caller()) return;
     Thread::record_final_counters();
     // A signal handler may call exit while this thread holds a lock.
     if (own_work_was_abandoned) {

@@ -20,6 +20,9 @@ public:
     // Null before the start, after the exit, and in a forked child.
     static Process* running() noexcept;
 
+    // False in a child of vfork or clone, which has not been through the fork handlers.
+    bool is_caller() const;
+
     const Clock& clock() const { return clock_; }
     const counters::CounterSet& counters() const { return counters_; }
     const Launch& launch() const { return launch_; }

@@ -6,6 +6,7 @@
 #include "config/system/cpus.hpp"
 #include "config/system/symbols/module_kinds.hpp"
 #include "preload/runtime/settings.hpp"
+#include "preload/runtime/signal_handler.hpp"
 
 namespace rankscope {
 
@@ -208,9 +209,11 @@ uint32_t Thread::find_site(const Region& region, Caller caller, const void* body
     auto find_or_learn = [&](uint32_t site) {
         if (site == PathCache::unknown) site = paths_.find(region, body, caller);
         if (site != PathCache::unknown) return site;
+        // Unlike MPI's functions, those of the C library may rightly be called in a signal handler.
+        if (region.paradigm == OTF2_PARADIGM_NONE && allows_only_signal_safe_calls()) return site;
         off_the_hot_path([&] {
             // No OpenMP construct may stand in a signal handler.
-            if (region.paradigm != OTF2_PARADIGM_OPENMP && signal_interrupted_malloc()) return;
+            if (region.paradigm == OTF2_PARADIGM_MPI && signal_interrupted_malloc()) return;
             site = paths_.learn(region, body, caller, process_.sites(), process_.modules());
         });
         return site;

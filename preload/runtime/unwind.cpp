@@ -15,12 +15,13 @@ bool ends_the_path(std::string_view module) {
     return starts_with_any(module, {"libc.so", "libpthread.so"}) || is_tracer(module);
 }
 
-// The innermost frames may be a binding's. After a callback's tail call they are MPI's own, and lead back
-// through the tracer to the call that set the callback off.
+// The innermost frames may be a binding's or an I/O library's. After a callback's tail call they are MPI's
+// own, and lead back through the tracer to the call that set the callback off.
 size_t count_mpi_frames(const Stack& stack, Modules& modules) {
     for (size_t frame = 0; frame < stack.depth; ++frame) {
         const std::string_view module = modules.name_at(stack.return_addresses[frame]);
-        if (!is_mpi_binding(module) && !is_mpi_itself(module) && !is_back_end(module))
+        if (!is_mpi_binding(module) && !is_io_library(module) && !is_mpi_itself(module) &&
+            !is_back_end(module))
             return ends_the_path(module) ? 0 : frame;
     }
     return 0;

@@ -27,7 +27,9 @@ Imports::Imports(const LoadedLibrary& library) : library_(library) {
 Imports::Import Imports::import(const ElfW(Rela) & relocation) const {
     const auto type = ELF64_R_TYPE(relocation.r_info);
     if (type != RANKSCOPE_CALL_RELOCATION && type != RANKSCOPE_ADDRESS_RELOCATION) return {};
-    return {names_ + symbols_[ELF64_R_SYM(relocation.r_info)].st_name, word(relocation)};
+    const ElfW(Sym)& symbol = symbols_[ELF64_R_SYM(relocation.r_info)];
+    return {names_ + symbol.st_name, word(relocation), type == RANKSCOPE_ADDRESS_RELOCATION,
+            symbol.st_shndx != SHN_UNDEF};
 }
 
 bool Imports::is_weak_address(const ElfW(Rela) & relocation) const {
@@ -41,21 +43,24 @@ void** Imports::word(const ElfW(Rela) & relocation) const {
     return reinterpret_cast<void**>(library_.bias + relocation.r_offset);
 }
 
-const ElfW(Phdr) * Imports::segment(unsigned type, const void* address) const {
-    const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - library_.bias;
-    for (const ElfW(Phdr) & segment : library_.segments) {
-        if (segment.p_type == type && offset - segment.p_vaddr < segment.p_memsz) return &segment;
+bool Imports::calls_through_addresses() const {
+    size_t addresses = 0;
+    for (const ElfW(Rela) & relocation : tables_[1]) {
+        const ElfW(Sym)& symbol = symbols_[ELF64_R_SYM(relocation.r_info)];
+        addresses += ELF64_R_TYPE(relocation.r_info) == RANKSCOPE_ADDRESS_RELOCATION &&
+                     ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx == SHN_UNDEF;
     }
-    return nullptr;
+    // Objects from the compiler's own libraries may add a few calls of the usual kind.
+    return addresses > 4 * tables_[0].size();
 }
 
 // Gives a page the protection that the dynamic linker left it with, or that and the right to write.
 bool Imports::protect(const void* address, bool for_writing) const {
     const auto page_size = static_cast<size_t>(sysconf(_SC_PAGESIZE));
     char* page = reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(address) / page_size * page_size);
-    const ElfW(Word) flags = segment(PT_LOAD, address)->p_flags;
+    const ElfW(Word) flags = library_.segment(PT_LOAD, address)->p_flags;
     // The dynamic linker protects each page whose last byte lies in the RELRO segment.
-    if ((flags & PF_W) != 0 && segment(PT_GNU_RELRO, page + page_size - 1) == nullptr) return true;
+    if ((flags & PF_W) != 0 && library_.segment(PT_GNU_RELRO, page + page_size - 1) == nullptr) return true;
     return mprotect(page, page_size,
                     PROT_READ | ((flags & PF_X) != 0 ? PROT_EXEC : 0) | (for_writing ? PROT_WRITE : 0)) == 0;
 }

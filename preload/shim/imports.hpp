@@ -10,6 +10,8 @@ public:
     struct Import {
         const char* name;
         void** word;
+        bool is_address;  // code may take the function's address from the word, not only call through it
+        bool is_defined_here;
     };
 
     explicit Imports(const LoadedLibrary& library);
@@ -31,7 +33,10 @@ public:
         }
     }
 
-    bool holds(const void* address) const { return segment(PT_LOAD, address) != nullptr; }
+    bool holds(const void* address) const { return library_.holds(address); }
+
+    // Whether it was built with -fno-plt, and so makes its calls through addresses.
+    bool calls_through_addresses() const;
 
     // Leaves the word as it is if its page cannot be made writable.
     template <typename Word>
@@ -45,7 +50,6 @@ private:
     Import import(const ElfW(Rela) & relocation) const;
     bool is_weak_address(const ElfW(Rela) & relocation) const;
     void** word(const ElfW(Rela) & relocation) const;
-    const ElfW(Phdr) * segment(unsigned type, const void* address) const;
     bool protect(const void* address, bool for_writing) const;
 
     const LoadedLibrary& library_;

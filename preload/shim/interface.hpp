@@ -20,6 +20,7 @@ struct Shim {
     unsigned long libraries_closed;
     long loaded_at;  // in seconds since the epoch
     bool (*find_deeply_bound)(Runtime runtime, char* path);
+    void (*after_loading)(const void* address);  // called in each library, before its constructors
 };
 
 }  // namespace rankscope

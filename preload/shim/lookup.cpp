@@ -37,6 +37,14 @@ void LoadedLibrary::describe(const dl_phdr_info& info) {
     segments = {info.dlpi_phdr, info.dlpi_phnum};
 }
 
+const ElfW(Phdr) * LoadedLibrary::segment(unsigned type, const void* address) const {
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - bias;
+    for (const ElfW(Phdr) & segment : segments) {
+        if (segment.p_type == type && offset - segment.p_vaddr < segment.p_memsz) return &segment;
+    }
+    return nullptr;
+}
+
 bool LoadedLibrary::fetch(int index) {
     const auto is_wanted = [&](const dl_phdr_info& info) {
         if (index-- > 0) return false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <dlfcn.h>
 #include <link.h>
 
 #include <climits>
@@ -24,6 +25,19 @@ public:
         });
     }
 
+    // Waits until a library that another thread is opening is ready, and keeps it loaded during `visit`.
+    template <typename Visit>
+    static void each_when_ready(Visit visit) {
+        LoadedLibrary library;
+        for (int index = 0; library.fetch(index); ++index) {
+            void* handle = dlopen(index == 0 ? nullptr : library.path, RTLD_LAZY | RTLD_NOLOAD);
+            if (handle == nullptr) continue;
+            link_map* map = nullptr;
+            if (dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && map->l_addr == library.bias) visit(library);
+            dlclose(handle);
+        }
+    }
+
     // Runs `work` once, under the same lock and rules.
     template <typename Work>
     static void under_lock(Work work) {
@@ -32,6 +46,10 @@ public:
             return true;
         });
     }
+
+    // The one of that type that holds the address, or null.
+    const ElfW(Phdr) * segment(unsigned type, const void* address) const;
+    bool holds(const void* address) const { return segment(PT_LOAD, address) != nullptr; }
 
     char path[PATH_MAX];
     ElfW(Addr) bias;

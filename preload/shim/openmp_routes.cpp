@@ -143,30 +143,20 @@ void* route_all_libraries(Slot& slot, const void* caller, const void* first_argu
     const bool takes_a_body = strncmp(slot.name, "GOMP_parallel", 13) == 0 ||
                               strncmp(slot.name, "GOMP_task", 9) == 0 ||
                               strncmp(slot.name, "GOMP_teams", 10) == 0;
-    LoadedLibrary library;
-    for (int index = 0; library.fetch(index); ++index) {
-        // The handle waits until a library that another thread is opening is ready, and keeps it loaded.
-        void* handle = dlopen(index == 0 ? nullptr : library.path, RTLD_LAZY | RTLD_NOLOAD);
-        if (handle == nullptr) continue;
-        link_map* map = nullptr;
-        if (dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && map->l_addr == library.bias) {
-            const Importer importer(library);
-            const bool is_new = importer.needs_routes();
-            const bool has_body = takes_a_body && importer.holds(first_argument);
-            const int claim =
-                importer.imports(slot) ? 1 + importer.holds(caller) + 2 * is_new + 4 * has_body : 0;
-            void* runtime = is_new || claim > best_claim ? importer.runtime(slot) : nullptr;
-            if (runtime != nullptr) {
-                const Routes routes(runtime);
-                importer.route(routes);
-                if (claim > best_claim) {
-                    best_claim = claim;
-                    target = routes.targets[&slot - rankscope_openmp_slots];
-                }
-            }
+    LoadedLibrary::each_when_ready([&](const LoadedLibrary& library) {
+        const Importer importer(library);
+        const bool is_new = importer.needs_routes();
+        const bool has_body = takes_a_body && importer.holds(first_argument);
+        const int claim = importer.imports(slot) ? 1 + importer.holds(caller) + 2 * is_new + 4 * has_body : 0;
+        void* runtime = is_new || claim > best_claim ? importer.runtime(slot) : nullptr;
+        if (runtime == nullptr) return;
+        const Routes routes(runtime);
+        importer.route(routes);
+        if (claim > best_claim) {
+            best_claim = claim;
+            target = routes.targets[&slot - rankscope_openmp_slots];
         }
-        dlclose(handle);
-    }
+    });
     return target;
 }
 

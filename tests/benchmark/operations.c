@@ -1,5 +1,6 @@
 /* operations NAME COUNT: repeats one operation, and prints the nanoseconds that each took. */
 
+#include <fcntl.h>
 #include <mpi.h>
 #include <omp.h>
 #include <stdatomic.h>
@@ -157,6 +158,29 @@ static void file_read(void) {
     MPI_File_close(&file);
 }
 
+static void print_to_file(void) {
+    FILE* file = fopen("data", "w");
+    for (long call = 0; call < count; ++call) fprintf(file, "%d\n", (int)(call % 100));
+    fclose(file);
+}
+
+static void write_to_file(void) {
+    const int file = creat("data", 0600);
+    for (long call = 0; call < count; ++call) REQUIRE(write(file, "x", 1) == 1);
+    close(file);
+}
+
+static void put_characters(void) {
+    FILE* file = fopen("data", "w");
+    for (long call = 0; call < count; ++call) fputc('x', file);
+    fclose(file);
+}
+
+static void open_and_close(void) {
+    close(creat("data", 0600));
+    for (long call = 0; call < count; call += 2) close(open("data", O_RDONLY));
+}
+
 static void new_communicator(void) {
     for (long call = 0; call < count; call += 2) {
         MPI_Comm comm;
@@ -218,6 +242,10 @@ int main(int argc, char** argv) {
                                                 SCENARIO(one_producer),
                                                 SCENARIO(put),
                                                 SCENARIO(file_read),
+                                                SCENARIO(print_to_file),
+                                                SCENARIO(write_to_file),
+                                                SCENARIO(put_characters),
+                                                SCENARIO(open_and_close),
                                                 SCENARIO(new_communicator),
                                                 SCENARIO(many_communicators),
                                                 SCENARIO(many_call_paths),

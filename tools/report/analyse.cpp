@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "config/environment/variables.hpp"
+#include "tools/report/analysis/files.hpp"
 #include "tools/report/analysis/steps.hpp"
 #include "tools/report/findings/findings.hpp"
 #include "tools/report/match/match.hpp"
@@ -58,6 +59,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
         report.call_sites[row.call_site].waiting += row.waiting;
         report.call_sites[row.call_site].critical += row.critical;
     }
+    summarise_files(tables, maps, report);
     summarise_samples(tables, maps, report);
     summarise_call_trees(tables, report);
     report.findings = make_findings(tables, maps, report);

@@ -34,6 +34,9 @@ struct ProcessDefinition {
                         config_overrides, rank, ranks, all_on_this_host, callers_as_regions, omits_locks,
                         sample_period_ns);
     }
+
+    std::string directory;  // in which the job was launched
+    auto fields_since_2() { return std::tie(directory); }
 };
 
 // Thread `number` in the teams that location `master` forks while it has `level` forks open.

@@ -7,7 +7,7 @@
 namespace rankscope::journal {
 namespace {
 
-using Definitions = decltype(GeneralDefinitions() + MpiDefinitions());
+using Definitions = decltype(GeneralDefinitions() + MpiDefinitions() + Kinds<IoHandleDefinition>());
 
 struct Gatherer {
     Contents& contents;
@@ -16,6 +16,9 @@ struct Gatherer {
     void operator()(LocationDefinition definition) { store_by_id(contents.locations, std::move(definition)); }
     void operator()(ModuleDefinition definition) { store_by_id(contents.modules, std::move(definition)); }
     void operator()(SiteDefinition definition) { store_by_id(contents.sites, std::move(definition)); }
+    void operator()(IoHandleDefinition definition) {
+        store_by_id(contents.io_handles, std::move(definition));
+    }
     void operator()(CounterList list) { contents.counters = std::move(list.counters); }
     void operator()(CounterSelection definition) { store_by_id(contents.selections, std::move(definition)); }
     void operator()(Note note) { contents.notes.push_back(std::move(note.text)); }

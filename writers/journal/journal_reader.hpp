@@ -28,6 +28,9 @@ struct Contents {
                         last_reading);
     }
 
+    std::vector<IoHandleDefinition> io_handles;
+    auto fields_since_2() { return std::tie(io_handles); }
+
     std::vector<ModuleStamp> stamps;
     std::vector<Untraced> untraced;
     CpuLoad cpu_load{};               // zeros if the process did not get to measure it

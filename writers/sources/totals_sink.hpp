@@ -6,11 +6,14 @@
 namespace rankscope::totals {
 
 // Each source of events that has sums of its own is a base of this.
-struct TotalsSink : Accumulator, MpiTotals {
+struct TotalsSink : Accumulator, IoTotals, MpiTotals {
     TotalsSink(Scope scope, PeerGroup peer_group, State state = {})
-        : Accumulator(scope, std::move(state)), MpiTotals(*this, std::move(peer_group)) {}
+        : Accumulator(scope, std::move(state)),
+          IoTotals(static_cast<Accumulator&>(*this)),
+          MpiTotals(*this, *this, std::move(peer_group)) {}
 
     using Accumulator::take;
+    using IoTotals::take;
     using MpiTotals::take;
 };
 

@@ -61,6 +61,17 @@ struct TeamSums {
     auto fields() { return std::tie(key, count, sum_of_times); }
 };
 
+struct FileSums {
+    struct Key {
+        uint32_t site;
+        uint32_t handle;
+        bool is_of_mpi;  // the handle is a resource's id
+        auto fields() { return std::tie(site, handle, is_of_mpi); }
+    } key;
+    FileAmount amount = {};
+    auto fields() { return std::tie(key, amount); }
+};
+
 using PersistentRequests = walk::PersistentRequests<journal::RequestPrepared>;
 
 struct State {
@@ -94,6 +105,9 @@ struct State {
                         position.open_teams, position.forked_at, is_paused, position.next_is_from_pause,
                         selection, counted_since, booked_ticks, pending_changes, pending_samples);
     }
+
+    std::vector<FileSums> files;
+    auto fields_since_2() { return std::tie(files); }
 };
 
 }  // namespace rankscope::totals

@@ -31,6 +31,8 @@ bool is_consistent(const Location& location) {
                                   is_call(segment.key.inside) &&
                                   segment.counters.size() == location.counters.size();
                        }) &&
+           std::ranges::all_of(location.files,
+                               [&](const FileUse& use) { return use.call < location.calls.size(); }) &&
            std::all_of(location.traffic.begin(), location.traffic.end(),
                        [&](const Traffic& traffic) { return traffic.call < location.calls.size(); });
 }

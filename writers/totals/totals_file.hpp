@@ -103,6 +103,26 @@ struct Traffic {
     auto fields() { return std::tie(call, receiver, amount); }
 };
 
+struct FileAmount {
+    uint64_t ticks = 0;
+    uint64_t read_bytes = 0;
+    uint64_t written_bytes = 0;
+    auto fields() { return std::tie(ticks, read_bytes, written_bytes); }
+
+    void operator+=(const FileAmount& more) {
+        ticks += more.ticks;
+        read_bytes += more.read_bytes;
+        written_bytes += more.written_bytes;
+    }
+};
+
+struct FileUse {
+    uint32_t call;
+    uint32_t file;  // the archive's
+    FileAmount amount;
+    auto fields() { return std::tie(call, file, amount); }
+};
+
 struct Location {
     uint64_t id = 0;
     // If not, the trace is whole, and all that is set here is the samples, with their segments' keys and
@@ -125,7 +145,8 @@ struct Location {
     }
 
     std::string samples;  // encoded LocationSamples
-    auto fields_since_2() { return std::tie(samples); }
+    std::vector<FileUse> files;
+    auto fields_since_2() { return std::tie(samples, files); }
 };
 
 class FileWriter {

@@ -9,7 +9,7 @@ namespace rankscope::walk {
 
 // A call, task or parallel region that has been entered and not left.
 struct Frame {
-    enum Kind : uint8_t { call, task, as_master, as_worker, requesting_lock };
+    enum Kind : uint8_t { call, task, as_master, as_worker, requesting_lock, file_call };
 
     uint32_t site;
     Kind kind;

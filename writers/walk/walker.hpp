@@ -21,7 +21,7 @@ namespace rankscope::walk {
 //   masters_join(time, has_arrived)       on a worker: when its team ended, if it has by `time`
 //   create_task(record)                   within the frame of the creation
 //   begin_task(record), end_task(time, completed)    around a task's frame
-//   take(record)                          for records without a rule here, for LockAcquire and for Gap
+//   take(record)                          for records without a rule here, for LockAcquire, IoEnd and Gap
 //
 // A time of 0 means that of the latest event.
 template <typename Sink>
@@ -34,6 +34,10 @@ public:
         // Some runtimes report a test of a lock as a request, and do not say when it fails.
         if constexpr (journal::Timed<Record> && !std::is_same_v<Record, journal::LockAcquire>) {
             if (is_in(Frame::requesting_lock)) [[unlikely]]
+                leave_down_to(open().size() - 1, 0, Boundary::not_read);
+        }
+        if constexpr (journal::Timed<Record> && !std::is_same_v<Record, journal::IoEnd>) {
+            if (is_in(Frame::file_call)) [[unlikely]]
                 leave_down_to(open().size() - 1, 0, Boundary::not_read);
         }
         if constexpr (requires { apply(record); }) {
@@ -135,6 +139,15 @@ private:
     void apply(const journal::LockAcquire& record) {
         if (is_in(Frame::requesting_lock)) open().back().kind = Frame::call;
         Sink::take(record);
+    }
+
+    void apply(const journal::IoBegin& record) { push(record.time.ticks, {record.site, Frame::file_call}); }
+    void apply(const journal::IoEnd& record) {
+        // A signal handler's call may have ended the frame.
+        if (!is_in(Frame::file_call))
+            push(record.time.ticks, {record.site, Frame::file_call}, Boundary::not_read);
+        Sink::take(record);
+        pop(record.time.ticks);
     }
 
     std::vector<Frame>& open() { return Sink::position().open; }

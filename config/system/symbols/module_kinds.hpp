@@ -30,6 +30,12 @@ inline bool is_mpi_itself(std::string_view module) {
                                     "libmpiprofilesupport", "libopen_mpi", "libopen-", "mca_", "libmca_"});
 }
 
+// A library that makes calls on files for the program, as a language's runtime does.
+inline bool is_io_library(std::string_view module) {
+    return starts_with_any(module, {"libstdc++", "libc++.", "libgfortran", "libifcore", "libflang", "libnvf.",
+                                    "libhdf5", "libnetcdf", "libpnetcdf", "libz.so"});
+}
+
 inline bool is_openmp_runtime(std::string_view module) {
     return starts_with_any(module, {"libomp.", "libomp-", "libiomp", "libgomp"});
 }

@@ -7,21 +7,6 @@
 #include "tools/report/model/words.hpp"
 
 namespace rankscope::report {
-namespace {
-
-// A sample's frames are one function and those inlined into it. This skips those from system headers.
-const Place& program_frame(const Definitions& definitions, uint32_t site) {
-    auto is_from_a_library = [](const std::string& file) {
-        return file.starts_with("/usr/include/") || file.find("/include/c++/") != std::string::npos ||
-               file.find("/lib/gcc/") != std::string::npos || file.find("/lib/clang/") != std::string::npos;
-    };
-    while (definitions.sites[site].caller != none && is_from_a_library(definitions.sites[site].place.file)) {
-        site = definitions.sites[site].caller;
-    }
-    return definitions.sites[site].place;
-}
-
-}  // namespace
 
 void summarise_samples(const Tables& tables, const RowMaps& maps, Report& report) {
     std::map<std::string, uint32_t> numbers;
@@ -37,7 +22,7 @@ void summarise_samples(const Tables& tables, const RowMaps& maps, Report& report
         tables.samples.for_each(location, [&](const SampleCount& samples) {
             sampling.count += samples.count;
             if (samples.site == none) return void(sampling.in_runtimes += samples.count);
-            const Place& place = program_frame(report.definitions, samples.site);
+            const Place& place = report.definitions.program_place(samples.site);
             const uint32_t number = numbers.try_emplace(place.function, numbers.size()).first->second;
             if (number == report.functions.size()) report.functions.push_back({place.function});
             HotFunction& function = report.functions[number];

@@ -126,6 +126,8 @@ private:
         const bool placed =
             region.activity != Activity::mpi && region.name.find(symbols::before_place) != std::string::npos;
         if (call.site != none && !placed) named.place = definitions_.sites[call.site].place;
+        if (call.site != none && region.activity == Activity::io)
+            named.place = definitions_.program_place(call.site);
         if (const auto callers = callers_.find(call.site); callers != callers_.end() && !placed)
             named.callers = callers->second;
         if (call.inside != none) named.place.function = definitions_.regions[rows_[call.inside].region].name;

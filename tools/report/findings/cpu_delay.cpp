@@ -38,8 +38,8 @@ Delay delay_of(const Report& report, uint32_t location, double in_calls) {
     const Thread& thread = report.threads[location];
     const Location& where = report.definitions.locations[location];
     const Placement& kernel = where.placement;
-    const double computing =
-        thread.time_in(Activity::computation) + thread.time_in(Activity::tracer) - thread.unmeasured;
+    const double computing = thread.time_in(Activity::computation) + thread.time_in(Activity::io) +
+                             thread.time_in(Activity::tracer) - thread.unmeasured;
     if (!(kernel.waiting_for_cpu > 0)) return {0, computing + in_calls};
 
     // The kernel's figures include pauses.

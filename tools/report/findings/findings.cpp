@@ -6,6 +6,7 @@
 
 #include <set>
 
+#include "tools/report/findings/io.hpp"
 #include "tools/report/model/ranking.hpp"
 #include "tools/report/model/words.hpp"
 
@@ -180,6 +181,7 @@ std::vector<Finding> make_findings(const Tables& tables, const RowMaps& maps, Re
         const Finding call = explain_call(report, index);
         if (call.cost > least) findings.push_back(explain_hang(report, index, call).value_or(call));
     }
+    std::ranges::move(find_slow_io(tables, maps, report, least), std::back_inserter(findings));
     for (const Finding& placement : judge_placement(report)) {
         if (placement.cost > least) findings.push_back(placement);
     }

@@ -39,9 +39,10 @@ public:
 };
 
 // What a thread's time is spent on. Only computation is useful.
-enum class Activity : uint8_t { computation, mpi, openmp, idle, tracer };
-inline constexpr size_t activities = 5;
-inline constexpr const char* activity_names[activities] = {"computation", "mpi", "openmp", "idle", "tracer"};
+enum class Activity : uint8_t { computation, mpi, openmp, idle, tracer, io };
+inline constexpr size_t activities = 6;
+inline constexpr const char* activity_names[activities] = {"computation", "mpi",    "openmp",
+                                                           "idle",        "tracer", "io"};
 
 // What a region means to the analysis.
 enum class Role : uint8_t {
@@ -196,6 +197,7 @@ struct Definitions {
     std::vector<Site> sites;
     std::map<uint32_t, CodeAddress> code_without_lines;  // by site
     std::vector<std::shared_ptr<const Membership>> communicators;
+    std::vector<std::string> files;
     std::vector<Counter> counters;
     std::vector<std::vector<MetricMember>> metrics;
     uint32_t counter_columns = 0;
@@ -208,6 +210,8 @@ struct Definitions {
     IdMap communicator_ids{"communicator"};
     IdMap window_ids{"window"};  // among the communicators
     IdMap metric_ids{"metric"};
+    IdMap file_ids{"file"};
+    IdMap file_handle_ids{"file handle"};  // among the files
     uint32_t folded_calls_attribute = none;
     uint32_t collective_number_attribute = none;
     uint32_t not_read_attribute = none;
@@ -227,6 +231,8 @@ struct Definitions {
         if (count != members.size()) throw Damage("a metric record does not fit its definition");
         return members;
     }
+    // The place of a site, or if that lies in a system header, of the program's code that it is inlined into.
+    const Place& program_place(uint32_t site) const;
     uint64_t events() const;
     std::string property(const std::string& name) const;
 };

@@ -23,6 +23,7 @@ namespace rankscope::report {
     ROW(mpi_time, true, false)       \
     ROW(openmp_time, false, false)   \
     ROW(imbalance, true, false)      \
+    ROW(io, false, false)            \
     ROW(shared_core, false, true)    \
     ROW(cpu_contention, false, true) \
     ROW(tracer_time, true, false)    \

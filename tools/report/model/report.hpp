@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "tools/report/model/counts.hpp"
+#include "tools/report/model/files.hpp"
 #include "tools/report/model/location_totals.hpp"
 #include "tools/report/model/timeline.hpp"
 
@@ -172,6 +173,9 @@ struct Finding {
     uint32_t cause_row = none;
     uint32_t culprit = none;
     std::vector<Share> functions{};  // in which the time goes
+    // Of I/O: the program's line that makes the calls, with its longest time on a thread, and their files.
+    std::optional<std::pair<Place, double>> caller{};
+    std::vector<Share> files{};
     std::string advice{};
     double saves = NAN;  // the wall time that following the advice would gain, if that can be predicted
     Symptom symptom = Symptom::other;
@@ -276,6 +280,7 @@ struct Report {
     std::vector<Link> matrix;
     std::array<Amount, size_classes> sizes{};
     std::array<Amount, volumes> volume{};
+    std::vector<File> files;
 
     Efficiency efficiency;
     std::array<double, wait_kinds> waits{};

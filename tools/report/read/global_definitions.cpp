@@ -67,6 +67,15 @@ public:
         if (strings_[name] == otf2::names::code_build_id) code.build_id = text;
         if (strings_[name] == otf2::names::code_offset) code.offset = value.uint64;
     }
+    void file(uint32_t id, uint32_t name, uint32_t) {
+        out_.file_ids.add(id, out_.files.size());
+        out_.files.push_back(strings_[name]);
+    }
+    void file_handle(uint32_t id, uint32_t, uint32_t file, OTF2_IoParadigmRef, OTF2_IoHandleFlag, uint32_t,
+                     uint32_t) {
+        if (const uint32_t index = out_.file_ids.find(file); index != none)
+            out_.file_handle_ids.add(id, index);
+    }
     void metric_member(uint32_t id, uint32_t name, uint32_t, OTF2_MetricType, OTF2_MetricMode mode, OTF2_Type,
                        OTF2_Base, int64_t, uint32_t unit) {
         const std::string text = strings_[name];
@@ -147,6 +156,8 @@ void read_global_definitions(const Reader& reader, Definitions& definitions) {
     ON(Comm, &RankCollector::communicator);
     ON(InterComm, &RankCollector::intercommunicator);
     ON(RmaWin, &RankCollector::window);
+    ON(IoRegularFile, &Collector::file);
+    ON(IoHandle, &Collector::file_handle);
     ON(MetricMember, &Collector::metric_member);
     ON(MetricClass, &Collector::metric_class);
     ON(MetricInstance, &Collector::metric_instance);

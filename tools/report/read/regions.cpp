@@ -44,6 +44,8 @@ Region classify_region(const std::string& name, OTF2_RegionRole role, OTF2_Parad
         return {name, {}, Activity::mpi, mpi_role(name, role, definitions), awaits_all};
     }
     if (name == "TRACE BUFFER FLUSH") return {name, {}, Activity::tracer, Role::other};
+    if (role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA)
+        return {name, {}, Activity::io, Role::other};
     if (paradigm != OTF2_PARADIGM_OPENMP) return {name, {}, Activity::computation, Role::other};
     switch (role) {
         case OTF2_REGION_ROLE_BARRIER:

@@ -57,6 +57,7 @@ public:
     const Frame* top() const { return stack_.empty() ? nullptr : &stack_.back(); }
     Ticks now() const { return now_; }
     uint32_t idle_row() const { return idle_row_; }
+    uint32_t row_of(const totals::Location& stored, uint32_t call, bool in_team);
     LocationTotals& totals() { return totals_; }
     void add_bytes(uint64_t bytes) {
         if (!stack_.empty()) rows_[stack_.back().row].bytes += bytes;
@@ -161,7 +162,6 @@ private:
     uint32_t row_until(Point to);
     void add_to_snapshots_and_lane(const Interval& interval);
     void take_reading();
-    uint32_t row_of(const totals::Location& stored, uint32_t call, bool in_team);
     uint32_t row_of(const totals::Location& stored, const totals::SegmentKey& key);
     void replace_by_totals(const totals::Location& stored);
     void cut_totals_to_phase(const totals::Location& stored);

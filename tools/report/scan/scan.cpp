@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "tools/report/read/reader.hpp"
+#include "tools/report/scan/file_scan.hpp"
 #include "tools/report/scan/operations.hpp"
 #include "tools/report/scan/peers.hpp"
 #include "tools/report/terminal/progress.hpp"
@@ -49,6 +50,7 @@ public:
         if (definitions_.regions[region].role == Role::for_viewers) return;
         const CallDetails details = call_details(definitions_, attributes);
         profiler_.enter(time, region, details.site, details.calls);
+        folded_calls_ = details.calls;
     }
     void leave(Ticks time, uint32_t region) { leave_region(time, definitions_.region_ids.at(region)); }
     void context_enter(Ticks time, uint32_t context, uint32_t) {
@@ -120,10 +122,17 @@ public:
     }
     void io_complete(Ticks time, uint32_t handle, uint64_t bytes, uint64_t id) {
         const auto found = transfers_.find({handle, id});
-        if (found == transfers_.end()) return;
-        count(time, found->second, bytes == OTF2_UNDEFINED_UINT64 ? 0 : bytes);
+        if (found == transfers_.end()) return files_.add(time, handle);
+        if (bytes == OTF2_UNDEFINED_UINT64) bytes = 0;
+        const bool reads = found->second == Volume::file_read;
+        files_.add(time, handle, reads ? bytes : 0, reads ? 0 : bytes);
+        count(time, found->second, bytes, folded_calls_);
         transfers_.erase(found);
     }
+    void io_open(Ticks time, uint32_t handle, OTF2_IoAccessMode, OTF2_IoCreationFlag, OTF2_IoStatusFlag) {
+        files_.add(time, handle);
+    }
+    void io_close(Ticks time, uint32_t handle) { files_.add(time, handle); }
 
     void fork(Ticks time, OTF2_Paradigm, uint32_t) { profiler_.fork(time); }
     void join(Ticks time, OTF2_Paradigm) { profiler_.join(time); }
@@ -170,6 +179,7 @@ public:
         operations_.finish();
         profiler_.totals().events = events;
         profiler_.finish(ended_, stored);
+        tables_.files.put(location_, files_.finish(stored));
         std::vector<Traffic> traffic;
         for (const auto& [receiver, amount] : traffic_) traffic.push_back({receiver, amount});
         tables_.traffic.put(rank_, location_, traffic);
@@ -238,9 +248,9 @@ private:
                            collective_number(definitions_, attributes), request);
     }
 
-    void count(Ticks time, Volume volume, uint64_t bytes) {
+    void count(Ticks time, Volume volume, uint64_t bytes, uint64_t calls = 1) {
         if (!plan_.chosen.holds(time)) return;
-        profiler_.totals().volume[index_of(volume)].add(bytes);
+        profiler_.totals().volume[index_of(volume)] += {calls, bytes};
         profiler_.add_bytes(bytes);
     }
 
@@ -252,6 +262,8 @@ private:
     Peers peers_;
     Profiler profiler_;
     Operations operations_;
+    FileScan files_{plan_, profiler_};
+    uint64_t folded_calls_ = 1;  // that the latest Enter stands for
     Ticks ended_ = 0;
     Ticks idle_since_;
     uint32_t master_ = none;
@@ -290,6 +302,8 @@ EventCallbacks make_callbacks() {
     ON(RmaCollectiveEnd, window_collective);
     ON(IoOperationBegin, io_begin);
     ON(IoOperationComplete, io_complete);
+    ON(IoCreateHandle, io_open);
+    ON(IoDestroyHandle, io_close);
     ON(ThreadFork, fork);
     ON(ThreadJoin, join);
     ON(ThreadTeamBegin, team_begin);
@@ -326,7 +340,7 @@ void scan(const Plan& plan, Tables& tables, const Executor& executor) {
     finish_writing(tables.locations, tables.rows, tables.counters, tables.traffic, tables.samples,
                    tables.flushes, tables.snapshot_rows, tables.sends, tables.completions, tables.receives,
                    tables.delayed_receives, tables.open_requests, tables.arrivals, tables.polls, tables.locks,
-                   tables.intervals, tables.lane_states, tables.longest_rows, tables.readings);
+                   tables.intervals, tables.lane_states, tables.longest_rows, tables.readings, tables.files);
 }
 
 }  // namespace rankscope::report

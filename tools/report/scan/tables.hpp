@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/report/model/files.hpp"
 #include "tools/report/model/location_totals.hpp"
 #include "tools/report/model/operations.hpp"
 #include "tools/report/model/timeline.hpp"
@@ -17,6 +18,7 @@ struct Tables {
     Table<double> counters{store};  // for each row, all columns; NaN where the location never read one
     Table<Traffic> traffic{store};  // by sending rank
     Table<SampleCount> samples{store};
+    Table<FileTotals> files{store};
     Table<TimeSpan> phases{store};  // by rank: from MPI_Init's return to the call of MPI_Finalize
     Table<Flush> flushes{store};
     Table<SnapshotRow> snapshot_rows{store};

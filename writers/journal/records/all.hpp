@@ -1,5 +1,6 @@
 #pragma once
 
+#include "writers/journal/records/files.hpp"
 #include "writers/journal/records/general.hpp"
 #include "writers/journal/records/mpi.hpp"
 #include "writers/journal/records/openmp.hpp"
@@ -7,7 +8,7 @@
 namespace rankscope::journal {
 
 // Each source of events adds its own. A record that is not among these cannot be written.
-using Records = decltype(GeneralRecords() + MpiRecords() + OpenMpRecords());
+using Records = decltype(GeneralRecords() + MpiRecords() + OpenMpRecords() + FileRecords());
 
 // Handed to a visitor in place of records that were damaged or are missing.
 struct Gap {};

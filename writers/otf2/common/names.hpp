@@ -9,6 +9,7 @@ inline constexpr const char* mode = "RANKSCOPE::MODE";
 inline constexpr const char* profile_mode = "profile";
 inline constexpr const char* mixed_mode = "trace, then totals";
 inline constexpr const char* command = "RANKSCOPE::COMMAND";
+inline constexpr const char* directory = "RANKSCOPE::DIRECTORY";
 inline constexpr const char* complete = "RANKSCOPE::COMPLETE";
 inline constexpr const char* cut_short = "RANKSCOPE::CUT_SHORT";
 inline constexpr const char* untraced = "RANKSCOPE::UNTRACED";

@@ -6,10 +6,9 @@
 //   region, calling context   the site's id
 //   communicator              the MPI communicator's id; then the teams, from `first_team()`
 //                             or a message range's index, from `MessageRange::first_id`
-//   window, file, file handle the resource's id
-//   group                     the group's id
-//   metric                    the index in the MetricSummary
-//   string                    the index in the command line
+//   window, file, file handle the resource's id; then the handles of POSIX and stdio, from
+//   `first_io_handle()` group                     the group's id metric                    the index in the
+//   MetricSummary string                    the index in the command line
 
 #include <otf2/otf2.h>
 
@@ -121,6 +120,7 @@ struct Part {
     }
 
     uint32_t first_team() const { return static_cast<uint32_t>(contents.mpi.communicators.size()); }
+    uint32_t first_io_handle() const { return static_cast<uint32_t>(contents.mpi.resources.size()); }
     OTF2_LocationRef location(uint32_t id) const {
         return uint64_t{thread_number(contents.locations, id)} << 32 | contents.rank();
     }

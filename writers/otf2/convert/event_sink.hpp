@@ -1,6 +1,7 @@
 #pragma once
 
 #include "writers/otf2/common/names.hpp"
+#include "writers/sources/files/io_events.hpp"
 #include "writers/sources/mpi/folded_polls.hpp"
 #include "writers/sources/mpi/mpi_events.hpp"
 #include "writers/sources/openmp/locks.hpp"
@@ -19,7 +20,11 @@ struct ProcessState {
 };
 
 // The sink that writes OTF2 events. Each source of events is a base of it.
-class EventSink : public TeamEvents, public LockEvents, public MpiEvents, public FoldedPollEvents {
+class EventSink : public TeamEvents,
+                  public LockEvents,
+                  public MpiEvents,
+                  public FoldedPollEvents,
+                  public IoEvents {
 public:
     EventSink(LocationWriter& writer, ProcessState& process, uint32_t location)
         : TeamEvents(writer, process.teams, process.vanished_tasks,
@@ -27,10 +32,12 @@ public:
           LockEvents(writer, process.lock_order, location),
           MpiEvents(writer, process.part, process.requests, process.clock_sampler),
           FoldedPollEvents(writer, process.part),
+          IoEvents(writer, process.part),
           writer_(writer),
           process_(process) {}
 
     using FoldedPollEvents::take;
+    using IoEvents::take;
     using LockEvents::take;
     using MpiEvents::take;
     using TeamEvents::take;

@@ -18,6 +18,7 @@ public:
     LocationOutcome run(journal::StreamReader stream, const journal::Awaited& awaited) {
         stream.read_until(*this, [this] { return past_the_end_; });
         events_.end_batch();
+        events_.end_io_batch();
         events_.leave_joined_team(end_);
         LocationOutcome outcome{gaps_, samples_.finish(end_), last_state(awaited),
                                 !events_.position().is_outside()};
@@ -37,9 +38,11 @@ public:
                 return void(past_the_end_ = true);
         }
         if constexpr (requires { record.site; }) visit_site(record.site);
-        if constexpr (std::is_same_v<Record, journal::Enter>) last_entered_ = record.time.ticks;
+        if constexpr (journal::OneOf<Record, journal::Enter, journal::IoBegin>)
+            last_entered_ = record.time.ticks;
         if constexpr (std::is_same_v<Record, journal::Gap>) ++gaps_;
         if constexpr (!FoldedPollEvents::continues_run<Record>) events_.end_run();
+        if constexpr (!std::is_same_v<Record, journal::FoldedIo>) events_.end_io_batch();
         if (!part_.has_totals) samples_(record);  // else the totals have them
         events_(record);
     }

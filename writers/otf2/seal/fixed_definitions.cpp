@@ -26,7 +26,9 @@ void define_attributes(GlobalDefinitions& definitions) {
                            definitions.string(name), definitions.string(description), type);
     };
     define("Call path", "Where the application made the call", OTF2_TYPE_CALLING_CONTEXT);
-    define(names::folded_calls, "The number of failed polls that this call stands for", OTF2_TYPE_UINT64);
+    define(names::folded_calls,
+           "The number of failed polls, or of small calls on a file, that this call stands for",
+           OTF2_TYPE_UINT64);
     define("Bytes sent", "What a neighbourhood collective sent", OTF2_TYPE_UINT64);
     define("Bytes received", "What a neighbourhood collective received", OTF2_TYPE_UINT64);
     define("Offset", "The explicit offset of a file access, in the units of its view", OTF2_TYPE_UINT64);

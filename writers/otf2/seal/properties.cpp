@@ -86,6 +86,7 @@ void Properties::write(OTF2_Archive* archive, const std::vector<uint32_t>& missi
     if (!notes.empty()) {
         set_text(names::notes, as_text(notes));
     }
+    set_text(names::directory, first_process_->directory);
     set_text(names::command, fmt::format("{}", fmt::join(first_process_->command, " ")));
     set_text("RANKSCOPE::MPI", mpi_);
     set_text("RANKSCOPE::CONFIG_FILE", first_process_->config_file);

@@ -11,7 +11,7 @@ class Resources {
 public:
     struct Mappings {
         Mapping windows;
-        Mapping files;
+        Mapping files;  // also that of each file handle
         Mapping file_handles;
     };
 
@@ -22,10 +22,13 @@ public:
 private:
     OTF2_IoFileRef file(const std::string& path);
     uint32_t define(const journal::ResourceDefinition& resource, OTF2_CommRef communicator);
+    OTF2_IoParadigmRef paradigm_of(const journal::IoHandleDefinition& handle);
+    void add_io_handles(const Part& part, Mappings& mappings);
 
     GlobalDefinitions& definitions_;
     GivenNames window_names_{definitions_};
     std::map<std::string, OTF2_IoFileRef> files_;
+    std::map<bool, OTF2_IoParadigmRef> paradigms_;  // by whether it is stdio
     std::map<std::pair<uint64_t, uint32_t>, uint32_t> by_communicator_and_place_;
 };
 

@@ -44,7 +44,7 @@ struct Survey {
             }
             longest_list =
                 std::max({longest_list, locations.size(), part->contents.sites.size(),
-                          part->contents.mpi.resources.size(),
+                          part->first_io_handle() + part->contents.io_handles.size(),
                           part->first_team() + part->teams.size() + 2 * part->message_ranges.size()});
         }
         if (locations.empty()) throw std::runtime_error("no rank has left anything that can be read");
@@ -86,11 +86,11 @@ public:
         for (const std::string& word : part.contents.process.command)
             strings.push_back(definitions_.string(word));
         CallPaths::Mappings paths = call_paths_.add(part);
-        totals_.add(part, paths);
         if (survey_.cut_short) deadlock_.add(part, paths.contexts, survey_.clocks);
         const Mapping communicators = communicators_.add(part);
         const Mapping ranges = communicators_.add_message_ranges(part, communicators, survey_.pairing);
         Resources::Mappings resources = resources_.add(part, communicators);
+        totals_.add(part, paths, resources.files);
         const std::pair<OTF2_MappingType, Mapping> mappings[] = {
             {OTF2_MAPPING_STRING, std::move(strings)},
             {OTF2_MAPPING_REGION, std::move(paths.regions)},

@@ -14,7 +14,7 @@ public:
     Translation(const Part& part, uint32_t thread, const CallPaths::Mappings& sites, const Clocks& clocks)
         : part_(part), thread_(thread), sums_(part.locations[thread].sums), sites_(sites), clocks_(clocks) {}
 
-    totals::Location run(CallPaths& call_paths) {
+    totals::Location run(CallPaths& call_paths, const Mapping& files) {
         location_.id = part_.location(thread_);
         location_.has_totals = part_.has_totals;
         location_.sample_period_ns = part_.contents.process.sample_period_ns;
@@ -26,6 +26,7 @@ public:
             for (const totals::SegmentSums& sums : sums_.segments) add_segment(sums);
             add_closing_barriers();
             add_traffic();
+            add_files(files);
         }
         add_samples(call_paths);
         return std::move(location_);
@@ -138,6 +139,16 @@ private:
         location_.sizes = sums_.sizes;
     }
 
+    void add_files(const Mapping& files) {
+        for (auto [key, amount] : sums_.files) {
+            const size_t handle = size_t{key.handle} + (key.is_of_mpi ? 0 : part_.first_io_handle());
+            if (handle >= files.size() || files[handle] == OTF2_UNDEFINED_UINT32 || call(key.site) == none)
+                continue;
+            amount.ticks = duration(amount.ticks);
+            location_.files.push_back({call(key.site), static_cast<uint32_t>(files[handle]), amount});
+        }
+    }
+
     void add_samples(CallPaths& call_paths) {
         std::map<std::pair<uint32_t, uint32_t>, uint64_t> by_context;
         for (const auto& [key, count] : sums_.samples) {
@@ -164,10 +175,10 @@ private:
 
 }  // namespace
 
-void TotalsWriter::add(const Part& part, const CallPaths::Mappings& sites) {
+void TotalsWriter::add(const Part& part, const CallPaths::Mappings& sites, const Mapping& files) {
     for (uint32_t thread = 0; thread < part.locations.size(); ++thread) {
         Translation translation(part, thread, sites, clocks_);
-        file_.add(translation.run(call_paths_));
+        file_.add(translation.run(call_paths_, files));
         lacks_barriers_ = lacks_barriers_ || translation.lacks_barriers();
     }
 }

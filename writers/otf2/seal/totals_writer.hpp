@@ -12,7 +12,7 @@ public:
     TotalsWriter(const std::filesystem::path& path, CallPaths& call_paths, const Clocks& clocks)
         : file_(path), call_paths_(call_paths), clocks_(clocks) {}
 
-    void add(const Part& part, const CallPaths::Mappings& sites);
+    void add(const Part& part, const CallPaths::Mappings& sites, const Mapping& files);
     bool lacks_barriers() const { return lacks_barriers_; }
     void finish() { file_.finish(); }
 

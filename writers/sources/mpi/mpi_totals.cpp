@@ -63,8 +63,11 @@ void MpiTotals::count(const journal::WindowAccessed& record) {
 }
 
 void MpiTotals::count(const journal::FileAccessBegun& record) {
-    if (record.mode == OTF2_IO_OPERATION_MODE_FLUSH) return;
-    move(record.mode == OTF2_IO_OPERATION_MODE_READ ? Volume::file_read : Volume::file_write, record.bytes);
+    const bool reads = record.mode == OTF2_IO_OPERATION_MODE_READ;
+    files_.add_mpi_call(record.file, record.time,
+                        reads ? journal::IoOperation::read : journal::IoOperation::write, record.bytes);
+    if (record.mode != OTF2_IO_OPERATION_MODE_FLUSH)
+        move(reads ? Volume::file_read : Volume::file_write, record.bytes);
 }
 
 }  // namespace rankscope::totals

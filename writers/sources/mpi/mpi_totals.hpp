@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "writers/totals/accumulator.hpp"
+#include "writers/sources/files/io_totals.hpp"
 
 namespace rankscope::totals {
 
@@ -12,7 +12,8 @@ public:
     // Gives the group that a communicator's peers are ranks of, or 0.
     using PeerGroup = std::function<uint32_t(uint32_t communicator)>;
 
-    MpiTotals(Accumulator& sums, PeerGroup peer_group) : sums_(sums), peer_group_(std::move(peer_group)) {}
+    MpiTotals(Accumulator& sums, IoTotals& files, PeerGroup peer_group)
+        : sums_(sums), files_(files), peer_group_(std::move(peer_group)) {}
 
     void take(const journal::CommunicatorsChanged& record);
     void take(const journal::SessionsChanged& record) { start_or_end(record.are_open, record.time); }
@@ -35,6 +36,9 @@ private:
     void count(const journal::RequestFreed& record) { persistent_.free(record); }
     void count(const journal::WindowAccessed& record);
     void count(const journal::FileAccessBegun& record);
+    void count(const journal::OneOf<journal::FileOpened, journal::FileDropped> auto& record) {
+        files_.add_mpi_call(record.file, record.time, journal::IoOperation::none, 0);
+    }
     void count(const journal::FoldedPolls& record) { sums_.add_folded_polls(record); }
     void count(const journal::FoldedCounter& record) { sums_.add_folded_counter(record); }
 
@@ -42,15 +46,15 @@ private:
     void count(journal::OneOf<journal::Received, journal::ReceivePosted, journal::NothingPosted,
                               journal::RequestEnded, journal::MessageOmitted, journal::MessageMatched,
                               journal::MatchReceived, journal::MatchPosted, journal::NeighboursExchanged,
-                              journal::TransferPosted, journal::WindowChanged, journal::FileOpened,
-                              journal::FileDropped, journal::FileSought, journal::FileAccessEnded,
-                              journal::CollectiveNumber> auto) {}
+                              journal::TransferPosted, journal::WindowChanged, journal::FileSought,
+                              journal::FileAccessEnded, journal::CollectiveNumber> auto) {}
 
     void start_or_end(bool starts, journal::Time time);
     void send(const journal::Message& message);
     void move(Volume volume, uint64_t bytes);
 
     Accumulator& sums_;
+    IoTotals& files_;
     State& totals_ = sums_.state();
     PeerGroup peer_group_;
     std::pair<uint32_t, uint32_t> last_peer_group_{};

@@ -56,12 +56,24 @@ struct NamedList {
 };
 
 constexpr NamedList lists[] = {
-    {"findings", list_findings}, {"last_calls", list_last_calls},   {"counters", list_counters},
-    {"derived", list_derived},   {"wait_states", list_wait_states}, {"critical_path", list_critical_path},
-    {"regions", list_regions},   {"call_sites", list_call_sites},   {"computation", list_computation},
-    {"ranks", list_ranks},       {"threads", list_threads},         {"functions", list_functions},
-    {"top_down", list_top_down}, {"bottom_up", list_bottom_up},     {"message_sizes", list_message_sizes},
-    {"matrix", list_matrix},     {"step_times", list_step_times},
+    {"findings", list_findings},
+    {"last_calls", list_last_calls},
+    {"counters", list_counters},
+    {"derived", list_derived},
+    {"wait_states", list_wait_states},
+    {"critical_path", list_critical_path},
+    {"regions", list_regions},
+    {"call_sites", list_call_sites},
+    {"computation", list_computation},
+    {"ranks", list_ranks},
+    {"threads", list_threads},
+    {"functions", list_functions},
+    {"top_down", list_top_down},
+    {"bottom_up", list_bottom_up},
+    {"message_sizes", list_message_sizes},
+    {"matrix", list_matrix},
+    {"files", list_files},
+    {"step_times", list_step_times},
 };
 
 }  // namespace

@@ -16,6 +16,9 @@ Listing list_bottom_up(const Report& report);
 Listing list_counters(const Report& report);
 Listing list_derived(const Report& report);
 
+// files.cpp
+Listing list_files(const Report& report);
+
 // losses.cpp
 Listing list_findings(const Report& report);
 Listing list_step_times(const Report& report);

@@ -27,6 +27,11 @@ Json describe_finding(const Report& report, const Finding& finding) {
         json["functions"].emplace_back(
             describe_place(report.functions[function.who].hottest_line()))["time_s"] = function.time;
     }
+    if (finding.caller)
+        json["functions"].emplace_back(describe_place(finding.caller->first))["time_s"] =
+            finding.caller->second;
+    json["files"] = Json::array();
+    for (const Share& file : finding.files) json["files"].push_back(report.files[file.who].name);
     json["culprit"] = finding.culprit == none ? Json() : describe_location(report, finding.culprit);
     json["cause"] = finding.cause_row == none ? Json() : identify(report.rows[finding.cause_row]);
     return json;

@@ -4,6 +4,7 @@
 
 #include "tools/report/formats/formats.hpp"
 #include "tools/report/formats/text/counter_text.hpp"
+#include "tools/report/formats/text/file_text.hpp"
 #include "tools/report/model/ranking.hpp"
 #include "tools/report/model/words.hpp"
 #include "tools/report/terminal/terminal.hpp"
@@ -37,6 +38,7 @@ public:
         write_rows();
         write_threads();
         write_counters(report_, top_, terminal_);
+        write_files(report_, top_, terminal_);
         write_communication();
         write_notes();
     }
@@ -199,7 +201,7 @@ private:
             const Thread& thread = report_.threads[location];
             Cells cells;
             for (const Activity activity :
-                 {Activity::computation, Activity::mpi, Activity::openmp, Activity::idle}) {
+                 {Activity::computation, Activity::mpi, Activity::openmp, Activity::io, Activity::idle}) {
                 cells.push_back(unless_zero(thread.time_in(activity)));
             }
             cells.push_back(counted(thread.calls, ""));
@@ -213,8 +215,8 @@ private:
             rows.push_back(cells);
         }
         terminal_.heading(all ? "Threads" : "The threads that compute most and least");
-        terminal_.table({"computation", "MPI", "OpenMP", "idle", "calls", "sent", "off CPU", "memory", ""},
-                        rows);
+        terminal_.table(
+            {"computation", "MPI", "OpenMP", "I/O", "idle", "calls", "sent", "off CPU", "memory", ""}, rows);
     }
 
     void write_communication() {

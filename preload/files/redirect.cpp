@@ -1,0 +1,117 @@
+#include "preload/files/redirect.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "config/system/symbols/module_kinds.hpp"
+#include "preload/shim/imports.hpp"
+#include "preload/shim/interface.hpp"
+
+namespace rankscope::files {
+namespace {
+
+using shim::Imports;
+using shim::LoadedLibrary;
+
+std::span<Redirection> redirections;  // by name
+
+std::string_view name_of(const Redirection& redirection) {
+    return redirection.name;
+}
+
+// Their threads do MPI's work, or they call from where the tracer could not allocate.
+bool is_left_alone(std::string_view module) {
+    return is_a_runtime(module) ||
+           starts_with_any(module, {"libpmi", "libevent", "libhwloc", "libucm", "libucp", "libucs", "libuct",
+                                    "libfabric", "libpsm", "libibverbs", "libpfm.", "libjemalloc",
+                                    "libtcmalloc", "libc.so", "libpthread.so", "ld-", "ld64."});
+}
+
+// A program that is not position-independent lends a function whose address it takes an address of its own.
+// That leads through one of its imports, and so would lead back to the wrapper.
+bool is_lent_address(const void* address) {
+    Dl_info info{};
+    void* symbol = nullptr;
+    return dladdr1(address, &info, &symbol, RTLD_DL_SYMENT) != 0 && symbol != nullptr &&
+           static_cast<const ElfW(Sym)*>(symbol)->st_shndx == SHN_UNDEF;
+}
+
+// It may be another tool's, or a sanitizer's.
+void* definition_of(const char* name, const LoadedLibrary& program) {
+    void* found = dlsym(RTLD_DEFAULT, name);
+    if (found == nullptr || !program.holds(found) || !is_lent_address(found)) return found;
+    LoadedLibrary library;
+    for (int index = 1; library.fetch(index); ++index) {
+        found = shim::find_through(library.path, name);
+        if (found != nullptr && library.holds(found)) return found;
+    }
+    return nullptr;
+}
+
+bool are_in_one_library(const void* first, const void* second) {
+    bool together = false;
+    LoadedLibrary::each_under_lock([&](const LoadedLibrary& library) {
+        together = together || (library.holds(first) && library.holds(second));
+    });
+    return together;
+}
+
+void find_targets(Redirection& redirection, const LoadedLibrary& program) {
+    void* original = definition_of(redirection.name, program);
+    const bool is_variadic = std::strcmp(redirection.name, redirection.goes_on_to) != 0;
+    void* next = is_variadic ? definition_of(redirection.goes_on_to, program) : original;
+    // A tool that stands in for fprintf alone would be passed by.
+    if (is_variadic && !are_in_one_library(original, next)) return;
+    *redirection.next = next;
+    redirection.original = original;
+}
+
+// Only under the dynamic linker's lock, so that no other thread protects a page again meanwhile.
+void redirect(const LoadedLibrary& library) {
+    if (is_left_alone(basename(library.path))) return;
+    // What a tool does on behalf of a call is part of that call.
+    const bool is_a_tool = *library.path != '\0' && std::ranges::any_of(redirections, [&](const auto& each) {
+        return library.holds(each.original);
+    });
+    if (is_a_tool) return;
+
+    const Imports imports(library);
+    // A function's address must stay equal to the copies that the program has made of it.
+    const bool changes_addresses = imports.calls_through_addresses();
+    imports.each([&](Imports::Import import) {
+        if (import.is_defined_here || (import.is_address && !changes_addresses)) return;
+        const auto found = std::ranges::lower_bound(redirections, std::string_view(import.name), {}, name_of);
+        if (found == redirections.end() || name_of(*found) != import.name || found->original == nullptr)
+            return;
+        // An import that is bound lazily points into its own library until its first call.
+        if (*import.word == found->original || (!import.is_address && library.holds(*import.word)))
+            imports.overwrite(import.word, found->wrapper);
+    });
+}
+
+void redirect_new_library(const void* address) {
+    const int error = errno;
+    LoadedLibrary::each_under_lock([&](const LoadedLibrary& library) {
+        if (library.holds(address)) redirect(library);
+    });
+    errno = error;
+}
+
+}  // namespace
+
+void redirect_imports(std::span<Redirection> table) {
+    std::ranges::sort(table, {}, name_of);
+    redirections = table;
+    LoadedLibrary program;
+    program.fetch(0);
+    for (Redirection& redirection : table) find_targets(redirection, program);
+    __atomic_store_n(&rankscope_shim.after_loading, &redirect_new_library, __ATOMIC_RELEASE);
+    LoadedLibrary::each_when_ready(
+        [](const LoadedLibrary& library) { LoadedLibrary::under_lock([&] { redirect(library); }); });
+    dlerror();  // our failed look-ups are not the application's
+}
+
+}  // namespace rankscope::files

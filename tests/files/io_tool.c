@@ -1,0 +1,17 @@
+/* Another preloaded tool. It counts the bytes that pwrite is given, and writes them in two halves. */
+
+#include <stdio.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+static size_t seen;
+
+ssize_t pwrite(int file, const void* data, size_t size, off_t offset) {
+    struct iovec halves[] = {{(char*)data, size / 2}, {(char*)data + size / 2, size - size / 2}};
+    seen += size;
+    return pwritev(file, halves, 2, offset);
+}
+
+__attribute__((destructor)) static void report(void) {
+    if (seen > 0) printf("the tool saw %zu bytes\n", seen);
+}
