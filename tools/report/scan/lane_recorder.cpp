@@ -6,6 +6,8 @@ namespace {
 // In a whole trace. Beyond them, neighbouring readings are joined, and rows lose the calls around them.
 constexpr size_t most_readings = 1 << 23;
 constexpr size_t most_states = 1 << 23;
+// Smaller chunks are quicker to seek in, but each costs a system call once memory is full.
+constexpr size_t intervals_per_chunk = 1024;
 constexpr size_t readings_per_chunk = 256;
 
 }  // namespace
@@ -14,7 +16,7 @@ LaneRecorder::LaneRecorder(const Plan& plan, Tables& tables, uint32_t location)
     : plan_(plan),
       tables_(tables),
       location_(location),
-      intervals_(tables.intervals, location, plan.chunk_records) {
+      intervals_(tables.intervals, location, intervals_per_chunk) {
     const size_t columns = plan.definitions.counter_columns;
     for (size_t column = 0; column < columns; ++column)
         tracks_.push_back({{tables.readings, pair_key(location, column), readings_per_chunk}, {}});

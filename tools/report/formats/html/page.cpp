@@ -19,7 +19,7 @@ constexpr size_t row_bytes = 700'000;
 constexpr size_t source_bytes = 1'500'000;
 constexpr size_t least_timeline_bytes = 500'000;
 // The served page has longer tables, and only a first picture.
-constexpr size_t served_factor = 8;
+constexpr double served_scale = 8;
 constexpr size_t served_picture_bytes = 1'500'000;
 constexpr size_t served_bytes_per_lane = 50'000;
 
@@ -134,9 +134,10 @@ bool lacks_detail(const Json& picture) {
     return picture["messages"].is_null() || !picture["is_exact"].get<bool>();
 }
 
-Json describe_report(const TimelineIndex& index, const PageOptions& options) {
+// `scale` multiplies the room of each table.
+Json describe_report(const TimelineIndex& index, const PageOptions& options, double scale) {
     const Report& report = index.analysis().report;
-    const size_t factor = options.is_served ? served_factor : 1;
+    const auto room = [&](double bytes) { return static_cast<size_t>(scale * bytes); };
     JsonReport json_report(report);
     Json& head = json_report.head;
     head["run"]["missing"] = report.missing_ranks.empty() ? "" : words::ranks(report.missing_ranks);
@@ -146,12 +147,12 @@ Json describe_report(const TimelineIndex& index, const PageOptions& options) {
     for (const auto& [name, listing] : json_report.listings) {
         if (name == "matrix" || name == "ranks") continue;
         tables[name] = first_entries(for_the_page(index, name, listing),
-                                     factor * (name == "threads" ? thread_table_bytes : table_bytes));
+                                     room(name == "threads" || name == "last_calls" ? thread_table_bytes : table_bytes));
     }
     return {
         {"is_served", options.is_served},      {"with_source", options.with_source},
         {"directory", options.directory},      {"head", std::move(head)},
-        {"tables", std::move(tables)},         {"rows", first_entries(list_rows(index), factor * row_bytes)},
+        {"tables", std::move(tables)},         {"rows", first_entries(list_rows(index), room(row_bytes))},
         {"matrix", describe_matrix(report)},   {"sources", describe_sources(report, options)},
         {"timeline", describe_timeline(index)}};
 }
@@ -159,13 +160,14 @@ Json describe_report(const TimelineIndex& index, const PageOptions& options) {
 }  // namespace
 
 std::string make_page(const TimelineIndex& index, const PageOptions& options) {
-    Json data = describe_report(index, options);
+    Json data = describe_report(index, options, options.is_served ? served_scale : 1);
     const size_t locations = index.analysis().maps.size();
     Json pictures = Json::array();
     if (options.is_served) {
         pictures.push_back(
             overview(index, std::min(served_picture_bytes, locations * served_bytes_per_lane), false));
     } else {
+        if (embed(data).size() > file_bytes - least_timeline_bytes) data = describe_report(index, options, 0.25);
         const size_t room = file_bytes - std::min(embed(data).size(), file_bytes - least_timeline_bytes);
         pictures.push_back(overview(index, room * 3 / 4, true));
         if (lacks_detail(pictures[0])) {

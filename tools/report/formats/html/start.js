@@ -33,6 +33,7 @@ startTables();
 showViews();
 if (state.subject || state.from !== initialState.from || state.to !== initialState.to) byId("timeline-section").scrollIntoView();
 addEventListener("popstate", readAddress);
+addEventListener("scroll", () => { byId("tooltip").hidden = true; });
 {
   // This also sees a scroll bar come or go, which is no resize of the window.
   let width = document.body.clientWidth;
