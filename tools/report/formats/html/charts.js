@@ -42,7 +42,7 @@ class StepChart {
     const { left, height } = StepChart;
     const width = widthFor("steps");
     const pen = freshCanvas("steps", width, height + 26);
-    const step = roundStep(largest(this.lengths) / 3 || 1);
+    const step = roundStep(largest(this.lengths) / 4 || 1);
     const top = Math.max(1, Math.ceil(largest(this.lengths) / step)) * step;
     const y = (/** @type {number} */ length) => 8 + height * (1 - length / top);
     const [muted, line, bar, ink] = ["muted", "faint", "mpi", "ink"].map(themeColour);

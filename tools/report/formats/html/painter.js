@@ -232,7 +232,7 @@ class Painter {
         if (end > this.scene.from && begin < this.scene.to) this.used.add(colour);
         this.scene.cover(begin, end, (pixel, part) => {
           shares[pixel * stride + colour] += share * part;
-          if (isFound) shares[pixel * stride + stride - 1] = 1;
+          if (isFound) shares[pixel * stride + stride - 1] += share * part;
         });
       });
     }
@@ -249,7 +249,7 @@ class Painter {
     visible.forEach((pieces, lane) => {
       const shares = this.shares(pieces);
       for (let pixel = 0; pixel < scene.width; ++pixel) {
-        const opacity = this.found && shares[pixel * stride + stride - 1] === 0 ? 50 : 255;
+        const opacity = this.found ? 50 + 205 * shares[pixel * stride + stride - 1] : 255;
         for (let level = 0; level < levels; ++level) {
           let red = 0, green = 0, blue = 0, total = 0;
           for (let colour = 0, floor = 0; colour < channels.length; ++colour) {
