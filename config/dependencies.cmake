@@ -20,12 +20,10 @@ find_plain_library(otf2 otf2/otf2.h otf2)
 find_plain_library(pfm perfmon/pfmlib_perf_event.h pfm)
 find_plain_library(dw elfutils/libdwfl.h dw elf)
 
-# Its header must see the options that it was compiled with. Debian tells them through pkg-config only.
-add_library(external::httplib INTERFACE IMPORTED)
-find_package(httplib CONFIG QUIET)
-if(httplib_FOUND)
-  target_link_libraries(external::httplib INTERFACE httplib::httplib)
-else()
+# cpp-httplib is one header. Debian moves its code into a library, whose options the header must then be given.
+find_plain_library(httplib httplib.h)
+file(STRINGS ${httplib_INCLUDE_DIR}/httplib.h httplib_code REGEX "^inline Server::Server")
+if(NOT httplib_code)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(cpp_httplib REQUIRED IMPORTED_TARGET cpp-httplib)
   target_link_libraries(external::httplib INTERFACE PkgConfig::cpp_httplib)

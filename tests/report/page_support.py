@@ -83,15 +83,16 @@ class Page:
 
     def texts(self, selector):
         return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].filter((one) => one.checkVisibility()).map((one) => one.innerText)",
-            selector)
+            "return [...document.querySelectorAll(arguments[0])]"
+            ".filter((one) => one.checkVisibility()).map((one) => one.innerText)", selector)
 
     def text(self, selector):
         return "\n".join(self.texts(selector))
 
     def click(self, selector, text=""):
-        texts = self.browser.execute_script("return [...document.querySelectorAll(arguments[0])].map((one) => one.innerText)", selector)
-        self.all(selector)[next(index for index, own in enumerate(texts) if text in own)].click()
+        self.browser.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].find((one) => one.innerText.includes(arguments[1]))",
+            selector, text).click()
         self.settle()
 
     def press(self, *keys):
@@ -117,7 +118,8 @@ class Page:
         }})(timeline)""")
 
     def mouse(self, kind, point, **details):
-        self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", {"type": "mouse" + kind, "x": point[0], "y": point[1], **details})
+        event = {"type": "mouse" + kind, "x": point[0], "y": point[1], **details}
+        self.browser.execute_cdp_cmd("Input.dispatchMouseEvent", event)
         self.settle()
 
     def hover(self, lane, seconds):
@@ -140,8 +142,9 @@ class Page:
             const palette = colourNames.map((name) => [1, 3, 5].map((at) => parseInt(themeColour(name).slice(at, at + 2), 16)));
             const shares = Object.fromEntries([...colourNames, "gap"].map((name) => [name, 0]));
             for (let at = 0; at < pixels.length; at += 4) {{
-                const distances = palette.map((colour) => Math.hypot(...colour.map((value, channel) => value - pixels[at + channel])));
-                shares[pixels[at + 3] < 200 ? "gap" : colourNames[distances.indexOf(Math.min(...distances))]] += 4 / pixels.length;
+                const distances = palette.map((colour) => Math.hypot(...colour.map((own, part) => own - pixels[at + part])));
+                const nearest = colourNames[distances.indexOf(Math.min(...distances))];
+                shares[pixels[at + 3] < 200 ? "gap" : nearest] += 4 / pixels.length;
             }}
             return shares;
         }})(timeline)""")

@@ -83,7 +83,7 @@ def test_a_finding_leads_to_its_longest_waits_and_its_line(job, show):
     page.click("#table tbody tr", wait["display"]["where"])
     lengths = []
     for _ in range(wait["count"]):
-        lengths.append(page.value("currentOccurrence()[2] - currentOccurrence()[1]") / page.value("data.timeline.ticks_per_second"))
+        lengths.append(page.value("(currentOccurrence()[2] - currentOccurrence()[1]) / data.timeline.ticks_per_second"))
         assert f"for {duration(lengths[-1])}, waiting for rank 1" in page.text("#subject")
         page.press("n")
     assert lengths == sorted(lengths, reverse=True) and sum(lengths) == approx(wait["time_s"], rel=0.01)
@@ -169,7 +169,8 @@ def test_thousands_of_ranks_are_a_heat_map_that_leads_to_single_ones(job, show, 
     page.click("#tabs button", "Threads")
     page.click("#table th button", "Computation")
     slowest = max(report["threads"], key=lambda thread: thread["computation_s"])
-    assert page.text("#table tbody tr:first-child").split("\t")[:3] == [f"{slowest['rank']:,}", "0", duration(slowest["computation_s"])]
+    first_row = page.text("#table tbody tr:first-child").split("\t")
+    assert first_row[:3] == [f"{slowest['rank']:,}", "0", duration(slowest["computation_s"])]
     page.click("#tabs button", "Waiting")
     page.click("#table tbody tr", "late sender")
     assert "waiting for rank 4095" in page.text("#subject") and "for rank 4095 (late sender)" in page.text("#details")
@@ -205,9 +206,11 @@ def test_a_tree_keeps_its_shape_when_it_is_cut_or_sorted(job, show):
     with scripted(job.output, 1, end=5000) as script:
         definitions, time = script.definitions, 2
         path = definitions.attribute("Call path", type=Type.CALLING_CONTEXT)
-        for call, callers, length in (("MPI_Barrier", [f"caller {number}" for number in range(3000)], 1), ("MPI_Wait", "ab", 500)):
+        many = [f"caller {number}" for number in range(3000)]
+        for call, callers, length in (("MPI_Barrier", many, 1), ("MPI_Wait", "ab", 500)):
             for index, name in enumerate(callers):
-                context = definitions.calling_context(definitions.region(name), definitions.source_code_location("app.c", 1 + index), None)
+                line = definitions.source_code_location("app.c", 1 + index)
+                context = definitions.calling_context(definitions.region(name), line, None)
                 script.ranks[0].record("enter", time, definitions.region(call), {path: context})
                 time += length + (name == "b")
                 script.ranks[0].record("leave", time, definitions.region(call))
@@ -229,9 +232,8 @@ def test_the_keyboard_reaches_everything_and_a_link_restores_the_view(job, show)
     stops = []
     while len(stops) < 60 and "TR" not in stops:
         page.browser.switch_to.active_element.send_keys(Keys.TAB)
-        stop, outline = page.value("[document.activeElement.id || document.activeElement.tagName, getComputedStyle(document.activeElement).outlineStyle]")
-        assert outline == "solid"
-        stops.append(stop)
+        assert page.value("getComputedStyle(document.activeElement).outlineStyle") == "solid"
+        stops.append(page.value("document.activeElement.id || document.activeElement.tagName"))
     assert {"search", "timeline", "matrix", "TR"} <= set(stops)
     page.press(Keys.ENTER)
     assert "Waited 6.00 s" in page.text("#details")

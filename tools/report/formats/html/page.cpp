@@ -146,15 +146,15 @@ Json describe_report(const TimelineIndex& index, const PageOptions& options, dou
     Json tables;
     for (const auto& [name, listing] : json_report.listings) {
         if (name == "matrix" || name == "ranks") continue;
-        tables[name] = first_entries(for_the_page(index, name, listing),
-                                     room(name == "threads" || name == "last_calls" ? thread_table_bytes : table_bytes));
+        tables[name] =
+            first_entries(for_the_page(index, name, listing),
+                          room(name == "threads" || name == "last_calls" ? thread_table_bytes : table_bytes));
     }
-    return {
-        {"is_served", options.is_served},      {"with_source", options.with_source},
-        {"directory", options.directory},      {"head", std::move(head)},
-        {"tables", std::move(tables)},         {"rows", first_entries(list_rows(index), room(row_bytes))},
-        {"matrix", describe_matrix(report)},   {"sources", describe_sources(report, options)},
-        {"timeline", describe_timeline(index)}};
+    return {{"is_served", options.is_served},      {"with_source", options.with_source},
+            {"directory", options.directory},      {"head", std::move(head)},
+            {"tables", std::move(tables)},         {"rows", first_entries(list_rows(index), room(row_bytes))},
+            {"matrix", describe_matrix(report)},   {"sources", describe_sources(report, options)},
+            {"timeline", describe_timeline(index)}};
 }
 
 }  // namespace
@@ -167,7 +167,8 @@ std::string make_page(const TimelineIndex& index, const PageOptions& options) {
         pictures.push_back(
             overview(index, std::min(served_picture_bytes, locations * served_bytes_per_lane), false));
     } else {
-        if (embed(data).size() > file_bytes - least_timeline_bytes) data = describe_report(index, options, 0.25);
+        if (embed(data).size() > file_bytes - least_timeline_bytes)
+            data = describe_report(index, options, 0.25);
         const size_t room = file_bytes - std::min(embed(data).size(), file_bytes - least_timeline_bytes);
         pictures.push_back(overview(index, room * 3 / 4, true));
         if (lacks_detail(pictures[0])) {
