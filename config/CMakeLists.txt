@@ -4,5 +4,6 @@ add_library(rankscope_config STATIC
   system/cpus.cpp system/installation.cpp system/kernel_files.cpp text/misspelling.cpp text/text.cpp)
 target_link_libraries(rankscope_config PRIVATE external::toml fmt::fmt-header-only ${CMAKE_DL_LIBS})
 
-add_library(rankscope_symbols STATIC system/symbols/debug_files.cpp system/symbols/modules.cpp system/symbols/symbols.cpp)
+add_library(rankscope_symbols STATIC
+  system/symbols/debug_files.cpp system/symbols/function_starts.cpp system/symbols/modules.cpp system/symbols/symbols.cpp)
 target_link_libraries(rankscope_symbols PUBLIC fmt::fmt PRIVATE external::dw)

@@ -58,8 +58,7 @@ public:
 
     // When the real call returned. The clock is read once, at the first use.
     [[gnu::always_inline]] journal::Time returned() {
-        if (returned_.ticks == 0)
-            returned_ = has_entered_ ? thread_.boundary(Thread::library) : thread_.now();
+        if (returned_.ticks == 0) returned_ = has_entered_ ? thread_.boundary() : thread_.now();
         return returned_;
     }
 

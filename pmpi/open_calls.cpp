@@ -8,9 +8,6 @@
 namespace rankscope::mpi {
 namespace {
 
-constexpr Source source{.is_in_call = [](Thread& thread) { return thread.state<OpenCalls>().depth != 0; }};
-const SourceRegistration registration(Source::mpi, source);
-
 // MPI's own I/O layer calls some functions by their standard names, but none of these. MVAPICH's does so with
 // the large-count forms of sends and receives.
 bool is_foreign_to_mpi_io(const Function& function) {

@@ -82,7 +82,7 @@ void Poll::write_failure(bool is_in_a_row, MPI_Comm comm, int32_t peer) {
     journal::StreamWriter& stream = thread_.location().stream;
     const uint64_t started = beginning_.time.ticks;
     if (is_in_a_row) {
-        if (thread_.take_samples()) run_.begin(stream, started);
+        if (thread_.keep_placement_current(started)) run_.begin(stream, started);
         run_.add_record(thread_, beginning_.site, started);
     } else {
         as_call();

@@ -121,10 +121,7 @@ public:
     }
 
     // For any other outcome.
-    Call as_call() {
-        thread_.take_samples();
-        return {thread_, beginning_};
-    }
+    Call as_call() { return {thread_, beginning_}; }
 
     int as_timed_call(int result) {
         as_call();

@@ -35,10 +35,6 @@ target_link_libraries(rankscope_runtime
   PRIVATE rankscope_clock rankscope_config rankscope_counters rankscope_journal)
 set_target_properties(rankscope_runtime PROPERTIES OUTPUT_NAME rankscope-runtime)
 rankscope_private_library(rankscope_runtime)
-if(RANKSCOPE_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # TSan does not model fences. The sampler's pairs with the kernel, which it cannot see anyway.
-  set_source_files_properties(runtime/thread.cpp PROPERTIES COMPILE_OPTIONS -Wno-tsan)
-endif()
 
 add_subdirectory(files)
 add_subdirectory(openmp)

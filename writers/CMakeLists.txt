@@ -18,9 +18,10 @@ foreach(target rankscope_journal rankscope_otf2)
   target_compile_options(${target} PRIVATE ${RANKSCOPE_HOT_OPTIONS})
 endforeach()
 
-file(GLOB companion CONFIGURE_DEPENDS companion/*.cpp)
+file(GLOB companion CONFIGURE_DEPENDS companion/*.cpp sampling/*.cpp)
 add_executable(rankscope-companion ${companion})
-target_link_libraries(rankscope-companion PRIVATE rankscope_otf2 rankscope_config Threads::Threads)
+target_link_libraries(rankscope-companion PRIVATE
+  rankscope_otf2 rankscope_clock rankscope_config rankscope_symbols external::dw Threads::Threads)
 set_target_properties(rankscope-companion PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${RANKSCOPE_PRIVATE_DIR})
 install(TARGETS rankscope-companion DESTINATION ${RANKSCOPE_PRIVATE_DIR})

@@ -100,7 +100,7 @@ void release(int descriptor) {
 
 void Call::record_end(Operation operation, uint64_t bytes) {
     const Thread::Recording recording(*thread_);
-    if (folded_since_ == 0) return write_end(thread_->boundary(Thread::library), operation, bytes);
+    if (folded_since_ == 0) return write_end(thread_->boundary(), operation, bytes);
     small_calls(*thread_).add(*thread_, {site_, handle_}, caller_.return_address, operation, folded_since_,
                               bytes);
 }
@@ -109,7 +109,7 @@ void Call::end_opening(int descriptor, Library library) {
     descriptors::forget(descriptor);
     if (thread_ == nullptr) return;
     const Thread::Recording recording(*thread_);
-    const journal::Time returned = thread_->boundary(Thread::library);
+    const journal::Time returned = thread_->boundary();
     if (descriptors::handle_of(descriptor) == descriptors::unknown) {
         const uint32_t handle = descriptors::identify(descriptor, library == stdio, Thread::current);
         opens_ = handle != descriptors::not_a_file;

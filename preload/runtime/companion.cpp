@@ -2,13 +2,17 @@
 
 #include <poll.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <csignal>
 
 #include "config/system/signals_blocked.hpp"
 #include "preload/runtime/hidden_process.hpp"
 #include "preload/shim/interface.hpp"
+#include "writers/clock/clock.hpp"
 
 namespace rankscope {
 namespace {
@@ -39,6 +43,8 @@ Companion::Companion(journal::LocalJournal& local, messages::Start start)
     is_slow_ = !newest_welcome_;
     welcome_ = newest_welcome_.value_or(messages::Welcome());
     if (!welcome_.failure.empty()) throw Refusal(welcome_);
+    // This replaces any such permission. If the program had given one to all, the companion would need none.
+    if (newest_welcome_ && !welcome_.may_read_memory) prctl(PR_SET_PTRACER, control_.companion.load());
 }
 
 void Companion::start() {
@@ -124,6 +130,13 @@ int Companion::raise_flag(const std::string& name) {
     }
     is_slow_ = true;
     return ETIME;
+}
+
+void Companion::tell_location(uint32_t location) {
+    const std::lock_guard lock(bindings_mutex_);
+    control_.bindings[control_.bound % control_.bindings.size()] = {
+        Clock::nanoseconds(CLOCK_MONOTONIC), static_cast<pid_t>(syscall(SYS_gettid)), location};
+    ++control_.bound;
 }
 
 void Companion::announce_end() {

@@ -29,6 +29,14 @@ public:
     // 0 for the first process of the run that raises the flag, EEXIST for the others, or what went wrong.
     int raise_flag(const std::string& name);
 
+    // For the samples: from now on, the calling thread has that location.
+    void tell_location(uint32_t location);
+    void set_master(uint32_t location) { control_.master = location; }
+    // In ticks, or 0. The latest few samples have not been seen yet.
+    uint64_t last_sampled_in_mpi(uint32_t location) const {
+        return location < control_.sampled_in_mpi.size() ? control_.sampled_in_mpi[location].load() : 0;
+    }
+
     // From here on the archive gets written even if this process ends without running its exit handlers.
     void announce_end();
     // Waits until it has done so. Throws if it does not.
@@ -48,6 +56,7 @@ private:
     messages::Start start_;
     messages::Welcome welcome_;
     Mutex mutex_;
+    Mutex bindings_mutex_;
     journal::GuardedFile socket_;
     int starts_ = 0;
     bool has_closed_ = false;

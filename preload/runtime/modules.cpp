@@ -45,7 +45,8 @@ unsigned long long count_loads_and_unloads() {
 MappedFile file_of(const dl_phdr_info& info, const std::map<uintptr_t, MappedFile>& files) {
     const auto address = reinterpret_cast<uintptr_t>(info.dlpi_phdr);
     const auto found = files.upper_bound(address);
-    if (found != files.end() && found->second.begin <= address) return found->second;
+    if (found != files.end() && found->second.begin <= address && found->second.inode != 0)
+        return found->second;
     std::error_code unreadable;
     const std::string path = *info.dlpi_name != '\0' ? info.dlpi_name : "/proc/self/exe";
     const std::string full_path = std::filesystem::canonical(path, unreadable);
@@ -54,12 +55,10 @@ MappedFile file_of(const dl_phdr_info& info, const std::map<uintptr_t, MappedFil
 
 }  // namespace
 
-// A run that is killed has no end at which to check its files. All ranks together check each one at most a
-// hundred times a second.
 Modules::Modules(journal::JournalWriter& journal, std::filesystem::path directory_for_copies, uint32_t ranks)
     : journal_(journal),
       directory_for_copies_(std::move(directory_for_copies)),
-      check_period_(1000 + 10L * ranks) {}
+      check_period_(ModuleFile::check_period(ranks)) {}
 
 void Modules::refresh() {
     mappings_.clear();

@@ -91,17 +91,10 @@ void Placement::update_all() {
     update_peak_memory();
 }
 
-bool Placement::misses_much_cpu_time() const {
-    const uint64_t all = process_cpu_ns() - process_cpu_ns_at_start_;
-    // MPI's own threads, and starting each of the others, take a little.
-    return bound_cpu_ns_ != 0 && all > bound_cpu_ns_ + std::max<uint64_t>(all / 10, 200'000'000);
-}
-
 void Placement::update(BoundThread& bound) {
     Location& location = *bound.location;
     const std::optional<journal::Usage> now = read_usage(bound.thread);
     if (!now || now->on_cpu_ns < bound.last.on_cpu_ns) return;
-    bound_cpu_ns_ += now->on_cpu_ns - bound.last.on_cpu_ns;
     const uint64_t companion_ns = companion_ns_since(bound.companion_ns);
     if (!finished_) {
         journal::Usage& total = location.stream.header().usage;

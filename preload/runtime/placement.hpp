@@ -20,8 +20,6 @@ public:
     void update_own(Location& location);
     // At the call of MPI_Finalize, or else at exit. Time on and off the CPU is not counted from then on.
     void finish();
-    // Whether threads without a location have used a notable fraction of the process's CPU time.
-    bool misses_much_cpu_time() const;
     // MPI_Init waits and competes in ways that say nothing about the program.
     void start_afresh(Location& location);
 
@@ -34,7 +32,6 @@ private:
         std::vector<uint32_t> cpus;
     };
 
-    static uint64_t process_cpu_ns() { return Clock::nanoseconds(CLOCK_PROCESS_CPUTIME_ID); }
     // The companion's CPU time since `last`, which becomes the present figure.
     uint64_t companion_ns_since(uint64_t& last) const;
     void update(BoundThread& bound);
@@ -43,8 +40,6 @@ private:
 
     journal::JournalWriter& journal_;
     Mutex mutex_;
-    uint64_t process_cpu_ns_at_start_ = process_cpu_ns();
-    std::atomic<uint64_t> bound_cpu_ns_ = 0;
     CpuLoadMeter load_;
     uint64_t companion_ns_at_start_ = 0;
     bool finished_ = false;

@@ -6,6 +6,7 @@
 
 #include "config/environment/launchers.hpp"
 #include "config/path.hpp"
+#include "preload/counters/recipes.hpp"
 #include "preload/runtime/host.hpp"
 #include "preload/runtime/say.hpp"
 #include "preload/runtime/settings.hpp"
@@ -102,7 +103,9 @@ messages::Start Process::first_message() {
         local_.name(),
         "",
         static_cast<uint32_t>(pid_),
-        converts_at_exit()};
+        converts_at_exit(),
+        {settings().recording.sample_period_ns(), clock_.counts_cycles(),
+         journal::encode(counters::recipes_of(counters_.events()))}};
     try {
         // Each host has its own value of a variable such as TMPDIR, so only a rank can expand it.
         if (const std::string& directory = settings().recording.journal_directory; !directory.empty()) {
@@ -126,7 +129,6 @@ Process* Process::start(Cause cause) noexcept {
                 const Undisturbed until_the_end;
                 self->at_exit(status);
             };
-            __atomic_store_n(&rankscope_shim.before_unloading, &Thread::locate_samples_now, __ATOMIC_RELEASE);
             pthread_atfork([] { self->locations_.lock(); }, [] { self->locations_.unlock(); },
                            [] { self->in_forked_child(); });
         } catch (const config::Error& fault) {
@@ -239,11 +241,6 @@ void Process::at_exit(int status) noexcept try {
         modules_.copy_replaced_files();
         look_for_untraced();
         placement_.finish();
-        if (placement_.misses_much_cpu_time()) {
-            note_quietly(
-                "Over a tenth of a rank's CPU time went to threads that called neither MPI nor OpenMP. "
-                "Their time, counters and samples are not in this run.");
-        }
     }
     running_process = nullptr;
     record_untraced_in(nullptr);

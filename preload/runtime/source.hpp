@@ -15,8 +15,6 @@ struct Source {
     // must be valid as all zeros.
     void (*create_state)(Thread&) = [](Thread&) {};
     void (*destroy_state)(Thread&) = [](Thread&) {};
-    // Whether the thread is in a call of the source's, to which its samples then belong.
-    bool (*is_in_call)(Thread&) = [](Thread&) { return false; };
     // Whether it works for a team, so that no other thread can take its location.
     bool (*is_in_team)(Thread&) = [](Thread&) { return false; };
     // The construct whose code it runs, if any.

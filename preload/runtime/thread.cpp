@@ -13,7 +13,9 @@ namespace rankscope {
 namespace {
 
 // Own work that is shorter gets no record, and counts among the costs of each call.
-constexpr double notable_ns = 1000;
+constexpr uint64_t notable_ns = 1000;
+constexpr uint64_t first_placement_ns = 20'000'000;
+constexpr uint64_t placement_period_ns = 250'000'000;
 
 std::atomic<const Source*> sources[Source::count];
 
@@ -48,31 +50,9 @@ Thread::Thread(Process& process)
       counters_(std::in_place, process.counters(), process.claim_node_counters()),
       notable_ticks_(static_cast<uint64_t>(notable_ns / clock_.ns_per_tick())),
       process_(process) {
+    next_placement_update_ = clock_.now() + first_placement_ns / notable_ns * notable_ticks_;
     if (!counters_->shortfall().empty()) process.note(counters_->shortfall());
-    start_sampling();
     for_each_source([&](const Source& source) { source.create_state(*this); });
-}
-
-void Thread::start_sampling() try {
-    if (const uint64_t period = settings().recording.sample_period_ns(); period != 0) sampler_.start(period);
-} catch (const counters::Refusal& refusal) {
-    process_.note_quietly(
-        fmt::format("Some threads were not sampled, because the kernel refused {}: {}.",
-                    refusal.step == counters::Refusal::Step::open ? "a perf event" : "to lock memory",
-                    std::generic_category().message(refusal.error)));
-}
-
-void Thread::record_samples(CodeOf ran) noexcept {
-    off_the_hot_path([&] {
-        if (signal_interrupted_malloc()) return;
-        Modules& modules = process_.modules();
-        const uint64_t lost = sampler_.drain([&](uintptr_t address) {
-            const bool is_own_code = ran == application && !is_a_runtime(modules.name_at(address));
-            write(journal::Sample{is_own_code ? modules.locate(address) : journal::Sample::in_a_runtime});
-        });
-        if (lost != 0) write(journal::SamplesLost{lost});
-        update_placement();
-    });
 }
 
 void Thread::record_own_time(uint64_t start) noexcept {
@@ -83,34 +63,21 @@ void Thread::record_own_time(uint64_t start) noexcept {
 void Thread::become_master() {
     if (location_->id == 0 || !borrowed_location_) return;
     location_->place.master = location_->id;
+    process_.companion().set_master(location_->id);
     off_the_hot_path([&] {
         process_.journal().define(
             journal::LocationDefinition{location_->id, location_->place, allowed_cpus()});
     });
 }
 
-// The samples since then tell how much of the time was still MPI's.
+// The samples since then tell how long it was still in MPI.
 void Thread::leave_abandoned_call() {
-    uint64_t samples = 0;
-    uint64_t in_mpi = 0;
-    sampler_.peek([&](uintptr_t address) {
-        ++samples;
-        in_mpi += is_a_runtime(process_.modules().name_at(address)) ? 1 : 0;
-    });
     const uint64_t now = clock_.now();
     const uint64_t began = location_->stream.latest_time() != 0 ? location_->stream.latest_time() : now;
-    write(journal::Leave{began + (now - began) / std::max<uint64_t>(samples, 1) * in_mpi});
+    write(journal::Leave{
+        std::max(began, std::min(process_.companion().last_sampled_in_mpi(location_->id), now))});
     process_.note_quietly(
         "The program left an MPI call by longjmp. The length of such a call is an estimate.");
-}
-
-void Thread::locate_samples_now() {
-    // Within a call they belong to that call. A worker's location may be another thread's by now.
-    Thread* thread = current();
-    if (thread != nullptr && !any_source_says(&Source::is_in_call, *thread) && !thread->is_in_own_work() &&
-        thread->borrowed_location_) {
-        thread->take_samples();
-    }
 }
 
 void Thread::record_final_counters() {
@@ -120,13 +87,13 @@ void Thread::record_final_counters() {
     thread->write(journal::CountersRead{thread->boundary()});
 }
 
-// For a run that is killed. One that exits gets a last update.
-void Thread::update_placement() {
-    const uint64_t now = clock_.now();
-    if (static_cast<double>(now - placement_updated_at_) * clock_.ns_per_tick() < 250e6) return;
-    placement_updated_at_ = now;
-    process_.placement().update_own(*location_);
-    process_.companion().replace_if_killed();
+void Thread::update_placement(uint64_t now) noexcept {
+    next_placement_update_ = now + placement_period_ns / notable_ns * notable_ticks_;
+    if (allows_only_signal_safe_calls()) return;
+    off_the_hot_path([&] {
+        process_.placement().update_own(*location_);
+        process_.companion().replace_if_killed();
+    });
 }
 
 Thread::~Thread() {
@@ -176,7 +143,7 @@ void Thread::move_to(journal::TeamPlace place) {
     status_.is_idle_worker = false;
 
     process_.placement().bind(*location_);
-    sampler_.discard();
+    process_.companion().tell_location(location_->id);
     const uint32_t selection = process_.selection(counters_->members());
     counted_.resize(counters_->members().size());
     const journal::Time start = now();
@@ -246,7 +213,6 @@ void Thread::in_forked_child() noexcept {
     // counters' pages are not inherited, and reading them would crash.
     Thread* thread = std::exchange(rankscope_thread, nullptr);
     if (thread == nullptr) return;
-    thread->sampler_.stop();
     config::Counters none;
     none.events.emplace();
     static counters::CounterSet empty(none, thread->clock_);

@@ -5,7 +5,6 @@
 #include "preload/counters/thread_counters.hpp"
 #include "preload/runtime/path_cache.hpp"
 #include "preload/runtime/process.hpp"
-#include "preload/runtime/sampler.hpp"
 #include "preload/runtime/source.hpp"
 #include "preload/runtime/undisturbed.hpp"
 #include "preload/shim/interface.hpp"
@@ -37,35 +36,31 @@ public:
         return thread;
     }
 
-    // Whose code has been running since the last boundary.
-    enum CodeOf : bool { application, library };
-
-    // At each entry to and exit from a region: reads the clock, the counters and the samples.
-    [[gnu::always_inline]] journal::Time boundary(CodeOf ran = application) {
+    // At each entry to and exit from a region: reads the clock and the counters.
+    [[gnu::always_inline]] journal::Time boundary() {
         const uint64_t now = clock_.now();
         ++boundaries_;
         if (counters_->may_have_changed(now)) [[unlikely]]
             record_counters(now);
-        take_samples(ran);
+        keep_placement_current(now);
         return {now};
     }
 
-    // True if there were any.
-    [[gnu::always_inline]] bool take_samples(CodeOf ran = application) {
-        if (!sampler_.has_samples()) [[likely]]
+    // For a run that is killed; one that exits gets a last update. True if it may have written a record.
+    [[gnu::always_inline]] bool keep_placement_current(uint64_t now) {
+        if (now < next_placement_update_) [[likely]]
             return false;
-        record_samples(ran);
+        update_placement(now);
         return true;
     }
-    // For the calling thread, while the code that it has run is still loaded.
-    static void locate_samples_now();
-    // Likewise, for what it has run and counted since its last boundary.
+
+    // For what the calling thread has counted since its last boundary.
     static void record_final_counters();
 
     // Reads even those counters whose minimum interval has not passed, so that the totals are whole.
     void read_all_counters() {
         counters_->skip_interval();
-        boundary(library);
+        boundary();
     }
 
     // The two halves of reading the counters, for a caller that records their changes in its own way.
@@ -203,20 +198,17 @@ private:
     void record_counters(uint64_t now) noexcept;
     uint32_t find_site(const Region& region, Caller caller, const void* body, uint32_t predicted) noexcept;
     void make_room() noexcept;
-    void start_sampling();
-    void record_samples(CodeOf ran) noexcept;
-    void update_placement();
+    void update_placement(uint64_t now) noexcept;
 
     Status status_;
     uint32_t boundaries_ = 0;  // since the budget was last charged
     Location* location_ = nullptr;
     const Clock clock_;
     StateStorage states_[Source::count]{};
-    Sampler sampler_;
+    uint64_t next_placement_update_ = 0;
     PathCache paths_;
     std::optional<counters::ThreadCounters> counters_;
     std::vector<uint64_t> counted_;
-    uint64_t placement_updated_at_ = 0;
     uint64_t notable_ticks_;
     bool borrowed_location_ = false;
     Process& process_;

@@ -16,7 +16,6 @@ struct Shim {
     const char* start_directory;    // where the job was launched
     const char* private_directory;  // where the shim's libraries and the companion are
     void (*at_exit)(int status);    // called after all of the application's exit handlers
-    void (*before_unloading)();     // called at each dlclose
     unsigned long libraries_closed;
     long loaded_at;  // in seconds since the epoch
     bool (*find_deeply_bound)(Runtime runtime, char* path);

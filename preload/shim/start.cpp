@@ -27,7 +27,7 @@ char private_directory[PATH_MAX];
 }  // namespace
 
 rankscope::Shim rankscope_shim = {
-    start_directory, private_directory, nullptr, nullptr, 0, 0, rankscope::shim::find_deeply_bound, nullptr};
+    start_directory, private_directory, nullptr, 0, 0, rankscope::shim::find_deeply_bound, nullptr};
 __thread rankscope::Thread* rankscope_thread;
 
 namespace rankscope::shim {

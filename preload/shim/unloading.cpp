@@ -9,7 +9,6 @@ extern "C" [[gnu::visibility("default")]] int dlclose(void* library) noexcept {
     static void* known = nullptr;
     void* real = rankscope::shim::next_of_libc(known, "dlclose");
 
-    if (const auto tell = __atomic_load_n(&rankscope_shim.before_unloading, __ATOMIC_ACQUIRE)) tell();
     const int result = reinterpret_cast<decltype(&dlclose)>(real)(library);
     __atomic_fetch_add(&rankscope_shim.libraries_closed, 1, __ATOMIC_RELAXED);
     return result;

@@ -76,7 +76,7 @@ def build_probe(build: Path, packages: Path) -> Path:
     files = sorted(file for folder in folders for file in (SOURCE / folder).glob("*.?pp"))
     files += sorted(SOURCE.glob("tests/counters/*.hpp"))
     files += [SOURCE / "tests/counters/probe.cpp", SOURCE / "writers/journal/counter_definition.hpp",
-              SOURCE / "writers/journal/clock_reading.hpp"]
+              SOURCE / "writers/journal/clock_reading.hpp", SOURCE / "writers/journal/counter_recipe.hpp"]
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
     probe = build / "tests" / "counters" / f"arm64-probe-{digest[:12]}"
     if not probe.exists():

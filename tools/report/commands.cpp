@@ -12,6 +12,7 @@
 #include "tools/report/destination.hpp"
 #include "tools/report/formats/formats.hpp"
 #include "tools/report/formats/html/page.hpp"
+#include "tools/report/formats/otf2/stack_archive.hpp"
 #include "tools/report/formats/perfetto/perfetto.hpp"
 #include "tools/report/timeline/index.hpp"
 #include "tools/report/view/server.hpp"
@@ -190,15 +191,27 @@ void add_compare(CLI::App& app, Prepare prepare) {
     });
 }
 
+void export_stacks(const Arguments& arguments, Prepare prepare) {
+    if (arguments.output.empty())
+        throw std::runtime_error("name a directory for the archive, as in -o stacks");
+    Options options = arguments.options;
+    options.alone = true;
+    options.on_events = [&](const Analysis& analysis) { write_stack_archive(analysis, arguments.output); };
+    const Prepared archive = prepare(arguments.directory, options.scratch);
+    analyse(archive.path, options);
+}
+
 void add_export(CLI::App& app, Prepare prepare) {
     auto arguments = std::make_shared<Arguments>();
-    CLI::App& command = *app.add_subcommand("export", "Write a trace that Perfetto opens");
+    CLI::App& command =
+        *app.add_subcommand("export", "Write a trace that Perfetto opens, or the samples' stacks for Vampir");
     add_directory(command, *arguments);
     command
         .add_option("--format", arguments->format, "Default: pftrace if -o has that extension, or else json")
-        ->check(CLI::IsMember({"pftrace", "json"}));
+        ->check(CLI::IsMember({"pftrace", "json", "otf2"}));
     add_common_options(command, *arguments);
     command.callback([=] {
+        if (arguments->format == "otf2") return export_stacks(*arguments, prepare);
         if (arguments->output.empty() && isatty(STDOUT_FILENO) != 0)
             throw std::runtime_error("name a file for the trace, as in -o trace.pftrace");
         const std::string name = format_of(*arguments);

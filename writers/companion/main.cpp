@@ -15,6 +15,7 @@
 #include "writers/copy/rescue.hpp"
 #include "writers/otf2/finish.hpp"
 #include "writers/otf2/publish.hpp"
+#include "writers/sampling/sampler.hpp"
 
 namespace rankscope::companion {
 namespace {
@@ -52,17 +53,24 @@ void try_to(auto work) try { work(); } catch (const std::system_error&) {
 
 class Companion {
 public:
-    Companion(const LocalJournal& local, const Start& start, const File& socket, RankWatch& watch)
+    Companion(const LocalJournal& local, const Start& start, const File& socket, RankWatch& watch,
+              sampling::Sampler* sampler)
         : local_(local),
           control_(local.control()),
           start_(start),
           socket_(socket),
           watch_(watch),
+          sampler_(sampler),
           home_(local, start),
           run_(home_.welcome().directory),
           room_(control_, run_.path(), start.journal_directory) {
         room_.update();
-        send(socket_, home_.welcome());
+        if (sampler_ != nullptr)
+            home_.copier().take_samples_from(std::bind_front(&sampling::Sampler::collect, sampler_));
+        Welcome welcome = home_.welcome();
+        welcome.may_read_memory =
+            sampler_ == nullptr || sampling::may_read_memory(static_cast<pid_t>(start.pid));
+        send(socket_, welcome);
     }
 
     void serve() {
@@ -77,11 +85,13 @@ public:
             next_copy_ = steady_clock::now() + copy_period;
             try_to([&] { home_.copier().copy_all(false, [&] { watch_.look(); }); });
             room_.update();
+            if (steady_clock::now() >= next_file_check_) copy_replaced_files();
             note_cpu_time(control_);
         }
     }
 
     void finish() {
+        if (sampler_ != nullptr) sampler_->finish();
         try {
             run_ = RunDirectory::of_journal(home_.find_stem());
         } catch (const std::runtime_error& failure) {
@@ -92,6 +102,7 @@ public:
             });
             return warn(failure.what());
         }
+        copy_replaced_files();
         attempt([&] { store_and_publish(); });
         if (home_.use().leave(run_) && start_.converts) attempt([&] { warn(otf2::seal_as_last_user(run_)); });
     }
@@ -118,6 +129,11 @@ private:
         try_to([&] { home_.copier().store_blocks(); });
         room_.update();
         note_cpu_time(control_);
+    }
+
+    void copy_replaced_files() {
+        next_file_check_ = steady_clock::now() + ModuleFile::check_period(control_.ranks);
+        if (sampler_ != nullptr) sampler_->copy_replaced_files(run_.journals());
     }
 
     void store_and_publish() {
@@ -149,10 +165,12 @@ private:
     const Start& start_;
     const File& socket_;
     RankWatch& watch_;
+    sampling::Sampler* sampler_;  // null if there are to be no samples
     JournalHome home_;
     RunDirectory run_;
     DiskRoom room_;
     steady_clock::time_point next_copy_ = steady_clock::now();
+    steady_clock::time_point next_file_check_;
 };
 
 void refuse(const LocalJournal& local, const File& socket, const std::exception& failure) {
@@ -171,9 +189,12 @@ void refuse(const LocalJournal& local, const File& socket, const std::exception&
         LocalJournal::adopt(start.journal_name, File(live_descriptor), File(queue_descriptor));
     local.control().companion = getpid();
     RankWatch watch(local, static_cast<pid_t>(start.pid), socket);
+    std::optional<sampling::Sampler> sampler;
+    if (start.sampling.period_ns != 0)
+        try_to([&] { sampler.emplace(static_cast<pid_t>(start.pid), local.control(), start.sampling); });
     std::optional<Companion> companion;
     try {
-        companion.emplace(local, start, socket, watch);
+        companion.emplace(local, start, socket, watch, sampler ? &*sampler : nullptr);
     } catch (const std::exception& failure) {
         refuse(local, socket, failure);
     }

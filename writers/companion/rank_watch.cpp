@@ -10,18 +10,13 @@
 #include <thread>
 
 #include "config/system/kernel_files.hpp"
+#include "writers/clock/clock.hpp"
 
 namespace rankscope::companion {
 namespace {
 
 constexpr int period_ms = 1000;
 constexpr int longest_stall_s = 20;
-
-uint64_t nanoseconds(clockid_t clock) {
-    timespec time{};
-    clock_gettime(clock, &time);
-    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
 
 // By Ctrl-Z, a batch system or a debugger. Such a process must not seem to be stuck in its call.
 bool is_stopped(pid_t process) {
@@ -32,7 +27,7 @@ bool is_stopped(pid_t process) {
 }  // namespace
 
 void note_cpu_time(journal::Control& control) {
-    control.companion_cpu_ns = nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+    control.companion_cpu_ns = Clock::nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
 }
 
 RankWatch::RankWatch(const journal::LocalJournal& local, pid_t process, const journal::File& socket)
@@ -59,7 +54,7 @@ bool RankWatch::has_ended() const {
 }
 
 void RankWatch::look() {
-    const uint64_t now = nanoseconds(CLOCK_MONOTONIC);
+    const uint64_t now = Clock::nanoseconds(CLOCK_MONOTONIC);
     const bool runs = !is_stopped(process_);
     if (has_ended()) return;
     was_running_ = runs;
@@ -71,7 +66,7 @@ void RankWatch::wait_for_end() {
         if (has_ended()) return;
     }
     // This is when it died, unless it was stopped: then its run ended where it last ran.
-    if (was_running_) control_.running_until_ns = nanoseconds(CLOCK_MONOTONIC);
+    if (was_running_) control_.running_until_ns = Clock::nanoseconds(CLOCK_MONOTONIC);
     // It may only have closed all its descriptors.
     for (int pause_ms = 1; !has_ended(); pause_ms = std::min(2 * pause_ms, period_ms / 4)) {
         if (was_running_) look();
@@ -82,7 +77,7 @@ void RankWatch::wait_for_end() {
 void RankWatch::wait_for_stall(clockid_t main_threads_clock) const {
     uint64_t before = 0;
     for (int stalled_s = 0; stalled_s < longest_stall_s; sleep(1)) {
-        const uint64_t now = nanoseconds(main_threads_clock);
+        const uint64_t now = Clock::nanoseconds(main_threads_clock);
         stalled_s = std::exchange(before, now) == now ? stalled_s + 1 : 0;
         note_cpu_time(control_);
     }

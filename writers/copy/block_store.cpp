@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include <span>
+
 #include "writers/sources/totals_sink.hpp"
 
 namespace rankscope::journal {
@@ -95,7 +97,35 @@ std::string_view BlockStore::read_whole_blocks(uint64_t taken, uint64_t queued) 
     }
 }
 
+// Where a sample fell must be found while its records are summed, since they are gone afterwards.
+void BlockStore::collect_samples() {
+    const size_t earlier = samples_.samples.size();
+    if (collect_samples_) collect_samples_(samples_);
+    if (!keeps_totals(std::atomic_ref(control_.process.stop))) return;
+    for (const totals::TakenSample& sample : std::span(samples_.samples).subspan(earlier)) {
+        const auto summing = totals_.find(sample.location);
+        (summing != totals_.end() ? summing->second->walker.placer() : placers_[sample.location])
+            .await(sample.time.ticks);
+    }
+}
+
+void BlockStore::store_samples() {
+    collect_samples();
+    for (auto& [location, totals] : totals_)
+        std::ranges::copy(totals->walker.placer().take_places(location), std::back_inserter(samples_.places));
+    if (samples_.empty()) return;
+    // Times are stored as differences.
+    std::ranges::stable_sort(samples_.samples, {},
+                             [](const totals::TakenSample& sample) { return sample.time.ticks; });
+    std::string block = encode(samples_);
+    const BlockHeader header = describe_block(BlockHeader::samples, 0, block, {});
+    files_.blocks.write_at(control_.stored, block.insert(0, bytes_of(header)));
+    control_.stored += block.size();
+    samples_ = {};
+}
+
 void BlockStore::store(std::string_view blocks) {
+    if (keeps_totals(std::atomic_ref(control_.process.stop))) collect_samples();
     size_t unwritten = 0;
     auto write_until = [&](size_t end) {
         files_.blocks.write_at(control_.stored, blocks.substr(unwritten, end - unwritten));
@@ -146,6 +176,7 @@ BlockStore::Totals& BlockStore::totals_of(uint32_t location, uint32_t sequence) 
                        [this](uint32_t id) { return id < peer_groups_.size() ? peer_groups_[id].group : 0; },
                        summed.blocks > 0 ? Decoder(summed.state).read<totals::State>() : totals::State()),
                    summed.blocks});
+    totals->walker.placer() = std::exchange(placers_[location], {});
     for (std::string records; totals->blocks < sequence; ++totals->blocks) {
         ++control_.blocks_summed;
         if (stored->read_records(location, totals->blocks, records)) {

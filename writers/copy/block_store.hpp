@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 
 #include "writers/journal/journal_reader.hpp"
 #include "writers/journal/local_journal.hpp"
+#include "writers/totals/sample_placer.hpp"
 
 namespace rankscope::journal {
 
@@ -19,6 +21,9 @@ struct JournalFiles {
     JournalReader reader() const;
 };
 
+// Appends all samples up to the present.
+using CollectSamples = std::function<void(totals::SampleBlock&)>;
+
 // Moves the blocks of a local journal's queue to NAME.blocks. Records that are past the end of the trace are
 // summed into totals instead. It takes up where an earlier one was killed.
 class BlockStore {
@@ -26,6 +31,9 @@ public:
     BlockStore(const LocalJournal& local, const JournalFiles& files);
     ~BlockStore();
 
+    void take_samples_from(CollectSamples source) { collect_samples_ = std::move(source); }
+    // If it throws, it can be tried again.
+    void store_samples();
     // Up to that many of the bytes that were ever queued. If it throws, it can be tried again.
     void store_until(uint64_t queued);
     // Keeps the present totals, and those that were kept last time, from being overwritten. A copy that is
@@ -41,6 +49,7 @@ private:
 
     std::string_view read_queue(uint64_t offset, size_t size);
     std::string_view read_whole_blocks(uint64_t taken, uint64_t queued);
+    void collect_samples();
     void store(std::string_view blocks);
     void note_definition(std::string_view bytes);
     Totals& totals_of(uint32_t location, uint32_t sequence);
@@ -54,6 +63,9 @@ private:
     std::vector<PeerGroup> peer_groups_;
     bool knows_earlier_communicators_;
     std::map<uint32_t, std::unique_ptr<Totals>> totals_;  // by location
+    CollectSamples collect_samples_;
+    totals::SampleBlock samples_;
+    std::map<uint32_t, totals::SamplePlacer> placers_;  // of the locations that have no totals yet
 };
 
 }  // namespace rankscope::journal

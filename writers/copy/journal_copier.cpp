@@ -114,6 +114,7 @@ void JournalCopier::copy_all(bool is_final, const std::function<void()>& note_ti
         blocks_.keep_totals();
         // The blocks before these records, and the definitions that they use.
         store_queued();
+        blocks_.store_samples();
         for (const Snapshot& snapshot : snapshots) write(snapshot);
         files_.live.write_at(0, bytes_of(start));
         start_ = start;

@@ -14,6 +14,8 @@ public:
 
     const JournalFiles& files() const { return files_; }
 
+    void take_samples_from(CollectSamples source) { blocks_.take_samples_from(std::move(source)); }
+
     // These two throw std::system_error, and can then be tried again.
     void store_blocks();
     // The buffers too. With `is_final`, the process has ended. `note_time` updates `running_until_ns`.

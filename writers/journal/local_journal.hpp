@@ -18,7 +18,7 @@ namespace rankscope::journal {
 
 // From then on, the location stands for that system thread.
 struct ThreadBinding {
-    uint64_t ticks;
+    uint64_t monotonic_ns;
     pid_t thread;
     uint32_t location;
 };

@@ -48,7 +48,7 @@ std::map<uintptr_t, MappedFile> MappedFile::all(const std::string& process) {
         MappedFile file;
         uintptr_t end = 0;
         char rights[5] = {};
-        const size_t path = line.find('/');
+        const size_t path = std::min(line.find('/'), line.find(vdso));
         if (path == std::string::npos ||
             std::sscanf(line.c_str(), "%" SCNxPTR "-%" SCNxPTR " %4s %" SCNx64 " %*s %" SCNu64, &file.begin,
                         &end, rights, &file.offset, &file.inode) != 5)

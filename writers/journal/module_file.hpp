@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -11,6 +12,8 @@ namespace rankscope {
 
 // A file that is mapped into a process, as the kernel lists it.
 struct MappedFile {
+    static constexpr std::string_view vdso = "[vdso]";  // the path of the code that the kernel maps
+
     uintptr_t begin = 0;
     uint64_t inode = 0;
     std::string path;  // another file may be there by now
@@ -34,6 +37,12 @@ public:
 
     // Zeros if the file had been replaced already.
     journal::FileStamp stamp() const { return stamp_; }
+
+    // A run that is killed has no end at which to check its files. All ranks together check each one at most
+    // a hundred times a second.
+    static std::chrono::milliseconds check_period(uint32_t ranks) {
+        return std::chrono::milliseconds(1000 + 10L * ranks);
+    }
 
     // If another file has taken its path, or none has it, leaves a copy in `directory`.
     void copy_if_replaced(const std::filesystem::path& directory);

@@ -16,7 +16,7 @@ inline constexpr int queue_descriptor = 4;
 struct SamplingRequest {
     uint64_t period_ns = 0;      // 0 for no samples
     bool counts_cycles = false;  // the process's clock does
-    std::string counters;        // encoded sampling::CounterRecipes, for threads without a location
+    std::string counters;        // encoded CounterRecipes, for threads without a location
     auto fields() { return std::tie(period_ns, counts_cycles, counters); }
 };
 

@@ -5,7 +5,7 @@
 namespace rankscope::totals {
 namespace {
 
-// Samples at further addresses count as lost.
+// In format 1, samples are records. Those at further addresses count as lost.
 constexpr size_t most_sampled_addresses = 16384;
 
 constexpr SegmentKey idle{none, none, none, SegmentKey::idle, false};
@@ -40,7 +40,9 @@ SegmentKey Accumulator::key_until(Point to) const {
 
 void Accumulator::pass(uint64_t time, const SegmentKey& key) {
     const uint64_t begin = std::exchange(state_.now, std::max(time, state_.now));
-    if (scope_ == samples_only && state_.pending_samples.empty()) return;
+    if (placer_.has_any_until(state_.now)) [[unlikely]]
+        placer_.place(begin, state_.now, key, state_.position);
+    if (scope_ == samples_only) return;
     if (work_.has_any_before(state_.now)) [[unlikely]]
         take_work_before(state_.now);
     const uint32_t index = segments_.index({key, state_.selection});
@@ -95,6 +97,7 @@ void Accumulator::add_inclusive_time() {
 }
 
 void Accumulator::take(const journal::Sample& record) {
+    if (scope_ == samples_only) return;
     // A thread that polls for hours reaches no boundary.
     for (SampleSums& pending : state_.pending_samples) {
         if (pending.key.address == record.address) return void(++pending.count);

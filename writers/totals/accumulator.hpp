@@ -3,14 +3,15 @@
 #include <optional>
 
 #include "writers/journal/records/all.hpp"
+#include "writers/totals/sample_placer.hpp"
 #include "writers/totals/state.hpp"
 #include "writers/walk/pending_work.hpp"
 
 namespace rankscope::totals {
 
-// The sink that sums up one location's time, counters and samples. The sums' size depends on the program, and
-// not on how long it runs. The companion uses it for the records that it does not store, and the
-// converter for the rest.
+// The sink that sums up one location's time and counters, and places its samples. The sums' size depends on
+// the program, and not on how long it runs. The companion uses it for the records that it does not store, and
+// the converter for the rest.
 class Accumulator {
 public:
     enum Scope : bool { samples_only, everything };
@@ -19,6 +20,7 @@ public:
     Accumulator(const Accumulator&) = delete;
 
     State& state() { return state_; }
+    SamplePlacer& placer() { return placer_; }
     walk::Position& position() { return state_.position; }
     bool sums_everything() const { return scope_ == everything; }
 
@@ -67,7 +69,7 @@ protected:
 
 private:
     [[gnu::always_inline]] void cross(uint64_t time, Point to) {
-        if (scope_ == everything || !state_.pending_samples.empty()) pass_until(time, to);
+        if (scope_ == everything || placer_.has_any_until(time)) pass_until(time, to);
         state_.now = std::max(time, state_.now);
         state_.point = to;
     }
@@ -86,6 +88,7 @@ private:
     static void add_change(std::vector<int64_t>& changes, uint32_t member, int64_t difference);
 
     Scope scope_;
+    SamplePlacer placer_;
     walk::PendingWork work_;
     State state_;
     walk::KeyedList<SegmentSums> segments_{state_.segments};

@@ -37,7 +37,7 @@ struct Position {
 
 // What is known of the moment at which a frame is entered or left.
 enum class Boundary : uint8_t {
-    read,          // the thread read its counters and samples
+    read,          // the thread read its counters
     not_read,      // it read only the clock, or nothing
     masters_join,  // the thread is a worker, and was asleep or spinning when its master ended the team
 };

@@ -36,6 +36,36 @@ inline bool is_io_library(std::string_view module) {
                                     "libhdf5", "libnetcdf", "libpnetcdf", "libz.so"});
 }
 
+// An MPI may start threads in these.
+inline bool is_mpi_transport(std::string_view module) {
+    return starts_with_any(module,
+                           {"libpmi", "libucs.", "libuct.", "libucp.", "libfabric.", "libpsm", "libevent_"});
+}
+
+inline bool is_c_library(std::string_view module) {
+    return starts_with_any(module, {"libc.so", "libc-2.", "libpthread"});
+}
+
+// What the tracer and the OpenMP runtimes call.
+inline bool is_system_library(std::string_view module) {
+    return is_c_library(module) || starts_with_any(module, {"ld-", "ld64.", "libdl.", "libdl-", "libstdc++",
+                                                            "libgcc_s", "libpfm", "[vdso]"});
+}
+
+// Few users can change these. What they can change is the call.
+inline bool is_common_library(std::string_view module) {
+    return is_system_library(module) || is_io_library(module) ||
+           starts_with_any(module, {"libm.so",           "libm-2.",      "libmvec",
+                                    "libquadmath",       "libimf",       "libsvml",
+                                    "libintlc",          "libirc",       "libblas",
+                                    "libcblas",          "liblapack",    "libopenblas",
+                                    "libscipy_openblas", "libflexiblas", "libblis",
+                                    "libatlas",          "libmkl",       "libsci_",
+                                    "libarmpl",          "libessl",      "libscalapack",
+                                    "libfftw",           "libjemalloc",  "libtcmalloc",
+                                    "libcuda",           "libamdhip",    "libhsa"});
+}
+
 inline bool is_openmp_runtime(std::string_view module) {
     return starts_with_any(module, {"libomp.", "libomp-", "libiomp", "libgomp"});
 }

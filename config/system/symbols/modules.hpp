@@ -18,10 +18,9 @@ public:
         const std::vector<Frame>& frames_at(uint64_t offset);
         const Frame& opening_of(uint64_t offset);
         std::string address_name(uint64_t offset) const { return symbols::address_name(path, offset); }
-        // For one of the frames at `offset`.
-        std::string function_or_address(const Frame& frame, uint64_t offset) const {
-            return frame.function.empty() ? address_name(offset) : frame.function;
-        }
+        // For one of the frames at `offset`. A function without a symbol is named by its first address, or
+        // failing that by the module.
+        std::string function_or_address(const Frame& frame, uint64_t offset) const;
 
         const std::string path;
         const std::string build_id;

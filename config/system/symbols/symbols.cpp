@@ -8,6 +8,8 @@
 #include <filesystem>
 #include <optional>
 
+#include "config/system/symbols/function_starts.hpp"
+
 namespace rankscope::symbols {
 namespace {
 
@@ -110,6 +112,7 @@ struct Module::Index {
     std::vector<Range<const char*>> symbols;
     std::vector<Range<Dwarf_Die>> units;
     std::map<Dwarf_Off, std::vector<Range<Dwarf_Die>>> functions_by_unit;
+    FunctionStarts function_starts;
     Dwarf_Addr dwarf_bias = 0;
     bool is_found = false;
 
@@ -161,6 +164,7 @@ Module::Module(const std::string& path, const std::string& build_id, Search sear
     if (build_id_text(bits, size) != build_id) return;
     index_->is_found = true;
     index_->add_symbols(module);
+    index_->function_starts = FunctionStarts(dwfl_module_getelf(module, &address));
     // Unpacking the C library's lines would add 40 ms to the end of each job in which it was sampled.
     if (search == Search::everywhere || file_name(path) != "libc.so.6") index_->add_units(module);
 }
@@ -193,6 +197,10 @@ std::vector<Frame> Module::frames_at(uint64_t address) {
         frames.back().function = readable(*symbol);
     }
     return frames;
+}
+
+uint64_t Module::function_start(uint64_t address) const {
+    return index_->function_starts.before(address);
 }
 
 Frame Module::opening_of(uint64_t address) {

@@ -35,6 +35,9 @@ public:
     // The frames at an instruction: the innermost inlined function first, and at least one.
     std::vector<Frame> frames_at(uint64_t address);
 
+    // Where the function begins that has the address, or 0 if the unwind tables do not tell.
+    uint64_t function_start(uint64_t address) const;
+
     // The line on which the function at `address` opens. For an outlined one, that is its directive.
     Frame opening_of(uint64_t address);
 

@@ -17,10 +17,9 @@ struct Estimate {
     double variance = 0;
     double in_cause = 0;  // all the time that the function has in the finding's stretch
 
-    // A count of samples has a variance equal to itself.
-    void add(double sampled, double weight, double period) {
-        time += weight * sampled;
-        variance += weight * weight * sampled * period;
+    void add(const Sampling::Time& sampled, double weight) {
+        time += weight * sampled.time;
+        variance += weight * weight * sampled.variance;
     }
 };
 
@@ -45,12 +44,9 @@ void name(const Report& report, const std::map<uint32_t, Estimate>& estimates, d
     for (const Share& share : finding.functions) sum += share.time;
     for (Share& share : finding.functions) {
         share.time *= std::min(1.0, to_explain / sum);
-        const HotFunction& function = report.functions[share.who];
-        const Place& line = function.hottest_line();
         finding.text +=
-            fmt::format("{} {} ({}{}{})", &share == finding.functions.data() ? " Samples put it in" : " and",
-                        words::without_parameters(function.name),
-                        line.line != 0 ? words::place(line) + ", " : "", words::duration(share.time), suffix);
+            fmt::format("{} {}", &share == finding.functions.data() ? " Samples put it in" : " and",
+                        words::blamed(report, share.who, words::duration(share.time).append(suffix)));
     }
     if (!finding.functions.empty()) finding.text += ".";
 }
@@ -76,11 +72,13 @@ void name_extra_functions(const Report& report, const std::vector<uint32_t>& sec
     std::map<uint32_t, Estimate> estimates;
     for (const auto& [row, times] : report.sampling.by_row) {
         if (sections[row] != sections[finding.cause_row]) continue;
-        for (const auto& [location, function, time] : times) {
-            const auto weight = weights.find(location);
+        for (const Sampling::Time& sampled : times) {
+            const auto weight = weights.find(sampled.location);
             if (weight == weights.end()) continue;
-            estimates[function].add(time, weight->second, report.sampling.period);
-            if (location == finding.culprit && row == finding.cause_row) estimates[function].in_cause += time;
+            Estimate& estimate = estimates[sampled.function];
+            estimate.add(sampled, weight->second);
+            if (sampled.location == finding.culprit && row == finding.cause_row)
+                estimate.in_cause += sampled.time;
         }
     }
     name(report, estimates, typical_wait, " more", finding);
@@ -91,9 +89,9 @@ void name_serial_functions(const Report& report, Finding& finding) {
     if (found == report.sampling.by_row.end()) return;
     const Row& row = report.rows[finding.cause_row];
     std::map<uint32_t, Estimate> estimates;
-    for (const auto& [location, function, time] : found->second) {
-        estimates[function].add(time, 1.0 / row.time.threads, report.sampling.period);
-        estimates[function].in_cause += time;
+    for (const Sampling::Time& sampled : found->second) {
+        estimates[sampled.function].add(sampled, 1.0 / row.time.threads);
+        estimates[sampled.function].in_cause += sampled.time;
     }
     name(report, estimates, row.in_phase / row.time.threads, "", finding);
 }

@@ -182,6 +182,9 @@ std::vector<Finding> make_findings(const Tables& tables, const RowMaps& maps, Re
         if (call.cost > least) findings.push_back(explain_hang(report, index, call).value_or(call));
     }
     std::ranges::move(find_slow_io(tables, maps, report, least), std::back_inserter(findings));
+    for (const Finding& blocking : find_blocking(report)) {
+        if (blocking.cost > least) findings.push_back(blocking);
+    }
     for (const Finding& placement : judge_placement(report)) {
         if (placement.cost > least) findings.push_back(placement);
     }

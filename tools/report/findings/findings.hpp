@@ -17,6 +17,9 @@ std::vector<Finding> find_imbalances(const Tables& tables, const RowMaps& maps, 
 // work. What is no finding may become a note.
 std::vector<Finding> judge_placement(Report& report);
 
+// The functions in which all ranks sleep, outside MPI and file calls.
+std::vector<Finding> find_blocking(const Report& report);
+
 // If the archive tells of a deadlock, that becomes the first of the findings.
 void put_deadlock_first(Report& report);
 

@@ -23,12 +23,13 @@ void IdMap::refuse(uint64_t id) const {
     throw Damage(fmt::format("{} {} is not defined", kind_, id));
 }
 
+bool Place::is_in_system_header() const {
+    return file.starts_with("/usr/include/") || file.find("/include/c++/") != std::string::npos ||
+           file.find("/lib/gcc/") != std::string::npos || file.find("/lib/clang/") != std::string::npos;
+}
+
 const Place& Definitions::program_place(uint32_t site) const {
-    auto is_from_a_library = [](const std::string& file) {
-        return file.starts_with("/usr/include/") || file.find("/include/c++/") != std::string::npos ||
-               file.find("/lib/gcc/") != std::string::npos || file.find("/lib/clang/") != std::string::npos;
-    };
-    while (sites[site].caller != none && is_from_a_library(sites[site].place.file)) site = sites[site].caller;
+    while (sites[site].caller != none && sites[site].place.is_in_system_header()) site = sites[site].caller;
     return sites[site].place;
 }
 

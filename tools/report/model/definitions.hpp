@@ -68,6 +68,7 @@ struct Place {
     std::string address;  // module+0xoffset, kept only where there is no line
 
     auto operator<=>(const Place&) const = default;
+    bool is_in_system_header() const;
 };
 
 struct Region {
@@ -82,6 +83,8 @@ struct Site {
     Place place;
     uint32_t caller = none;
     uint32_t region = none;  // the function, if this is a calling context
+    uint32_t module = none;  // its name's id
+    bool is_in_library = false;
 };
 
 struct CodeAddress {

@@ -22,6 +22,7 @@ namespace rankscope::report {
     ROW(migration, false, false)     \
     ROW(mpi_time, true, false)       \
     ROW(openmp_time, false, false)   \
+    ROW(blocked, false, false)       \
     ROW(imbalance, true, false)      \
     ROW(io, false, false)            \
     ROW(shared_core, false, true)    \

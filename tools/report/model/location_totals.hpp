@@ -58,6 +58,7 @@ struct LocationTotals {
     Ticks unmeasured = 0;  // in the rank's phase
     uint64_t sample_period_ns = 0;
     uint64_t lost_samples = 0;
+    uint64_t has_stacks = 0;  // samples of format 1 have none
     uint64_t stray_leaves = 0;
     uint16_t is_worker = 0;
     uint16_t works_in_phase = 0;  // a worker that is in a team during the rank's phase
@@ -66,12 +67,6 @@ struct LocationTotals {
     std::array<Amount, size_classes> sizes{};
 
     Ticks end_of_work() const { return finalize_begin != 0 ? finalize_begin : last; }
-};
-
-struct SampleCount {
-    uint32_t row;
-    uint32_t site;  // none for code of a runtime
-    uint64_t count;
 };
 
 struct Traffic {

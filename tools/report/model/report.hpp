@@ -7,6 +7,7 @@
 #include "tools/report/model/counts.hpp"
 #include "tools/report/model/files.hpp"
 #include "tools/report/model/location_totals.hpp"
+#include "tools/report/model/samples.hpp"
 #include "tools/report/model/timeline.hpp"
 
 // The result of an analysis, from which every format is written. Times are in seconds.
@@ -85,6 +86,7 @@ struct Thread {
     uint64_t calls = 0;
     // From MPI_Init to MPI_Finalize.
     std::array<double, activities> time{};
+    CpuParts cpu_parts{};   // of its computation and I/O, as far as samples tell
     double unmeasured = 0;  // part of the tracer's time
     std::array<double, wait_kinds> waits{};
     double critical = 0;
@@ -201,31 +203,53 @@ struct TimeSteps {
     std::vector<Span> series;
 };
 
+// A function that some stack has.
 struct HotFunction {
     std::string name;
+    Place place;  // some line of it
+    // On a CPU, in its own code.
     uint64_t samples = 0;
     double time = 0;
     std::map<Place, double> lines{};
     std::map<uint32_t, double> rows{};
+    Spread own{};        // that time, over the ranks
+    Spread inclusive{};  // likewise, with all that it calls and waits for
+    // If findings may name it: its costliest line with the library routines that it calls, and the routine
+    // that has most of that time, if one has.
+    Place blamed_line = place;
+    uint32_t routine = none;
 
     const Place& hottest_line() const {
-        return std::max_element(lines.begin(), lines.end(),
-                                [](const auto& a, const auto& b) { return a.second < b.second; })
-            ->first;
+        return lines.empty()
+                   ? place
+                   : std::ranges::max_element(lines, {}, &std::pair<const Place, double>::second)->first;
     }
 };
 
+// A rank's threads that have no location.
+struct OtherThreads {
+    double cpu = 0;
+    Counts counts;
+};
+
 struct Sampling {
+    // Of one of the user's functions, with the library routines that it calls.
     struct Time {
         uint32_t location;
         uint32_t function;
-        double time;
+        double time = 0;
+        double variance = 0;
+        double blocked = 0;  // of the time
     };
     double period = 0;
-    uint64_t count = 0;
+    uint64_t count = 0;        // on a CPU
     uint64_t in_runtimes = 0;  // of the count: in MPI, the OpenMP runtime or the tracer
+    uint64_t cut = 0;          // of the count
     uint64_t lost = 0;
-    std::map<uint32_t, std::vector<Time>> by_row;  // from MPI_Init to MPI_Finalize
+    std::map<uint32_t, std::vector<Time>> by_row;    // from MPI_Init to MPI_Finalize
+    std::vector<StackFrame> frames;                  // each after its caller
+    std::map<uint64_t, uint32_t> frame_numbers;      // by caller and site
+    std::map<uint32_t, OtherThreads> other_threads;  // by rank
 };
 
 // The figures include all that is below the node.
@@ -290,6 +314,15 @@ struct Report {
     TimeSteps steps;
     Timeline timeline;
 
+    // Of the threads in the model. Nothing without samples.
+    std::optional<CpuParts> computation_parts() const {
+        CpuParts parts{};
+        for (const Thread& thread : threads) {
+            for (size_t state = 0; state < cpu_states && thread.in_model; ++state)
+                parts[state] += thread.cpu_parts[state];
+        }
+        return parts != CpuParts{} ? std::optional(parts) : std::nullopt;
+    }
     bool knows_waits() const { return definitions.mode != Definitions::Mode::profile; }
 };
 

@@ -91,6 +91,17 @@ std::string code(const Row& row) {
     return fmt::format("the computation between {} and {}", call(row.at), call(*row.to));
 }
 
+std::string blamed(const Report& report, uint32_t function, const std::string& more) {
+    const HotFunction& own = report.functions[function];
+    std::vector<std::string> details;
+    if (own.blamed_line.line != 0) details.push_back(place(own.blamed_line));
+    if (own.routine != none)
+        details.push_back("in " + without_parameters(report.functions[own.routine].name));
+    if (!more.empty()) details.push_back(more);
+    return without_parameters(own.name) +
+           (details.empty() ? "" : fmt::format(" ({})", fmt::join(details, ", ")));
+}
+
 std::string wait_place(const Report& report, const WaitState& state) {
     return state.kind == WaitKind::idle_threads ? "between parallel regions" : row(report.rows[state.row]);
 }

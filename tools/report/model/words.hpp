@@ -27,6 +27,8 @@ std::string row(const Row& row);
 // The same within a sentence.
 std::string code(const Row& row);
 
+// As in "solve (a.c:12, in dgemm_)", for a function that a finding names. `more` goes last in the brackets.
+std::string blamed(const Report& report, uint32_t function, const std::string& more = "");
 std::string wait_place(const Report& report, const WaitState& state);
 std::string location(const Definitions& definitions, uint32_t location);
 // As in "ranks 0-2, 7 and 90 more". `sorted` is not empty.

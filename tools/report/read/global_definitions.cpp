@@ -4,6 +4,7 @@
 
 #include <tuple>
 
+#include "config/system/symbols/module_kinds.hpp"
 #include "config/system/symbols/names.hpp"
 #include "tools/report/read/rank_collector.hpp"
 #include "writers/otf2/common/names.hpp"
@@ -55,7 +56,12 @@ public:
         out_.sites.push_back(site);
     }
     void context_property(uint32_t id, uint32_t name, OTF2_Type type, OTF2_AttributeValue value) {
-        Place& place = out_.sites[out_.context_ids.at(id)].place;
+        Site& site = out_.sites[out_.context_ids.at(id)];
+        if (type == OTF2_TYPE_STRING && strings_[name] == otf2::names::code_module) {
+            site.module = value.stringRef;
+            site.is_in_library = is_common_library(symbols::file_name(strings_[value.stringRef]));
+        }
+        Place& place = site.place;
         if (place.line != 0) return;
         const std::string text =
             type == OTF2_TYPE_STRING ? strings_[value.stringRef] : fmt::format("{:#x}", value.uint64);

@@ -162,10 +162,10 @@ public:
     }
 
     void finish(uint64_t events) {
-        // Samples and totals have no times, so they cannot be cut to a stretch.
         std::optional<totals::Location> stored;
-        if (definitions_.totals && plan_.covers_all)
-            stored = definitions_.totals->read(definitions_.locations[location_].id);
+        if (definitions_.totals) stored = definitions_.totals->read(definitions_.locations[location_].id);
+        // Totals have no times, so they cannot be cut to a stretch.
+        if (stored && !plan_.covers_all) stored->has_totals = false;
         if (stored && stored->has_totals) {
             traffic_.clear();
             for (const totals::Traffic& sent : stored->traffic) {
@@ -338,9 +338,10 @@ void scan(const Plan& plan, Tables& tables, const Executor& executor) {
     finish_writing(tables.phases);
     executor.run(later.size(), [&](size_t index) { scan_location(later[index]); });
     finish_writing(tables.locations, tables.rows, tables.counters, tables.traffic, tables.samples,
-                   tables.flushes, tables.snapshot_rows, tables.sends, tables.completions, tables.receives,
-                   tables.delayed_receives, tables.open_requests, tables.arrivals, tables.polls, tables.locks,
-                   tables.intervals, tables.lane_states, tables.longest_rows, tables.readings, tables.files);
+                   tables.sampled_frames, tables.other_threads_counts, tables.flushes, tables.snapshot_rows,
+                   tables.sends, tables.completions, tables.receives, tables.delayed_receives,
+                   tables.open_requests, tables.arrivals, tables.polls, tables.locks, tables.intervals,
+                   tables.lane_states, tables.longest_rows, tables.readings, tables.files);
 }
 
 }  // namespace rankscope::report

@@ -3,6 +3,7 @@
 #include "tools/report/model/files.hpp"
 #include "tools/report/model/location_totals.hpp"
 #include "tools/report/model/operations.hpp"
+#include "tools/report/model/samples.hpp"
 #include "tools/report/model/timeline.hpp"
 #include "tools/report/storage/series.hpp"
 
@@ -17,7 +18,9 @@ struct Tables {
     Table<RowTotals> rows{store};
     Table<double> counters{store};  // for each row, all columns; NaN where the location never read one
     Table<Traffic> traffic{store};  // by sending rank
-    Table<SampleCount> samples{store};
+    Table<Sample> samples{store};
+    Table<SampledFrame> sampled_frames{store};
+    Table<OtherThreadsCount> other_threads_counts{store};
     Table<FileTotals> files{store};
     Table<TimeSpan> phases{store};  // by rank: from MPI_Init's return to the call of MPI_Finalize
     Table<Flush> flushes{store};

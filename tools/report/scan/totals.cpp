@@ -35,20 +35,6 @@ uint32_t Profiler::row_of(const totals::Location& stored, const totals::SegmentK
                   Activity::computation);
 }
 
-void Profiler::add_samples(const totals::Location& stored) {
-    std::vector<SampleCount> counts;
-    for (const totals::Segment& segment : stored.segments) {
-        for (const totals::Samples& samples : segment.samples) {
-            const uint32_t site =
-                samples.context == none ? none : plan_.definitions.context_ids.at(samples.context);
-            counts.push_back({row_of(stored, segment.key), site, samples.count});
-        }
-    }
-    tables_.samples.put(location_, counts);
-    totals_.sample_period_ns = stored.sample_period_ns;
-    totals_.lost_samples = stored.lost_samples;
-}
-
 // The rows keep their numbers, which the waits and the timeline of the traced part refer to.
 void Profiler::replace_by_totals(const totals::Location& stored) {
     for (RowTotals& row : rows_) row.calls = row.inclusive = row.exclusive = row.bytes = 0;

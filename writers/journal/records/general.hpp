@@ -53,7 +53,7 @@ struct TracerWork {
     auto fields() { return std::tie(start, duration); }
 };
 
-// Where the thread was found at some moment since the last boundary.
+// These two are only in format 1. The thread was found there at some moment since the last boundary.
 struct Sample {
     static constexpr uint8_t kind = 6;
     static constexpr CodeAddress in_a_runtime{0, 0};  // MPI's, OpenMP's or the tracer's

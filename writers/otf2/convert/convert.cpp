@@ -94,6 +94,7 @@ Part convert(const journal::JournalReader& journal, StagedFiles* files, uint64_t
                          VanishedTasks(journal),
                          {journal, part.end, scratch},
                          ClockSampler(part.contents)};
+    ProcessSamples samples(journal, part);
     size_t gaps = 0;
     for (uint32_t location = 0; location < part.contents.locations.size(); ++location) {
         EventFile file(files != nullptr ? files->add(event_file(files->run().path(), part.location(location)))
@@ -106,11 +107,13 @@ Part convert(const journal::JournalReader& journal, StagedFiles* files, uint64_t
         const bool is_master = thread_number(part.contents.locations, location) == 0;
         if (is_master) writer.begin_program();
         if (is_recorded) {
-            LocationOutcome outcome = write_location(journal, location, writer, process);
+            LocationOutcome outcome = write_location(journal, location, writer, process, samples);
             gaps += outcome.gaps;
             summary.usage = journal.buffer_header(location).usage;
-            summary.sums = part.has_totals ? total_up(journal, location, part.end_of_totals)
-                                           : std::move(outcome.samples);
+            // In format 1, samples are records, and are summed.
+            if (part.has_totals || header.version == 1)
+                summary.sums = total_up(journal, location, part.end_of_totals, samples);
+            samples.finish(location, summary);
             if (knows_last_state) summary.last_state = std::move(outcome.last_state);
             // To die within a construct is no way to end, even after MPI_Finalize.
             if (is_master && header.exited == 0 && !journal.has_stopped() && outcome.ended_inside)

@@ -5,23 +5,30 @@
 namespace rankscope::otf2 {
 namespace {
 
-// Walks one location's records into events, and into the sums of its samples.
+// Walks one location's records into events, and finds where its samples fell.
 class LocationConverter {
 public:
-    LocationConverter(LocationWriter& writer, ProcessState& process, uint32_t location)
+    LocationConverter(LocationWriter& writer, ProcessState& process, ProcessSamples& samples,
+                      uint32_t location)
         : writer_(writer),
           part_(process.part),
           end_(part_.end),
           events_(writer, process, location),
-          is_worker_(part_.contents.locations[location].place.number != 0) {}
+          is_worker_(part_.contents.locations[location].place.number != 0),
+          samples_(samples),
+          location_(location) {
+        places_.placer() = samples.placer(location, end_);
+    }
 
     LocationOutcome run(journal::StreamReader stream, const journal::Awaited& awaited) {
         stream.read_until(*this, [this] { return past_the_end_; });
         events_.end_batch();
         events_.end_io_batch();
         events_.leave_joined_team(end_);
-        LocationOutcome outcome{gaps_, samples_.finish(end_), last_state(awaited),
-                                !events_.position().is_outside()};
+        // Where totals go on, so does the last segment.
+        if (!part_.has_totals) places_.finish(end_);
+        samples_.add_places(places_.placer().take_places(location_));
+        LocationOutcome outcome{gaps_, last_state(awaited), !events_.position().is_outside()};
 
         const uint64_t closing = end_ - std::min<uint64_t>(end_, 64);  // leaves a tick for each Leave
         if (part_.cut_short) events_.release_locks(closing);
@@ -43,14 +50,14 @@ public:
         if constexpr (std::is_same_v<Record, journal::Gap>) ++gaps_;
         if constexpr (!FoldedPollEvents::continues_run<Record>) events_.end_run();
         if constexpr (!std::is_same_v<Record, journal::FoldedIo>) events_.end_io_batch();
-        if (!part_.has_totals) samples_(record);  // else the totals have them
+        places_(record);
         events_(record);
     }
 
 private:
     LastState last_state(const journal::Awaited& awaited) const {
         if (!last_site_) return {};
-        if (const auto spin = events_.spinning_at_the_end()) {
+        if (const auto spin = events_.spinning_at_the_end(samples_.of(location_))) {
             LastState state{LastState::inside, spin->site, spin->since, {}};
             if (awaited.since >= spin->since) state.awaited.push_back(awaited);
             return state;
@@ -89,8 +96,10 @@ private:
     Part& part_;
     uint64_t end_;
     walk::Walker<EventSink> events_;
-    totals::TotalsWalker samples_{totals::Accumulator::samples_only, nullptr};
+    totals::TotalsWalker places_{totals::Accumulator::samples_only, nullptr};
     bool is_worker_;
+    ProcessSamples& samples_;
+    uint32_t location_;
     bool past_the_end_ = false;
     size_t gaps_ = 0;
     std::optional<uint32_t> last_site_;
@@ -100,10 +109,10 @@ private:
 }  // namespace
 
 LocationOutcome write_location(const journal::JournalReader& journal, uint32_t location,
-                               LocationWriter& writer, ProcessState& process) {
+                               LocationWriter& writer, ProcessState& process, ProcessSamples& samples) {
     process.requests.turn_to(location);
     process.clock_sampler.turn_to_next_location();
-    return LocationConverter(writer, process, location)
+    return LocationConverter(writer, process, samples, location)
         .run(journal::StreamReader(journal, location), journal.buffer_header(location).awaited);
 }
 

@@ -6,7 +6,8 @@
 
 namespace rankscope::otf2 {
 
-totals::State total_up(const journal::JournalReader& journal, uint32_t location, uint64_t end) {
+totals::State total_up(const journal::JournalReader& journal, uint32_t location, uint64_t end,
+                       ProcessSamples& samples) {
     totals::State state;
     const journal::JournalReader::Summed summed = journal.summed(location);
     if (summed.blocks > 0)
@@ -18,13 +19,16 @@ totals::State total_up(const journal::JournalReader& journal, uint32_t location,
             return id < communicators.size() ? communicators[id].peer_group() : 0;
         },
         std::move(state));
+    sums.placer() = samples.placer(location, end);
     uint64_t time = 0;
     auto add = [&]<typename Record>(const Record& record) {
         if constexpr (journal::Timed<Record>) time = record.time.ticks;
         if (time <= end) sums(record);
     };
     journal::StreamReader(journal, location, summed.blocks).read_until(add, [&] { return time > end; });
-    return sums.finish(end);
+    state = sums.finish(end);
+    samples.add_places(sums.placer().take_places(location));
+    return state;
 }
 
 void complete_from_totals(Part& part) {

@@ -2,12 +2,13 @@
 
 #include <cmath>
 
-#include "writers/otf2/common/part.hpp"
+#include "writers/otf2/convert/process_samples.hpp"
 
 namespace rankscope::otf2 {
 
 // The totals of a location whose records were not all kept: what its process had summed, and the rest.
-totals::State total_up(const journal::JournalReader& journal, uint32_t location, uint64_t end);
+totals::State total_up(const journal::JournalReader& journal, uint32_t location, uint64_t end,
+                       ProcessSamples& samples);
 
 // Once all locations have been totalled: what the part says of counters must cover them too.
 void complete_from_totals(Part& part);

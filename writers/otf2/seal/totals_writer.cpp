@@ -2,6 +2,7 @@
 
 #include "writers/otf2/common/membership.hpp"
 #include "writers/otf2/convert/part_totals.hpp"
+#include "writers/otf2/seal/sample_translation.hpp"
 
 namespace rankscope::otf2 {
 using totals::none;
@@ -14,7 +15,7 @@ public:
     Translation(const Part& part, uint32_t thread, const CallPaths::Mappings& sites, const Clocks& clocks)
         : part_(part), thread_(thread), sums_(part.locations[thread].sums), sites_(sites), clocks_(clocks) {}
 
-    totals::Location run(CallPaths& call_paths, const Mapping& files) {
+    totals::Location run(CallPaths& call_paths, SampleTranslation& samples, const Mapping& files) {
         location_.id = part_.location(thread_);
         location_.has_totals = part_.has_totals;
         location_.sample_period_ns = part_.contents.process.sample_period_ns;
@@ -28,7 +29,9 @@ public:
             add_traffic();
             add_files(files);
         }
-        add_samples(call_paths);
+        add_samples_of_format_1(call_paths);
+        location_.samples = samples.translate(part_.locations[thread_],
+                                              [&](const SegmentKey& key) { return segment_index(key); });
         return std::move(location_);
     }
 
@@ -50,14 +53,19 @@ private:
         return totals::is_leave(own) ? totals::leave_point(index) : totals::enter_point(index);
     }
 
-    totals::Segment& segment(SegmentKey key) {
+    uint32_t segment_index(SegmentKey key) {
         // Only the thread that started MPI can tell.
         key = {point(key.from), point(key.to), call(key.inside), key.kind,
                key.outside_phase && sums_.init_end != 0};
         const auto [entry, added] = segments_.try_emplace(key, location_.segments.size());
         if (added)
             location_.segments.push_back({key, 0, 0, std::vector<double>(location_.counters.size()), {}});
-        return location_.segments[entry->second];
+        return entry->second;
+    }
+
+    totals::Segment& segment(const SegmentKey& key) {
+        const uint32_t index = segment_index(key);
+        return location_.segments[index];
     }
 
     void add_times() {
@@ -149,7 +157,7 @@ private:
         }
     }
 
-    void add_samples(CallPaths& call_paths) {
+    void add_samples_of_format_1(CallPaths& call_paths) {
         std::map<std::pair<uint32_t, uint32_t>, uint64_t> by_context;
         for (const auto& [key, count] : sums_.samples) {
             const bool is_own_code = key.address != journal::Sample::in_a_runtime;
@@ -176,9 +184,10 @@ private:
 }  // namespace
 
 void TotalsWriter::add(const Part& part, const CallPaths::Mappings& sites, const Mapping& files) {
+    SampleTranslation samples(part, call_paths_, sites, clocks_);
     for (uint32_t thread = 0; thread < part.locations.size(); ++thread) {
         Translation translation(part, thread, sites, clocks_);
-        file_.add(translation.run(call_paths_, files));
+        file_.add(translation.run(call_paths_, samples, files));
         lacks_barriers_ = lacks_barriers_ || translation.lacks_barriers();
     }
 }

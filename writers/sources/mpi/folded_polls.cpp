@@ -19,7 +19,8 @@ void FoldedPollEvents::take(const journal::FoldedCounter& record) {
     writer_.metrics().change(inside);
 }
 
-std::optional<FoldedPollEvents::Spin> FoldedPollEvents::spinning_at_the_end() const {
+std::optional<FoldedPollEvents::Spin> FoldedPollEvents::spinning_at_the_end(
+    std::span<const totals::TakenSample> samples) const {
     if (!spin_) return std::nullopt;
     // It has stopped if it has since been silent for longer than it polled, and than dying takes.
     const journal::Contents& contents = part_.contents;
@@ -28,10 +29,19 @@ std::optional<FoldedPollEvents::Spin> FoldedPollEvents::spinning_at_the_end() co
     if (silence > std::max(spin_->until - spin_->since, static_cast<uint64_t>(250e6 * ticks_per_ns)))
         return std::nullopt;
     // A program that computes, and polls now and then to let MPI progress, is not waiting.
-    const double computing =
-        static_cast<double>(spin_->samples_outside * contents.process.sample_period_ns) * ticks_per_ns;
-    const bool mostly_sleeps = 20 * computing < static_cast<double>(spin_->until - spin_->since);
-    if (!mostly_sleeps && spin_->samples_outside > 10 * spin_->samples_in_mpi) return std::nullopt;
+    const uint64_t period_ns = contents.process.sample_period_ns;
+    uint64_t in_mpi_ns = spin_->samples_in_mpi * period_ns;
+    uint64_t outside_ns = spin_->samples_outside * period_ns;
+    for (const totals::TakenSample& sample : samples) {
+        if (sample.time.ticks < spin_->since || sample.other_thread != 0 ||
+            sample.state != totals::CpuState::user)
+            continue;
+        ((sample.flags & totals::in_runtime) != 0 ? in_mpi_ns : outside_ns) +=
+            uint64_t{1000} * sample.microseconds;
+    }
+    const bool mostly_sleeps = 20 * static_cast<double>(outside_ns) * ticks_per_ns <
+                               static_cast<double>(spin_->until - spin_->since);
+    if (!mostly_sleeps && outside_ns > 10 * in_mpi_ns) return std::nullopt;
     return spin_;
 }
 

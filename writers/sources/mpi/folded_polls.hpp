@@ -1,6 +1,7 @@
 #pragma once
 
 #include "writers/otf2/events/location_writer.hpp"
+#include "writers/totals/samples.hpp"
 
 namespace rankscope::otf2 {
 
@@ -35,11 +36,11 @@ public:
         uint32_t site;
         uint64_t since;
         uint64_t until;
-        uint64_t samples_in_mpi = 0;
+        uint64_t samples_in_mpi = 0;  // these two count the records of format 1
         uint64_t samples_outside = 0;
     };
     // If the location was still polling when its process stopped, and did little else.
-    std::optional<Spin> spinning_at_the_end() const;
+    std::optional<Spin> spinning_at_the_end(std::span<const totals::TakenSample> samples) const;
 
     void end_batch() {
         if (!sites_.empty()) [[unlikely]]

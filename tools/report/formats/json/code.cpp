@@ -61,6 +61,13 @@ Json describe_function(const Report& report, const HotFunction& function) {
     json["samples"] = function.samples;
     json["share"] = ratio(function.samples, report.sampling.count);
     json["time_s"] = function.time;
+    json["min_s"] = function.own.min;
+    json["max_s"] = function.own.max;
+    json["inclusive_s"] = function.inclusive.sum;
+    json["inclusive_min_s"] = function.inclusive.min;
+    json["inclusive_max_s"] = function.inclusive.max;
+    json["inclusive_min_at"] = describe_location(report, function.inclusive.min_location);
+    json["inclusive_max_at"] = describe_location(report, function.inclusive.max_location);
     json["lines"] = list_times<Place>(function.lines, describe_place);
     json["within"] = list_times<uint32_t>(function.rows, [&](uint32_t row) {
         return Json::object({{"name", words::row(report.rows[row])}});
@@ -98,7 +105,9 @@ Listing list_computation(const Report& report) {
 }
 
 Listing list_functions(const Report& report) {
-    const std::vector<uint32_t> order = largest(report.functions, &HotFunction::time);
+    std::vector<uint32_t> order = largest(
+        report.functions, [](const HotFunction& function) { return function.time + function.inclusive.sum; });
+    keep_largest(order, [&](uint32_t function) { return report.functions[function].time; });
     return {order.size(), [&report, order](size_t index) {
                 return describe_function(report, report.functions[order[index]]);
             }};

@@ -74,6 +74,7 @@ constexpr NamedList lists[] = {
     {"matrix", list_matrix},
     {"files", list_files},
     {"step_times", list_step_times},
+    {"other_threads", list_other_threads},
 };
 
 }  // namespace
@@ -97,11 +98,8 @@ JsonReport::JsonReport(const Report& report) {
     head["messages"]["received_before_sent"] = report.matches.received_before_sent;
     for (size_t kind = 0; kind < volumes; ++kind)
         head["volume"][volume_names[kind].key] = describe(report.volume[kind]);
-    const Sampling& sampling = report.sampling;
-    head["samples"] = {{"count", sampling.count},
-                       {"in_runtimes", sampling.in_runtimes},
-                       {"lost", sampling.lost},
-                       {"period_s", sampling.period}};
+    head["samples"] = describe_samples(report);
+    head["computation_parts"] = describe_computation_parts(report);
     for (const auto& [name, make] : lists) listings.emplace_back(name, make(report));
 }
 

@@ -25,6 +25,11 @@ Listing list_step_times(const Report& report);
 Listing list_wait_states(const Report& report);
 Listing list_critical_path(const Report& report);
 
+// samples.cpp
+Json describe_samples(const Report& report);
+Json describe_computation_parts(const Report& report);
+Listing list_other_threads(const Report& report);
+
 // ranks.cpp
 Listing list_ranks(const Report& report);
 Listing list_threads(const Report& report);

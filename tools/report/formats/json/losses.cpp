@@ -23,15 +23,12 @@ Json describe_finding(const Report& report, const Finding& finding) {
     const Row& row = finding.row != none ? report.rows[finding.row] : Row{};
     json.update(describe(finding.kind == FindingKind::imbalance ? *row.to : row.at));
     json["functions"] = Json::array();
-    for (const Share& function : finding.functions) {
-        json["functions"].emplace_back(
-            describe_place(report.functions[function.who].hottest_line()))["time_s"] = function.time;
+    for (const Share& share : finding.functions) {
+        const HotFunction& function = report.functions[share.who];
+        Json& entry = json["functions"].emplace_back(describe_place(function.blamed_line));
+        entry["time_s"] = share.time;
+        entry["routine"] = function.routine != none ? Json(report.functions[function.routine].name) : Json();
     }
-    if (finding.caller)
-        json["functions"].emplace_back(describe_place(finding.caller->first))["time_s"] =
-            finding.caller->second;
-    json["files"] = Json::array();
-    for (const Share& file : finding.files) json["files"].push_back(report.files[file.who].name);
     json["culprit"] = finding.culprit == none ? Json() : describe_location(report, finding.culprit);
     json["cause"] = finding.cause_row == none ? Json() : identify(report.rows[finding.cause_row]);
     return json;

@@ -22,6 +22,10 @@ void write_tree(const Report& report, bool bottom_up, std::ostream& out) {
     std::vector<Terminal::Cells> rows;
     for (const TreeNode& node : nodes) {
         if (node.time < least_share * total) continue;
+        // It would only repeat the line above.
+        if (!bottom_up && node.name == cpu_state_names[index_of(CpuState::user)].node &&
+            node.parent != none && node.time > nodes[node.parent].time - least_share * total)
+            continue;
         Terminal::Cells& cells =
             rows.emplace_back(Terminal::Cells{words::duration(node.time), words::percent(node.time / total),
                                               node.waiting > 0 ? words::duration(node.waiting) : "",

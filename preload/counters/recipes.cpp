@@ -1,0 +1,22 @@
+#include "preload/counters/recipes.hpp"
+
+namespace rankscope::counters {
+
+std::vector<journal::CounterRecipe> recipes_of(const std::vector<Event>& events) {
+    std::vector<journal::CounterRecipe> recipes;
+    for (uint32_t index = 0; index < events.size(); ++index) {
+        const Event& event = events[index];
+        if (!event.available() || event.node_wide()) continue;
+        for (const Term& term : event.terms) {
+            for (const Encoding& encoding : term.encodings) {
+                const std::string attr(reinterpret_cast<const char*>(&encoding.attr), sizeof encoding.attr);
+                recipes.push_back({index, event.is_software(PERF_COUNT_SW_CONTEXT_SWITCHES) ? "" : attr,
+                                   static_cast<double>(term.weight) * event.scale, !event.always_runs(),
+                                   term.scalable && term.encodings.size() == 1});
+            }
+        }
+    }
+    return recipes;
+}
+
+}  // namespace rankscope::counters

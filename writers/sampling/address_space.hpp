@@ -1,0 +1,63 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "writers/journal/module_file.hpp"
+#include "writers/sampling/code_file.hpp"
+
+namespace rankscope::sampling {
+
+struct Module {
+    enum class Owner : uint8_t { program, c_library, system, mpi, mpi_transport, openmp, tracer };
+
+    MappedFile mapped;
+    Owner owner = Owner::program;
+    std::optional<CodeFile> code = {};    // once an address in it has been looked up
+    std::optional<ModuleFile> file = {};  // if the user may rebuild it
+    uint32_t id = 0;                      // once a sample has it
+};
+
+// What is known of one address in the process's code.
+struct Instruction {
+    Module* module = nullptr;
+    uint64_t offset = 0;    // as the module's file has it
+    uint64_t function = 0;  // likewise; 0 if the unwind tables do not have it
+    std::optional<UnwindRule> rule;
+    bool ends_a_call = false;
+    uint64_t target = 0;  // of that call, if it leads straight to a function of the module
+};
+
+// The code of another process.
+class AddressSpace {
+public:
+    explicit AddressSpace(pid_t process);
+
+    // Takes the kernel's list as it is now.
+    void read_mappings();
+    void add(const MappedFile& mapped, uintptr_t end);
+    bool has_any_of(uintptr_t begin, uintptr_t end) const;
+
+    // Null if no code is mapped there. It is valid until `add` or `limit_memory`.
+    const Instruction* instruction_at(uintptr_t address);
+    void limit_memory();
+
+    // Of the modules that samples have. They are valid for ever.
+    std::vector<ModuleFile*> files_in_use();
+
+private:
+    struct Mapping {
+        uintptr_t begin;
+        uint64_t position;  // in the file
+        Module* module;
+    };
+
+    void open(Module& module) const;
+
+    std::string process_;
+    std::string program_;
+    std::map<std::pair<std::string, uint64_t>, Module> modules_;  // by path and inode
+    std::map<uintptr_t, Mapping> mappings_;                       // by end address
+    std::unordered_map<uintptr_t, Instruction> instructions_;
+};
+
+}  // namespace rankscope::sampling
