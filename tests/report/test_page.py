@@ -296,6 +296,24 @@ def test_a_killed_run_opens_with_its_last_calls(job, show):
     assert last[0]["display"]["where"] in page.text("#details")
 
 
+@both_kinds
+def test_samples_give_the_flame_graph_the_stacks_and_the_time_of_each_line(job, show):
+    job.configure("samples_per_second = 1000\n" + NO_COUNTERS)
+    job.run(mpirun(2, program("suspects"), "different_order"))
+    report, page = job.report(), show(sources=Path(__file__).parent)
+    hot = one(report["functions"], name="surplus")
+    assert {"different_order", "common", "surplus"} <= set(page.value("timeline.scene.stackRows.flat().map((run) => run.frame.name)"))
+    node = max((node for node in report["top_down"] if node["name"] == "surplus"), key=lambda node: node["time_s"])
+    assert duration(node["time_s"]) in page.value(
+        "[...byId('flame').children].find((node) => node.innerText === 'surplus').ariaLabel")
+    page.click("#flame button", "surplus")
+    assert "common" not in page.texts("#flame button")
+    page.click("#flame button", "surplus")
+    wait_for(lambda: "WORK(surplus)" in page.text("#source [aria-current=true]"))
+    own, inclusive = page.texts("#source [aria-current=true] td")[:2]
+    assert own == duration(hot["lines"][0]["time_s"]) and inclusive
+
+
 def test_the_timeline_offers_counters_only(job, show):
     write_estimated_counter(job.output)
     assert [option.text for option in show().all("#counter option")] == ["none", "cycles"]

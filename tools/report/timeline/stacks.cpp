@@ -1,5 +1,8 @@
 #include "tools/report/timeline/stacks.hpp"
 
+#include <numeric>
+
+#include "tools/report/analysis/samples.hpp"
 #include "tools/report/model/words.hpp"
 #include "tools/report/storage/key_map.hpp"
 #include "tools/report/timeline/packed_numbers.hpp"
@@ -8,6 +11,31 @@ namespace rankscope::report {
 namespace {
 
 constexpr size_t most_depth = 64;
+
+// The samples of a location's own thread, in the program's code, that have a time and a stack.
+class TimedSamples {
+public:
+    TimedSamples(const Analysis& analysis, uint32_t location) {
+        const Report& report = analysis.report;
+        for_each_sample(analysis.tables, analysis.maps, report, location, [&](const Sample& sample) {
+            if (!sample.is_summed && sample.other_thread == 0 && !sample.in_runtime && sample.frame != none)
+                samples_.push_back(sample);
+        });
+    }
+
+    // The one within `allowed` that is nearest to `time`, and the moment from which the next is nearer.
+    std::pair<const Sample*, Ticks> nearest(Ticks time, TimeSpan allowed) const {
+        const auto first = std::ranges::lower_bound(samples_, allowed.begin, {}, &Sample::time);
+        const auto end = std::ranges::upper_bound(samples_, allowed.end, {}, &Sample::time);
+        if (first == end) return {nullptr, UINT64_MAX};
+        auto found = std::ranges::lower_bound(first, end, time, {}, &Sample::time);
+        if (found == end || (found != first && time < std::midpoint(found[-1].time, found->time))) --found;
+        return {&*found, found + 1 != end ? std::midpoint(found->time, found[1].time) : UINT64_MAX};
+    }
+
+private:
+    std::vector<Sample> samples_;
+};
 
 }  // namespace
 
@@ -36,6 +64,16 @@ std::vector<uint32_t> StackDrawer::path_to(uint32_t site) const {
     return path;
 }
 
+std::vector<uint32_t> StackDrawer::sampled_path(const Sample& sample) const {
+    const std::vector<StackFrame>& frames = analysis_.report.sampling.frames;
+    std::vector<uint32_t> path;
+    for (uint32_t frame = sample.frame; frame != none && path.size() < most_depth;
+         frame = frames[frame].caller)
+        path.push_back(frames[frame].site);
+    std::ranges::reverse(path);
+    return path;
+}
+
 // Between two calls, the program is at least in the functions that their paths share.
 std::vector<uint32_t> StackDrawer::shared_path(const RowTotals& stretch) const {
     std::vector<uint32_t> path = path_to(rows_[call_at(stretch.from)].site);
@@ -50,8 +88,8 @@ std::vector<uint32_t> StackDrawer::shared_path(const RowTotals& stretch) const {
 }
 
 // Phases come first. A call path begins at the thread's start, so it replaces the other calls around it.
-uint32_t StackDrawer::frame_of(uint32_t state, uint32_t sampled_site) {
-    std::vector<uint32_t> path = path_to(sampled_site);
+uint32_t StackDrawer::frame_of(uint32_t state, const Sample* sample) {
+    std::vector<uint32_t> path = sample != nullptr ? sampled_path(*sample) : std::vector<uint32_t>();
     std::vector<const Region*> phases;
     std::vector<const Region*> calls;
     const RowTotals& innermost = rows_[states_[state].row];
@@ -73,7 +111,8 @@ uint32_t StackDrawer::frame_of(uint32_t state, uint32_t sampled_site) {
     frame = add_path(frame, path);
     for (const Region* call : calls)
         frame = add_frame({frame, words::without_parameters(call->name), call->place, call->activity, false});
-    return frame;
+    if (sample == nullptr || sample->state == CpuState::user) return frame;
+    return add_frame({frame, cpu_state_names[index_of(sample->state)].node, {}, Activity::tracer, false});
 }
 
 std::string StackDrawer::draw(uint32_t location, TimeSpan stretch, Ticks resolution) {
@@ -83,7 +122,8 @@ std::string StackDrawer::draw(uint32_t location, TimeSpan stretch, Ticks resolut
     intervals.open(location);
     const LaneInterval* interval = intervals.after(stretch.begin);
     if (interval == nullptr) return "";
-    KeyMap<uint32_t> known;
+    const TimedSamples samples(analysis_, location);
+    KeyMap<uint32_t, std::array<uint32_t, 3>> known;
     PackedNumbers out;
     Ticks time = std::max(interval->begin, stretch.begin);
     Ticks since = time;
@@ -95,12 +135,21 @@ std::string StackDrawer::draw(uint32_t location, TimeSpan stretch, Ticks resolut
     };
     out.add(time - definitions_.begin);
     while (time < stretch.end && (interval = intervals.after(time + resolution / 2)) != nullptr) {
-        const uint32_t site = none;
-        const auto [entry, added] = known.try_emplace(pair_key(interval->state, site));
-        if (added) entry.value() = frame_of(interval->state, site);
-        if (entry->second != current) end_piece();
-        current = entry->second;
-        time = std::max(interval->end, time + resolution);
+        const auto state = static_cast<uint32_t>(interval->state);
+        const RowTotals& row = rows_[states_[state].row];
+        const TimeSpan allowed{std::min(interval->begin, time), std::max(interval->end, time + resolution)};
+        const auto [sample, until] =
+            samples.nearest(time + resolution / 2, row.region == none ? allowed : TimeSpan{0, 0});
+        // The tracer's own work interrupts a stack, and does not end it.
+        if (row.region != definitions_.flush_region) {
+            const auto [entry, added] =
+                known.try_emplace({state, sample != nullptr ? sample->frame : none,
+                                   sample != nullptr ? static_cast<uint32_t>(sample->state) : 0});
+            if (added) entry.value() = frame_of(state, sample);
+            if (entry->second != current) end_piece();
+            current = entry->second;
+        }
+        time = std::max(std::min(interval->end, until), time + resolution);
     }
     end_piece();
     return out.take();

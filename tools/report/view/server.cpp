@@ -85,7 +85,7 @@ Server::~Server() = default;
 void Server::serve(const TimelineIndex& index, PageOptions options) {
     options.is_served = true;
     const std::string page = make_page(index, options);
-    const Sources sources(index.analysis().report, options.source_directories);
+    const Sources sources(index.analysis(), options.source_directories);
     const std::string root = "/" + token_ + "/";
     malloc_trim(0);
 

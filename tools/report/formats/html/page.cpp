@@ -107,8 +107,8 @@ Listing list_rows(const TimelineIndex& index) {
             }};
 }
 
-Json describe_sources(const Report& report, const PageOptions& options) {
-    const Sources sources(report, options.source_directories);
+Json describe_sources(const Analysis& analysis, const PageOptions& options) {
+    const Sources sources(analysis, options.source_directories);
     Json files = Json::array();
     size_t listed = 0;
     size_t held = 0;
@@ -153,7 +153,7 @@ Json describe_report(const TimelineIndex& index, const PageOptions& options, dou
     return {{"is_served", options.is_served},      {"with_source", options.with_source},
             {"directory", options.directory},      {"head", std::move(head)},
             {"tables", std::move(tables)},         {"rows", first_entries(list_rows(index), room(row_bytes))},
-            {"matrix", describe_matrix(report)},   {"sources", describe_sources(report, options)},
+            {"matrix", describe_matrix(report)},   {"sources", describe_sources(index.analysis(), options)},
             {"timeline", describe_timeline(index)}};
 }
 

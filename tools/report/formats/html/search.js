@@ -11,8 +11,8 @@ function showResults() {
     ...data.rows.rows.filter((row) => !row.to && rowMatchesSearch(row)).map((row) => ({ label: row.label, time: row.time_s, subject: `row:${row.id}` })),
     ...data.tables.functions.rows.map((hot, index) => ({ label: hot.name, time: hot.time_s, subject: `functions:${index}` })).filter(({ label }) => matchesSearch(label)),
     ...data.sources.filter(({ path, lines }) => lines.length > 0 && matchesSearch(path.split("/").pop() ?? "")).map(({ path, lines }) => {
-      const [hottest] = [...lines].sort((a, b) => b[1] + b[2] - a[1] - a[2]);
-      return { label: path, time: sum(lines.map((line) => line[1] + line[2])), subject: `line:${hottest[0]}:${path}` };
+      const [hottest] = [...lines].sort((a, b) => b[1] + b[3] - a[1] - a[3]);
+      return { label: path, time: sum(lines.map((line) => line[1] + line[3])), subject: `line:${hottest[0]}:${path}` };
     }),
   ].sort((a, b) => b.time - a.time);
   byId("results").replaceChildren(

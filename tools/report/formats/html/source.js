@@ -13,14 +13,15 @@ function currentPlaces() {
   return places.filter((place, index) => places.findIndex((other) => other.file === place.file && other.line === place.line) === index);
 }
 
-/** @param {Place} place @param {number[][]} times Each line's number, and its seconds of samples, calls and waiting. @param {SourceText} content */
+/** @param {Place} place @param {number[][]} times Each line's number, and its seconds for each column. @param {SourceText} content */
 function showLines(place, times, content) {
   const text = content.text?.replace(/\n$/, "").split(/\r?\n/);
   const byLine = new Map(times.map(([line, ...seconds]) => [line, seconds]));
   const first = Math.max(1, place.line - linesAround);
   const numbers = text ? text.slice(first - 1, place.line + linesAround).map((_, index) => first + index) :
     [...new Set([...byLine.keys(), place.line])].sort((a, b) => a - b);
-  const columns = [["Sampled", "computation"], ["In calls", "mpi"], ["Waiting", "waiting"]].map(([title, colour], index) => ({ title, colour, index }))
+  const columns = [["Own time", "computation"], ["With callees", "computation"], ["In calls", "mpi"], ["Waiting", "waiting"]]
+    .map(([title, colour], index) => ({ title, colour, index }))
     .filter(({ index }) => times.some((time) => time[index + 1] > 0));
   const most = largest(times.flatMap((time) => time.slice(1)));
   const lines = numbers.map((number) => {

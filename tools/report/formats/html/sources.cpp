@@ -3,8 +3,10 @@
 #include <filesystem>
 #include <fstream>
 #include <numeric>
+#include <set>
 #include <sstream>
 
+#include "tools/report/analysis/samples.hpp"
 #include "tools/report/model/ranking.hpp"
 
 namespace rankscope::report {
@@ -41,29 +43,53 @@ fs::path locate(const fs::path& named, const std::vector<std::string>& directori
     return named;
 }
 
+std::vector<double> time_by_innermost_frame(const Analysis& analysis) {
+    std::vector<double> times(analysis.report.sampling.frames.size());
+    for (uint32_t location = 0; location < analysis.maps.size() && !times.empty(); ++location) {
+        for_each_sample(analysis.tables, analysis.maps, analysis.report, location, [&](const Sample& sample) {
+            if (sample.frame != none && !sample.in_runtime) times[sample.frame] += sample.seconds;
+        });
+    }
+    return times;
+}
+
 Json problem(const char* text) {
     return {{"problem", text}};
 }
 
 }  // namespace
 
-Sources::Sources(const Report& report, std::vector<std::string> directories)
+Sources::Sources(const Analysis& analysis, std::vector<std::string> directories)
     : directories_(std::move(directories)) {
+    const Report& report = analysis.report;
     std::error_code failure;
     archive_written_ = fs::last_write_time(report.definitions.anchor, failure);
     std::map<std::string, File> by_path;
-    const auto add = [&](const Place& place, LineTime time) {
+    const auto add = [&](const Place& place, Measure measure, double time) {
         if (place.file.empty() || place.line == 0) return;
         File& file = by_path[place.file];
-        if (time.sampled + time.in_calls == 0) return;
-        file.time += time.sampled + time.in_calls;
-        LineTime& sum = file.lines[place.line];
-        sum = {sum.sampled + time.sampled, sum.in_calls + time.in_calls, sum.waiting + time.waiting};
+        if (time == 0) return;
+        file.time += time;
+        file.lines[place.line][measure] += time;
     };
-    for (const Site& site : report.definitions.sites) add(site.place, {});
-    for (const Row& row : report.call_sites) add(row.at.place, {0, row.exclusive, row.waiting});
+    for (const Site& site : report.definitions.sites) add(site.place, own, 0);
+    for (const Row& row : report.call_sites) {
+        add(row.at.place, in_calls, row.exclusive);
+        add(row.at.place, waiting, row.waiting);
+    }
     for (const HotFunction& function : report.functions) {
-        for (const auto& [place, time] : function.lines) add(place, {time, 0, 0});
+        for (const auto& [place, time] : function.lines) add(place, own, time);
+    }
+    const std::vector<StackFrame>& frames = report.sampling.frames;
+    const std::vector<double> times = time_by_innermost_frame(analysis);
+    for (uint32_t innermost = 0; innermost < frames.size(); ++innermost) {
+        // In a recursion, a line counts once.
+        std::set<std::pair<uint32_t, std::string_view>> seen;
+        for (uint32_t frame = innermost; frame != none && times[innermost] > 0;
+             frame = frames[frame].caller) {
+            const Place& place = report.definitions.sites[frames[frame].site].place;
+            if (seen.emplace(place.line, place.file).second) add(place, inclusive, times[innermost]);
+        }
     }
     for (auto& [path, file] : by_path) files_.emplace_back(std::move(file)).path = path;
     keep_largest(files_, &File::time);
@@ -72,7 +98,7 @@ Sources::Sources(const Report& report, std::vector<std::string> directories)
 Json Sources::describe(size_t file) const {
     Json lines = Json::array();
     for (const auto& [line, time] : files_[file].lines)
-        lines.push_back({line, time.sampled, time.in_calls, time.waiting});
+        lines.push_back({line, time[own], time[inclusive], time[in_calls], time[waiting]});
     return {{"path", files_[file].path}, {"lines", std::move(lines)}};
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "tools/report/formats/json/json_report.hpp"
+#include "tools/report/timeline/analysis.hpp"
 
 namespace rankscope::report {
 
@@ -10,21 +11,18 @@ namespace rankscope::report {
 class Sources {
 public:
     // A file is looked for in `directories` before its own path.
-    Sources(const Report& report, std::vector<std::string> directories);
+    Sources(const Analysis& analysis, std::vector<std::string> directories);
 
     size_t size() const { return files_.size(); }
-    // Its `path`, and for the `lines` that took time: the line, and its seconds of samples, calls and
-    // waiting.
+    // Its `path`, and the `lines` that took time: each as its number, and then its seconds as in LineTime.
     Json describe(size_t file) const;
     // Its `text` and whether it `is_newer` than the archive, or else the `problem`.
     Json read(size_t file) const;
 
 private:
-    struct LineTime {
-        double sampled = 0;
-        double in_calls = 0;
-        double waiting = 0;
-    };
+    // Sampled in the line's own code, the same with all that it calls, in traced calls, and waiting in those.
+    enum Measure : uint8_t { own, inclusive, in_calls, waiting, measures };
+    using LineTime = std::array<double, measures>;
     struct File {
         std::string path;
         double time = 0;

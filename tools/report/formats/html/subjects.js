@@ -43,7 +43,7 @@ function subjectOfRows(title, rows) {
 /** @param {Entry} entry */
 const subjectOfRow = (entry) => subjectOfRows(entry.label ?? entry.display.where, data.rows.rows.filter((row) => identity(row) === identity(entry)));
 /** @param {Entry} entry */
-const subjectOfRegion = (entry) => subjectOfRows(entry.name, data.rows.rows.filter((row) => !row.to && row.name === entry.name));
+const subjectOfRegion = (entry) => subjectOfRows(entry.name, data.rows.rows.filter((row) => row.name === entry.name));
 
 /** @param {Entry} hot @returns {Subject} */
 function subjectOfFunction(hot) {
