@@ -3,13 +3,14 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-usage="usage: ./setup.sh demo|conda-demo|test|cluster|mpis|sanitize|lint|benchmark|packages
+usage="usage: ./setup.sh demo|conda-demo|test|cluster|mpis|pythons|sanitize|lint|benchmark|packages
 
   demo        trace the example and print its report
   conda-demo  the same without root, on any Linux, with libraries from conda-forge
   test        run the tests
   cluster     run the tests of clusters, with 200 runs in each (needs root)
   mpis        run the MPI tests on one installed build, under Debian's and conda-forge's MPIs
+  pythons     run the tests of Python and of phases with conda-forge's Pythons and NVTX
   sanitize    run the tests under ASan and UBSan, and the threaded ones under TSan
   lint        run the formatters and linters
   benchmark   measure the overhead against EZTrace's
@@ -24,9 +25,10 @@ test_packages=(
     cpio g++-aarch64-linux-gnu qemu-system-arm
     clang gfortran libgmock-dev libgtest-dev libmpich-dev libomp-dev librapidcheck-dev mpich otf2-tools
     dpkg-dev environment-modules file g++-powerpc64le-linux-gnu git man-db qemu-user
+    libpython3-dev libtrilinos-kokkos-dev
     bindfs iproute2 munge slurm-wlm
     chromium chromium-driver python3-selenium strace
-    python3-hypothesis python3-mpi4py python3-otf2 python3-pytest
+    python3-hypothesis python3-mpi4py python3-numpy python3-otf2 python3-pytest
 )
 lint_packages=(clang-format clang-tidy-22 flake8 mypy node-typescript shellcheck)
 benchmark_packages=(eztrace gromacs hpcc lammps lammps-examples)
@@ -121,6 +123,17 @@ mpis)
         -DRANKSCOPE_MPI="$conda/mpich/include/mpi.h,$conda/mpich/lib/libmpi_abi.so"
     cmake --install "$directory" --prefix "$directory/installed" >/dev/null
     RANKSCOPE_BUILD=$directory/installed RANKSCOPE_MPIS=$conda /usr/bin/python3 -m pytest -q tests/mpi "${@:2}"
+    ;;
+pythons)
+    install_missing "${build_packages[@]}" "${test_packages[@]}"
+    for version in 3.9 3.10 3.12 3.13 3.14; do
+        packaging/conda_install.sh "$conda/python-$version" "python=$version" numpy mpi4py mpich
+    done
+    packaging/conda_install.sh "$conda/python-3.15" python=3.15  # it has no mpi4py yet
+    packaging/conda_install.sh "$conda/free-threading" python=3.14 python-freethreading
+    packaging/conda_install.sh "$conda/nvtx" python=3.11 nvtx cuda-nvtx-dev
+    build -DRANKSCOPE_TESTS=ON
+    RANKSCOPE_PYTHONS=$conda /usr/bin/python3 -m pytest -q tests/python tests/phases "${@:2}"
     ;;
 sanitize)
     install_missing "${build_packages[@]}" "${test_packages[@]}"

@@ -1,6 +1,7 @@
 add_library(rankscope_config STATIC
-  config.cpp counters.cpp formula.cpp mpi.cpp openmp.cpp path.cpp ranges.cpp recording.cpp table.cpp
+  config.cpp counters.cpp formula.cpp mpi.cpp openmp.cpp path.cpp phases.cpp ranges.cpp recording.cpp table.cpp
   environment/ancestors.cpp environment/job.cpp environment/slurm.cpp
+  python/frames.cpp python/layouts.cpp python/mixed_stack.cpp
   system/cpus.cpp system/installation.cpp system/kernel_files.cpp text/misspelling.cpp text/text.cpp)
 target_link_libraries(rankscope_config PRIVATE external::toml fmt::fmt-header-only ${CMAKE_DL_LIBS})
 

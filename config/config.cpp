@@ -30,6 +30,8 @@ Config parse(const std::string& file, const std::string& text, const std::string
             read(root.table("counters"), config.counters);
             read(root.table("mpi"), config.mpi);
             read(root.table("openmp"), config.openmp);
+            read(root.table("phases"), config.phases);
+            assign(config.python_frames, root.table("python").boolean("frames"));
         });
     };
     apply(text, file, Source::file);

@@ -7,6 +7,7 @@
 #include "config/environment/variables.hpp"
 #include "config/mpi.hpp"
 #include "config/openmp.hpp"
+#include "config/phases.hpp"
 #include "config/recording.hpp"
 
 namespace rankscope::config {
@@ -21,6 +22,8 @@ struct Config {
     Counters counters;
     Mpi mpi;
     OpenMp openmp;
+    Phases phases;
+    bool python_frames = true;
 };
 
 // The text of a TOML file. Throws Error.

@@ -7,6 +7,7 @@
 #include "pmpi/open_calls.hpp"
 #include "pmpi/persistent.hpp"
 #include "pmpi/probes.hpp"
+#include "preload/phases/recorder.hpp"
 #include "preload/runtime/once.hpp"
 
 // A qualified name is looked for here only if the header has not declared it.
@@ -81,6 +82,10 @@ struct Wrapper<function, body, int(int, ...)> {
         const auto real = reinterpret_cast<int (*)(int, ...)>(function.next[name]);
         const Caller caller = RANKSCOPE_CALLER;
         Thread* thread = recorder_for(function, name, caller);
+        if (thread != nullptr && phases::take_pcontrol(level, reinterpret_cast<const char*>(first))) {
+            const OpenCall unrecorded(*thread, caller, false);
+            return real(level, first, second, third, fourth);
+        }
         std::optional<OpenCall> open;
         std::optional<Call> call;
         if (thread != nullptr) open.emplace(*thread, caller, true);

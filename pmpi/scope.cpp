@@ -82,7 +82,7 @@ void announce_start(Thread& thread) noexcept {
 }
 
 void set_paused(Thread* thread, bool paused) noexcept {
-    if (!settings().mpi.pcontrol) return;
+    if (!settings().mpi.pcontrol || settings().phases.pcontrol) return;
     is_paused = paused;
     if (paused) is_restricted = true;
     if (thread != nullptr) update(*thread);

@@ -38,3 +38,4 @@ rankscope_private_library(rankscope_runtime)
 
 add_subdirectory(files)
 add_subdirectory(openmp)
+add_subdirectory(phases)

@@ -64,6 +64,7 @@ const Team* fork(Thread& master, Team team, uint32_t requested_threads) {
     Fork& fork = *own.forks[own.open_forks++];
     team.master = master.location().id;
     team.level = master.location().open_forks++;
+    team.phase = phases::current(master);
     // If nothing is written, a region that repeats finds the team still in the workers' caches.
     if (fork.team != team) fork.team = team;
     fork.outer = std::exchange(own.member, {});
@@ -82,6 +83,7 @@ Thread* begin(const Team& team, uint32_t number, uint32_t size) {
     if (number != 0) state(*thread).tasks.clear();
     const Thread::Recording recording(*thread);
     const journal::Time time = thread->boundary();
+    if (number != 0) phases::join_team(*thread, time, team.phase);
     thread->write(journal::TeamBegin{time, team.site, size});
     if (team.has_worksharing) {
         member.work_site = team.site + regions::enclosed_offset;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "preload/phases/recorder.hpp"
 #include "preload/runtime/thread.hpp"
 
 namespace rankscope::openmp {
@@ -19,6 +20,7 @@ struct Team {
     uint32_t copy = 0;             // of libgomp
     bool has_worksharing = false;  // it is combined with a loop or sections
     bool is_league = false;
+    const phases::Phase* phase = nullptr;  // the master's
 
     bool operator==(const Team&) const = default;
 };

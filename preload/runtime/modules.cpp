@@ -126,6 +126,16 @@ journal::CodeAddress Modules::locate(uintptr_t address) {
     return {definition.id, address - mapping->bias};
 }
 
+journal::CodeAddress Modules::locate_in_script(const std::string& file, const std::string& function,
+                                               uint32_t line) {
+    const std::lock_guard lock(mutex_);
+    const auto [entry, added] = script_modules_.try_emplace({file, function});
+    if (added)
+        journal_.define(
+            journal::ModuleDefinition{entry->second = ++defined_, file, symbols::script_prefix + function});
+    return {entry->second, line};
+}
+
 std::string_view Modules::name_at(uintptr_t address) {
     const std::lock_guard lock(mutex_);
     const Mapping* mapping = find(address);

@@ -18,6 +18,8 @@ public:
 
     // Defines the module in the journal, if this is its first address.
     journal::CodeAddress locate(uintptr_t address);
+    journal::CodeAddress locate_in_script(const std::string& file, const std::string& function,
+                                          uint32_t line);
 
     // The module's file name, without its directory, or none for the program. It is valid for ever.
     std::string_view name_at(uintptr_t address);
@@ -46,8 +48,9 @@ private:
     std::chrono::milliseconds check_period_;
     std::chrono::steady_clock::time_point checked_at_ = std::chrono::steady_clock::now();
     Mutex mutex_;
-    std::map<std::string, Module> modules_;  // by path, build-id and inode
-    std::map<uintptr_t, Mapping> mappings_;  // by end address
+    std::map<std::string, Module> modules_;                                   // by path, build-id and inode
+    std::map<uintptr_t, Mapping> mappings_;                                   // by end address
+    std::map<std::pair<std::string, std::string>, uint32_t> script_modules_;  // by file and function
     unsigned long long loads_and_unloads_ = 0;
     uint32_t defined_ = 0;
 };

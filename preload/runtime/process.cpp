@@ -8,6 +8,7 @@
 #include "config/path.hpp"
 #include "preload/counters/recipes.hpp"
 #include "preload/runtime/host.hpp"
+#include "preload/runtime/python.hpp"
 #include "preload/runtime/say.hpp"
 #include "preload/runtime/settings.hpp"
 #include "preload/runtime/thread.hpp"
@@ -105,7 +106,7 @@ messages::Start Process::first_message() {
         static_cast<uint32_t>(pid_),
         converts_at_exit(),
         {settings().recording.sample_period_ns(), clock_.counts_cycles(),
-         journal::encode(counters::recipes_of(counters_.events()))}};
+         journal::encode(counters::recipes_of(counters_.events())), Python::get().interpreter()}};
     try {
         // Each host has its own value of a variable such as TMPDIR, so only a rank can expand it.
         if (const std::string& directory = settings().recording.journal_directory; !directory.empty()) {

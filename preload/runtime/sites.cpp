@@ -5,10 +5,19 @@
 namespace rankscope {
 
 uint32_t Sites::number(const Region& region, const void* body, std::span<const uintptr_t> return_addresses) {
-    journal::SiteDefinition site{};
-    if (body != nullptr) site.body = modules_.locate(reinterpret_cast<uintptr_t>(body));
+    std::vector<journal::CodeAddress> callers;
     // A return address may already belong to the next line, or the next function.
-    for (uintptr_t address : return_addresses) site.callers.push_back(modules_.locate(address - 1));
+    for (uintptr_t address : return_addresses) callers.push_back(modules_.locate(address - 1));
+    return number(
+        region, body != nullptr ? modules_.locate(reinterpret_cast<uintptr_t>(body)) : journal::CodeAddress{},
+        std::move(callers));
+}
+
+uint32_t Sites::number(const Region& region, journal::CodeAddress body,
+                       std::vector<journal::CodeAddress> callers) {
+    journal::SiteDefinition site{};
+    site.body = body;
+    site.callers = std::move(callers);
     auto hash = [&] {
         const std::string bytes = journal::encode(site.body, site.callers);
         return XXH3_64bits_withSeed(bytes.data(), bytes.size(), reinterpret_cast<uintptr_t>(&region));

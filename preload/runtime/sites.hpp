@@ -18,6 +18,8 @@ public:
     Sites(journal::JournalWriter& journal, Modules& modules) : journal_(journal), modules_(modules) {}
 
     uint32_t number(const Region& region, const void* body, std::span<const uintptr_t> return_addresses);
+    uint32_t number(const Region& region, journal::CodeAddress body,
+                    std::vector<journal::CodeAddress> callers);
 
 private:
     journal::JournalWriter& journal_;

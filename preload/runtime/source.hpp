@@ -9,7 +9,7 @@ class Thread;
 // A source of events, such as MPI or OpenMP, keeps its state of each thread in `Thread::state`. These are the
 // runtime's questions about that state. A source leaves out those that do not concern it.
 struct Source {
-    enum Id { mpi, openmp, files, count };
+    enum Id { mpi, openmp, files, phases, count };
 
     // A source in another library may be loaded after threads exist. These two are not for it, so its state
     // must be valid as all zeros.

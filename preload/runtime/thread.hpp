@@ -5,6 +5,7 @@
 #include "preload/counters/thread_counters.hpp"
 #include "preload/runtime/path_cache.hpp"
 #include "preload/runtime/process.hpp"
+#include "preload/runtime/python_sites.hpp"
 #include "preload/runtime/source.hpp"
 #include "preload/runtime/undisturbed.hpp"
 #include "preload/shim/interface.hpp"
@@ -81,10 +82,12 @@ public:
     // `body` is the construct's outlined function, if it has one. Gives PathCache::unknown if the path is new
     // and cannot be learnt just now.
     [[gnu::always_inline]] uint32_t site(const Region& region, Caller caller, const void* body = nullptr) {
-        const uint32_t site = paths_.predict(region, body, caller);
-        if (site < PathCache::frameless) [[likely]]
-            return site;
-        return find_site(region, caller, body, site);
+        uint32_t site = paths_.predict(region, body, caller);
+        if (site >= PathCache::frameless) [[unlikely]]
+            site = find_site(region, caller, body, site);
+        if (python_ != nullptr) [[unlikely]]
+            site = python_->refine(*this, region, caller, site);
+        return site;
     }
 
     template <typename... Records>
@@ -203,6 +206,7 @@ private:
     Status status_;
     uint32_t boundaries_ = 0;  // since the budget was last charged
     Location* location_ = nullptr;
+    std::unique_ptr<PythonSites> python_ = PythonSites::create();
     const Clock clock_;
     StateStorage states_[Source::count]{};
     uint64_t next_placement_update_ = 0;

@@ -11,6 +11,7 @@
 #include "preload/shim/mpi.hpp"
 #include "preload/shim/openmp.hpp"
 #include "preload/shim/own_handle.hpp"
+#include "preload/shim/phases.hpp"
 #include "preload/shim/start.hpp"
 
 namespace rankscope::shim {
@@ -32,7 +33,9 @@ extern "C" void* rankscope_bind(Slot* slot, const void* caller, const void* firs
     if (slot == &rankscope_dlsym_slot) return bind_dlsym(caller, first_argument);
     const int error = errno;
     start();
-    void* target = is_mpi(*slot) ? bind_mpi(*slot, caller) : bind_openmp(*slot, caller, first_argument);
+    void* target = is_mpi(*slot)          ? bind_mpi(*slot, caller)
+                   : is_for_phases(*slot) ? bind_phases(*slot, caller)
+                                          : bind_openmp(*slot, caller, first_argument);
     dlerror();  // our failed look-ups are not the application's
     errno = error;
     return target;

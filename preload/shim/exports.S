@@ -39,6 +39,12 @@
 #undef FUNCTION
     mark rankscope_mpi_slots_end
 
+    mark rankscope_phase_slots
+.irp name, rankscope_phase_begin, rankscope_phase_end, roctxRangePushA, roctxRangePop, roctxRangeStartA, roctxRangeStop
+    export \name
+.endr
+    mark rankscope_phase_slots_end
+
 // A routed export also has one entrance for each copy of libgomp. All of them lead to its wrapper.
 .macro route name
     .data 1

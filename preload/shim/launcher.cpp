@@ -80,23 +80,24 @@ bool is_named(const char* name) {
     return strcspn(program, ".") == strlen(name) && strncmp(program, name, strlen(name)) == 0;
 }
 
+bool may_be_open_mpis() {
+    return is_named("mpirun") || is_named("mpiexec") || is_named("orterun") || is_named("prterun");
+}
+
+}  // namespace
+
 bool has_argument(const char* wanted) {
     FILE* words = fopen("/proc/self/cmdline", "re");
     if (words == nullptr) return false;
     char* word = nullptr;
     size_t size = 0;
     bool found = false;
-    while (!found && getdelim(&word, &size, '\0', words) > 0) found = strcmp(word, wanted) == 0;
+    while (!found && getdelim(&word, &size, '\0', words) > 0)
+        found = strcspn(word, "=") == strlen(wanted) && strncmp(word, wanted, strlen(wanted)) == 0;
     free(word);
     fclose(words);
     return found;
 }
-
-bool may_be_open_mpis() {
-    return is_named("mpirun") || is_named("mpiexec") || is_named("orterun") || is_named("prterun");
-}
-
-}  // namespace
 
 // Not those that start a shell or a script, whose commands each have their own directory and config.
 bool is_launcher() {

@@ -2,6 +2,9 @@
 
 namespace rankscope::shim {
 
+// Whether the process's command line has this word, alone or before a "=".
+bool has_argument(const char* wanted);
+
 bool is_launcher();
 
 // Names the run, and arranges for ranks on other hosts to get the shim and the same settings.

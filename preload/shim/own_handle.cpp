@@ -13,6 +13,7 @@
 #include "preload/shim/cpu/cpu.h"
 #include "preload/shim/lookup.hpp"
 #include "preload/shim/mpi.hpp"
+#include "preload/shim/phases.hpp"
 
 namespace rankscope::shim {
 namespace {
@@ -38,12 +39,14 @@ bool is_worth_tracing(const char* name) {
 
 void* find_in_library(void* handle, const char* name) {
     void* found = next_dlsym()(handle, name);
-    if (found == nullptr || is_ours(found) || !is_worth_tracing(name)) return found;
+    const bool is_of_mpi = found != nullptr && is_worth_tracing(name);
+    if (is_ours(found) || (!is_of_mpi && !takes_annotations(name))) return found;
     const int error = errno;
-    void* ours = export_leading_to(name, found);
+    void* ours = is_of_mpi ? export_leading_to(name, found) : wrap_tool_function(handle, name, found);
     dlerror();
     errno = error;
-    return ours != nullptr ? ours : found;
+    // A look-up that has failed must leave its error.
+    return ours != nullptr ? ours : next_dlsym()(handle, name);
 }
 
 }  // namespace

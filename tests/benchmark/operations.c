@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "preload/phases/api/rankscope.h"
 #include "tests/support/scenarios.h"
 
 static long count;
@@ -28,6 +29,13 @@ static void allreduce(void) {
     double sum = 0;
     for (long call = 0; call < count; ++call)
         MPI_Allreduce(&value, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static void phase(void) {
+    for (long call = 0; call < count; ++call) {
+        rankscope_begin("pressure solver");
+        rankscope_end();
+    }
 }
 
 static void requests(void) {
@@ -230,6 +238,7 @@ static double nanoseconds(void) {
 int main(int argc, char** argv) {
     static const struct Scenario scenarios[] = {SCENARIO(ping_pong),
                                                 SCENARIO(allreduce),
+                                                SCENARIO(phase),
                                                 SCENARIO(requests),
                                                 SCENARIO(few_open),
                                                 SCENARIO(many_open),

@@ -4,6 +4,7 @@
 
 #include "config/environment/variables.hpp"
 #include "tools/report/analysis/files.hpp"
+#include "tools/report/analysis/phases.hpp"
 #include "tools/report/analysis/steps.hpp"
 #include "tools/report/findings/findings.hpp"
 #include "tools/report/match/match.hpp"
@@ -20,6 +21,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     add_late_symbols(report.definitions, options.debug_directories);
     const Definitions& definitions = report.definitions;
     Plan plan(definitions, options.from, options.to, options.detail);
+    if (options.phase) plan.choose_phase(report.only_phase = *options.phase);
     if (options.on_plan) options.on_plan(plan);
     if (options.from || options.to) {
         report.chosen = {definitions.seconds(plan.span.begin - definitions.begin),
@@ -61,8 +63,10 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     }
     summarise_files(tables, maps, report);
     summarise_samples(tables, maps, report);
+    summarise_phases(plan, tables, maps, report);
     summarise_call_trees(tables, report);
     report.findings = make_findings(tables, maps, report);
+    locate_findings(tables, maps, report);
     put_deadlock_first(report);
     withhold_untraced(report);
     if (options.on_events) options.on_events({report, plan, tables, maps, options.threads, own});

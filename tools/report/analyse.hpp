@@ -7,6 +7,7 @@ namespace rankscope::report {
 struct Options {
     std::optional<double> from;
     std::optional<double> to;
+    std::optional<std::string> phase;
     unsigned threads = 0;
     size_t memory_mib = 96;
     std::string scratch;

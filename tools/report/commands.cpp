@@ -48,6 +48,8 @@ void add_analysis_options(CLI::App& command, Options& options) {
         ->check(non_negative);
     command.add_option("--to", options.to, "End this many seconds after the start of the trace")
         ->check(non_negative);
+    command.add_option("--phase", options.phase, "Only what lies in this phase, as the program names it")
+        ->type_name("NAME");
     command.add_option("-j,--jobs", options.threads, "Threads to use (default: up to 4, or 1 under mpirun)")
         ->check(CLI::Range(1, 128));
     command

@@ -131,7 +131,16 @@ struct CpuLoad {
     auto fields() { return std::tie(busy_ns, process_ns, throttled_ns); }
 };
 
-using GeneralDefinitions = Kinds<ProcessDefinition, LocationDefinition, ModuleDefinition, SiteDefinition,
-                                 CounterList, CounterSelection, Note, ModuleStamp, Untraced, CpuLoad>;
+// The site of a phase that lies within another.
+struct NestedPhase {
+    static constexpr uint8_t kind = 25;
+    uint32_t phase;
+    uint32_t enclosing;
+    auto fields() { return std::tie(phase, enclosing); }
+};
+
+using GeneralDefinitions =
+    Kinds<ProcessDefinition, LocationDefinition, ModuleDefinition, SiteDefinition, CounterList,
+          CounterSelection, Note, ModuleStamp, Untraced, CpuLoad, NestedPhase>;
 
 }  // namespace rankscope::journal

@@ -24,6 +24,7 @@ struct Gatherer {
     void operator()(Note note) { contents.notes.push_back(std::move(note.text)); }
     void operator()(ModuleStamp stamp) { contents.stamps.push_back(stamp); }
     void operator()(Untraced untraced) { contents.untraced.push_back(std::move(untraced)); }
+    void operator()(NestedPhase nested) { contents.nested_phases.push_back(nested); }
     void operator()(CpuLoad load) { contents.cpu_load = load; }
     void operator()(auto definition) { contents.mpi.add(std::move(definition)); }
 };

@@ -29,7 +29,8 @@ struct Contents {
     }
 
     std::vector<IoHandleDefinition> io_handles;
-    auto fields_since_2() { return std::tie(io_handles); }
+    std::vector<NestedPhase> nested_phases;
+    auto fields_since_2() { return std::tie(io_handles, nested_phases); }
 
     std::vector<ModuleStamp> stamps;
     std::vector<Untraced> untraced;

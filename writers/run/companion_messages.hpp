@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "config/python/interpreter.hpp"
 #include "writers/journal/codec/codec.hpp"
 #include "writers/run/run_claim.hpp"
 
@@ -17,7 +18,8 @@ struct SamplingRequest {
     uint64_t period_ns = 0;      // 0 for no samples
     bool counts_cycles = false;  // the process's clock does
     std::string counters;        // encoded CounterRecipes, for threads without a location
-    auto fields() { return std::tie(period_ns, counts_cycles, counters); }
+    python::Interpreter python = {};
+    auto fields() { return std::tie(period_ns, counts_cycles, counters, python); }
 };
 
 // The first message. Welcome answers it.

@@ -74,6 +74,7 @@ const Instruction* AddressSpace::instruction_at(uintptr_t address) {
 
     Instruction& instruction = instructions_[address];
     instruction.module = mapping.module;
+    instruction.address = address;
     instruction.offset = code.address_of(address - mapping.begin + mapping.position);
     instruction.rule = code.rule_at(instruction.offset);
     if (instruction.rule) instruction.function = code.function_before(instruction.offset);

@@ -12,14 +12,16 @@ struct Module {
 
     MappedFile mapped;
     Owner owner = Owner::program;
-    std::optional<CodeFile> code = {};    // once an address in it has been looked up
-    std::optional<ModuleFile> file = {};  // if the user may rebuild it
-    uint32_t id = 0;                      // once a sample has it
+    std::optional<CodeFile> code = {};                // once an address in it has been looked up
+    std::optional<ModuleFile> file = {};              // if the user may rebuild it
+    uint32_t id = 0;                                  // once a sample has it
+    std::optional<std::string> script_function = {};  // if it stands for that, and its offsets for lines
 };
 
 // What is known of one address in the process's code.
 struct Instruction {
     Module* module = nullptr;
+    uintptr_t address = 0;
     uint64_t offset = 0;    // as the module's file has it
     uint64_t function = 0;  // likewise; 0 if the unwind tables do not have it
     std::optional<UnwindRule> rule;

@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "config/system/symbols/names.hpp"
 #include "writers/journal/codec/hash.hpp"
 
 namespace rankscope::sampling {
@@ -36,7 +37,11 @@ void append(auto& to, auto& from) {
 journal::CodeAddress SampleLog::address_of(const Instruction* instruction) {
     if (instruction == nullptr) return {0, 0};
     Module& module = *instruction->module;
-    if (module.id == 0) {
+    if (module.id == 0 && module.script_function) {
+        module.id = ++control_.sampled_modules;
+        block_.modules.push_back(
+            {module.id, module.mapped.path, symbols::script_prefix + *module.script_function, true, {}});
+    } else if (module.id == 0) {
         module.id = ++control_.sampled_modules;
         block_.modules.push_back({module.id, module.mapped.path, module.code->build_id(),
                                   static_cast<bool>(*module.code),

@@ -47,12 +47,14 @@ CpuState present_state(pid_t process, pid_t thread) {
 
 }  // namespace
 
-SampledProcess::SampledProcess(pid_t id, journal::Control& control, uint64_t period_ns, bool counts_cycles)
+SampledProcess::SampledProcess(pid_t id, journal::Control& control, uint64_t period_ns, bool counts_cycles,
+                               const python::Interpreter& interpreter)
     : id(id),
       control(control),
       period_ns(period_ns),
       clock(counts_cycles),
-      wakeups(epoll_create1(EPOLL_CLOEXEC)) {}
+      wakeups(epoll_create1(EPOLL_CLOEXEC)),
+      python(id, interpreter, log) {}
 
 uint64_t SampledProcess::ticks_at(uint64_t monotonic_ns) const {
     const auto since = static_cast<int64_t>(monotonic_ns - now.monotonic_ns);
@@ -93,8 +95,8 @@ void SampledThread::open(size_t level) {
     perf_event_attr attr = stack_sampling_event(period_ns_, stack_bytes);
     attr.context_switch = 1;
     attr.exclude_kernel = process_.sees_kernel ? 0 : 1;
-    // What lies beyond the largest copy must be read before it changes.
-    attr.wakeup_watermark = level == last_level ? stack_bytes : size / 2;
+    // What lies beyond the largest copy must be read before it changes, and so must Python's frames.
+    attr.wakeup_watermark = level == last_level || process_.python.has_interpreter() ? stack_bytes : size / 2;
     auto ring = std::make_unique<Ring>(attr, id_, size);
     if (ring_) drain(UINT64_MAX);
     ring_ = std::move(ring);
@@ -151,7 +153,7 @@ void SampledThread::take_sample(uint64_t time_ns, const StackSample& sample) {
     last_stack_pointer_ = sample.registers[cpu::stack_pointer];
     StackMemory memory(process_.id, last_stack_pointer_, sample.stack);
     const Stack stack = process_.unwinder.unwind(sample.registers, memory);
-    last_path_ = process_.log.path_of(stack);
+    last_path_ = path_of(stack);
     last_sampled_ns_ = time_ns;
     const uint64_t length_ns = clock_.take_cpu_time();
     add(time_ns, sample.in_kernel ? CpuState::kernel : CpuState::user, length_ns, last_path_);
@@ -214,14 +216,14 @@ void SampledThread::look_while_blocked() {
     StackMemory memory(process_.id, 0, {});
     const Stack stack = process_.unwinder.unwind(registers, memory);
     if (ring_->unread() > 0) return;  // it has run meanwhile
-    blocked_in_ = process_.log.path_of(stack);
+    blocked_in_ = path_of(stack);
     add_sighting(process_.now.monotonic_ns, CpuState::blocked, *blocked_in_);
 }
 
 void SampledThread::probe_kernel() try {
     const uint64_t now = process_.now.monotonic_ns;
     if (const auto sighting = probe_ ? probe_->take(process_.code, process_.unwinder) : std::nullopt)
-        add_sighting(sighting->time_ns, CpuState::kernel, process_.log.path_of(sighting->stack));
+        add_sighting(sighting->time_ns, CpuState::kernel, path_of(sighting->stack));
     if (now > last_kernel_ns_[1] + recent_ns || now < next_look_ns_ || clock_.state() == CpuState::blocked)
         return;
     if (!probe_) probe_.emplace(process_.id, id_);

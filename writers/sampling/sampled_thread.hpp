@@ -2,6 +2,7 @@
 
 #include "writers/clock/clock.hpp"
 #include "writers/sampling/kernel_probe.hpp"
+#include "writers/sampling/python_stacks.hpp"
 #include "writers/sampling/sample_log.hpp"
 #include "writers/sampling/state_clock.hpp"
 #include "writers/sampling/thread_counts.hpp"
@@ -10,7 +11,8 @@ namespace rankscope::sampling {
 
 // What the sampled threads of a process share.
 struct SampledProcess {
-    SampledProcess(pid_t id, journal::Control& control, uint64_t period_ns, bool counts_cycles);
+    SampledProcess(pid_t id, journal::Control& control, uint64_t period_ns, bool counts_cycles,
+                   const python::Interpreter& interpreter);
 
     uint64_t ticks_at(uint64_t monotonic_ns) const;
     // Makes `wakeups` readable when the ring wants to be drained, or its thread has ended.
@@ -26,6 +28,7 @@ struct SampledProcess {
     AddressSpace code{id};
     Unwinder unwinder{code};
     SampleLog log{control};
+    PythonStacks python;
     std::vector<bool> other_threads{true};  // which numbers are taken
 };
 
@@ -69,6 +72,7 @@ private:
     void take_sample(uint64_t time_ns, const StackSample& sample);
     void take_made_sample(uint64_t time_ns, CpuState state, uint64_t length_ns);
     void add(uint64_t time_ns, CpuState state, uint64_t length_ns, CallPath path);
+    CallPath path_of(const Stack& stack) { return process_.log.path_of(process_.python.mix(stack, id_)); }
     void add_sighting(uint64_t time_ns, CpuState state, CallPath path);
     void look_while_blocked();
     void probe_kernel();

@@ -27,7 +27,7 @@ constexpr uint64_t samples_per_rate = 500'000;
 }  // namespace
 
 Sampler::Sampler(pid_t process, journal::Control& control, const messages::SamplingRequest& request)
-    : process_(process, control, request.period_ns, request.counts_cycles),
+    : process_(process, control, request.period_ns, request.counts_cycles, request.python),
       counters_(journal::Decoder(request.counters).read<std::vector<CounterRecipe>>()),
       next_thinning_(samples_per_rate),
       young_period_ns_(std::min(request.period_ns, 2 * millisecond)) {

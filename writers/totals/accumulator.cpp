@@ -31,11 +31,15 @@ void Accumulator::add_change(std::vector<int64_t>& changes, uint32_t member, int
 
 SegmentKey Accumulator::key_until(Point to) const {
     const SegmentKey::Kind kind = state_.position.open_teams > 0 ? SegmentKey::in_team
-                                  : state_.is_paused && state_.position.open.empty()
+                                  : state_.is_paused && state_.position.is_between_calls()
                                       ? SegmentKey::unmeasured
                                       : SegmentKey::outside_teams;
-    return {state_.point, to, state_.position.open.empty() ? none : state_.position.open.back().site, kind,
-            is_outside_phase(state_.now)};
+    return {state_.point,
+            to,
+            state_.position.open.empty() ? none : state_.position.open.back().site,
+            kind,
+            is_outside_phase(state_.now),
+            state_.position.phase()};
 }
 
 void Accumulator::pass(uint64_t time, const SegmentKey& key) {
@@ -69,7 +73,8 @@ void Accumulator::pass(uint64_t time, const SegmentKey& key) {
 [[gnu::noinline]] void Accumulator::take_work_before(uint64_t time) {
     work_.take_before(time, [&](const journal::TracerWork& work) {
         const uint64_t ticks = std::min(work.duration, time - work.start);
-        const SegmentKey key{none, none, none, SegmentKey::tracer, is_outside_phase(work.start)};
+        const SegmentKey key{
+            none, none, none, SegmentKey::tracer, is_outside_phase(work.start), state_.position.phase()};
         SegmentSums& segment = segments_[{key, state_.selection}];
         ++segment.count;
         segment.ticks += ticks;
@@ -134,7 +139,8 @@ void Accumulator::begin_team(const journal::TeamBegin& record) {
 
 void Accumulator::add_team(const walk::Frame& team, uint32_t level, uint64_t time) {
     if (scope_ == samples_only) return;
-    TeamSums& sums = teams_[{team.site, team.team_size, level}];
+    TeamSums& sums =
+        teams_[{team.site, team.team_size, level, position().phase_around(&team - position().open.data())}];
     ++sums.count;
     sums.sum_of_times += std::max(time, state_.now);
 }

@@ -27,7 +27,7 @@ public:
     [[gnu::always_inline]] void enter(uint64_t time, walk::Frame& frame, walk::Boundary) {
         if (!frame.is_team()) cross(time, enter_point(frame.site));
         frame.since = state_.now;
-        if (scope_ == everything) ++at(frame.site).calls;
+        if (scope_ == everything && frame.kind != walk::Frame::resumed_phase) ++at(frame.site).calls;
     }
     [[gnu::always_inline]] void leave(uint64_t time, const walk::Frame& frame, walk::Boundary boundary) {
         if (boundary != walk::Boundary::masters_join) cross(time, leave_point(frame.site));
@@ -55,7 +55,7 @@ public:
         if (scope_ == everything) work_.add(record);
     }
     void take(journal::OneOf<journal::CountersRead, journal::Gap, journal::TaskDiscard, journal::LockAcquire,
-                             journal::LockRelease> auto) {}
+                             journal::LockRelease, journal::PhaseEnd> auto) {}
 
     // These are for the sources of events.
     CallSums& at(uint32_t site);

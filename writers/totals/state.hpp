@@ -53,8 +53,10 @@ struct TeamSums {
     struct Key {
         uint32_t site;
         uint32_t size;
-        uint32_t level;  // `none` as a worker
+        uint32_t level;         // `none` as a worker
+        uint32_t phase = none;  // in which the team was forked
         auto fields() { return std::tie(site, size, level); }
+        auto fields_since_2() { return std::tie(phase); }
     } key;
     uint64_t count = 0;
     uint64_t sum_of_times = 0;
@@ -107,7 +109,7 @@ struct State {
     }
 
     std::vector<FileSums> files;
-    auto fields_since_2() { return std::tie(files); }
+    auto fields_since_2() { return std::tie(files, position.masters_phase); }
 };
 
 }  // namespace rankscope::totals

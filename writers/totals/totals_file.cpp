@@ -28,7 +28,7 @@ bool is_consistent(const Location& location) {
     return std::all_of(location.segments.begin(), location.segments.end(),
                        [&](const Segment& segment) {
                            return is_point(segment.key.from) && is_point(segment.key.to) &&
-                                  is_call(segment.key.inside) &&
+                                  is_call(segment.key.inside) && is_call(segment.key.phase) &&
                                   segment.counters.size() == location.counters.size();
                        }) &&
            std::ranges::all_of(location.files,

@@ -10,7 +10,7 @@
 namespace rankscope::walk {
 
 // Gives one location's records their meaning: which frames each one opens and closes, under the rules for
-// teams, tasks and locks. Whatever the journal holds, its sink sees frames that nest. A sink has:
+// teams, tasks, locks and phases. Whatever the journal holds, its sink sees frames that nest. A sink has:
 //
 //   position()                            the Position, which it owns
 //   enter(time, frame, boundary)          before the frame is pushed
@@ -23,7 +23,7 @@ namespace rankscope::walk {
 //   begin_task(record), end_task(time, completed)    around a task's frame
 //   take(record)                          for records without a rule here, for LockAcquire, IoEnd and Gap
 //
-// A time of 0 means that of the latest event.
+// It also takes a PhaseEnd whose phase is not open. A time of 0 means that of the latest event.
 template <typename Sink>
 class Walker : public Sink {
 public:
@@ -39,6 +39,10 @@ public:
         if constexpr (journal::Timed<Record> && !std::is_same_v<Record, journal::IoEnd>) {
             if (is_in(Frame::file_call)) [[unlikely]]
                 leave_down_to(open().size() - 1, 0, Boundary::not_read);
+        }
+        if constexpr (journal::Timed<Record>) {
+            while (is_in(Frame::ended_phase))
+                [[unlikely]] leave_down_to(open().size() - 1, 0, Boundary::not_read);
         }
         if constexpr (requires { apply(record); }) {
             apply(record);
@@ -68,7 +72,9 @@ private:
         push(record.time.ticks, {record.site, Frame::call});
     }
     [[gnu::always_inline]] void apply(const journal::Leave& record) {
-        if (is_in(Frame::call)) pop(record.time.ticks);
+        if (!is_in(Frame::call)) [[unlikely]]
+            return leave_call_under_phases(record.time.ticks);
+        pop(record.time.ticks);
     }
     void apply(const journal::WhilePaused&) { Sink::position().next_is_from_pause = true; }
     void apply(const journal::Gap& gap) {
@@ -150,6 +156,36 @@ private:
         pop(record.time.ticks);
     }
 
+    void apply(const journal::PhaseBegin& record) {
+        push(record.time.ticks, {record.phase, record.resumes ? Frame::resumed_phase : Frame::phase});
+    }
+
+    void apply(const journal::PhaseEnd& record) {
+        const std::optional<size_t> phase = innermost([&](const Frame& frame) {
+            return frame.site == record.phase && frame.is_phase() && frame.kind != Frame::ended_phase;
+        });
+        if (!phase) return Sink::take(record);
+        if (*phase + 1 == open().size()) return pop(record.time.ticks);
+        open()[*phase].kind = Frame::ended_phase;
+    }
+
+    void apply(const journal::TeamInPhase& record) {
+        leave_joined_team(record.time.ticks);
+        leave_all(record.time.ticks);
+        Sink::position().masters_phase = record.phase;
+    }
+
+    // Some constructs are not seen to end until the next one begins. Phases that began meanwhile go on.
+    [[gnu::noinline]] void leave_call_under_phases(uint64_t time) {
+        const std::optional<size_t> call = innermost(std::not_fn(&Frame::is_phase));
+        if (!call || open()[*call].kind != Frame::call) return;
+        const std::vector<Frame> phases(open().begin() + static_cast<ptrdiff_t>(*call) + 1, open().end());
+        leave_down_to(*call, time, Boundary::read);
+        for (const Frame& phase : phases) {
+            if (phase.kind != Frame::ended_phase) push(time, {phase.site, Frame::resumed_phase});
+        }
+    }
+
     std::vector<Frame>& open() { return Sink::position().open; }
     bool is_in(Frame::Kind kind) { return !open().empty() && open().back().kind == kind; }
 
@@ -183,6 +219,7 @@ private:
             --Sink::position().open_teams;
             Sink::end_team(time);
             if (frame.kind == Frame::as_master) Sink::end_fork(time);
+            if (open().empty()) Sink::position().masters_phase = journal::no_phase;
         }
     }
 

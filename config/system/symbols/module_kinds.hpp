@@ -82,6 +82,11 @@ inline bool is_tracer(std::string_view module) {
     return is_shim_or_runtime_library(module) || is_back_end(module);
 }
 
+// By its whole path: a script or an extension of the standard library, or of a package such as numpy.
+inline bool is_installed_with_python(std::string_view path) {
+    return path.find("/lib/python3") != path.npos || path.find("-packages/") != path.npos;
+}
+
 inline bool is_a_runtime(std::string_view module) {
     return is_mpi_itself(module) || is_mpi_binding(module) || is_openmp_runtime(module) || is_tracer(module);
 }

@@ -4,6 +4,9 @@ namespace rankscope::symbols {
 
 const std::vector<Frame>& Modules::Entry::frames_at(uint64_t offset) {
     std::vector<Frame>& frames = frames_[offset];
+    if (frames.empty() && is_script())
+        frames = {
+            {build_id.substr(std::string_view(script_prefix).size()), path, static_cast<uint32_t>(offset)}};
     if (frames.empty()) frames = module_.frames_at(offset);
     return frames;
 }

@@ -12,8 +12,9 @@ public:
     class Entry {
     public:
         Entry(const std::string& path, const std::string& build_id, const std::string& file)
-            : path(path), build_id(build_id), module_(file, build_id) {}
+            : path(path), build_id(build_id), module_(is_script() ? "" : file, build_id) {}
 
+        bool is_script() const { return build_id.starts_with(script_prefix); }
         const Module& module() const { return module_; }
         const std::vector<Frame>& frames_at(uint64_t offset);
         const Frame& opening_of(uint64_t offset);

@@ -27,6 +27,10 @@ inline std::string line_name(const std::string& file, uint32_t line) {
     return fmt::format("{}:{}", file_name(file), line);
 }
 
+// A function of a script stands as a module of its own. Its path is the script's, its build-id is this prefix
+// and the function's name, and its offsets are lines.
+inline constexpr const char* script_prefix = "python:";
+
 // An OpenMP construct is called "NAME @PLACE", where the place is a line or an address. " in FUNCTION" may
 // follow.
 inline constexpr const char* before_place = " @";

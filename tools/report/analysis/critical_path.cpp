@@ -33,6 +33,7 @@ private:
 // that was awaited. So it holds no waiting, and only what lies on it can shorten the run.
 struct CriticalPath {
     CriticalPath(const Plan& plan, const Tables& tables, TimeSpan phase);
+    void cut_to_named_phase(const States& states);
 
     std::vector<Ticks> time;         // by location
     std::vector<uint32_t> location;  // by snapshot; none outside the phase
@@ -65,11 +66,26 @@ CriticalPath::CriticalPath(const Plan& plan, const Tables& tables, TimeSpan phas
     }
 }
 
+void CriticalPath::cut_to_named_phase(const States& states) {
+    std::vector<uint64_t> all(time.size());
+    std::vector<uint64_t> covered(time.size());
+    for (uint32_t snapshot = 0; snapshot < location.size(); ++snapshot) {
+        uint32_t& here = location[snapshot];
+        if (here == none) continue;
+        ++all[here];
+        states.is_covered(here, snapshot) ? void(++covered[here]) : void(here = none);
+    }
+    for (size_t index = 0; index < time.size(); ++index)
+        time[index] =
+            static_cast<Ticks>(static_cast<double>(time[index]) * ratio(covered[index], all[index]));
+}
+
 }  // namespace
 
 void summarise_critical_path(const Plan& plan, const Tables& tables, TimeSpan phase, const States& states,
                              Report& report) {
-    const CriticalPath path(plan, tables, phase);
+    CriticalPath path(plan, tables, phase);
+    if (!plan.chosen_phases.empty()) path.cut_to_named_phase(states);
     for (size_t location = 0; location < path.time.size(); ++location) {
         report.threads[location].critical = plan.definitions.seconds(path.time[location]);
         report.critical_length += report.threads[location].critical;

@@ -43,6 +43,17 @@ std::vector<uint32_t> unknown_ranks(const Plan& plan, const Tables& tables, Time
     return ranks;
 }
 
+// With --phase, that stands for the runtime.
+Ticks longest_time_in_named_phase(const Tables& tables, const Report& report) {
+    Ticks longest = 0;
+    for (uint32_t location = 0; location < report.threads.size(); ++location) {
+        const auto times = tables.locations.only(location).time;
+        if (report.threads[location].in_model)
+            longest = std::max(longest, std::accumulate(times.begin(), times.end(), Ticks{0}));
+    }
+    return longest;
+}
+
 Factors factors(const Spread& useful, double runtime) {
     return {useful.mean() / runtime, useful.mean() / useful.max, useful.max / runtime};
 }
@@ -85,7 +96,8 @@ TimeSpan parallel_phase(const Plan& plan, const Tables& tables) {
 
 void summarise_efficiency(const Plan& plan, const Tables& tables, TimeSpan phase, Report& report) {
     const Definitions& definitions = plan.definitions;
-    const double runtime = definitions.seconds(phase.length());
+    const double runtime = definitions.seconds(
+        plan.chosen_phases.empty() ? phase.length() : longest_time_in_named_phase(tables, report));
     Spread useful;
     Spread outside_mpi;
     Ticks most_recorded = 0;

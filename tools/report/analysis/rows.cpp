@@ -125,6 +125,7 @@ private:
         // An OpenMP construct has one place for all threads, though only some of them have a call path.
         const bool placed =
             region.activity != Activity::mpi && region.name.find(symbols::before_place) != std::string::npos;
+        if (region.role == Role::phase) return named;
         if (call.site != none && !placed) named.place = definitions_.sites[call.site].place;
         if (call.site != none && region.activity == Activity::io)
             named.place = definitions_.program_place(call.site);
@@ -195,8 +196,9 @@ private:
 
     // By name, as some tracers define a region anew for each process.
     uint32_t region_number(uint32_t region) {
-        const auto [entry, added] =
-            regions_.try_emplace(definitions_.regions[region].name, report_.regions.size());
+        const auto [entry, added] = regions_.try_emplace(
+            {definitions_.regions[region].name, definitions_.regions[region].role == Role::phase},
+            report_.regions.size());
         if (added) report_.regions.push_back(blank(region));
         return entry->second;
     }
@@ -210,7 +212,7 @@ private:
     std::vector<RowTotals> rows_;
     std::map<std::array<std::array<uint32_t, 4>, 2>, uint32_t> by_ids_;
     std::map<std::pair<NamedPlace, std::optional<NamedPlace>>, uint32_t> by_names_;
-    std::map<std::string, uint32_t> regions_;
+    std::map<std::pair<std::string, bool>, uint32_t> regions_;  // a phase may be called as a function is
     size_t region_shares_ = 0;
 };
 

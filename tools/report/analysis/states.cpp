@@ -8,10 +8,13 @@ States::States(const Plan& plan, const Tables& tables, const RowMaps& maps)
     states_.reserve(locations * snapshots_);
     for (uint32_t location = 0; location < locations; ++location) {
         const size_t first = states_.size();
+        const std::vector<bool> covered_rows = plan.covered_rows(tables, location);
         tables.snapshot_rows.for_each(location, [&](const SnapshotRow& run) {
             states_.resize(first + run.end, {maps[location][run.row], location});
+            is_covered_.resize(first + run.end, covered_rows[run.row]);
         });
         states_.resize(first + snapshots_, {none, location});
+        is_covered_.resize(first + snapshots_, plan.covers_phase(none));
         tables.snapshot_waits.for_each(location, [&](const SnapshotWait& wait) {
             for (uint32_t snapshot = wait.begin; snapshot < wait.end; ++snapshot)
                 states_[first + snapshot].root = wait.culprit;

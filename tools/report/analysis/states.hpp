@@ -18,6 +18,10 @@ public:
     uint32_t root(uint32_t location, uint32_t snapshot) const {
         return states_[location * snapshots_ + snapshot].root;
     }
+    // False outside the named phase that the report is cut to.
+    bool is_covered(uint32_t location, uint32_t snapshot) const {
+        return is_covered_[location * snapshots_ + snapshot];
+    }
 
 private:
     struct State {
@@ -29,6 +33,7 @@ private:
 
     size_t snapshots_;
     std::vector<State> states_;
+    std::vector<bool> is_covered_;
 };
 
 }  // namespace rankscope::report

@@ -77,10 +77,12 @@ private:
         }
         if (until <= begin) return;
         if (wait.kind() == WaitKind::unknown) {
-            unknown_[wait.row] += until - begin;
+            if (covered_rows_[wait.row]) unknown_[wait.row] += until - begin;
             return;
         }
         free_from_ = until;
+        wait_ends_.add(location_, {until, wait.culprit});
+        if (!covered_rows_[wait.row]) return void(last_waited_[wait.culprit] = until);
         const auto kind = static_cast<uint32_t>(wait.kind());
         if (total_ == nullptr || total_->row != wait.row || total_->kind != kind ||
             total_->culprit != wait.culprit) {
@@ -91,7 +93,6 @@ private:
         }
         total_->count += counts ? 1 : 0;
         total_->ticks += until - begin - flushing({begin, until});
-        wait_ends_.add(location_, {until, wait.culprit});
         if (lane_) lane_->add(begin, until, wait.row, wait.kind(), wait.culprit);
 
         const Ticks last_waited = std::exchange(last_waited_[wait.culprit], until);
@@ -115,6 +116,7 @@ private:
     TimeSpan phase_;
     TimeSpan own_phase_;
     uint32_t location_;
+    std::vector<bool> covered_rows_ = plan_.covered_rows(tables_, location_);
     Cursor<Flush> flushes_;
     Cursor<Poll> polls_;
     TableWriter<WaitEnd> wait_ends_;

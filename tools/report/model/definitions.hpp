@@ -52,6 +52,7 @@ enum class Role : uint8_t {
     poll,      // a probe or a test
     blocking,  // it may wait for another rank
     team_barrier,
+    phase,       // that the program has named
     synthetic,   // made up by the report, for time outside all calls
     for_viewers  // written for other tools, and skipped here
 };
@@ -218,6 +219,7 @@ struct Definitions {
     uint32_t folded_calls_attribute = none;
     uint32_t collective_number_attribute = none;
     uint32_t not_read_attribute = none;
+    uint32_t phase_attribute = none;
 
     // Regions for time that no record names, and the communicator of MPI_Finalize.
     uint32_t idle_region = none;

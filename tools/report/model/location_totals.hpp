@@ -23,6 +23,7 @@ struct RowTotals {
     uint32_t in_team = 0;
     Point from = none;
     Point to = none;
+    uint64_t phase = none;  // the site of the innermost named phase; a phase lies in itself
     uint64_t calls = 0;
     Ticks inclusive = 0;
     Ticks exclusive = 0;
@@ -60,7 +61,8 @@ struct LocationTotals {
     uint64_t lost_samples = 0;
     uint64_t has_stacks = 0;  // samples of format 1 have none
     uint64_t stray_leaves = 0;
-    uint16_t is_worker = 0;
+    uint8_t lacks_phases = 0;  // some of its rows do not tell their named phase
+    uint8_t is_worker = 0;
     uint16_t works_in_phase = 0;  // a worker that is in a team during the rank's phase
     uint32_t last_row = none;     // the call that was entered last
     std::array<Amount, volumes> volume{};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 #include "tools/report/model/counts.hpp"
@@ -183,6 +184,9 @@ struct Finding {
     Symptom symptom = Symptom::other;
     std::optional<Instance> worst{};
     std::vector<uint32_t> wait_states{};  // all that it causes, directly or down a chain
+    // Named phases, if most of it and most of its cause lie in one.
+    std::string phase{};
+    std::string cause_phase{};
 };
 
 // The passes through the program's main loop. Times count from the start of the trace.
@@ -201,6 +205,21 @@ struct TimeSteps {
     double median = NAN;
     double set_up = 0;  // from MPI_Init to the first step
     std::vector<Span> series;
+};
+
+// A part of the run that the program has named. Its figures include the phases inside it.
+struct Phase {
+    std::string name;
+    std::string within;  // the phase in which most of it lies, if any
+    uint64_t calls = 0;
+    Spread time;  // over the threads that began it; the rest also counts the workers of their teams
+    std::array<double, activities> by_activity{};
+    double waiting = 0;
+    Factors efficiency;
+    Counts counts;
+    std::vector<Share> functions;  // the hottest first
+
+    double thread_time() const { return std::accumulate(by_activity.begin(), by_activity.end(), 0.0); }
 };
 
 // A function that some stack has.
@@ -282,6 +301,7 @@ struct Report {
     bool complete = true;
     bool from_totals = false;  // if so, waits are known for the traced part at most
     std::optional<std::pair<double, double>> chosen;
+    std::string only_phase;  // the named phase that the report is cut to, if any
     std::vector<uint32_t> missing_ranks;
     std::vector<LastCall> last_calls;
     std::string first_death;  // a sentence, if one rank died before the others
@@ -292,6 +312,7 @@ struct Report {
     std::vector<Row> regions;
     std::vector<Row> rows;        // calls and stretches
     std::vector<Row> call_sites;  // the calls among the rows, whatever their callers
+    std::vector<Phase> phases;    // the longest first
     std::vector<TreeNode> top_down;
     std::vector<TreeNode> bottom_up;
     std::vector<HotFunction> functions;

@@ -27,6 +27,7 @@ public:
         if (strings_[name] == otf2::names::folded_calls) out_.folded_calls_attribute = id;
         if (strings_[name] == otf2::names::collective_number) out_.collective_number_attribute = id;
         if (strings_[name] == otf2::names::not_read) out_.not_read_attribute = id;
+        if (strings_[name] == otf2::names::phase && out_.is_own()) out_.phase_attribute = id;
     }
     void node_property(uint32_t, uint32_t name, OTF2_Type type, OTF2_AttributeValue value) {
         if (type == OTF2_TYPE_STRING && strings_[name].starts_with(otf2::names::counter_prefix)) {
@@ -59,7 +60,8 @@ public:
         Site& site = out_.sites[out_.context_ids.at(id)];
         if (type == OTF2_TYPE_STRING && strings_[name] == otf2::names::code_module) {
             site.module = value.stringRef;
-            site.is_in_library = is_common_library(symbols::file_name(strings_[value.stringRef]));
+            site.is_in_library = is_common_library(symbols::file_name(strings_[value.stringRef])) ||
+                                 is_installed_with_python(strings_[value.stringRef]);
         }
         Place& place = site.place;
         if (place.line != 0) return;

@@ -58,7 +58,8 @@ CallDetails call_details(const Definitions& definitions, const OTF2_AttributeLis
         OTF2_AttributeValue value;
         OTF2_AttributeList_GetAttributeByIndex(attributes, index, &id, &type, &value);
         if (type == OTF2_TYPE_CALLING_CONTEXT) {
-            details.site = definitions.context_ids.find(value.callingContextRef);
+            (id == definitions.phase_attribute ? details.masters_phase : details.site) =
+                definitions.context_ids.find(value.callingContextRef);
         } else if (type == OTF2_TYPE_SOURCE_CODE_LOCATION && details.site == none) {
             details.site = definitions.source_ids.find(value.sourceCodeLocationRef);
         } else if (id == definitions.folded_calls_attribute && type == OTF2_TYPE_UINT64) {

@@ -92,6 +92,7 @@ std::optional<uint64_t> collective_number(const Definitions& definitions,
 // What the attributes of an Enter record say.
 struct CallDetails {
     uint32_t site = none;
+    uint32_t masters_phase = none;  // a site
     uint64_t calls = 1;
 };
 

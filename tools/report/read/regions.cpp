@@ -43,6 +43,8 @@ Region classify_region(const std::string& name, OTF2_RegionRole role, OTF2_Parad
                                 !name.ends_with("_init");
         return {name, {}, Activity::mpi, mpi_role(name, role, definitions), awaits_all};
     }
+    if (paradigm == OTF2_PARADIGM_USER && definitions.is_own())
+        return {name, {}, Activity::computation, Role::phase};
     if (name == "TRACE BUFFER FLUSH") return {name, {}, Activity::tracer, Role::other};
     if (role == OTF2_REGION_ROLE_FILE_IO || role == OTF2_REGION_ROLE_FILE_IO_METADATA)
         return {name, {}, Activity::io, Role::other};

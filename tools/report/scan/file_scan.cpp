@@ -5,7 +5,7 @@ namespace rankscope::report {
 void FileScan::add(Ticks time, uint32_t handle, uint64_t read_bytes, uint64_t written_bytes) {
     const Profiler::Frame* call = profiler_.top();
     const uint32_t file = plan_.definitions.file_handle_ids.find(handle);
-    if (call == nullptr || file == none) return;
+    if (call == nullptr || file == none || !plan_.covers_phase(profiler_.named_phase())) return;
     // Another tracer's record may stand in a function of the program, and then has no time of its own.
     const Ticks begin =
         call->activity == Activity::computation ? time : std::max(call->begin, counted_until_);
@@ -18,6 +18,7 @@ void FileScan::add(Ticks time, uint32_t handle, uint64_t read_bytes, uint64_t wr
 std::vector<FileTotals> FileScan::finish(const std::optional<totals::Location>& stored) {
     if (stored && stored->has_totals) {
         sums_.clear();
+        if (!plan_.chosen_phases.empty()) return {};  // totals do not keep files by phase
         for (const auto& [call, file, amount] : stored->files)
             sums_[{profiler_.row_of(*stored, call, false), plan_.definitions.file_ids.at(file)}] += amount;
     }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "tools/report/model/phases.hpp"
+
 namespace rankscope::report {
 namespace {
 
@@ -38,5 +40,17 @@ Plan::Plan(const Definitions& definitions, std::optional<double> from, std::opti
       chunk_records(std::clamp<size_t>(most_loaded_records / definitions.locations.size(), 128, 1024)),
       masters_first(definitions.locations.size() > definitions.ranks &&
                     std::ranges::count(definitions.regions, Role::init, &Region::role) > 0) {}
+
+void Plan::choose_phase(const std::string& name) {
+    const uint32_t region = find_phase(definitions, name);
+    for (uint32_t site = 0; site < definitions.sites.size(); ++site)
+        chosen_phases.push_back(std::ranges::count(phases_at(definitions, site), region) != 0);
+}
+
+std::vector<bool> Plan::covered_rows(const Tables& tables, uint32_t location) const {
+    std::vector<bool> covered;
+    tables.rows.for_each(location, [&](const RowTotals& row) { covered.push_back(covers_phase(row.phase)); });
+    return covered;
+}
 
 }  // namespace rankscope::report

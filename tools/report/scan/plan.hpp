@@ -28,10 +28,17 @@ struct Plan {
     TimeSpan span;                   // the part of it that the trace covers
     Ticks phase_limit = UINT64_MAX;  // no rank's phase goes on after it
     std::optional<FirstDeath> first_death;
+    std::vector<bool> chosen_phases;  // by site; empty unless the user chose a named phase
     Snapshots snapshots;
     size_t chunk_records;
     // Other threads are cut to their rank's phase, which only its master's events tell.
     bool masters_first;
+
+    void choose_phase(const std::string& name);
+    std::vector<bool> covered_rows(const Tables& tables, uint32_t location) const;
+    bool covers_phase(uint64_t site) const {
+        return chosen_phases.empty() || (site != none && chosen_phases[site]);
+    }
 };
 
 }  // namespace rankscope::report

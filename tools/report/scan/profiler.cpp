@@ -37,9 +37,9 @@ void Profiler::begin_at(Ticks time) {
 }
 
 uint32_t Profiler::intern(const RowTotals& row, Activity activity) {
-    const auto [entry, added] =
-        row_numbers_.try_emplace({row.region, row.site, row.inside, row.in_team, row.from, row.to},
-                                 static_cast<uint32_t>(rows_.size()));
+    const auto [entry, added] = row_numbers_.try_emplace(
+        {row.region, row.site, row.inside, row.in_team, row.from, row.to, static_cast<uint32_t>(row.phase)},
+        static_cast<uint32_t>(rows_.size()));
     if (added) {
         if (rows_.size() == most_rows) {
             throw std::runtime_error(
@@ -54,14 +54,16 @@ uint32_t Profiler::intern(const RowTotals& row, Activity activity) {
 }
 
 uint32_t Profiler::row_until(Point to) {
-    if (is_off_ && stack_.empty())
-        return intern({.region = plan_.definitions.unmeasured_region}, Activity::tracer);
+    if (is_off_ && std::ranges::count(stack_, Role::phase, &Frame::role) == std::ssize(stack_))
+        return intern({.region = plan_.definitions.unmeasured_region, .phase = named_phase()},
+                      Activity::tracer);
     if (stack_.empty() && totals_.is_worker != 0) return idle_row_;
     if (!stack_.empty() && stack_.back().activity != Activity::computation) return stack_.back().row;
     return intern({.inside = stack_.empty() ? none : stack_.back().row,
                    .in_team = teams_ > 0 && !stack_.empty(),
                    .from = point_,
-                   .to = to},
+                   .to = to,
+                   .phase = named_phase()},
                   Activity::computation);
 }
 
@@ -73,8 +75,8 @@ Profiler::Successor Profiler::look_up(Successor wanted) {
             // Without call paths, the enclosing function of an instrumented program is the best site known.
             const Region& region = plan_.definitions.regions[wanted.region];
             const bool by_caller = wanted.site == none && region.activity == Activity::mpi && !stack_.empty();
-            const RowTotals call{wanted.region, wanted.site, by_caller ? stack_.back().row : none,
-                                 teams_ > 0};
+            RowTotals call{wanted.region, wanted.site, by_caller ? stack_.back().row : none, teams_ > 0};
+            call.phase = region.role == Role::phase ? wanted.site : phase_for_new_row(named_phase());
             wanted.to = enter_point(intern(call, region.activity));
         }
         wanted.row = row_until(wanted.to);
@@ -117,9 +119,10 @@ void Profiler::book_flush(Ticks stop) {
         if (std::ranges::find(stack_, frame->row, &Frame::row) == frame)
             rows_[frame->row].inclusive -= chosen_part(now_, stop);
     }
-    if (is_chosen(now_)) ++rows_[flush_row_].calls;
+    const uint32_t row = in_named_phase(flush_row_);
+    if (is_chosen(now_)) ++rows_[row].calls;
     flushes_.add(location_, {now_, stop});
-    book_across_phase(stop, flush_row_);
+    book_across_phase(stop, row);
 }
 
 void Profiler::book_across_phase(Ticks time, uint32_t row) {
@@ -232,7 +235,7 @@ void Profiler::fork(Ticks time) {
 }
 
 void Profiler::join(Ticks time) {
-    if (begun_) spend(time, fork_join_row_);
+    if (begun_) spend(time, in_named_phase(fork_join_row_));
 }
 
 void Profiler::team_begin(Ticks time) {
@@ -245,6 +248,7 @@ void Profiler::team_begin(Ticks time) {
 void Profiler::team_end() {
     if (teams_ == 0) return;
     if (--teams_ > 0) return;
+    masters_phase_ = none;
     if (team_began_ < phase_.end && now_ >= phase_.begin) totals_.works_in_phase = totals_.is_worker;
 }
 
@@ -260,7 +264,7 @@ void Profiler::switch_measurement(Ticks time, bool on) {
 
 void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& stored) {
     if (is_off_) switch_measurement(last_event, true);
-    if (!stack_.empty()) totals_.last_row = stack_.back().row;
+    if (top() != nullptr) totals_.last_row = top()->row;
     while (!stack_.empty()) leave(last_event, stack_.back().region);
     if (begun_ && last_event > now_) spend(last_event, row_until(enter_point(idle_row_)));
     if (has_reading_) take_reading();
@@ -269,9 +273,11 @@ void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& s
     end_phase();
     if (stored && stored->has_totals) {
         replace_by_totals(*stored);
+        divide_calls_among_phases(*stored);
         cut_totals_to_phase(*stored);
     }
     if (stored) add_samples(*stored);
+    finish_phases();
     for (size_t row = 0; row < rows_.size(); ++row) {
         totals_.time[index_of(activities_[row])] += rows_[row].in_phase;
         if (rows_[row].region == plan_.definitions.unmeasured_region)

@@ -33,7 +33,7 @@ public:
         stack_.emplace_back() = {now_, region, row, definition.activity, definition.role};
         if (is_chosen(now_)) rows_[row].calls += calls;
         ++hints_[row].depth;
-        totals_.last_row = row;
+        if (definition.role != Role::phase) totals_.last_row = row;
         if (definition.role == Role::init || definition.role == Role::finalize) [[unlikely]]
             enter_start_or_end(stack_.back());
     }
@@ -49,15 +49,25 @@ public:
     void join(Ticks time);
     void team_begin(Ticks time);
     void team_end();
+    // On a worker, before the Enter of its parallel region.
+    void begin_masters_phase(uint32_t site);
     void flush(Ticks start, Ticks stop);
     void switch_measurement(Ticks time, bool on);
     // `stored` is the location's entry in the file beside the archive.
     void finish(Ticks last_event, const std::optional<totals::Location>& stored);
 
-    const Frame* top() const { return stack_.empty() ? nullptr : &stack_.back(); }
+    // The innermost frame, unless that is a named phase.
+    const Frame* top() const {
+        return stack_.empty() || stack_.back().role == Role::phase ? nullptr : &stack_.back();
+    }
+    uint32_t named_phase() const {
+        return stack_.empty() ? masters_phase_ : static_cast<uint32_t>(rows_[stack_.back().row].phase);
+    }
+    // Whether the report covers what the location does now.
+    bool covers(Ticks time) const { return plan_.chosen.holds(time) && plan_.covers_phase(named_phase()); }
     Ticks now() const { return now_; }
     uint32_t idle_row() const { return idle_row_; }
-    uint32_t row_of(const totals::Location& stored, uint32_t call, bool in_team);
+    uint32_t row_of(const totals::Location& stored, uint32_t call, bool in_team, uint32_t phase = none);
     LocationTotals& totals() { return totals_; }
     void add_bytes(uint64_t bytes) {
         if (!stack_.empty()) rows_[stack_.back().row].bytes += bytes;
@@ -91,6 +101,12 @@ private:
         return plan_.chosen.overlap(begin, end);
     }
 
+    // For a row that stands for no call: its like in the current phase.
+    uint32_t in_named_phase(uint32_t row) { return like_in_phase(row, named_phase()); }
+    uint32_t like_in_phase(uint32_t row, uint32_t phase) {
+        return phase == none ? row : intern({.region = rows_[row].region, .phase = phase}, activities_[row]);
+    }
+
     void begin_at_first(Ticks time) {
         if (!begun_) [[unlikely]]
             begin_at(time);
@@ -98,7 +114,8 @@ private:
 
     // Moves to the Enter of `region` at `site`, or to the Leave of the row `left`. Returns the call's row.
     [[gnu::always_inline]] uint32_t cross(Ticks time, uint32_t region, uint32_t site, uint32_t left) {
-        const uint32_t inside = stack_.empty() ? idle_row_ : stack_.back().row;
+        // Outside all frames it is a number that no row has, and that differs from phase to phase.
+        const uint32_t inside = stack_.empty() ? (1U << 30) + masters_phase_ : stack_.back().row;
         const uint32_t context = inside << 1 | (teams_ > 0 ? 1 : 0);
         const uint32_t detail = region == none ? left : site;
         Successor next = hints_[call_at(point_)].after[is_leave(point_)];
@@ -107,7 +124,7 @@ private:
         }
         if (forked_at_ != 0) [[unlikely]] {
             spend(std::exchange(forked_at_, 0), next.row);
-            next.row = fork_join_row_;
+            next.row = in_named_phase(fork_join_row_);
         }
         spend(time, next.row);
         if (has_reading_) take_reading();
@@ -157,12 +174,16 @@ private:
     void begin_phase();
     void end_phase();
     void resume_phase();
+    uint32_t phase_for_new_row(uint32_t phase);
+    void divide_calls_among_phases(const totals::Location& stored);
+    void finish_phases();
     Successor look_up(Successor wanted);
     uint32_t intern(const RowTotals& row, Activity activity);
     uint32_t row_until(Point to);
     void add_to_snapshots_and_lane(const Interval& interval);
     void take_reading();
     uint32_t row_of(const totals::Location& stored, const totals::SegmentKey& key);
+    uint32_t phase_of(const totals::Location& stored, const totals::SegmentKey& key) const;
     void replace_by_totals(const totals::Location& stored);
     void cut_totals_to_phase(const totals::Location& stored);
     void add_samples(const totals::Location& stored);
@@ -180,7 +201,7 @@ private:
     std::vector<RowTotals> rows_;
     std::vector<Hints> hints_;
     std::vector<Activity> activities_;
-    KeyMap<uint32_t, std::array<uint32_t, 6>> row_numbers_;
+    KeyMap<uint32_t, std::array<uint32_t, 7>> row_numbers_;
     KeyMap<Successor, std::array<uint32_t, 4>> successors_;
     uint32_t idle_row_;
     uint32_t fork_join_row_;
@@ -191,6 +212,7 @@ private:
     Ticks now_ = 0;
     Point point_;
     uint32_t teams_ = 0;
+    uint32_t masters_phase_ = none;
     Ticks forked_at_ = 0;
     Ticks team_began_ = 0;
     bool is_off_ = false;

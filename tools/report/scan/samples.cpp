@@ -22,6 +22,7 @@ void Profiler::add_samples(const totals::Location& stored) {
         if (!covers_all_ && (has(totals::is_summed) || !plan_.chosen.holds(sample.time.ticks) ||
                              row == none || rows_[row].exclusive == 0))
             continue;
+        if (!plan_.covers_phase(row != none ? rows_[row].phase : none)) continue;
         samples.add(location_, {sample.time.ticks, static_cast<double>(sample.microseconds) / 1e6,
                                 sample.count, sample.frame - 1, row, sample.other_thread, sample.state,
                                 has(totals::in_runtime), has(totals::is_cut), has(totals::is_summed)});
@@ -31,7 +32,7 @@ void Profiler::add_samples(const totals::Location& stored) {
     std::vector<OtherThreadsCount> counts;
     for (const auto& [name, count] : all.other_threads_counts) {
         const Counter* counter = find_counter(definitions.counters, name);
-        if (covers_all_ && counter != nullptr && counter->column != none)
+        if (covers_all_ && plan_.chosen_phases.empty() && counter != nullptr && counter->column != none)
             counts.push_back({counter->column, count});
     }
     tables_.other_threads_counts.put(location_, counts);

@@ -49,6 +49,7 @@ public:
         region = definitions_.region_ids.at(region);
         if (definitions_.regions[region].role == Role::for_viewers) return;
         const CallDetails details = call_details(definitions_, attributes);
+        if (details.masters_phase != none) profiler_.begin_masters_phase(details.masters_phase);
         profiler_.enter(time, region, details.site, details.calls);
         folded_calls_ = details.calls;
     }
@@ -168,6 +169,7 @@ public:
         if (stored && !plan_.covers_all) stored->has_totals = false;
         if (stored && stored->has_totals) {
             traffic_.clear();
+            if (!plan_.chosen_phases.empty()) stored->traffic.clear();
             for (const totals::Traffic& sent : stored->traffic) {
                 traffic_[sent.receiver < definitions_.ranks ? sent.receiver : none] += sent.amount;
             }
@@ -217,7 +219,7 @@ private:
         comm = definitions_.communicator_ids.at(comm);
         receiver = peers_.world_rank(comm, receiver);
         operations_.send(call_begin(time), receiver, pair_key(comm, tag), request, bytes);
-        if (!plan_.chosen.holds(time)) return;
+        if (!profiler_.covers(time)) return;
         if (link_ == nullptr || receiver != linked_) link_ = &traffic_[linked_ = receiver];
         link_->add(bytes);
         profiler_.totals().sizes[std::bit_width(bytes)].add(bytes);
@@ -228,7 +230,7 @@ private:
                                              uint64_t bytes, std::optional<uint64_t> request) {
         comm = definitions_.communicator_ids.at(comm);
         operations_.receive(call_begin(time), peers_.world_rank(comm, sender), pair_key(comm, tag), request);
-        if (plan_.chosen.holds(time)) profiler_.add_bytes(bytes);
+        if (profiler_.covers(time)) profiler_.add_bytes(bytes);
     }
 
     void join_collective(Ticks time, const OTF2_AttributeList* attributes, OTF2_CollectiveOp operation,
@@ -249,7 +251,7 @@ private:
     }
 
     void count(Ticks time, Volume volume, uint64_t bytes, uint64_t calls = 1) {
-        if (!plan_.chosen.holds(time)) return;
+        if (!profiler_.covers(time)) return;
         profiler_.totals().volume[index_of(volume)] += {calls, bytes};
         profiler_.add_bytes(bytes);
     }

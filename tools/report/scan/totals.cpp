@@ -6,32 +6,39 @@
 
 namespace rankscope::report {
 
-uint32_t Profiler::row_of(const totals::Location& stored, uint32_t call, bool in_team) {
+uint32_t Profiler::phase_of(const totals::Location& stored, const totals::SegmentKey& key) const {
+    return key.phase == none ? none : plan_.definitions.context_ids.find(stored.calls[key.phase].context);
+}
+
+uint32_t Profiler::row_of(const totals::Location& stored, uint32_t call, bool in_team, uint32_t phase) {
     const Definitions& definitions = plan_.definitions;
     const uint32_t region = definitions.region_ids.at(stored.calls[call].region);
-    return intern({region, definitions.context_ids.find(stored.calls[call].context), none, in_team},
-                  definitions.regions[region].activity);
+    RowTotals row{region, definitions.context_ids.find(stored.calls[call].context), none, in_team};
+    row.phase = definitions.regions[region].role == Role::phase ? row.site : phase;
+    return intern(row, definitions.regions[region].activity);
 }
 
 uint32_t Profiler::row_of(const totals::Location& stored, const totals::SegmentKey& key) {
+    const uint32_t phase = phase_of(stored, key);
     if (key.kind == totals::SegmentKey::idle) return idle_row_;
-    if (key.kind == totals::SegmentKey::forking) return fork_join_row_;
-    if (key.kind == totals::SegmentKey::tracer) return flush_row_;
+    if (key.kind == totals::SegmentKey::forking) return like_in_phase(fork_join_row_, phase);
+    if (key.kind == totals::SegmentKey::tracer) return like_in_phase(flush_row_, phase);
     if (key.kind == totals::SegmentKey::unmeasured) {
-        return intern({.region = plan_.definitions.unmeasured_region}, Activity::tracer);
+        return intern({.region = plan_.definitions.unmeasured_region, .phase = phase}, Activity::tracer);
     }
     const bool in_team = key.kind == totals::SegmentKey::in_team;
-    const uint32_t inside = key.inside == none ? none : row_of(stored, key.inside, in_team);
+    const uint32_t inside = key.inside == none ? none : row_of(stored, key.inside, in_team, phase);
     if (inside != none && activities_[inside] != Activity::computation) return inside;
     const auto point = [&](Point own, Point otherwise) {
         if (own == none) return otherwise;
-        const uint32_t row = row_of(stored, call_at(own), in_team);
+        const uint32_t row = row_of(stored, call_at(own), in_team, phase);
         return is_leave(own) ? leave_point(row) : enter_point(row);
     };
     return intern({.inside = inside,
                    .in_team = in_team,
                    .from = point(key.from, leave_point(idle_row_)),
-                   .to = point(key.to, enter_point(idle_row_))},
+                   .to = point(key.to, enter_point(idle_row_)),
+                   .phase = phase},
                   Activity::computation);
 }
 

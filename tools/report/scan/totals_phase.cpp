@@ -57,7 +57,7 @@ void Profiler::cut_totals_to_phase(const totals::Location& stored) {
         rows_[row_of(stored, key)].in_phase += std::llround(share * static_cast<double>(segment.ticks));
         if (key.kind == totals::SegmentKey::in_team && share > 0) totals_.works_in_phase = totals_.is_worker;
         if (key.to == none || is_leave(key.to)) continue;
-        uint64_t& calls = rows_[row_of(stored, call_at(key.to), false)].calls_in_phase;
+        uint64_t& calls = rows_[row_of(stored, call_at(key.to), false, phase_of(stored, key))].calls_in_phase;
         calls -= std::min<uint64_t>(calls, std::llround((1 - share) * static_cast<double>(segment.count)));
     }
 }

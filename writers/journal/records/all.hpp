@@ -4,11 +4,12 @@
 #include "writers/journal/records/general.hpp"
 #include "writers/journal/records/mpi.hpp"
 #include "writers/journal/records/openmp.hpp"
+#include "writers/journal/records/phases.hpp"
 
 namespace rankscope::journal {
 
 // Each source of events adds its own. A record that is not among these cannot be written.
-using Records = decltype(GeneralRecords() + MpiRecords() + OpenMpRecords() + FileRecords());
+using Records = decltype(GeneralRecords() + MpiRecords() + OpenMpRecords() + PhaseRecords() + FileRecords());
 
 // Handed to a visitor in place of records that were damaged or are missing.
 struct Gap {};

@@ -22,6 +22,7 @@ inline constexpr const char* folded_calls = "Folded calls";
 inline constexpr const char* not_read = "Not read";
 inline constexpr const char* thread_end = "THREAD END";
 inline constexpr const char* collective_number = "Collective number";
+inline constexpr const char* phase = "Phase";
 inline constexpr const char* counter_prefix = "counter ";
 inline constexpr const char* code_module = "module";
 inline constexpr const char* code_build_id = "build-id";

@@ -31,6 +31,7 @@ enum Attribute : OTF2_AttributeRef {
     not_read_attribute,
     process_id_attribute,
     collective_number_attribute,
+    phase_attribute,
     attribute_count
 };
 

@@ -6,6 +6,7 @@
 #include "writers/sources/mpi/mpi_events.hpp"
 #include "writers/sources/openmp/locks.hpp"
 #include "writers/sources/openmp/team_events.hpp"
+#include "writers/sources/phases/phase_events.hpp"
 
 namespace rankscope::otf2 {
 
@@ -24,7 +25,8 @@ class EventSink : public TeamEvents,
                   public LockEvents,
                   public MpiEvents,
                   public FoldedPollEvents,
-                  public IoEvents {
+                  public IoEvents,
+                  public PhaseEvents {
 public:
     EventSink(LocationWriter& writer, ProcessState& process, uint32_t location)
         : TeamEvents(writer, process.teams, process.vanished_tasks,
@@ -33,6 +35,7 @@ public:
           MpiEvents(writer, process.part, process.requests, process.clock_sampler),
           FoldedPollEvents(writer, process.part),
           IoEvents(writer, process.part),
+          PhaseEvents(writer, process.part.contents),
           writer_(writer),
           process_(process) {}
 
@@ -40,16 +43,21 @@ public:
     using IoEvents::take;
     using LockEvents::take;
     using MpiEvents::take;
+    using PhaseEvents::take;
     using TeamEvents::take;
 
     walk::Position& position() const { return writer_.position(); }
 
     [[gnu::always_inline]] void enter(uint64_t time, const walk::Frame& frame, walk::Boundary boundary) {
+        if (frame.is_phase()) return enter_phase(time, frame, boundary);
+        if (frame.kind == walk::Frame::as_worker) name_masters_phase();
         if (!frame.is_team() && frame.kind != walk::Frame::task)
             writer_.enter_callers(time, frame.site, boundary);
         writer_.enter(time, frame.site, boundary);
     }
     [[gnu::always_inline]] void leave(uint64_t time, const walk::Frame& frame, walk::Boundary boundary) {
+        if (frame.is_phase()) [[unlikely]]
+            return leave_phase(time, frame, boundary);
         writer_.leave(time, frame.site, boundary);
     }
 

@@ -32,6 +32,7 @@ public:
 
         const uint64_t closing = end_ - std::min<uint64_t>(end_, 64);  // leaves a tick for each Leave
         if (part_.cut_short) events_.release_locks(closing);
+        if (part_.whole) events_.note_open_phases();
         events_.leave_all(closing);
         writer_.leave_callers(closing);
         return outcome;
@@ -45,6 +46,9 @@ public:
                 return void(past_the_end_ = true);
         }
         if constexpr (requires { record.site; }) visit_site(record.site);
+        if constexpr (std::is_same_v<Record, journal::PhaseBegin>) {
+            if (!part_.contents.has_site(record.phase)) define_stand_in(record.phase);
+        }
         if constexpr (journal::OneOf<Record, journal::Enter, journal::IoBegin>)
             last_entered_ = record.time.ticks;
         if constexpr (std::is_same_v<Record, journal::Gap>) ++gaps_;
@@ -63,7 +67,7 @@ private:
             return state;
         }
         const walk::Position& position = events_.position();
-        if (position.open.empty() || position.forked_at != 0)
+        if (position.open.empty() || position.open.back().is_phase() || position.forked_at != 0)
             return {position.is_outside() && is_worker_ ? LastState::idle : LastState::after,
                     *last_site_,
                     writer_.now(),

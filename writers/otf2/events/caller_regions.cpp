@@ -33,6 +33,7 @@ CallerRegions define_caller_regions(journal::Contents& contents) {
 
     CallerRegions regions(contents.sites.size());
     for (size_t site = 0; site < regions.size(); ++site) {
+        if (contents.sites[site].paradigm == OTF2_PARADIGM_USER) continue;
         const std::vector<journal::CodeAddress> callers = contents.sites[site].callers;
         for (auto caller = callers.rbegin(); caller != callers.rend(); ++caller) {
             const std::vector<uint32_t>& functions = functions_at(*caller);

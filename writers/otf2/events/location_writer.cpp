@@ -11,12 +11,12 @@ LocationWriter::LocationWriter(EventFile& file, Part& part, uint32_t location, c
       now_(part.contents.process.start.ticks),
       end_(part.end) {}
 
-void LocationWriter::add_attribute(Attribute attribute, uint64_t value) {
+void LocationWriter::add_attribute(Attribute attribute, uint64_t value, OTF2_Type type) {
     static_assert(attribute_count <= EventFile::most_attributes);
     for (EventAttribute& earlier : attributes_) {
         if (earlier.id == attribute) return void(earlier.value.bits += value);
     }
-    attributes_.push_back({attribute, {OTF2_TYPE_UINT64, value}});
+    attributes_.push_back({attribute, {type, value}});
 }
 
 void LocationWriter::refuse_site() {

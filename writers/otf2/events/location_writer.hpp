@@ -27,13 +27,13 @@ public:
     }
 
     // For the next Enter, Leave or `emit_with_attributes`. It adds to the attribute's earlier value.
-    void add_attribute(Attribute attribute, uint64_t value);
+    void add_attribute(Attribute attribute, uint64_t value, OTF2_Type type = OTF2_TYPE_UINT64);
 
     walk::Position& position() { return position_; }
 
     // With `callers_as_regions`, before a call or a fork that is in no other.
     void enter_callers(uint64_t time, uint32_t site, Boundary boundary) {
-        if (site < callers_.size() && position_.open.empty()) [[unlikely]]
+        if (site < callers_.size() && position_.is_between_calls()) [[unlikely]]
             change_callers(time, callers_[site], boundary);
     }
     void leave_callers(uint64_t time) { change_callers(time, {}, Boundary::not_read); }
@@ -92,7 +92,7 @@ private:
     std::vector<EventAttribute> attributes_;
     const journal::Contents& contents_;
     const CallerRegions& callers_;
-    std::vector<uint32_t> open_callers_;  // they enclose all open frames
+    std::vector<uint32_t> open_callers_;  // they enclose all open frames but phases
     MetricWriter metrics_;
     walk::Position position_;
     uint64_t now_;

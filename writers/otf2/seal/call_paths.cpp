@@ -92,6 +92,14 @@ OTF2_CallingContextRef CallPaths::context(OTF2_CallingContextRef parent, Address
     return context;
 }
 
+OTF2_CallingContextRef CallPaths::phase_context(OTF2_RegionRef phase, OTF2_CallingContextRef enclosing) {
+    const auto [entry, added] = phase_contexts_.try_emplace({phase, enclosing});
+    if (!added) return entry->second;
+    return entry->second =
+               definitions_.define(DefinitionKind::calling_context, OTF2_GlobalDefWriter_WriteCallingContext,
+                                   phase, OTF2_UNDEFINED_SOURCE_CODE_LOCATION, enclosing);
+}
+
 CallPaths::Address CallPaths::address(journal::CodeAddress code) {
     if (code.module >= opened_.size()) return {&modules_.open("", "", ""), code.offset};
     Module*& module = opened_[code.module];
@@ -120,11 +128,21 @@ CallPaths::Mappings CallPaths::add(const Part& part) {
     define({symbols::file_name(command.front()), fmt::format("{}", fmt::join(command, " ")),
             OTF2_REGION_ROLE_ARTIFICIAL, OTF2_PARADIGM_MEASUREMENT_SYSTEM, "", 0});
 
+    std::map<uint32_t, uint32_t> enclosing_phases;
+    for (const auto [phase, enclosing] : part.contents.nested_phases) enclosing_phases[phase] = enclosing;
+
     Mappings mappings;
     for (const journal::SiteDefinition& site : part.contents.sites) {
         OTF2_CallingContextRef& path = mappings.contexts.emplace_back(OTF2_UNDEFINED_CALLING_CONTEXT);
         OTF2_RegionRef& region = mappings.regions.emplace_back(OTF2_UNDEFINED_REGION);
         if (site.callers.empty()) continue;  // its definition was lost
+        if (site.paradigm == OTF2_PARADIGM_USER) {
+            const auto enclosing = enclosing_phases.find(site.id);
+            const bool is_nested = enclosing != enclosing_phases.end() && enclosing->second < site.id;
+            region = define(Region{site.name, site.name, site.role, site.paradigm, "", 0});
+            path = phase_context(region, is_nested ? mappings.contexts[enclosing->second] : path);
+            continue;
+        }
         for (auto caller = site.callers.rbegin();
              caller != site.callers.rend() && site.role != OTF2_REGION_ROLE_ARTIFICIAL; ++caller) {
             path = context(path, address(*caller));

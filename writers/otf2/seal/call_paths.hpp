@@ -54,6 +54,7 @@ private:
     OTF2_RegionRef define(const Region& region);
     OTF2_SourceCodeLocationRef source_location(const symbols::Frame& frame);
     OTF2_CallingContextRef context(OTF2_CallingContextRef parent, Address address);
+    OTF2_CallingContextRef phase_context(OTF2_RegionRef phase, OTF2_CallingContextRef enclosing);
 
     GlobalDefinitions& definitions_;
     symbols::Modules modules_;
@@ -63,6 +64,7 @@ private:
     std::map<Region, OTF2_RegionRef> regions_;
     std::map<std::pair<OTF2_StringRef, uint32_t>, OTF2_SourceCodeLocationRef> source_locations_;
     std::map<std::pair<OTF2_CallingContextRef, Address>, OTF2_CallingContextRef> contexts_;
+    std::map<std::pair<OTF2_RegionRef, OTF2_CallingContextRef>, OTF2_CallingContextRef> phase_contexts_;
 };
 
 }  // namespace rankscope::otf2

@@ -4,7 +4,7 @@ namespace rankscope::otf2 {
 
 void add_code_notes(const symbols::Modules& modules, Properties& properties) {
     for (const auto& [key, entry] : modules.all()) {
-        if (!entry.path.starts_with('/')) continue;  // such as the vDSO
+        if (!entry.path.starts_with('/') || entry.is_script()) continue;  // the vDSO has no file
         const symbols::Module& module = entry.module();
         if (!module.is_found()) {
             properties.add_note(fmt::format(

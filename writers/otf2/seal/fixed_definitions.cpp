@@ -37,6 +37,7 @@ void define_attributes(GlobalDefinitions& definitions) {
     define("ProcessId", "The process's id on its host", OTF2_TYPE_UINT64);
     define(names::collective_number,
            "The operation's place in its communicator's order, the same on all ranks", OTF2_TYPE_UINT64);
+    define(names::phase, "The phase in which the master has forked the team", OTF2_TYPE_CALLING_CONTEXT);
 }
 
 }  // namespace rankscope::otf2

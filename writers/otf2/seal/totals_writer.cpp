@@ -55,8 +55,12 @@ private:
 
     uint32_t segment_index(SegmentKey key) {
         // Only the thread that started MPI can tell.
-        key = {point(key.from), point(key.to), call(key.inside), key.kind,
-               key.outside_phase && sums_.init_end != 0};
+        key = {point(key.from),
+               point(key.to),
+               call(key.inside),
+               key.kind,
+               key.outside_phase && sums_.init_end != 0,
+               call(key.phase)};
         const auto [entry, added] = segments_.try_emplace(key, location_.segments.size());
         if (added)
             location_.segments.push_back({key, 0, 0, std::vector<double>(location_.counters.size()), {}});
@@ -106,14 +110,14 @@ private:
     void add_closing_barriers() {
         const journal::TeamPlace& place = part_.contents.locations[thread_].place;
         if (place.master >= part_.locations.size()) return;
-        std::map<std::pair<uint32_t, uint32_t>, const totals::TeamSums*> joined;
+        std::map<std::array<uint32_t, 3>, const totals::TeamSums*> joined;
         for (const totals::TeamSums& team : part_.locations[place.master].sums.teams) {
-            if (team.key.level == place.level) joined[{team.key.site, team.key.size}] = &team;
+            if (team.key.level == place.level) joined[{team.key.site, team.key.size, team.key.phase}] = &team;
         }
         for (const totals::TeamSums& team : sums_.teams) {
             const uint32_t site = team.key.site;
             if (team.key.level != none || call(site) == none || call(site + 1) == none) continue;
-            const totals::TeamSums* found = joined[{site, team.key.size}];
+            const totals::TeamSums* found = joined[{site, team.key.size, team.key.phase}];
             const totals::TeamSums masters = found != nullptr ? *found : totals::TeamSums{team.key};
             const uint64_t unjoined = team.count - masters.count;  // 1 if the run was cut short in it
             const uint64_t own_ticks = masters.sum_of_times + unjoined * sums_.now - team.sum_of_times;
@@ -126,7 +130,7 @@ private:
             const uint64_t ticks = std::min(duration(own_ticks), idle);
             idle -= ticks;
             totals::Segment& barrier = segment({totals::enter_point(site + 1), totals::leave_point(site + 1),
-                                                site + 1, SegmentKey::in_team, false});
+                                                site + 1, SegmentKey::in_team, false, team.key.phase});
             barrier.count += team.count;
             barrier.ticks += ticks;
             for (uint32_t region : {site, site + 1}) location_.calls[call(region)].sums.ticks += ticks;

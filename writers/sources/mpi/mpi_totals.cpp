@@ -16,7 +16,7 @@ void MpiTotals::start_or_end(bool starts, journal::Time time) {
         totals_.finalize_begin = 0;
     } else {
         totals_.finalize_begin =
-            totals_.position.open.empty() ? totals_.now : totals_.position.open.back().since;
+            totals_.position.is_between_calls() ? totals_.now : totals_.position.open.back().since;
     }
 }
 

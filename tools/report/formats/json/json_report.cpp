@@ -25,6 +25,7 @@ Json describe_run(const Report& report) {
             {"command", text_or_null(definitions.property(otf2::names::command))},
             {"tracer", text_or_null(definitions.creator)},
             {"overhead_s", report.overhead},
+            {"phase", text_or_null(report.only_phase)},
             {"stretch_s", report.chosen ? Json(*report.chosen) : Json()}};
 }
 
@@ -75,6 +76,7 @@ constexpr NamedList lists[] = {
     {"files", list_files},
     {"step_times", list_step_times},
     {"other_threads", list_other_threads},
+    {"phases", list_phases},
 };
 
 }  // namespace

@@ -30,6 +30,9 @@ Json describe_samples(const Report& report);
 Json describe_computation_parts(const Report& report);
 Listing list_other_threads(const Report& report);
 
+// phases.cpp
+Listing list_phases(const Report& report);
+
 // ranks.cpp
 Listing list_ranks(const Report& report);
 Listing list_threads(const Report& report);

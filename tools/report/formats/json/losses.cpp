@@ -29,6 +29,8 @@ Json describe_finding(const Report& report, const Finding& finding) {
         entry["time_s"] = share.time;
         entry["routine"] = function.routine != none ? Json(report.functions[function.routine].name) : Json();
     }
+    json["phase"] = text_or_null(finding.phase);
+    json["cause_phase"] = text_or_null(finding.cause_phase);
     json["culprit"] = finding.culprit == none ? Json() : describe_location(report, finding.culprit);
     json["cause"] = finding.cause_row == none ? Json() : identify(report.rows[finding.cause_row]);
     return json;

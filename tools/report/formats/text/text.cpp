@@ -5,6 +5,7 @@
 #include "tools/report/formats/formats.hpp"
 #include "tools/report/formats/text/counter_text.hpp"
 #include "tools/report/formats/text/file_text.hpp"
+#include "tools/report/formats/text/phase_text.hpp"
 #include "tools/report/model/ranking.hpp"
 #include "tools/report/model/words.hpp"
 #include "tools/report/terminal/terminal.hpp"
@@ -31,6 +32,7 @@ public:
         write_run();
         write_findings();
         write_efficiency();
+        write_phases(report_, top_, terminal_);
         write_functions();
         write_waits();
         write_critical_path();
@@ -57,6 +59,8 @@ private:
             terminal_.paragraph("", fmt::format("All figures are for the stretch from {:.6g} s to {:.6g} s.",
                                                 report_.chosen->first, report_.chosen->second));
         }
+        if (!report_.only_phase.empty())
+            terminal_.paragraph("", fmt::format("All figures are for the phase '{}'.", report_.only_phase));
         if (report_.complete) return;
         terminal_.heading("The trace is incomplete");
         for (const auto& [runtime, sentence] : definitions_.untraced)

@@ -1,0 +1,5 @@
+add_test_library(stand_in_roctx stand_in_roctx.c)
+add_test_library(other_phase_tool other_tool.c)
+add_traced_program(phased phased.c MPI::MPI_C OpenMP::OpenMP_C stand_in_roctx)
+target_include_directories(phased PRIVATE ${PROJECT_BINARY_DIR}/include)
+set_target_properties(phased PROPERTIES INSTALL_RPATH "$ORIGIN")
