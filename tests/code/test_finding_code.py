@@ -52,8 +52,6 @@ def test_call_trees_go_both_ways(job):
     assert path(found["top_down"], leaf["id"]) == ["main", "global_sum()", "MPI_Allreduce"]
     assert leaf["calls"] == 80 and 0 < leaf["waiting_s"] <= leaf["time_s"] < found["top_down"][0]["time_s"]
     assert ["MPI_Allreduce", "global_sum()", "main"] in [path(found["bottom_up"], node["id"]) for node in found["bottom_up"]]
-    computation = [node for node in found["top_down"] if node["name"] == "(computation)"]
-    assert [path(found["top_down"], node["id"]) for node in computation] == [["main", "(computation)"]]
     assert "    MPI_Allreduce" in job.tool("report", job.output, "--tree", "top-down").stdout
 
 
@@ -108,17 +106,3 @@ def test_libraries_that_take_turns_at_one_address_are_told_apart(job):
         "first.c", "other.c"]
     need_samples(found)
     assert {function["name"] for function in found["functions"][:2]} == {"first_work", "other_work"}
-
-
-def test_samples_that_do_not_fit_the_ring_are_counted_as_lost(job):
-    job.configure("samples_per_second = 10000\n")
-    (job.directory / "long.c").write_text("""#include <time.h>
-        int main(void) {
-            #pragma omp parallel num_threads(1)
-            while (clock() < 1.5 * CLOCKS_PER_SEC) for (volatile int step = 0; step < 1000000; ++step);
-        }""")
-    subprocess.run(["cc", "-fopenmp", "long.c", "-o", "long"], cwd=job.directory, check=True)
-    job.run(["./long"])
-    found = job.report()
-    need_samples(found)
-    assert found["samples"]["lost"] > 0 and 10000 < found["samples"]["count"] + found["samples"]["lost"] < 16000

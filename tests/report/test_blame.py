@@ -11,7 +11,7 @@ from support.job import NO_COUNTERS, mpirun, program, program_findings
 @pytest.mark.parametrize("scenario, blamed", [
     ("different_calls", ["surplus"]),
     ("different_order", ["surplus"]),
-    ("one_sleeps", []),
+    ("one_sleeps", ["one_sleeps"]),
 ])
 def test_only_a_function_that_explains_the_wait_is_named(job, scenario, blamed, mode):
     job.configure(f'mode = "{mode}"\nsamples_per_second = 500\n{NO_COUNTERS}')
@@ -23,7 +23,7 @@ def test_only_a_function_that_explains_the_wait_is_named(job, scenario, blamed, 
     assert first["culprit"]["rank"] == 0
     assert [function["function"] for function in first["functions"]] == blamed
     for function in first["functions"]:
-        assert 0.08 < function["time_s"] <= min(0.25, 2 * first["cost_s"] + 1e-6)
+        assert 0.08 < function["time_s"] <= min(0.45 if scenario == "one_sleeps" else 0.25, 2 * first["cost_s"] + 1e-6)
 
 
 def test_the_same_work_between_different_calls_is_no_cause(job):

@@ -2,6 +2,7 @@
 
 #include "config/system/symbols/module_kinds.hpp"
 #include "config/system/symbols/names.hpp"
+#include "writers/sampling/stack_memory.hpp"
 
 namespace rankscope::sampling {
 namespace {
@@ -20,7 +21,7 @@ Module::Owner owner_of(std::string_view name) {
 
 }  // namespace
 
-AddressSpace::AddressSpace(pid_t process) : process_(std::to_string(process)) {
+AddressSpace::AddressSpace(pid_t process) : id_(process), process_(std::to_string(process)) {
     std::error_code gone;
     program_ = std::filesystem::read_symlink("/proc/" + process_ + "/exe", gone);
 }
@@ -45,6 +46,7 @@ void AddressSpace::add(const MappedFile& mapped, uintptr_t end) {
             return;
         old = mappings_.erase(old);
         instructions_.clear();
+        pointers_.clear();
     }
     mappings_[end] = mapping;
 }
@@ -74,17 +76,35 @@ const Instruction* AddressSpace::instruction_at(uintptr_t address) {
 
     Instruction& instruction = instructions_[address];
     instruction.module = mapping.module;
-    instruction.address = address;
     instruction.offset = code.address_of(address - mapping.begin + mapping.position);
     instruction.rule = code.rule_at(instruction.offset);
-    if (instruction.rule) instruction.function = code.function_before(instruction.offset);
-    const std::optional<cpu::Call> call = code.call_before(instruction.offset + 1);
-    instruction.ends_a_call = call || !code;
-    if (call && call->distance) {
-        const uint64_t target = instruction.offset + 1 + *call->distance;
-        if (code.function_before(target) == target) instruction.target = target;
-    }
+    instruction.address = address;
+    if (const uint64_t start = code.function_before(instruction.offset); instruction.rule && start != 0)
+        instruction.function = address - (instruction.offset - start);
+    const std::string_view bytes =
+        code.bytes_at(instruction.offset + 1 - cpu::longest_call, cpu::longest_call);
+    // Where the file is out of reach, any address may follow a call.
+    instruction.call = !bytes.empty() ? cpu::call_before(bytes)
+                       : code         ? std::nullopt
+                                      : std::optional(cpu::Call{});
     return &instruction;
+}
+
+const Instruction* AddressSpace::target_of(const Instruction& call) {
+    const auto follow = [&](uintptr_t from, const std::optional<cpu::Call>& jump) -> const Instruction* {
+        if (!jump || jump->kind == cpu::Call::computed) return nullptr;
+        const uintptr_t address = from + jump->distance;
+        if (jump->kind == cpu::Call::direct) return instruction_at(address);
+        uintptr_t& pointer = pointers_[address];
+        if (pointer == 0) pointer = StackMemory(id_, 0, {}).word_at(address);
+        return instruction_at(pointer);
+    };
+    const Instruction* target = follow(call.address + 1, call.call);
+    const std::string_view bytes =
+        target != nullptr ? target->module->code->bytes_at(target->offset, cpu::longest_stub) : "";
+    if (const auto stub = bytes.empty() ? std::nullopt : cpu::stub_at(bytes))
+        target = follow(target->address, stub);
+    return target != nullptr && target->function == target->address ? target : nullptr;
 }
 
 void AddressSpace::limit_memory() {

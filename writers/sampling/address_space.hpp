@@ -22,11 +22,10 @@ struct Module {
 struct Instruction {
     Module* module = nullptr;
     uintptr_t address = 0;
-    uint64_t offset = 0;    // as the module's file has it
-    uint64_t function = 0;  // likewise; 0 if the unwind tables do not have it
+    uint64_t offset = 0;     // the address as the module's file has it
+    uintptr_t function = 0;  // its first address; 0 if the unwind tables do not have it
     std::optional<UnwindRule> rule;
-    bool ends_a_call = false;
-    uint64_t target = 0;  // of that call, if it leads straight to a function of the module
+    std::optional<cpu::Call> call;  // that ends with this byte
 };
 
 // The code of another process.
@@ -41,6 +40,8 @@ public:
 
     // Null if no code is mapped there. It is valid until `add` or `limit_memory`.
     const Instruction* instruction_at(uintptr_t address);
+    // The first instruction of the function that a call leads to. Null if that is not known.
+    const Instruction* target_of(const Instruction& call);
     void limit_memory();
 
     // Of the modules that samples have. They are valid for ever.
@@ -55,11 +56,13 @@ private:
 
     void open(Module& module) const;
 
+    pid_t id_;
     std::string process_;
     std::string program_;
     std::map<std::pair<std::string, uint64_t>, Module> modules_;  // by path and inode
     std::map<uintptr_t, Mapping> mappings_;                       // by end address
     std::unordered_map<uintptr_t, Instruction> instructions_;
+    std::unordered_map<uintptr_t, uintptr_t> pointers_;  // those that calls go through
 };
 
 }  // namespace rankscope::sampling

@@ -114,14 +114,14 @@ std::optional<UnwindRule> CodeFile::rule_at(uint64_t address) const {
     return rule;
 }
 
-std::optional<cpu::Call> CodeFile::call_before(uint64_t return_address) const {
-    const auto segment = find_code_segment(
-        elf_.get(), [&](const GElf_Phdr& each) { return return_address - each.p_vaddr <= each.p_filesz; });
-    size_t size = 0;
-    const char* bytes = elf_rawfile(elf_.get(), &size);
-    const uint64_t end = segment ? return_address - segment->p_vaddr + segment->p_offset : 0;
-    if (end < cpu::longest_call || end > size) return std::nullopt;
-    return cpu::call_before({bytes + end - cpu::longest_call, cpu::longest_call});
+std::string_view CodeFile::bytes_at(uint64_t address, size_t size) const {
+    const auto segment = find_code_segment(elf_.get(), [&](const GElf_Phdr& each) {
+        return address >= each.p_vaddr && address - each.p_vaddr + size <= each.p_filesz;
+    });
+    size_t file_size = 0;
+    const char* bytes = elf_rawfile(elf_.get(), &file_size);
+    if (!segment || segment->p_offset + segment->p_filesz > file_size) return {};
+    return {bytes + segment->p_offset + (address - segment->p_vaddr), size};
 }
 
 }  // namespace rankscope::sampling

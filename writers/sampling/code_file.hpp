@@ -41,7 +41,8 @@ public:
 
     std::optional<UnwindRule> rule_at(uint64_t address) const;
     uint64_t function_before(uint64_t address) const { return functions_.before(address); }
-    std::optional<cpu::Call> call_before(uint64_t return_address) const;
+    // Empty unless all of them are code.
+    std::string_view bytes_at(uint64_t address, size_t size) const;
 
 private:
     explicit CodeFile(Elf* elf);

@@ -43,10 +43,11 @@ void KernelProbe::keep_earlier_frames(Stack& stack, AddressSpace& code) const {
                 ? nullptr
                 : code.instruction_at((earlier.word_at(frame.slot) & cpu::address_mask) - 1);
         if (call == frame.instruction) continue;
-        if (call != nullptr && call->module == frame.instruction->module &&
-            call->function == frame.instruction->function)
-            frame.instruction = call;
+        const bool is_same_function = call != nullptr && call->function == frame.instruction->function;
+        if (is_same_function) frame.instruction = call;
         stack.frames.erase(stack.frames.begin(), stack.frames.begin() + static_cast<ptrdiff_t>(depth));
+        if (const Instruction* callee = is_same_function ? code.target_of(*call) : nullptr)
+            stack.frames.insert(stack.frames.begin(), {callee, 0});
         return;
     }
 }
@@ -59,7 +60,7 @@ std::optional<KernelProbe::Sighting> KernelProbe::take(AddressSpace& code, Unwin
         is_armed_ = false;
         stack_pointer_ = sample.registers[cpu::stack_pointer];
         const uint64_t ran = sample.count - std::exchange(count_, sample.count);
-        if (ran < period_ns * 3 / 2 || earlier_stack_.empty()) return;
+        if (ran < period_ns * 9 / 5 || earlier_stack_.empty()) return;
         StackMemory memory(process_, stack_pointer_, sample.stack);
         sighting = {record.time() - period_ns, unwinder.unwind(sample.registers, memory)};
         keep_earlier_frames(sighting->stack, code);

@@ -35,17 +35,15 @@ uint64_t evaluate(Value value, const cpu::Registers& registers, uintptr_t frame_
 
 // Whether the call before the return address leads to the callee. After a tail call it does not.
 Unwinder::Fit Unwinder::fit(const Position& callee, const Position& caller) {
-    const Instruction* running = callee.frame.instruction;
-    const Instruction& call = *caller.frame.instruction;
-    if (call.target == 0) return Fit::possible;
-    if (running == nullptr || running->module != call.module) return Fit::wrong;
-    return running->function == call.target ? Fit::certain : Fit::wrong;
+    const Instruction* target = code_.target_of(*caller.frame.instruction);
+    if (target == nullptr) return Fit::possible;
+    return callee.frame.instruction != nullptr && callee.frame.instruction->function == target->address
+               ? Fit::certain
+               : Fit::wrong;
 }
 
 Unwinder::Activation Unwinder::activation(const Position& callee, uintptr_t stack_pointer) {
-    const Instruction* running = callee.frame.instruction;
-    if (running == nullptr) return {nullptr, 0, stack_pointer};
-    return {running->module, running->function, stack_pointer};
+    return {callee.frame.instruction != nullptr ? callee.frame.instruction->function : 0, stack_pointer};
 }
 
 std::optional<Unwinder::Position> Unwinder::follow_rule(const Position& callee, StackMemory& memory,
@@ -71,7 +69,7 @@ std::optional<Unwinder::Position> Unwinder::follow_rule(const Position& callee, 
 
     // A return address may already belong to the next line, or the next function.
     const Instruction* call = code_.instruction_at(rule->is_signal ? address : address - 1);
-    if (call == nullptr || !(call->ends_a_call || rule->is_signal || (call->rule && call->rule->is_signal)))
+    if (call == nullptr || !(call->call || rule->is_signal || (call->rule && call->rule->is_signal)))
         return std::nullopt;
     caller.frame.instruction = call;
     return caller;
@@ -81,7 +79,7 @@ std::optional<Unwinder::Position> Unwinder::returning_at(const Position& callee,
                                                          StackMemory& memory) {
     const uintptr_t address = memory.word_at(slot) & cpu::address_mask;
     const Instruction* call = code_.instruction_at(address - 1);
-    if (call == nullptr || !call->ends_a_call) return std::nullopt;
+    if (call == nullptr || !call->call) return std::nullopt;
     // The slot tells where the frame is, and the rule where it has saved the caller's registers.
     if (const UnwindRule* rule = rule_of(callee.frame);
         rule != nullptr && rule->registers[cpu::link].base == Value::frame_address)
@@ -92,34 +90,46 @@ std::optional<Unwinder::Position> Unwinder::returning_at(const Position& callee,
     return caller;
 }
 
-bool Unwinder::leads_to_start(Position position, StackMemory& memory) {
+std::optional<int> Unwinder::count_misfits(Position position, StackMemory& memory) {
+    int misfits = 0;
     for (size_t depth = 0; depth < Stack::most_frames && !is_outermost(position.frame); ++depth) {
         const std::optional<Position> caller = follow_rule(position, memory);
-        if (!caller) return false;
+        if (!caller) return std::nullopt;
+        misfits += fit(position, *caller) == Fit::wrong ? 1 : 0;
         position = *caller;
     }
-    return true;
+    return misfits;
 }
 
-// Return addresses of earlier calls lie about in unused variables, so one must bear a check.
+// Return addresses of earlier calls lie about in unused variables. Best is a call of this very function from
+// which the stack goes on to its start. Next is the nearest of the computed calls that lead there most
+// plainly.
 std::optional<Unwinder::Position> Unwinder::search(const Position& callee, StackMemory& memory) {
+    constexpr int dead_end = 1000;
+    std::optional<Position> best;
+    int least_doubt = dead_end + 1;
     int candidates = 0;
-    auto try_slot = [&](uintptr_t slot) -> std::optional<Position> {
+    auto try_slot = [&](uintptr_t slot) {
         const std::optional<Position> caller = returning_at(callee, slot, memory);
-        if (!caller || fit(callee, *caller) == Fit::wrong) return std::nullopt;
+        const Fit found = caller ? fit(callee, *caller) : Fit::wrong;
+        if (found == Fit::wrong) return;
         ++candidates;
-        return fit(callee, *caller) == Fit::certain || leads_to_start(*caller, memory) ? caller
-                                                                                       : std::nullopt;
+        const std::optional<int> misfits = count_misfits(*caller, memory);
+        const int doubt = found == Fit::certain ? (misfits ? 0 : dead_end)
+                          : misfits             ? 1 + *misfits
+                                                : dead_end + 1;
+        if (doubt < least_doubt) best = caller, least_doubt = doubt;
     };
     const uintptr_t start = callee.registers[cpu::stack_pointer];
     uintptr_t& remembered = searched_slots_[activation(callee, start)];
-    if (const auto caller = remembered != 0 ? try_slot(remembered) : std::nullopt) return caller;
-    for (uintptr_t slot = start;
-         slot < start + longest_search && candidates < most_candidates && memory.is_readable(slot);
-         slot += sizeof(uint64_t)) {
-        if (const auto caller = try_slot(slot)) return remembered = slot, caller;
-    }
-    return std::nullopt;
+    if (remembered != 0) try_slot(remembered);
+    if (least_doubt < dead_end) return best;
+    for (uintptr_t slot = start; least_doubt > 0 && slot < start + longest_search &&
+                                 candidates < most_candidates && memory.is_readable(slot);
+         slot += sizeof(uint64_t))
+        try_slot(slot);
+    remembered = best ? best->frame.slot : 0;
+    return best;
 }
 
 std::optional<Unwinder::Position> Unwinder::find_caller(const Position& callee, StackMemory& memory) {

@@ -32,15 +32,16 @@ private:
     };
     enum class Fit { wrong, possible, certain };
     // A function, and the stack pointer in it or in its caller.
-    using Activation = std::tuple<const Module*, uint64_t, uintptr_t>;
+    using Activation = std::pair<uintptr_t, uintptr_t>;
 
-    static Fit fit(const Position& callee, const Position& caller);
+    Fit fit(const Position& callee, const Position& caller);
     static Activation activation(const Position& callee, uintptr_t stack_pointer);
     std::optional<Position> follow_rule(const Position& callee, StackMemory& memory,
                                         uintptr_t frame_address = 0);
     std::optional<Position> returning_at(const Position& callee, uintptr_t slot, StackMemory& memory);
     std::optional<Position> search(const Position& callee, StackMemory& memory);
-    bool leads_to_start(Position position, StackMemory& memory);
+    // How many calls on the way to the thread's start do not fit. Nothing if there is no way.
+    std::optional<int> count_misfits(Position position, StackMemory& memory);
     std::optional<Position> find_caller(const Position& callee, StackMemory& memory);
 
     AddressSpace& code_;
