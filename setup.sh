@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-usage="usage: ./setup.sh demo|conda-demo|test|cluster|mpis|pythons|sanitize|lint|benchmark|packages
+usage="usage: ./setup.sh demo|conda-demo|test|cluster|mpis|pythons|newest|sanitize|lint|benchmark|packages
 
   demo        trace the example and print its report
   conda-demo  the same without root, on any Linux, with libraries from conda-forge
@@ -11,6 +11,7 @@ usage="usage: ./setup.sh demo|conda-demo|test|cluster|mpis|pythons|sanitize|lint
   cluster     run the tests of clusters, with 200 runs in each (needs root)
   mpis        run the MPI tests on one installed build, under Debian's and conda-forge's MPIs
   pythons     run the tests of Python and of phases with conda-forge's Pythons and NVTX
+  newest      compile the source with conda-forge's newest GCC and libraries
   sanitize    run the tests under ASan and UBSan, and the threaded ones under TSan
   lint        run the formatters and linters
   benchmark   measure the overhead against EZTrace's
@@ -134,6 +135,11 @@ pythons)
     packaging/conda_install.sh "$conda/nvtx" python=3.11 nvtx cuda-nvtx-dev
     build -DRANKSCOPE_TESTS=ON
     RANKSCOPE_PYTHONS=$conda /usr/bin/python3 -m pytest -q tests/python tests/phases "${@:2}"
+    ;;
+newest)
+    install_missing "${build_packages[@]}" "${test_packages[@]}"
+    configure
+    RANKSCOPE_CONDA=$conda /usr/bin/python3 -m pytest -q tests/shipping/test_newest_libraries.py
     ;;
 sanitize)
     install_missing "${build_packages[@]}" "${test_packages[@]}"

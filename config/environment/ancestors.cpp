@@ -22,9 +22,11 @@ std::optional<ProcessStatus> ProcessStatus::of(pid_t id) {
     if (fields.size() < 20) return std::nullopt;
     return ProcessStatus{.id = id,
                          .name = line.substr(name_start, name_end - name_start),
+                         .state = field(3)[0],
                          .parent = atoi(field(4).c_str()),
                          .group = atoi(field(5).c_str()),
                          .has_terminal = field(7) != "0",
+                         .threads = atoi(field(20).c_str()),
                          .start = field(22)};
 }
 

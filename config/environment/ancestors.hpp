@@ -11,9 +11,11 @@ namespace rankscope {
 struct ProcessStatus {
     pid_t id = 0;
     std::string name;  // its first 15 letters
+    char state = 0;    // as ps has it
     pid_t parent = 0;
     pid_t group = 0;
     bool has_terminal = false;
+    int threads = 0;
     std::string start;  // tells it from an earlier process of the same id
 
     static std::optional<ProcessStatus> of(pid_t id);

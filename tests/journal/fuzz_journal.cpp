@@ -27,6 +27,16 @@ void define_the_usual(JournalWriter& journal) {
         journal.define(SiteDefinition{id, "MPI_Wait", 4, 1, id > 1, {}, {{0, id}}});
 }
 
+void store_samples(JournalCopier& copier, std::string_view bytes) try {
+    auto block = Decoder(bytes).read<rankscope::totals::SampleBlock>();
+    copier.take_samples_from(
+        [&](rankscope::totals::SampleBlock& collected) { collected = std::exchange(block, {}); });
+    copier.copy_all(true);
+    copier.take_samples_from({});
+} catch (const Damaged&) {
+    // They are no block.
+}
+
 void write_journal(const fs::path& stem, std::string_view steps) {
     ProcessDefinition process{};
     process.ranks = 2;
@@ -46,8 +56,10 @@ void write_journal(const fs::path& stem, std::string_view steps) {
         const auto kind = static_cast<uint8_t>(steps[0]) % 16U;
         const std::string_view bytes = steps.substr(2, static_cast<uint8_t>(steps[1]));
         steps.remove_prefix(2 + bytes.size());
-        if (kind < 4 * locations) {
+        if (kind < 3 * locations) {
             journal.append(kind % locations, spilled[kind % locations]++, bytes);
+        } else if (kind < 12) {
+            store_samples(copier, bytes);
         } else if (kind < 14) {
             journal.append(BlockHeader::definitions, 0, bytes);
         } else if (!bytes.empty()) {

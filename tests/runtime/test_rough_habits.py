@@ -30,10 +30,11 @@ def test_the_program_gets_no_signal_from_the_companion(job):
 
 
 def test_time_after_the_last_call_is_counted_and_threads_out_of_sight_are_noted(job):
+    job.configure("samples_per_second = 0\n")
     archive = job.trace(habit("computes_out_of_sight"))
     *_, at_finalize, at_exit, _ = [metric.values[0] for metric in archive.of("Metric")]  # THREAD END has two
     assert 0.28e9 < at_exit - at_finalize < 0.5e9
-    assert "neither MPI nor OpenMP" in archive.properties["RANKSCOPE::NOTES"]
+    assert any("neither MPI nor OpenMP" in note for note in job.report()["notes"])
 
 
 def habit_without_mpi(name):

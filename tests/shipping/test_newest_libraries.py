@@ -31,7 +31,7 @@ def test_the_source_compiles_with_the_newest_gcc_and_libraries_of_conda_forge(tm
     if not shutil.which("micromamba"):
         pytest.skip("needs micromamba")
     if "RANKSCOPE_CONDA" not in os.environ:
-        pytest.skip("downloads a compiler, so it needs RANKSCOPE_CONDA, with a directory for it")
+        pytest.skip("downloads a compiler and takes minutes: run ./setup.sh newest")
     libraries, mpich = (Path(os.environ["RANKSCOPE_CONDA"]).resolve() / name for name in ("libraries", "mpich"))
     output_of(ROOT / "packaging/conda_install.sh", libraries, "--file", ROOT / "packaging/conda-packages.txt")
     output_of(ROOT / "packaging/conda_install.sh", mpich, "mpich")

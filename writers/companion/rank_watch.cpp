@@ -1,7 +1,6 @@
 #include "writers/companion/rank_watch.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -9,7 +8,7 @@
 #include <csignal>
 #include <thread>
 
-#include "config/system/kernel_files.hpp"
+#include "config/environment/ancestors.hpp"
 #include "writers/clock/clock.hpp"
 
 namespace rankscope::companion {
@@ -20,8 +19,8 @@ constexpr int longest_stall_s = 20;
 
 // By Ctrl-Z, a batch system or a debugger. Such a process must not seem to be stuck in its call.
 bool is_stopped(pid_t process) {
-    const std::string state = kernel_setting(fmt::format("/proc/{}/status", process), "State");
-    return state.starts_with('T') || state.starts_with('t');
+    const std::optional<ProcessStatus> status = ProcessStatus::of(process);
+    return status && (status->state == 'T' || status->state == 't');
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include <csignal>
 
+#include "config/environment/ancestors.hpp"
 #include "config/system/kernel_files.hpp"
 #include "config/text/text.hpp"
 
@@ -21,12 +22,10 @@ std::chrono::nanoseconds wall_time() {
 }  // namespace
 
 ProcessIdentity ProcessIdentity::of(pid_t pid) {
-    // "PID (NAME) STATE ...", where the start time is the 22nd field.
-    const std::string line = kernel_setting(fmt::format("/proc/{}/stat", pid));
-    const std::vector<std::string> words = split(std::string_view(line).substr(line.rfind(')') + 1), ' ');
+    const std::optional<ProcessStatus> status = ProcessStatus::of(pid);
     // A process whose first thread has left looks like a zombie too.
-    const bool lives = words.size() > 20 && (words[1] != "Z" || words[18] != "1");
-    return {static_cast<uint32_t>(pid), lives ? parse_number(words[20]).value_or(0) : 0};
+    const bool lives = status && (status->state != 'Z' || status->threads != 1);
+    return {static_cast<uint32_t>(pid), lives ? parse_number(status->start).value_or(0) : 0};
 }
 
 bool ProcessIdentity::lives() const {
