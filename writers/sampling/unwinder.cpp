@@ -118,6 +118,11 @@ std::optional<Unwinder::Position> Unwinder::search(const Position& callee, Stack
         const int doubt = found == Fit::certain ? (misfits ? 0 : dead_end)
                           : misfits             ? 1 + *misfits
                                                 : dead_end + 1;
+        // By now, the function's own caller may have made way for one further out.
+        if (found == Fit::possible && memory.is_late(slot)) {
+            if (misfits && !best) furthest_slot_ = std::max(furthest_slot_, slot);
+            return;
+        }
         if (doubt < least_doubt) best = caller, least_doubt = doubt;
     };
     const uintptr_t start = callee.registers[cpu::stack_pointer];
@@ -157,14 +162,16 @@ Stack Unwinder::unwind(const cpu::Registers& registers, StackMemory& memory) {
     if (searched_slots_.size() > most_remembered) searched_slots_.clear();
     if (certain_callers_.size() > most_remembered) certain_callers_.clear();
     Stack stack;
+    furthest_slot_ = registers[cpu::stack_pointer];
     std::optional<Position> position =
         Position{registers, {code_.instruction_at(registers[cpu::program_counter]), 0}};
     for (; position && stack.frames.size() < Stack::most_frames; position = find_caller(*position, memory)) {
         stack.frames.push_back(position->frame);
-        stack.bytes = position->registers[cpu::stack_pointer] - registers[cpu::stack_pointer];
+        furthest_slot_ = std::max(furthest_slot_, position->frame.slot);
         stack.is_cut = !is_outermost(position->frame);
         if (!stack.is_cut) break;
     }
+    stack.bytes = furthest_slot_ + sizeof(uint64_t) - registers[cpu::stack_pointer];
     return stack;
 }
 

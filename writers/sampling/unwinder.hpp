@@ -14,7 +14,7 @@ struct Stack {
     };
     std::vector<Frame> frames;  // the innermost first
     bool is_cut = true;
-    size_t bytes = 0;  // from the stack pointer to the outermost frame
+    size_t bytes = 0;  // that a copy needs to hold all frames
 };
 
 // Finds the frames of a stack by the unwind tables. Where they fail, as in hand-written assembly or with a
@@ -45,6 +45,7 @@ private:
     std::optional<Position> find_caller(const Position& callee, StackMemory& memory);
 
     AddressSpace& code_;
+    uintptr_t furthest_slot_ = 0;  // of the stack in hand
     std::map<Activation, uintptr_t> searched_slots_;
     std::map<Activation, cpu::Registers> certain_callers_;
 };
