@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+import gains
 import operations
 import programs
 import reports
@@ -12,7 +13,7 @@ import viewer
 
 def main() -> None:
     cases = [case.name for case in operations.CASES]
-    parts = ["operations", "programs", "scale", "commands", "report"]
+    parts = ["operations", "programs", "scale", "commands", "gains", "report"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build directory, configured with -DRANKSCOPE_TESTS=ON")
     parser.add_argument("--part", action="append", choices=[*parts, "report-growth", "view"],
@@ -32,6 +33,8 @@ def main() -> None:
             tools.measure_commands(build)
         elif part == "view":
             viewer.measure_viewer(build)
+        elif part == "gains":
+            gains.measure(build, options.rounds)
         else:
             reports.measure(build, growth=part == "report-growth")
         print()

@@ -8,7 +8,7 @@ from simulated_machines import SERVER, trace_on
 
 
 def reports(job):
-    return job.report(), " ".join(job.tool("report", job.output).stdout.split())
+    return job.report(), " ".join(job.tool("report", job.output, "--all").stdout.split())
 
 
 def by_name(entries):

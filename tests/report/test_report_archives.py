@@ -42,6 +42,19 @@ def test_threads_scratch_files_and_processes_change_nothing(job):
     assert os.listdir(job.directory) == ["trace"]
 
 
+def test_damage_that_one_process_meets_ends_them_all(job):
+    os.truncate(big_trace(job, "halo", 2, 100) / "traces/1.evt", 100)
+    result = job.run(mpirun(2, TOOL, "report", job.output), preload=False, status=1, timeout=30)
+    assert "cannot read the events of rank 1" in result.stderr
+
+
+def test_without_an_mpi_for_the_launcher_the_first_process_works_alone(job):
+    big_trace(job, "halo", 2, 100)
+    first, second = [job.tool("report", job.output, env={"PMI_RANK": rank, "PMI_SIZE": 2}) for rank in (0, 1)]
+    assert first.stdout == job.tool("report", job.output).stdout and "one process does all the work" in first.stderr
+    assert second.stdout == second.stderr == ""
+
+
 def test_a_scratch_file_past_the_size_limit_is_an_error(job):
     big_trace(job, "halo", 2, 1000)
     small = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))}
@@ -52,7 +65,7 @@ def test_a_scratch_file_past_the_size_limit_is_an_error(job):
 def test_4096_ranks_need_few_descriptors_and_few_lines(job):
     big_trace(job, "halo", 4096, 2)
     few = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))}
-    text = job.tool("report", job.output, **few).stdout
+    text = job.tool("report", job.output, "--all", **few).stdout
     assert "4,096 ranks" in text and "16,384" in text
     assert len(text.splitlines()) < 100 and max(map(len, text.splitlines())) < 120
 

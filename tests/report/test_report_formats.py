@@ -5,7 +5,7 @@ import io
 import json
 
 import pytest
-from otf2.enums import Type
+from otf2.enums import RegionRole, Type
 from report_support import big_trace, one, scripted, write_estimated_counter
 
 from support.job import NO_COUNTERS, mpirun, program
@@ -24,14 +24,25 @@ def write_run(path, slow=3, ranks=2):
 
 def test_the_text_opens_with_the_finding(job):
     text = " ".join(job.tool("report", write_run(job.output, slow=10)).stdout.split())
-    assert "Findings 1. Load imbalance before MPI_Allreduce @app.c:12 costs 4.00 s (40.0% of the run)." in text
-    assert "Rank 0 waits there for 8.00 s in total, because of rank 1." in text
+    assert "Findings 1. Rank 1 works 8.00 s longer: imbalance before MPI_Allreduce @app.c:12. Rank 0 waits for 8.00 s." in text
+    assert "from rank 1 to rank 0" in text and "That saves about 4.00 s (40.0% of the run)." in text
+
+
+def test_the_report_fits_one_screen_whatever_the_names(job):
+    with scripted(job.output, 2, end=None, file="directory/" + "é" * 150 + ".c") as script:
+        for line in range(6):
+            for rank, arrival in zip(script.ranks, [1, 9] if line % 2 else [9, 1]):
+                rank.collective("Allreduce", 10 * line + arrival, 10 * line + 9, line=line + 1, role=RegionRole.COLL_ALL2ALL)
+    lines = job.tool("report", job.output).stdout.splitlines()
+    assert len(lines) <= 50 and max(map(len, lines)) <= 100 and "\ufffd" not in "".join(lines)
+    assert "The trace is incomplete" in lines and any(line.startswith("  1. Rank") for line in lines)
+    assert "Critical path" not in "".join(lines) and "Critical path" in job.tool("report", job.output, "--all").stdout
 
 
 def test_names_stay_text(job):
     with scripted(job.output, 1, end=9) as script:
         script.ranks[0].call(HOSTILE, 2, 8)
-    text = job.tool("report", job.output).stdout
+    text = job.tool("report", job.output, "--all").stdout
     assert "\x1b" not in text and r"\x1b[2J\n" in text
     job.tool("report", job.output, "--table", "regions", "-o", "regions.csv")
     with open(job.directory / "regions.csv", newline="") as file:
@@ -67,6 +78,26 @@ def test_a_run_that_died_early_fails_the_threshold(job):
 def test_scaling_efficiency(job, options, expected):
     runs = write_run(job.directory / "a", slow=8), write_run(job.directory / "b", slow=5, ranks=4)
     assert f"scaling efficiency from 2 to 4 threads: {expected}" in job.tool("compare", *runs, *options).stdout
+
+
+def test_many_runs_give_pops_table_and_the_code_that_does_not_scale(job):
+    for ranks in (1, 2, 4):
+        with scripted(job.directory / str(ranks), ranks, end=3 + 8 / ranks) as script:
+            metric = script.metric(["instructions", "cycles"], {"instructions": "counted", "cycles": "counted"})
+            for rank in script.ranks:
+                rank.record("metric", 1, metric, [0, 0])
+                rank.collective("Barrier", 1, 1, line=10)
+                rank.collective("Barrier", 3, 3, line=20)
+                rank.record("metric", 3 + 8 / ranks, metric, [100 + 400 // ranks, 1000])
+                rank.collective("Barrier", 3 + 8 / ranks, 3 + 8 / ranks, line=30)
+    result = json.loads(job.tool("compare", 1, 2, 4, "--format", "json").stdout)
+    assert [run["computation_scaling"] for run in result["runs"]] == pytest.approx([1, 10 / 12, 10 / 16])
+    factors = [result["runs"][2][factor + "_scaling"] for factor in ("instruction", "ipc", "frequency")]
+    assert factors == pytest.approx([500 / 800, (800 / 4000) / (500 / 1000), (4000 / 16) / (1000 / 10)])
+    (loss,) = result["not_scaling"]
+    assert (loss["name"], loss["loss_s"], loss["mean_s"]) == ("MPI_Barrier @app.c:10 -> MPI_Barrier @app.c:20", 1.5, [2, 2, 2])
+    assert "@app.c:20 does not scale" in " ".join(job.tool("compare", 1, 2, 4).stdout.split())
+    assert "RUNS" in job.tool("compare", 1, status=None).stderr
 
 
 def test_the_export_has_slices_and_arrows(job):

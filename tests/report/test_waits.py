@@ -4,7 +4,7 @@ import json
 
 import pytest
 from otf2.enums import CollectiveOp, IoOperationFlag, IoOperationMode, IoParadigmClass, IoParadigmFlag
-from otf2.enums import MeasurementMode, Paradigm, RegionRole, Type
+from otf2.enums import LockType, MeasurementMode, Paradigm, RegionRole, Type
 from pytest import approx
 from report_support import NO_ROOT, one, scripted
 
@@ -201,3 +201,41 @@ def test_a_cut_short_run_with_a_missing_rank(job):
     assert (result["efficiency"]["threads"], result["ranks"][2]["computation_s"]) == (2, None)
     text = job.tool("report", job.output).stdout
     assert "Nothing is known of rank 2" in text and "Last call of rank 0: MPI_Barrier @app.c:7" in text
+
+
+def test_a_window_lock_is_awaited_where_mpi_takes_it(job):
+    with scripted(job.output, 3, end=9) as script:
+        window = script.definitions.rma_win("window", script.world)
+        for rank, lock, unlock in zip(script.ranks, [(1, 1), (2, 4), (3, 3)], [(3.9, 4), (5.9, 6), (3, 7)]):
+            rank.call("MPI_Win_lock", *lock, ("rma_request_lock", window, 0, 0, LockType.EXCLUSIVE))
+            rank.call("MPI_Win_unlock", *unlock, ("rma_release_lock", window, 0, 0))
+    result = job.report()
+    assert waits(result, "window_lock") == [0, 2, 3]
+    assert {(state["name"], state["awaited"][0]["rank"]) for state in result["wait_states"]} == {("MPI_Win_lock", 0), ("MPI_Win_unlock", 1)}
+
+
+def test_a_collective_file_access_waits_only_if_it_outlasts_the_last_arrival(job):
+    with scripted(job.output, 2, end=9) as script:
+        definitions = script.definitions
+        paradigm = definitions.io_paradigm("MPI-IO", "MPI-IO", IoParadigmClass.PARALLEL, IoParadigmFlag.NONE)
+        handle = definitions.io_handle("file", definitions.io_regular_file("file", scope=None), paradigm, comm=script.world)
+        records = [("io_operation_begin", handle, IoOperationMode.WRITE, IoOperationFlag.COLLECTIVE, 9, 1),
+                   ("io_operation_complete", handle, 9, 1)]
+        for rank, calls in zip(script.ranks, [[(1, 5), (6, 7)], [(4, 5), (8, 9)]]):
+            for begin, end in calls:
+                rank.call("MPI_File_write_all", begin, end, *records)
+    assert waits(job.report(), "collective") == [3, 0]
+
+
+def test_ordered_and_taskwait_wait_for_another_thread(job):
+    with scripted(job.output, 1, end=11) as script:
+        master, worker = script.ranks[0], script.thread(0, "worker")
+        team = script.team([master, worker])
+        for thread, turn in [(master, (1, 3)), (worker, (3, 4))]:
+            thread.record("thread_team_begin", 1, team)
+            with thread.inside("!$omp ordered", 1, turn[1], role=RegionRole.ORDERED):
+                thread.call("!$omp ordered sblock", *turn, role=RegionRole.ORDERED_SBLOCK)
+        worker.call("!$omp task", 4, 9, ("thread_task_complete", team, 0, 1), role=RegionRole.TASK)
+        master.call("!$omp taskwait", 5, 10, role=RegionRole.TASK_WAIT)
+    result = job.report()
+    assert [(thread["waits"]["omp_ordered_s"], thread["waits"]["omp_taskwait_s"]) for thread in result["threads"]] == [(0, 4), (2, 0)]

@@ -9,7 +9,7 @@ NORMAL = mpirun(2, program("endings"), "normal")
 def test_run_prints_the_report_of_a_fresh_directory(job):
     result = job.tool("run", "--", *NORMAL, env={"RANKSCOPE_OUTPUT": None})
     (job.output,) = job.directory.iterdir()
-    assert result.stdout == job.tool("report", job.output).stdout and "MPI_Send" in result.stdout
+    assert result.stdout == job.tool("report", job.output).stdout and "\nFindings\n" in result.stdout
 
 
 def test_options_override_the_config(job):
@@ -57,7 +57,7 @@ def test_a_run_that_is_terminated_is_recovered(job):
 def test_run_finds_the_trace_of_a_script_that_changes_directory(job):
     (job.directory / "sub").mkdir()
     script = f"cd sub && mpirun -n 2 {program('endings')} normal"
-    assert "MPI_Send" in job.tool("run", "--", "sh", "-c", script, env={"RANKSCOPE_OUTPUT": None}).stdout
+    assert "\nFindings\n" in job.tool("run", "--", "sh", "-c", script, env={"RANKSCOPE_OUTPUT": None}).stdout
 
 
 @pytest.mark.parametrize("launcher, name, scenario, status", [

@@ -1,8 +1,8 @@
 file(GLOB hot_sources CONFIGURE_DEPENDS analysis/critical_path.cpp analysis/states.cpp analysis/wait_states.cpp
-  formats/perfetto/*.cpp match/*.cpp read/reader.cpp scan/*.cpp storage/*.cpp timeline/*.cpp)
+  formats/perfetto/*.cpp match/*.cpp read/reader.cpp replay/*.cpp scan/*.cpp storage/*.cpp timeline/*.cpp)
 # The others run once for a report or a row, not once for an event, and take long to optimise.
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS *.cpp)
-list(REMOVE_ITEM cold_sources ${hot_sources})
+list(REMOVE_ITEM cold_sources ${hot_sources} ${CMAKE_CURRENT_SOURCE_DIR}/parallel/mpi/module.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Og)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-plt;${RANKSCOPE_HOT_OPTIONS}")
 
@@ -23,3 +23,15 @@ target_link_libraries(rankscope_report PRIVATE
   CLI11::CLI11 external::httplib external::otf2 external::xxhash fmt::fmt nlohmann_json::nlohmann_json Threads::Threads tsl::robin_map)
 target_link_libraries(rankscope_report PRIVATE rankscope_config rankscope_otf2 rankscope_symbols ${CMAKE_DL_LIBS})
 target_link_libraries(rankscope PRIVATE rankscope_report)
+
+# Like the tracer's back ends, these take only the header of their MPI, and serve any library with its ABI.
+foreach(abi IN LISTS RANKSCOPE_ABIS)
+  set(target rankscope_exchange_${abi})
+  add_library(${target} MODULE parallel/mpi/module.cpp)
+  target_include_directories(${target} SYSTEM PRIVATE $<TARGET_PROPERTY:mpi::${abi},INTERFACE_INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${target} PRIVATE $<TARGET_PROPERTY:mpi::${abi},INTERFACE_COMPILE_DEFINITIONS>)
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME exchange-${abi}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${RANKSCOPE_PRIVATE_DIR})
+  install(TARGETS ${target} DESTINATION ${RANKSCOPE_PRIVATE_DIR})
+  add_dependencies(rankscope ${target})
+endforeach()

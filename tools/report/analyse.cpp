@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include "config/environment/job.hpp"
 #include "config/environment/variables.hpp"
 #include "tools/report/analysis/files.hpp"
 #include "tools/report/analysis/phases.hpp"
@@ -28,11 +29,11 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
                          definitions.seconds(plan.span.end - definitions.begin)};
     }
 
-    // Hosts share their working directory far more often than their temporary one.
-    const std::string shared = options.scratch.empty() ? "." : options.scratch;
-    const Executor executor(options.threads, options.alone ? nullptr : ProcessGroup::join(shared, path));
+    const Executor executor(options.threads, options.alone ? nullptr : ProcessGroup::join());
+    if (!options.alone && executor.group() == nullptr && this_job().ranks > 1 && this_job().rank != 0)
+        return std::nullopt;
     const std::string own = options.scratch.empty() ? environment_value("TMPDIR", "/tmp") : options.scratch;
-    Store store(executor.group() != nullptr ? shared : own, options.memory_mib << 20, executor.group());
+    Store store(own, options.memory_mib << 20, executor.group());
     std::optional<Tables> scanned(std::in_place, store);
     scan(plan, *scanned, executor);
     // After one rank's death, the others only wait to be killed. That moment is known only now, so leaving
@@ -65,7 +66,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     summarise_samples(tables, maps, report);
     summarise_phases(plan, tables, maps, report);
     summarise_call_trees(tables, report);
-    report.findings = make_findings(tables, maps, report);
+    report.findings = make_findings(plan, tables, maps, states, phase, report);
     locate_findings(tables, maps, report);
     put_deadlock_first(report);
     withhold_untraced(report);

@@ -40,6 +40,7 @@ struct Arguments {
     size_t top = default_top;
     PageOptions page;
     uint16_t port = 0;
+    bool all = false;
     Options options;
 };
 
@@ -56,8 +57,7 @@ void add_analysis_options(CLI::App& command, Options& options) {
         .add_option("--memory", options.memory_mib, "MiB of working data to hold before using a scratch file")
         ->check(CLI::Range(0, 1 << 24))
         ->capture_default_str();
-    as_path(command.add_option("--scratch", options.scratch,
-                               "For working data (default: $TMPDIR, or . under mpirun)"))
+    as_path(command.add_option("--scratch", options.scratch, "For working data (default: $TMPDIR)"))
         ->check(CLI::ExistingDirectory);
     as_path(command.add_option("--debug-dir", options.debug_directories,
                                "Holds debug files or unstripped copies of the program"))
@@ -81,8 +81,8 @@ std::string format_of(const Arguments& arguments) {
     return arguments.format.empty() && !extension.empty() ? extension.substr(1) : arguments.format;
 }
 
-void add_top_option(CLI::App& command, size_t& top) {
-    command.add_option("--top", top, "Rows in each table of the text")
+CLI::Option* add_top_option(CLI::App& command, size_t& top) {
+    return command.add_option("--top", top, "Rows in each table of the text")
         ->check(CLI::Range(1, 1'000'000))
         ->capture_default_str();
 }
@@ -120,7 +120,7 @@ void run_report(Arguments& arguments, Prepare prepare) {
         if (arguments.format == "csv") return write_csv(*report, arguments.table, out);
         if (arguments.format == "html") return void(out << page);
         if (!arguments.tree.empty()) return write_tree(*report, arguments.tree == "bottom-up", out);
-        write_text(*report, arguments.top, out);
+        arguments.all ? write_text(*report, arguments.top, out) : write_summary(*report, out);
     });
 }
 
@@ -138,7 +138,8 @@ void add_report(CLI::App& app, Prepare prepare) {
     add_source_directories(command, arguments->page)
         ->needs(command.add_flag("--source", arguments->page.with_source,
                                  "Put the text of the source files into the page"));
-    add_top_option(command, arguments->top);
+    command.add_flag("--all", arguments->all, "As text, print every table");
+    add_top_option(command, arguments->top)->each([=](const std::string&) { arguments->all = true; });
     add_common_options(command, *arguments);
     command.add_flag("--alone", arguments->options.alone,
                      "Under mpirun, do not share the work with other processes");
@@ -164,28 +165,32 @@ std::string json_report(const std::string& path, const Options& options, Prepare
 void add_compare(CLI::App& app, Prepare prepare) {
     auto arguments = std::make_shared<Arguments>();
     auto comparison = std::make_shared<Comparison>(Comparison{.threshold = {}, .top = default_top});
-    auto runs = std::make_shared<std::array<std::string, 2>>();
+    auto runs = std::make_shared<std::vector<std::string>>();
     arguments->options.alone = true;
-    CLI::App& command = *app.add_subcommand("compare", "Say what changed between two runs");
-    as_path(command.add_option("A", (*runs)[0], "The run to compare with: a directory or a JSON report"))
-        ->required();
-    as_path(command.add_option("B", (*runs)[1], "The new run"))->required();
+    CLI::App& command =
+        *app.add_subcommand("compare", "Say what changed between runs, and what does not scale");
+    as_path(
+        command.add_option("RUNS", *runs,
+                           "Two or more directories or JSON reports. The first is compared with the others."))
+        ->required()
+        ->expected(2, -1);
     command.add_option("--format", arguments->format, "Default: text")
         ->check(CLI::IsMember({"text", "json"}));
     command
         .add_option("--threshold", comparison->threshold,
-                    "Exit with 3 if B takes this many percent longer than A")
+                    "Exit with 3 if a run takes this many percent longer than the first")
         ->check(non_negative);
     command.add_flag("--weak", comparison->weak_scaling, "The problem grows with the number of threads");
     add_top_option(command, comparison->top);
     add_common_options(command, *arguments);
     command.callback([=] {
         const Destination destination(arguments->output);
-        const std::array reports{json_report((*runs)[0], arguments->options, prepare),
-                                 json_report((*runs)[1], arguments->options, prepare)};
+        std::vector<RunFigures> figures;
+        for (const std::string& run : *runs)
+            figures.emplace_back(run, json_report(run, arguments->options, prepare));
         comparison->as_json = format_of(*arguments) == "json";
         std::ostringstream text;
-        const std::string failure = write_comparison(*runs, reports, *comparison, text);
+        const std::string failure = write_comparison(figures, *comparison, text);
         destination.write([&](std::ostream& out) { out << text.str(); });
         if (failure.empty()) return;
         std::cerr << "rankscope: " << failure << '\n';
@@ -269,7 +274,7 @@ void print_report(const std::string& directory) {
     Options options;
     options.alone = true;
     const Report report = *analyse(directory, options);
-    Destination("").write([&](std::ostream& out) { write_text(report, default_top, out); });
+    Destination("").write([&](std::ostream& out) { write_summary(report, out); });
 }
 
 }  // namespace rankscope::tools

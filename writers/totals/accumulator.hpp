@@ -27,7 +27,8 @@ public:
     [[gnu::always_inline]] void enter(uint64_t time, walk::Frame& frame, walk::Boundary) {
         if (!frame.is_team()) cross(time, enter_point(frame.site));
         frame.since = state_.now;
-        if (scope_ == everything && frame.kind != walk::Frame::resumed_phase) ++at(frame.site).calls;
+        if (scope_ == everything && frame.kind != walk::Frame::resumed_phase)
+            at(frame.site).count_call(state_.now);
     }
     [[gnu::always_inline]] void leave(uint64_t time, const walk::Frame& frame, walk::Boundary boundary) {
         if (boundary != walk::Boundary::masters_join) cross(time, leave_point(frame.site));

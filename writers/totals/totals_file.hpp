@@ -42,6 +42,11 @@ struct Amount {
 
 enum class Volume : uint8_t { collective, put, get, atomic, file_read, file_write };
 
+// Moves every second time to the front.
+inline void thin_out(std::vector<uint64_t>& times) {
+    for (size_t index = 0; 2 * index < times.size(); ++index) times[index] = times[2 * index];
+}
+
 // What all calls at one site came to.
 struct CallSums {
     uint64_t calls = 0;
@@ -49,7 +54,22 @@ struct CallSums {
     Amount messages;     // sent
     Volume volume = Volume::collective;
     Amount moved;  // in the way that `volume` says; for a collective, the bytes sent
+    // Entry n is when call n * stride() began, which shows how the time steps change. Entries beyond the last
+    // call mean nothing. They stay, so that the size of a profile does not depend on the length of the run.
+    std::vector<uint64_t> times;
+    uint8_t halvings = 0;
     auto fields() { return std::tie(calls, ticks, messages, volume, moved); }
+    auto fields_since_2() { return std::tie(times, halvings); }
+
+    uint64_t stride() const { return uint64_t{1} << halvings % 64; }
+    void count_call(uint64_t time) {
+        constexpr size_t most_times = 64;
+        const uint64_t number = calls++;
+        if ((number & (stride() - 1)) != 0) return;
+        for (; number / stride() >= most_times; ++halvings) thin_out(times);
+        times.resize(std::max(times.size(), number / stride() + 1));
+        times[number / stride()] = time;
+    }
 };
 
 struct Call {

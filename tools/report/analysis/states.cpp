@@ -3,7 +3,7 @@
 namespace rankscope::report {
 
 States::States(const Plan& plan, const Tables& tables, const RowMaps& maps)
-    : snapshots_(plan.snapshots.size()) {
+    : plan_(plan), snapshots_(plan.snapshots.size()) {
     const auto locations = static_cast<uint32_t>(maps.size());
     states_.reserve(locations * snapshots_);
     for (uint32_t location = 0; location < locations; ++location) {
@@ -21,6 +21,26 @@ States::States(const Plan& plan, const Tables& tables, const RowMaps& maps)
         });
     }
     follow_chains(locations);
+}
+
+std::pair<uint32_t, uint32_t> States::between(double from, double to) const {
+    const auto before = [&](double seconds) {
+        return plan_.snapshots.before(plan_.definitions.begin +
+                                      static_cast<Ticks>(seconds * plan_.definitions.ticks_per_second));
+    };
+    return {before(from), before(to)};
+}
+
+std::optional<Instance> States::longest_stay(uint32_t location, uint32_t wanted) const {
+    uint32_t longest = 0;
+    uint32_t last = 0;
+    for (uint32_t snapshot = 0, length = 0; snapshot < snapshots_; ++snapshot) {
+        length = row(location, snapshot) == wanted ? length + 1 : 0;
+        if (length > longest) longest = length, last = snapshot;
+    }
+    if (longest == 0) return std::nullopt;
+    return instance_of(plan_.definitions, location,
+                       {plan_.snapshots[last + 1 - longest], plan_.span.clamp(plan_.snapshots[last + 1])});
 }
 
 // Each round halves every chain. Clocks that differ can make a circle, which ends wherever the rounds do.

@@ -22,6 +22,10 @@ public:
     bool is_covered(uint32_t location, uint32_t snapshot) const {
         return is_covered_[location * snapshots_ + snapshot];
     }
+    // The snapshots from one time to another, in seconds since the start of the trace: the first and the end.
+    std::pair<uint32_t, uint32_t> between(double from, double to) const;
+    // The longest run of snapshots at which the location was in the row.
+    std::optional<Instance> longest_stay(uint32_t location, uint32_t row) const;
 
 private:
     struct State {
@@ -31,6 +35,7 @@ private:
 
     void follow_chains(uint32_t locations);
 
+    const Plan& plan_;
     size_t snapshots_;
     std::vector<State> states_;
     std::vector<bool> is_covered_;

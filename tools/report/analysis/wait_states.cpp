@@ -20,14 +20,6 @@ struct WaitSums {
 
 using SumsByWait = std::map<std::pair<uint32_t, uint32_t>, WaitSums>;  // by row and kind
 
-std::vector<Share> longest_first(const std::map<uint32_t, double>& times) {
-    std::vector<Share> shares;
-    shares.reserve(times.size());
-    for (const auto& [who, time] : times) shares.push_back({who, time});
-    keep_largest(shares, &Share::time);
-    return shares;
-}
-
 // Since they last synchronised, the awaited location did all that the waiting one did, and more. What it did
 // more is the cause. Where either was itself waiting, the code that it waited for stands in.
 void compare_histories(const States& states, uint32_t waiter, const SnapshotWait& wait,
@@ -155,6 +147,9 @@ void summarise_waits(const Tables& tables, const RowMaps& maps, const States& st
             state.kind = static_cast<WaitKind>(total.kind);
             state.count += total.count;
             state.time += time;
+            if (const Instance longest = instance_of(definitions, location, total.longest);
+                longest.length() > state.longest.length())
+                state.longest = longest;
             // While a master waits outside a team, its workers have nothing to do either.
             const bool holds_up_rank =
                 definitions.locations[location].thread == 0 && rows[total.row].in_team == 0;

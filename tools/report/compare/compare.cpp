@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "tools/report/compare/scaling.hpp"
 #include "tools/report/formats/json/json_report.hpp"
 #include "tools/report/model/ranking.hpp"
 #include "tools/report/model/words.hpp"
@@ -12,112 +13,32 @@
 namespace rankscope::report {
 namespace {
 
-enum class Unit { seconds, fraction, count, bytes, nanoseconds };
+using Runs = std::vector<RunFigures>;
 
-struct Figure {
-    std::string key;
-    std::string label;
-    Unit unit;
-    double value;
-};
-
-double number(const Json& json) {
-    return json.is_null() ? NAN : json.get<double>();
+// A to Z, then AA, AB and so on.
+std::string letter_of(size_t run) {
+    return (run >= 26 ? letter_of(run / 26 - 1) : "") + static_cast<char>('A' + run % 26);
 }
 
-// A finding that makes a run slower than its program is.
-struct Distortion {
-    std::string kind;
-    std::string title;
-    double cost;
+std::string warning(const Distortion& distortion, size_t run) {
+    return fmt::format(
+        "{} cost {} about {} of waiting for a CPU, so the difference may not be the program's.",
+        distortion.title, letter_of(run), words::duration(distortion.cost));
+}
 
-    std::string warning(const std::string& side) const {
-        return fmt::format(
-            "{} cost {} about {} of waiting for a CPU, so the difference may not be the program's.", title,
-            side, words::duration(cost));
-    }
-};
-
-// What is compared of one run.
-struct Side {
-    Side(const std::string& name, const std::string& text) try {
-        const Json json = Json::parse(text);
-        if (json.at("schema") != 1)
-            throw std::runtime_error(name + " has a schema that this version does not know");
-        const Json& efficiency = json.at("efficiency");
-        complete = json.at("run").at("complete");
-        time = number(efficiency.at("to_s")) - number(efficiency.at("from_s"));
-        threads = number(efficiency.at("threads"));
-        const double ranks = number(json["run"].at("ranks"));
-        figures = {{"time_s", "time from MPI_Init to MPI_Finalize", Unit::seconds, time},
-                   {"ranks", "ranks", Unit::count, ranks},
-                   {"threads", "threads", Unit::count, threads},
-                   {"computation_s", "computation, all threads", Unit::seconds,
-                    number(json.at("time").at("computation_s"))},
-                   {"parallel", "parallel efficiency", Unit::fraction, number(efficiency.at("parallel"))},
-                   {"load_balance", "load balance", Unit::fraction, number(efficiency.at("load_balance"))},
-                   {"communication", "communication efficiency", Unit::fraction,
-                    number(efficiency.at("communication"))},
-                   {"messages", "messages", Unit::count, number(json.at("messages").at("count"))},
-                   {"bytes", "bytes in messages", Unit::bytes, number(json["messages"].at("bytes"))}};
-        // A report that an earlier version wrote may lack a kind.
-        for (const WaitTraits& wait : wait_table) {
-            const std::string kind = wait.key;
-            figures.push_back({kind + "_s", "waiting: " + kind, Unit::seconds,
-                               number(json.at("waits").value(kind + "_s", Json()))});
-        }
-        for (const Json& counter : json.at("counters")) {
-            const std::string counter_name = counter.at("name");
-            const Json& unit = counter.at("unit");
-            const bool is_time = unit.is_string() && words::is_time(unit.get<std::string>());
-            figures.push_back({"counter " + counter_name, counter_name,
-                               is_time ? Unit::nanoseconds : Unit::count, number(counter.at("total"))});
-        }
-        for (const Json& row : json.at("call_sites")) {
-            const std::string call = row.at("name");
-            if (row.at("activity") != "computation" && start_or_end_role(call) == Role::other) add_row(row);
-        }
-        for (const Json& row : json.at("computation")) add_row(row);
-        for (const Json& finding : json.at("findings")) {
-            const double cost = number(finding.at("cost_s"));
-            for (const FindingTraits& known : finding_table) {
-                if (known.distorts && finding.at("kind") == known.key)
-                    distortions.push_back({known.key, finding.at("title"), cost});
-            }
-        }
-    } catch (const Json::exception& error) {
-        throw std::runtime_error(
-            fmt::format("{} is not a JSON report of rankscope: {}", name, words::printable(error.what())));
-    }
-
-    void add_row(const Json& row) {
-        rows[row.at("label")] += number(row.at("exclusive_s")) / std::max(threads, 1.0);
-    }
-
-    double value(const std::string& key) const {
-        const auto found = std::find_if(figures.begin(), figures.end(),
-                                        [&](const Figure& figure) { return figure.key == key; });
-        return found == figures.end() ? NAN : found->value;
-    }
-
-    bool complete = false;
-    double time = 0;
-    double threads = 0;
-    std::vector<Figure> figures;
-    std::vector<Distortion> distortions;
-    std::map<std::string, double> rows;  // the mean over all threads
-};
-
+// In the mean time over all threads.
 struct Change {
     std::string label;
     double before;
     double after;
 };
 
-std::vector<Change> changes(const Side& a, const Side& b) {
+std::vector<Change> changes(const RunFigures& a, const RunFigures& b) {
     std::map<std::string, std::pair<double, double>> both;
-    for (const auto& [label, time] : a.rows) both[label].first = time;
-    for (const auto& [label, time] : b.rows) both[label].second = time;
+    for (const auto rows : {&RunFigures::calls, &RunFigures::stretches}) {
+        for (const auto& [label, time] : a.*rows) both[label].first = time / std::max(a.threads, 1.0);
+        for (const auto& [label, time] : b.*rows) both[label].second = time / std::max(b.threads, 1.0);
+    }
     std::vector<Change> list;
     for (const auto& [label, times] : both) {
         if (times.first != times.second) list.push_back({label, times.first, times.second});
@@ -140,90 +61,164 @@ std::string put_change(Unit unit, double before, double after) {
     return before == 0 ? "new" : fmt::format("{:+.1f}%", (after / before - 1) * 100);
 }
 
-double scaling_efficiency(const Side& a, const Side& b, bool weak) {
+double scaling_efficiency(const RunFigures& a, const RunFigures& b, bool weak) {
     return a.threads == b.threads ? NAN : a.time / b.time * (weak ? 1 : a.threads / b.threads);
 }
 
-void write_as_text(const std::array<std::string, 2>& names, const Side& a, const Side& b,
-                   const Comparison& options, std::ostream& out) {
-    Terminal terminal(out);
-    terminal.paragraph("A: ", names[0] + (a.complete ? "" : " (incomplete)"));
-    terminal.paragraph("B: ", names[1] + (b.complete ? "" : " (incomplete)"));
-    terminal.heading(fmt::format("B takes {:.3g} times as long as A.", b.time / a.time));
-    for (const auto& [name, side] : {std::pair("A", &a), std::pair("B", &b)}) {
-        for (const Distortion& distortion : side->distortions)
-            terminal.paragraph("Warning: ", distortion.warning(name));
+// POP's table has the global efficiency above the parallel one, and computation scaling below.
+Runs with_scaling_factors(const Runs& runs, bool weak) {
+    const Scaling scaling(runs, weak);
+    Runs complete = runs;
+    for (RunFigures& run : complete) {
+        const std::vector<Figure> factors = scaling.factors(run);
+        const auto place = [&](const char* key) { return std::ranges::find(run.figures, key, &Figure::key); };
+        run.figures.insert(place("transfer") + 1, factors.begin() + 1, factors.end());
+        run.figures.insert(place("parallel"), factors[0]);
     }
-    if (a.threads != b.threads) {
-        terminal.paragraph("", fmt::format("{} scaling efficiency from {} to {} threads: {}",
-                                           options.weak_scaling ? "Weak" : "Strong", a.threads, b.threads,
-                                           words::percent(scaling_efficiency(a, b, options.weak_scaling))));
-    }
-    std::vector<Terminal::Cells> rows;
-    for (const Figure& figure : a.figures) {
-        const double after = b.value(figure.key);
-        if (!(figure.value > 0 || after > 0)) continue;
-        rows.push_back({put(figure.unit, figure.value), put(figure.unit, after),
-                        put_change(figure.unit, figure.value, after), figure.label});
-    }
-    terminal.heading("Totals");
-    terminal.table({"A", "B", "change", ""}, rows);
-    rows.clear();
-    for (const Change& change : changes(a, b)) {
-        if (rows.size() == options.top) break;
-        rows.push_back({words::duration(change.before), words::duration(change.after),
-                        (change.after > change.before ? "+" : "-") +
-                            words::duration(std::abs(change.after - change.before)),
-                        change.label});
-    }
-    if (rows.empty()) return;
-    terminal.heading("Largest changes (mean time over all threads)");
-    terminal.table({"A", "B", "change", "where"}, rows);
+    return complete;
 }
 
-void write_as_json(const Side& a, const Side& b, const Comparison& options, bool passed, std::ostream& out) {
+class TextComparison {
+public:
+    TextComparison(const Runs& runs, const Comparison& options, std::ostream& out)
+        : runs_(runs), options_(options), scaling_(runs, options.weak_scaling), terminal_(out) {
+        for (size_t run = 0; run < runs.size(); ++run) letters_.push_back(letter_of(run));
+    }
+
+    void write() {
+        write_verdict();
+        write_totals();
+        if (losses_.empty()) return write_changes();
+        std::vector<Terminal::Cells> rows;
+        for (const ScalingLoss& loss : std::span(losses_).first(std::min(losses_.size(), options_.top))) {
+            Terminal::Cells& cells = rows.emplace_back();
+            for (const double time : loss.times) cells.push_back(words::duration(time));
+            cells.insert(cells.end(), {words::duration(loss.loss), loss.kind, loss.name});
+        }
+        terminal_.heading("What does not scale (mean time over all threads)");
+        terminal_.table(header({"loses", "kind", ""}), rows);
+    }
+
+private:
+    Terminal::Cells header(const Terminal::Cells& more) const {
+        Terminal::Cells cells = letters_;
+        cells.insert(cells.end(), more.begin(), more.end());
+        return cells;
+    }
+
+    void write_verdict() {
+        const RunFigures& first = runs_.front();
+        const RunFigures& last = runs_.back();
+        for (size_t run = 0; run < runs_.size(); ++run)
+            terminal_.paragraph(letters_[run] + ": ",
+                                runs_[run].name + (runs_[run].complete ? "" : " (incomplete)"));
+        terminal_.heading(
+            fmt::format("{} takes {:.3g} times as long as A.", letters_.back(), last.time / first.time));
+        for (size_t run = 0; run < runs_.size(); ++run) {
+            for (const Distortion& distortion : runs_[run].distortions)
+                terminal_.paragraph("Warning: ", warning(distortion, run));
+        }
+        if (first.threads != last.threads) {
+            terminal_.paragraph(
+                "", fmt::format("{} scaling efficiency from {} to {} threads: {}",
+                                options_.weak_scaling ? "Weak" : "Strong", first.threads, last.threads,
+                                words::percent(scaling_efficiency(first, last, options_.weak_scaling))));
+        }
+        if (losses_.empty()) return;
+        const ScalingLoss& worst = losses_[0];
+        terminal_.paragraph("", fmt::format("{} does not scale: on {} threads it loses {}, or {} of the run.",
+                                            worst.name, scaling_.largest.threads, words::duration(worst.loss),
+                                            words::percent(worst.loss / scaling_.largest.time)));
+    }
+
+    void write_totals() {
+        std::vector<Terminal::Cells> rows;
+        for (const Figure& figure : runs_[0].figures) {
+            if (std::ranges::none_of(runs_, [&](const RunFigures& run) { return run.value(figure.key) > 0; }))
+                continue;
+            Terminal::Cells& cells = rows.emplace_back();
+            for (const RunFigures& run : runs_) cells.push_back(put(figure.unit, run.value(figure.key)));
+            cells.insert(cells.end(), {put_change(figure.unit, figure.value, runs_.back().value(figure.key)),
+                                       figure.label});
+        }
+        terminal_.heading("Totals");
+        terminal_.table(header({"change", ""}), rows);
+    }
+
+    void write_changes() {
+        std::vector<Terminal::Cells> rows;
+        for (const Change& change : changes(runs_.front(), runs_.back())) {
+            if (rows.size() == options_.top) break;
+            rows.push_back({words::duration(change.before), words::duration(change.after),
+                            (change.after > change.before ? "+" : "-") +
+                                words::duration(std::abs(change.after - change.before)),
+                            change.label});
+        }
+        if (rows.empty()) return;
+        terminal_.heading("Largest changes (mean time over all threads)");
+        terminal_.table({"A", letters_.back(), "change", "where"}, rows);
+    }
+
+    const Runs& runs_;
+    const Comparison& options_;
+    Scaling scaling_;
+    std::vector<ScalingLoss> losses_ = scaling_.losses();
+    Terminal terminal_;
+    Terminal::Cells letters_;
+};
+
+Json describe_run(const RunFigures& run) {
+    Json json = {{"name", run.name}, {"complete", run.complete}};
+    for (const Figure& figure : run.figures) json[figure.key] = figure.value;
+    return json;
+}
+
+void write_as_json(const Runs& runs, const Comparison& options, bool passed, std::ostream& out) {
     Json json = {{"schema", 1},
-                 {"speedup", a.time / b.time},
-                 {"scaling_efficiency", scaling_efficiency(a, b, options.weak_scaling)},
+                 {"speedup", runs.front().time / runs.back().time},
+                 {"scaling_efficiency", scaling_efficiency(runs.front(), runs.back(), options.weak_scaling)},
                  {"passed", passed},
-                 {"warnings", Json::array()}};
-    for (const auto& [key, side] : {std::pair("a", &a), std::pair("b", &b)}) {
-        json[key]["complete"] = side->complete;
-        for (const Figure& figure : side->figures) json[key][figure.key] = figure.value;
-        for (const Distortion& distortion : side->distortions) {
-            json["warnings"].push_back(Json::object({{"run", key},
+                 {"a", describe_run(runs.front())},
+                 {"b", describe_run(runs.back())}};
+    for (const char* list : {"runs", "warnings", "not_scaling", "changes"}) json[list] = Json::array();
+    for (size_t run = 0; run < runs.size(); ++run) {
+        json["runs"].push_back(describe_run(runs[run]));
+        std::string letter = letter_of(run);
+        for (char& each : letter) each = static_cast<char>(std::tolower(each));
+        for (const Distortion& distortion : runs[run].distortions) {
+            json["warnings"].push_back(Json::object({{"run", letter},
                                                      {"kind", distortion.kind},
                                                      {"cost_s", distortion.cost},
-                                                     {"text", distortion.warning(side == &a ? "A" : "B")}}));
+                                                     {"text", warning(distortion, run)}}));
         }
     }
-    json["changes"] = Json::array();
-    for (const Change& change : changes(a, b)) {
-        Json& entry = json["changes"].emplace_back();
-        entry["label"] = change.label;
-        entry["a_s"] = change.before;
-        entry["b_s"] = change.after;
-    }
+    for (const ScalingLoss& loss : Scaling(runs, options.weak_scaling).losses())
+        json["not_scaling"].push_back(Json::object(
+            {{"kind", loss.kind}, {"name", loss.name}, {"loss_s", loss.loss}, {"mean_s", loss.times}}));
+    for (const Change& change : changes(runs.front(), runs.back()))
+        json["changes"].push_back(
+            Json::object({{"label", change.label}, {"a_s", change.before}, {"b_s", change.after}}));
     out << to_text(json) << '\n';
+}
+
+std::string judge(const Runs& runs, double threshold) {
+    for (const RunFigures& run : runs) {
+        // A run that died early is not a fast one.
+        if (!run.complete) return run.name + " is incomplete, so the threshold cannot be met";
+    }
+    const RunFigures& slowest = *std::ranges::max_element(runs, {}, &RunFigures::time);
+    if (slowest.time <= runs[0].time * (1 + threshold / 100)) return "";
+    return fmt::format("{} takes {} longer, and the threshold is {}%", slowest.name,
+                       words::percent(slowest.time / runs[0].time - 1), threshold);
 }
 
 }  // namespace
 
-std::string write_comparison(const std::array<std::string, 2>& names,
-                             const std::array<std::string, 2>& reports, const Comparison& options,
-                             std::ostream& out) {
-    const Side a(names[0], reports[0]);
-    const Side b(names[1], reports[1]);
-    std::string failure;
-    // A run that died early is not a fast one.
-    if (options.threshold && !(a.complete && b.complete)) {
-        failure = names[a.complete ? 1 : 0] + " is incomplete, so the threshold cannot be met";
-    } else if (options.threshold && b.time > a.time * (1 + *options.threshold / 100)) {
-        failure = fmt::format("{} takes {} longer, and the threshold is {}%", names[1],
-                              words::percent(b.time / a.time - 1), *options.threshold);
-    }
-    options.as_json ? write_as_json(a, b, options, failure.empty(), out)
-                    : write_as_text(names, a, b, options, out);
+std::string write_comparison(const Runs& runs, const Comparison& options, std::ostream& out) {
+    const Runs complete = with_scaling_factors(runs, options.weak_scaling);
+    std::string failure = options.threshold ? judge(runs, *options.threshold) : "";
+    options.as_json ? write_as_json(complete, options, failure.empty(), out)
+                    : TextComparison(complete, options, out).write();
     return failure;
 }
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <ostream>
 
-#include "tools/report/model/report.hpp"
+#include "tools/report/compare/run_figures.hpp"
 
 namespace rankscope::report {
 
@@ -14,9 +14,8 @@ struct Comparison {
     size_t top = 0;
 };
 
-// Takes two JSON reports and their names. Returns why the second fails the threshold, or nothing.
-std::string write_comparison(const std::array<std::string, 2>& names,
-                             const std::array<std::string, 2>& reports, const Comparison& options,
+// Takes two runs or more. Returns why one of them fails the threshold against the first, or nothing.
+std::string write_comparison(const std::vector<RunFigures>& runs, const Comparison& options,
                              std::ostream& out);
 
 }  // namespace rankscope::report

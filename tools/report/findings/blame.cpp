@@ -1,9 +1,6 @@
 #include "tools/report/findings/findings.hpp"
 
-#include <fmt/format.h>
-
 #include "tools/report/model/ranking.hpp"
-#include "tools/report/model/words.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -12,17 +9,6 @@ constexpr size_t most_functions = 3;
 constexpr double fair_share = 0.2;
 constexpr double least_standard_deviations = 3;
 
-struct Estimate {
-    double time = 0;
-    double variance = 0;
-    double in_cause = 0;  // all the time that the function has in the finding's stretch
-
-    void add(const Sampling::Time& sampled, double weight) {
-        time += weight * sampled.time;
-        variance += weight * weight * sampled.variance;
-    }
-};
-
 // Samples count CPU time, which is less than wall time where a thread has to wait for its CPU.
 double cpu_share(const Report& report, uint32_t location) {
     const Placement& placement = report.definitions.locations[location].placement;
@@ -30,10 +16,12 @@ double cpu_share(const Report& report, uint32_t location) {
     return std::isfinite(share) ? share : 1;
 }
 
-// `to_explain` is the most that all functions together can account for.
-void name(const Report& report, const std::map<uint32_t, Estimate>& estimates, double to_explain,
-          std::string_view suffix, Finding& finding) {
-    const double least = fair_share * to_explain * cpu_share(report, finding.culprit);
+}  // namespace
+
+void name_functions(const Report& report, const std::map<uint32_t, Estimate>& estimates, double to_explain,
+                    Finding& finding) {
+    const double least =
+        fair_share * to_explain * (finding.culprit != none ? cpu_share(report, finding.culprit) : 1);
     for (const auto& [function, estimate] : estimates) {
         const double time = std::min(estimate.time, estimate.in_cause);
         if (time >= least && estimate.time >= least_standard_deviations * std::sqrt(estimate.variance))
@@ -42,16 +30,8 @@ void name(const Report& report, const std::map<uint32_t, Estimate>& estimates, d
     keep_largest(finding.functions, &Share::time, most_functions);
     double sum = 0;
     for (const Share& share : finding.functions) sum += share.time;
-    for (Share& share : finding.functions) {
-        share.time *= std::min(1.0, to_explain / sum);
-        finding.text +=
-            fmt::format("{} {}", &share == finding.functions.data() ? " Samples put it in" : " and",
-                        words::blamed(report, share.who, words::duration(share.time).append(suffix)));
-    }
-    if (!finding.functions.empty()) finding.text += ".";
+    for (Share& share : finding.functions) share.time *= std::min(1.0, to_explain / sum);
 }
-
-}  // namespace
 
 void name_extra_functions(const Report& report, const std::vector<uint32_t>& sections,
                           std::vector<Share> waiters, Finding& finding) {
@@ -81,7 +61,7 @@ void name_extra_functions(const Report& report, const std::vector<uint32_t>& sec
                 estimate.in_cause += sampled.time;
         }
     }
-    name(report, estimates, typical_wait, " more", finding);
+    name_functions(report, estimates, typical_wait, finding);
 }
 
 void name_serial_functions(const Report& report, Finding& finding) {
@@ -93,7 +73,7 @@ void name_serial_functions(const Report& report, Finding& finding) {
         estimates[sampled.function].add(sampled, 1.0 / row.time.threads);
         estimates[sampled.function].in_cause += sampled.time;
     }
-    name(report, estimates, row.in_phase / row.time.threads, "", finding);
+    name_functions(report, estimates, row.in_phase / row.time.threads, finding);
 }
 
 }  // namespace rankscope::report

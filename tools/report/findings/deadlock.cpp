@@ -57,6 +57,10 @@ Finding explain(const Report& report, const json& deadlock) {
     finding.text = describe_waits(report.definitions, deadlock);
     if (const uint64_t others = deadlock.at("other_ranks"); others > 0)
         finding.text += fmt::format(" {} cannot go on either.", words::counted(others, "other rank"));
+    finding.advice = deadlock.contains("finalized")
+                         ? "Make sure that each rank reaches the matching call before MPI_Finalize."
+                         : "Make these calls in an order that matches on all ranks, or use MPI_Sendrecv or "
+                           "non-blocking calls.";
     finding.cost = cost_of(report, deadlock.at("seconds"));
     for (uint32_t index = 0; index < report.rows.size(); ++index) {
         const Row& row = report.rows[index];

@@ -10,15 +10,14 @@ namespace {
 // Compares the ranks' masters with each other, or else the threads within each rank.
 class ImbalanceSearch {
 public:
-    ImbalanceSearch(const Tables& tables, const RowMaps& maps, const Sections& sections, const Report& report,
-                    bool of_threads)
-        : tables_(tables),
-          maps_(maps),
-          report_(report),
+    ImbalanceSearch(const Evidence& evidence, bool of_threads)
+        : tables_(evidence.tables),
+          maps_(evidence.maps),
+          report_(evidence.report),
           of_threads_(of_threads),
-          sections_(of_threads ? sections.of_threads : sections.of_ranks) {}
+          sections_(of_threads ? evidence.sections.of_threads : evidence.sections.of_ranks) {}
 
-    void add_findings(double least, std::vector<Finding>& findings) const {
+    void add_findings(double least, std::vector<Explanations>& losses) const {
         std::map<uint32_t, std::map<uint32_t, std::vector<Share>>> times;  // by section, group and location
         Spread useful;
         for (uint32_t location = 0; location < maps_.size(); ++location) {
@@ -41,7 +40,7 @@ public:
             }
             // A collective may be among few ranks, and then one section can make up for another.
             cost = std::min(cost, report_.efficiency.recorded - useful.mean());
-            if (cost > least) findings.push_back(explain(section, *worst, cost));
+            if (cost > least) losses.push_back({{explain(section, *worst, cost)}});
         }
     }
 
@@ -102,21 +101,23 @@ private:
         const uint32_t index = cause(section, group, spread.max_location);
         const Row& row = report_.rows[index];
         const bool before_mpi = row.to && report_.rows[row.to_row].activity == Activity::mpi;
-        Finding finding{
-            FindingKind::imbalance,
-            fmt::format("{} imbalance {} {}", of_threads_ ? "Thread" : "Load",
-                        before_mpi ? "before" : "after", words::call(before_mpi ? *row.to : row.at)),
-            fmt::format("Between its meetings with {}, {} works for {}, and the mean is {}. The largest "
-                        "difference is in {}.",
-                        of_threads_ ? "its team" : "other ranks",
-                        words::location(report_.definitions, spread.max_location),
-                        words::duration(spread.max), words::duration(spread.mean()), words::code(row)),
-            cost,
-            index,
-            index,
-            spread.max_location};
+        Finding finding{FindingKind::imbalance, "", "", cost, index, index, spread.max_location};
         for (Share& member : group) member.time = spread.max - member.time;
         name_extra_functions(report_, sections_, group, finding);
+        const std::string culprit = words::location(report_.definitions, spread.max_location);
+        const double extra = (spread.max - spread.mean()) * spread.threads / (spread.threads - 1);
+        finding.symptom = Symptom::uneven_work;
+        finding.title =
+            fmt::format("{}: imbalance {} {}", extra_work(report_, finding, culprit, false, extra),
+                        before_mpi ? "before" : "after", words::call(before_mpi ? *row.to : row.at));
+        finding.text = fmt::format("Between its meetings with {} it works for {}, and the mean is {}.{}",
+                                   of_threads_ ? "its team" : "other ranks", words::duration(spread.max),
+                                   words::duration(spread.mean()),
+                                   finding.functions.empty()
+                                       ? fmt::format(" The largest difference is in {}.", words::code(row))
+                                       : further_functions(report_, finding));
+        finding.advice = of_threads_ ? schedule_advice : decomposition_advice(culprit, "the others");
+        finding.saves = cost;
         return finding;
     }
 
@@ -129,12 +130,9 @@ private:
 
 }  // namespace
 
-std::vector<Finding> find_imbalances(const Tables& tables, const RowMaps& maps, const Sections& sections,
-                                     const Report& report, double least) {
-    std::vector<Finding> findings;
+void explain_imbalances(const Evidence& evidence, std::vector<Explanations>& losses) {
     for (const bool of_threads : {false, true})
-        ImbalanceSearch(tables, maps, sections, report, of_threads).add_findings(least, findings);
-    return findings;
+        ImbalanceSearch(evidence, of_threads).add_findings(evidence.least, losses);
 }
 
 }  // namespace rankscope::report

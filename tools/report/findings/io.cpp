@@ -58,9 +58,9 @@ std::map<std::string, FunctionIo> gather(const Tables& tables, const RowMaps& ma
     return functions;
 }
 
-class Explanation {
+class IoWording {
 public:
-    Explanation(const Report& report, const FunctionIo& io) : report_(report), io_(io) {
+    IoWording(const Report& report, const FunctionIo& io) : report_(report), io_(io) {
         for (const Share& thread : io.threads) time_.add(thread.time, thread.who);
         for (const Share& thread : io.threads) {
             const uint32_t rank = report.definitions.locations[thread.who].rank;
@@ -168,7 +168,7 @@ std::vector<Finding> find_slow_io(const Tables& tables, const RowMaps& maps, con
                                   double least) {
     std::vector<Finding> findings;
     for (const auto& [name, io] : gather(tables, maps, report)) {
-        const Explanation explanation(report, io);
+        const IoWording explanation(report, io);
         if (!io.threads.empty() && explanation.cost() > least) findings.push_back(explanation.finding());
     }
     return findings;

@@ -123,13 +123,14 @@ Finding explain_sharing(const Report& report, const CpuGroup& group, double cost
                                 group.cpu_count == 1 ? "one core" : words::counted(group.cpu_count, "core"));
     finding.text = fmt::format(
         "On {}, {}{} share CPU{} {}, and wait for each other's turns to end.{} That inflates all other "
-        "times. {}",
+        "times.",
         group.host, of_ranks ? "" : "the threads of ", words::ranks({ranks.begin(), ranks.end()}),
         group.cpu_count == 1 ? "" : "s", group.cpus,
-        groups > 1 ? fmt::format(" It is the worst of {} such places.", groups) : "",
+        groups > 1 ? fmt::format(" It is the worst of {} such places.", groups) : "");
+    finding.advice =
         of_ranks ? "Give each rank a core of its own."
-                 : "Give each thread a core of its own, as with mpirun --map-by slot:PE=N or srun -c N.");
-    finding.cost = cost;
+                 : "Give each thread a core of its own, as with mpirun --map-by slot:PE=N or srun -c N.";
+    finding.cost = finding.saves = cost;
     finding.culprit = group.locations.front();
     return finding;
 }
@@ -143,12 +144,12 @@ Finding explain_contention(const Report& report, const Spread& costs, const std:
     finding.title = (by_quota ? "A CPU quota on " : "Other work on ") + where.host;
     finding.text = fmt::format(
         "It kept {} waiting for a CPU, for {} in all. That inflates all other times, and causes waits that "
-        "are no fault of the program. {}",
+        "are no fault of the program.",
         words::location(report.definitions, costs.max_location),
-        words::duration(where.placement.waiting_for_cpu),
-        by_quota ? "Raise the CPU limit of the job's container or cgroup, and measure again."
-                 : "Measure again on cores that nothing else uses.");
-    finding.cost = costs.sum;
+        words::duration(where.placement.waiting_for_cpu));
+    finding.advice = by_quota ? "Raise the CPU limit of the job's container or cgroup, and measure again."
+                              : "Measure again on cores that nothing else uses.";
+    finding.cost = finding.saves = costs.sum;
     finding.culprit = costs.max_location;
     return finding;
 }

@@ -7,7 +7,9 @@
 
 namespace rankscope::report {
 
-// `top` is the most rows in a table.
+// At most 50 lines of 100 characters.
+void write_summary(const Report& report, std::ostream& out);
+// All tables. `top` is the most rows in a table.
 void write_text(const Report& report, size_t top, std::ostream& out);
 void write_tree(const Report& report, bool bottom_up, std::ostream& out);
 void write_json(const Report& report, std::ostream& out);

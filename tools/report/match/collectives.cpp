@@ -1,3 +1,4 @@
+#include "tools/report/match/dependency_writer.hpp"
 #include "tools/report/match/match.hpp"
 #include "tools/report/scan/wait_writer.hpp"
 #include "tools/report/storage/cursor.hpp"
@@ -10,6 +11,9 @@ struct Operation {
     Ticks start = 0;
     uint32_t location = none;
     uint32_t arrivals = 0;  // whose start is known
+    // The root of a reduction or a gather.
+    uint32_t gatherer = none;
+    uint64_t gathering_step = 0;
 };
 
 // Numbers come in runs, between which there may be gaps of any length.
@@ -86,11 +90,18 @@ void match_collectives(const Plan& plan, Tables& tables, uint64_t key, uint64_t 
     };
 
     WaitWriter waits(tables, plan.chunk_records);
+    DependencyWriter dependencies(plan, tables);
     for_each_arrival([&](Operation& operation, const Arrival& arrival, uint32_t location, Member& member) {
         if (arrival.pattern == Pattern::prefix && operation.arrivals < member.position) {
             waits.add_unknown(location, arrival.call);
         } else if (arrival.pattern == Pattern::prefix) {
             waits.add(location, arrival.call, WaitKind::collective, operation.start, operation.location);
+            if (operation.location != none)
+                dependencies.add(location, arrival.call, Dependency::sender, operation.start,
+                                 operation.location);
+        } else if (arrival.pattern == Pattern::all_to_one && member.rank == arrival.root) {
+            operation.gatherer = location;
+            operation.gathering_step = arrival.call.step;
         }
         const std::optional<Ticks> start = start_of(tables, key, member, arrival);
         if (!start) return;
@@ -100,26 +111,40 @@ void match_collectives(const Plan& plan, Tables& tables, uint64_t key, uint64_t 
             operation.location = location;
         }
     });
-    for_each_arrival(
-        [&](const Operation& operation, const Arrival& arrival, uint32_t location, const Member& member) {
-            if (arrival.pattern == Pattern::prefix) return;
-            if (arrival.pattern == Pattern::team)
-                return waits.add(location, arrival.call, WaitKind::omp_barrier, operation.start,
-                                 operation.location);
-            // A rank that only sends may still be held up by one that is not in the trace.
-            const bool is_root = member.rank == arrival.root;
-            const bool knows_its_root =
-                arrival.pattern == Pattern::one_to_all && !is_root && operation.location != none;
-            if (operation.arrivals < size && !knows_its_root)
-                return waits.add_unknown(location, arrival.call);
-            if (arrival.pattern == Pattern::all_to_one && !is_root) return;
-            // A rank that is done early has nothing to do, even if its MPI_Finalize returns at once.
-            Call call = arrival.call;
-            if (is_finalize) call.end = UINT64_MAX;
-            waits.add(location, call, is_finalize ? WaitKind::finalize : WaitKind::collective,
-                      operation.start, operation.location);
-        });
+    for_each_arrival([&](const Operation& operation, const Arrival& arrival, uint32_t location,
+                         const Member& member) {
+        if (arrival.pattern == Pattern::prefix) return;
+        if (arrival.pattern == Pattern::team)
+            return waits.add(location, arrival.call, WaitKind::omp_barrier, operation.start,
+                             operation.location);
+        // A rank that only sends may still be held up by one that is not in the trace.
+        const bool is_root = member.rank == arrival.root;
+        const bool knows_its_root =
+            arrival.pattern == Pattern::one_to_all && !is_root && operation.location != none;
+        if (operation.arrivals < size && !knows_its_root) return waits.add_unknown(location, arrival.call);
+        // A collective access to a file need not wait for all.
+        if (arrival.pattern == Pattern::file && operation.start > arrival.call.end) return;
+        if (arrival.pattern == Pattern::all_to_one) {
+            if (operation.gatherer != none && !is_root && arrival.is_posted_elsewhere == 0) {
+                dependencies.add(operation.gatherer, {.step = operation.gathering_step}, Dependency::sender,
+                                 arrival.start, location);
+            }
+            if (!is_root) return;
+        } else if (arrival.pattern != Pattern::one_to_all && !is_non_blocking(key) &&
+                   !membership.of_threads) {
+            if (!is_finalize)
+                dependencies.add(location, arrival.call, Dependency::all, operation.start, key >> 32);
+        } else if (operation.location != none && operation.location != location) {
+            dependencies.add(location, arrival.call, Dependency::sender, operation.start, operation.location);
+        }
+        // A rank that is done early has nothing to do, even if its MPI_Finalize returns at once.
+        Call call = arrival.call;
+        if (is_finalize) call.end = UINT64_MAX;
+        waits.add(location, call, is_finalize ? WaitKind::finalize : WaitKind::collective, operation.start,
+                  operation.location);
+    });
     waits.flush();
+    dependencies.flush();
 }
 
 }  // namespace rankscope::report

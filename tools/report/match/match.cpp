@@ -43,20 +43,23 @@ void find_waits(const Plan& plan, Tables& tables, const Executor& executor, Time
     const uint32_t ranks = plan.definitions.ranks;
     const size_t locations = plan.definitions.locations.size();
     const std::vector<Block> blocks = collective_blocks(plan.definitions, tables);
-    Progress progress("Finding waits    ", (ranks + blocks.size() + locations) / executor.processes());
-    executor.run(ranks + blocks.size(), [&](size_t job) {
-        if (job < ranks) {
-            match_messages(plan, tables, job);
-            match_locks(plan, tables, job);
-        } else {
-            const Block& block = blocks[job - ranks];
-            match_collectives(plan, tables, block.key, block.first, block.count);
-        }
+    Progress progress("Finding waits    ", (ranks + locations) / executor.processes() + blocks.size());
+    executor.run(ranks, [&](size_t rank) {
+        match_messages(plan, tables, rank);
+        match_locks(plan, tables, rank);
         progress.advance(1);
     });
-    finish_writing(tables.waits, tables.matches, tables.messages);
+    executor.run_own(blocks.size(), [&](size_t index) {
+        match_collectives(plan, tables, blocks[index].key, blocks[index].first, blocks[index].count);
+        progress.advance(1);
+    });
+    std::vector<uint64_t> targets;
+    for (auto rest = tables.window_locks.chunks(); !rest.empty();)
+        targets.push_back(take_group(rest, [](const Chunk& chunk) { return chunk.key; })[0].key);
+    executor.run_own(targets.size(), [&](size_t index) { match_window_locks(plan, tables, targets[index]); });
+    finish_writing(tables.waits, tables.dependencies, tables.matches, tables.messages);
     clear(tables.sends, tables.completions, tables.receives, tables.delayed_receives, tables.open_requests,
-          tables.arrivals, tables.locks);
+          tables.arrivals, tables.locks, tables.window_locks);
 
     executor.run(locations, [&](size_t location) {
         sum_waits(plan, tables, phase, location);

@@ -24,6 +24,7 @@ KeyMap<Ticks> open_requests(const Tables& tables, uint32_t rank);
 void match_messages(const Plan& plan, Tables& tables, uint32_t receiver);
 void match_collectives(const Plan& plan, Tables& tables, uint64_t key, uint64_t first, uint64_t count);
 void match_locks(const Plan& plan, Tables& tables, uint32_t rank);
+void match_window_locks(const Plan& plan, Tables& tables, uint64_t key);
 void sum_waits(const Plan& plan, Tables& tables, TimeSpan phase, uint32_t location);
 
 }  // namespace rankscope::report

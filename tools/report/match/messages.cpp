@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "tools/report/match/dependency_writer.hpp"
 #include "tools/report/match/match.hpp"
 #include "tools/report/scan/wait_writer.hpp"
 #include "tools/report/storage/cursor.hpp"
@@ -187,6 +188,7 @@ void match_messages(const Plan& plan, Tables& tables, uint32_t receiver) {
     std::vector<RankPair*> by_sender(plan.definitions.ranks, nullptr);
     size_t in_flight = 0;
     WaitWriter waits(tables, plan.chunk_records);
+    DependencyWriter dependencies(plan, tables);
     for (auto rest = tables.sends.chunks(pair_key(receiver, 0), pair_key(receiver, none)); !rest.empty();) {
         const auto chunks = take_group(rest, [](const Chunk& chunk) { return chunk.key; });
         by_sender[static_cast<uint32_t>(chunks[0].key)] =
@@ -212,9 +214,14 @@ void match_messages(const Plan& plan, Tables& tables, uint32_t receiver) {
         const Ticks received = std::max(receive.start, receive.call.end);
         if (send.start > received && receive.call.begin == receive.start) ++totals.received_before_sent;
         waits.add(cursor.location(), receive.call, WaitKind::late_sender, send.start, match.location);
+        dependencies.add(cursor.location(), receive.call, Dependency::sender, send.start, match.location);
         // A send that ended before its receive was posted was buffered, and waited for nobody.
         if (receive.posted < send.call.end) {
             waits.add(match.location, send.call, WaitKind::late_receiver, receive.posted, cursor.location());
+            // If the receive came first, nothing tells whether the send would have blocked.
+            if (receive.posted > send.start)
+                dependencies.add(match.location, send.call, Dependency::receiver, receive.posted,
+                                 cursor.location());
         }
         if (plan.detail != Detail::summary && plan.chosen.holds(send.start) && plan.chosen.holds(received)) {
             shown.add({send.start, received, match.location, cursor.location(),
@@ -223,6 +230,7 @@ void match_messages(const Plan& plan, Tables& tables, uint32_t receiver) {
     }
     for (RankPair& pair : pairs) totals.unmatched_sends += pair.finish();
     waits.flush();
+    dependencies.flush();
     shown.finish();
     tables.matches.put(receiver, {&totals, 1});
 }

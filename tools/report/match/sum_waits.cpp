@@ -91,6 +91,7 @@ private:
                                        WaitTotal{wait.row, kind, wait.culprit, 0, 0})
                           .first.value();
         }
+        if (until - begin > total_->longest.length()) total_->longest = {begin, until};
         total_->count += counts ? 1 : 0;
         total_->ticks += until - begin - flushing({begin, until});
         if (lane_) lane_->add(begin, until, wait.row, wait.kind(), wait.culprit);

@@ -52,7 +52,9 @@ enum class Role : uint8_t {
     poll,      // a probe or a test
     blocking,  // it may wait for another rank
     team_barrier,
-    phase,       // that the program has named
+    phase,  // that the program has named
+    ordered_block,
+    taskwait,
     synthetic,   // made up by the report, for time outside all calls
     for_viewers  // written for other tools, and skipped here
 };
@@ -212,7 +214,8 @@ struct Definitions {
     IdMap context_ids{"calling context"};
     IdMap source_ids{"source code location"};
     IdMap communicator_ids{"communicator"};
-    IdMap window_ids{"window"};  // among the communicators
+    IdMap window_ids{"window"};            // among the communicators
+    IdMap shared_file_ids{"file handle"};  // likewise, for those that ranks opened together
     IdMap metric_ids{"metric"};
     IdMap file_ids{"file"};
     IdMap file_handle_ids{"file handle"};  // among the files

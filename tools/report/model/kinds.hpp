@@ -32,14 +32,17 @@ namespace rankscope::report {
     ROW(deadlock, true, false)
 
 // Each row is a WaitTraits, and is named after the finding that the wait leads to.
-#define WAIT_KINDS(ROW)                                                                       \
-    ROW(late_sender, false, "late sender", "a late sender", "Late sender in")                 \
-    ROW(late_receiver, false, "late receiver", "a late receiver", "Late receiver in")         \
-    ROW(collective, false, "collective", "a collective's last rank", "Load imbalance before") \
-    ROW(finalize, false, "finalize", "the last rank to finish", "Load imbalance before")      \
-    ROW(omp_barrier, true, "barrier", "a barrier's last thread", "Thread imbalance before")   \
-    ROW(omp_lock, true, "lock", "a lock", "Lock contention in")                               \
-    ROW(idle_threads, true, "idle", "work", "Serial code after")
+#define WAIT_KINDS(ROW)                                              \
+    ROW(late_sender, false, "late sender", "a late sender")          \
+    ROW(late_receiver, false, "late receiver", "a late receiver")    \
+    ROW(collective, false, "collective", "a collective's last rank") \
+    ROW(finalize, false, "finalize", "the last rank to finish")      \
+    ROW(omp_barrier, true, "barrier", "a barrier's last thread")     \
+    ROW(omp_lock, true, "lock", "a lock")                            \
+    ROW(idle_threads, true, "idle", "work")                          \
+    ROW(omp_ordered, true, "ordered", "an earlier iteration")        \
+    ROW(omp_taskwait, true, "taskwait", "a task")                    \
+    ROW(window_lock, false, "window lock", "a window's lock")
 
 // What the analysis recognised behind a finding, which decides the advice. The name is the key in JSON.
 #define SYMPTOMS(ROW)     \
@@ -83,10 +86,8 @@ struct WaitTraits {
     bool of_threads;      // the partner is a thread of the same rank
     const char* label;    // in tables
     const char* awaited;  // follows "Waiting for"
-    const char* title;    // of the finding, before the call
 };
-#define ROW(name, of_threads, label, awaited, title) \
-    {#name, FindingKind::name, of_threads, label, awaited, title},
+#define ROW(name, of_threads, label, awaited) {#name, FindingKind::name, of_threads, label, awaited},
 inline constexpr WaitTraits wait_table[] = {WAIT_KINDS(ROW)};
 #undef ROW
 

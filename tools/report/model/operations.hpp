@@ -75,7 +75,7 @@ struct Receive {
     Call call;
 };
 
-enum class Pattern : uint16_t { all_to_all, one_to_all, all_to_one, prefix, team };
+enum class Pattern : uint16_t { all_to_all, one_to_all, all_to_one, prefix, team, file };
 
 // One member's part in a collective operation or a team's barrier.
 struct Arrival {
@@ -101,15 +101,31 @@ constexpr uint64_t arrivals_key(uint32_t communicator, bool non_blocking, std::o
 constexpr bool is_numbered(uint64_t key) {
     return static_cast<uint32_t>(key) > 1;
 }
+constexpr bool is_non_blocking(uint64_t key) {
+    return key % 2 != 0;
+}
 constexpr bool is_in_order_of_posting(uint64_t key) {
     return static_cast<uint32_t>(key) == 1;
 }
 
+// A turn in an ordered loop is like a lock, and a taskwait acquires what the ends of its tasks release.
 struct LockEvent {
     Ticks start;
-    uint32_t releases;
+    uint8_t releases;
+    WaitKind kind;
+    uint16_t unused;
     uint32_t lock;
     Call call;
+
+    uint64_t key() const { return uint64_t{lock} << 8 | index_of(kind); }
+};
+
+// From MPI_Win_lock to MPI_Win_unlock.
+struct LockEpoch {
+    Ticks start;  // the end of the unlock, by which epochs are merged
+    uint64_t is_exclusive;
+    Call lock;
+    Call unlock;
 };
 
 // A call could not go on until `culprit` had reached some point. One call may have several of these.
@@ -138,6 +154,7 @@ struct WaitTotal {
     uint64_t culprit;
     uint64_t count;
     Ticks ticks;
+    TimeSpan longest{0, 0};
 };
 
 // Time in a call of which it is not known how much was waiting.

@@ -8,6 +8,7 @@
 #include "tools/report/model/counts.hpp"
 #include "tools/report/model/files.hpp"
 #include "tools/report/model/location_totals.hpp"
+#include "tools/report/model/ranking.hpp"
 #include "tools/report/model/samples.hpp"
 #include "tools/report/model/timeline.hpp"
 
@@ -140,11 +141,34 @@ struct Share {
     double time;
 };
 
+inline std::vector<Share> longest_first(const std::map<uint32_t, double>& times) {
+    std::vector<Share> shares;
+    shares.reserve(times.size());
+    for (const auto& [who, time] : times) shares.push_back({who, time});
+    keep_largest(shares, &Share::time);
+    return shares;
+}
+
 struct Cause {
     uint32_t location;
     uint32_t row;
     double time;
 };
+
+// One occurrence of a wait or a finding, in seconds since the start of the trace.
+struct Instance {
+    uint32_t location;
+    double from;
+    double to;
+
+    double length() const { return to - from; }
+};
+
+inline Instance instance_of(const Definitions& definitions, uint32_t location, TimeSpan span) {
+    const TimeSpan trace{definitions.begin};
+    return {location, definitions.seconds(trace.overlap(0, span.begin)),
+            definitions.seconds(trace.overlap(0, span.end))};
+}
 
 struct WaitState {
     WaitKind kind = WaitKind::late_sender;
@@ -158,13 +182,7 @@ struct WaitState {
     std::vector<Cause> causes;    // the largest first
     std::vector<Share> culprits;  // the causes by location, or failing those the awaited
     std::vector<Share> code;      // the causes by row
-};
-
-// One occurrence of a finding, in seconds since the start of the trace.
-struct Instance {
-    uint32_t location;
-    double from;
-    double to;
+    Instance longest{};
 };
 
 struct Finding {

@@ -49,6 +49,11 @@ std::string counted(uint64_t count, std::string_view noun) {
     return noun.empty() ? digits : fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
 }
 
+std::string capitalised(std::string text) {
+    if (!text.empty()) text[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(text[0])));
+    return text;
+}
+
 std::string without_parameters(const std::string& function) {
     size_t end = function.find('(', 1);
     while (end != std::string::npos && function.compare(end, 10, "(anonymous") == 0)
@@ -58,11 +63,7 @@ std::string without_parameters(const std::string& function) {
 
 std::string place(const Place& place) {
     if (place.line != 0) return symbols::line_name(place.file, place.line);
-    const std::string function = without_parameters(place.function);
-    if (function.empty() || place.address.empty() || function == place.address) {
-        return function.empty() ? place.address : function;
-    }
-    return fmt::format("{} [{}]", function, place.address.substr(place.address.rfind('+') + 1));
+    return place.function.empty() ? place.address : without_parameters(place.function);
 }
 
 std::string call(const NamedPlace& named) {
@@ -70,9 +71,9 @@ std::string call(const NamedPlace& named) {
     if (const size_t at = named.name.find(symbols::before_place); at != std::string::npos) {
         // An OpenMP construct has its place in its name, and without a line its function too.
         const size_t function = named.name.find(symbols::before_function, at);
-        return function == std::string::npos
-                   ? named.name
-                   : named.name.substr(0, function + 4) + without_parameters(named.name.substr(function + 4));
+        if (function == std::string::npos) return named.name;
+        return named.name.substr(0, at) + symbols::before_function +
+               without_parameters(named.name.substr(function + 4));
     }
     if (where.empty()) return named.name;
     std::string text = named.name + " @" + where;
@@ -88,6 +89,7 @@ std::string row(const Row& row) {
 std::string code(const Row& row) {
     if (!row.to) return call(row.at);
     if (row.is_body) return "the " + words::row(row);
+    if (call(row.at) == call(*row.to)) return "the loop around " + call(row.at);
     return fmt::format("the computation between {} and {}", call(row.at), call(*row.to));
 }
 

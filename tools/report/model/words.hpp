@@ -16,10 +16,11 @@ inline bool is_time(std::string_view unit) {
 std::string count_of(const Counter& counter, double value);
 // As in "1 rank" and "4,096 ranks".
 std::string counted(uint64_t count, std::string_view noun);
+std::string capitalised(std::string text);
 
 // A C++ function's parameters would fill the line.
 std::string without_parameters(const std::string& function);
-// File and line, or else the function and address. Empty if nothing is known.
+// File and line, or else the function, or else the address. Empty if nothing is known.
 std::string place(const Place& place);
 std::string call(const NamedPlace& named);
 // A call, or the two ends of a stretch.

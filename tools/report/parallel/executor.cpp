@@ -23,8 +23,12 @@ Executor::Executor(unsigned threads, std::unique_ptr<ProcessGroup> group)
       group_(std::move(group)) {}
 
 void Executor::run(size_t count, const std::function<void(size_t)>& job) const {
-    const size_t stride = processes();
-    std::atomic<size_t> next = group_ ? group_->process() : 0;
+    run_some(group_ ? group_->process() : 0, processes(), count, job);
+}
+
+void Executor::run_some(size_t first, size_t stride, size_t count,
+                        const std::function<void(size_t)>& job) const {
+    std::atomic<size_t> next = first;
     std::mutex mutex;
     std::exception_ptr failure;
     const auto work = [&] {

@@ -21,8 +21,12 @@ public:
 
     // Runs this process's share of the jobs 0 to count - 1 on its threads, and passes on the first exception.
     void run(size_t count, const std::function<void(size_t)>& job) const;
+    // The same for jobs that only this process has.
+    void run_own(size_t count, const std::function<void(size_t)>& job) const { run_some(0, 1, count, job); }
 
 private:
+    void run_some(size_t first, size_t stride, size_t count, const std::function<void(size_t)>& job) const;
+
     unsigned threads_;
     std::unique_ptr<ProcessGroup> group_;
 };

@@ -1,132 +1,100 @@
 #include "tools/report/parallel/process_group.hpp"
 
-#include <fcntl.h>
-#include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <chrono>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <thread>
+#include <algorithm>
+#include <iostream>
+#include <numeric>
 #include <utility>
 
 #include "config/environment/job.hpp"
-#include "config/environment/variables.hpp"
-#include "writers/journal/file.hpp"
-#include "writers/run/run_claim.hpp"
+#include "tools/report/parallel/mpi/load.hpp"
 
 namespace rankscope::report {
 namespace {
 
-namespace fs = std::filesystem;
-constexpr std::chrono::seconds timeout(60);
+// Thousands of processes may have a parcel for the same one.
+constexpr int most_bytes_at_once = 16 << 20;
 
-// By rename, so that no reader sees half of it.
-bool publish(const std::string& file, std::string_view content) {
-    std::ofstream stream(file + ".new", std::ios::binary);
-    stream << content;
-    stream.close();
-    return stream && std::rename((file + ".new").c_str(), file.c_str()) == 0;
-}
-
-void publish_or_throw(const std::string& file, std::string_view content) {
-    if (!publish(file, content)) journal::throw_errno("cannot write " + file);
-}
-
-// Polls ever less often, to spare a shared file system.
-void poll_until(const std::function<bool()>& done) {
-    using std::chrono::microseconds;
-    for (microseconds pause(200); !done(); pause = std::min(pause * 5 / 4, microseconds(200'000))) {
-        std::this_thread::sleep_for(pause);
-    }
+std::vector<int> offsets_of(const std::vector<int>& sizes) {
+    std::vector<int> offsets(sizes.size());
+    std::exclusive_scan(sizes.begin(), sizes.end(), offsets.begin(), 0);
+    return offsets;
 }
 
 }  // namespace
 
-std::unique_ptr<ProcessGroup> ProcessGroup::join(const std::string& parent, const std::string& purpose) {
+std::unique_ptr<ProcessGroup> ProcessGroup::join() {
     const Job& job = this_job();
-    const unsigned processes = job.ranks.value_or(1);
-    if (processes < 2) return nullptr;
-    const std::string id = journal::run_id(
-        fmt::format("{} {} {}", purpose, getuid(), job.reach == Job::Reach::job ? job.identity : ""));
-    auto group = std::make_unique<ProcessGroup>(fmt::format("{}/.rankscope-scratch-{}", parent, id), job.rank,
-                                                processes);
-    group->handshake();
-    return group;
+    if (job.ranks.value_or(1) < 2) return nullptr;
+    if (const MpiCalls* mpi = load_mpi()) {
+        auto group = std::make_unique<ProcessGroup>(*mpi);
+        if (group->processes() > 1) return group;
+    }
+    if (job.rank == 0)
+        std::cerr << "rankscope: no MPI library was found that fits the launcher, so one process does all "
+                     "the work\n";
+    return nullptr;
 }
 
-ProcessGroup::ProcessGroup(std::string directory, uint32_t process, uint32_t processes)
-    : directory_(std::move(directory)), process_(process), processes_(processes) {}
+ProcessGroup::ProcessGroup(const MpiCalls& mpi) : mpi_(mpi) {
+    mpi_.start(&process_, &processes_);
+}
 
 ProcessGroup::~ProcessGroup() {
-    std::error_code ignored;
-    if (process_ == 0) {
-        fs::remove_all(directory_, ignored);
-    } else if (!has_left_) {
-        publish(path("failed", 0), "");
+    if (has_left_) return;
+    const std::vector<Offer> failure(processes(), {.has_failed = true});
+    std::vector<Offer> theirs(processes());
+    mpi_.all_to_all(failure.data(), theirs.data(), sizeof(Offer));
+    mpi_.finish();
+}
+
+std::vector<ProcessGroup::Offer> ProcessGroup::trade(const std::vector<Offer>& offers) {
+    std::vector<Offer> theirs(offers.size());
+    mpi_.all_to_all(offers.data(), theirs.data(), sizeof(Offer));
+    if (std::ranges::none_of(theirs, &Offer::has_failed)) return theirs;
+    has_left_ = true;
+    mpi_.finish();
+    throw std::runtime_error("another process of this analysis failed");
+}
+
+bool ProcessGroup::exchange(std::vector<std::string> parcels, bool has_more,
+                            const std::function<void(std::string_view)>& take) {
+    for (;;) {
+        const bool has_parcels = !std::ranges::all_of(parcels, &std::string::empty);
+        std::vector<Offer> offers;
+        offers.reserve(parcels.size());
+        for (const std::string& parcel : parcels)
+            offers.push_back({static_cast<int>(parcel.size()), has_parcels, has_more});
+        offers = trade(offers);
+        if (std::ranges::none_of(offers, &Offer::has_parcels))
+            return std::ranges::any_of(offers, &Offer::has_more);
+        transfer(parcels, offers, take);
     }
 }
 
-std::string ProcessGroup::path(std::string_view name, uint32_t process) const {
-    return fmt::format("{}/{}.{}", directory_, name, process);
-}
+// Each process takes as many of the offered parcels as it has room for. The others stay for the next round.
+void ProcessGroup::transfer(std::vector<std::string>& parcels, const std::vector<Offer>& offers,
+                            const std::function<void(std::string_view)>& take) const {
+    std::vector<int> taken;
+    int total = 0;
+    for (const Offer& offer : offers)
+        total += taken.emplace_back(total < most_bytes_at_once ? offer.size : 0);
+    std::vector<int> given(parcels.size());
+    mpi_.all_to_all(taken.data(), given.data(), sizeof(int));
 
-// A killed job may have left a directory of this name. So the leader clears it, and each of the others
-// trusts it only once the leader has answered its random token.
-void ProcessGroup::handshake() {
-    const auto deadline = std::chrono::steady_clock::now() + timeout;
-    const auto refuse_if_late = [&](uint32_t absent) {
-        if (std::chrono::steady_clock::now() < deadline) return false;
-        throw std::runtime_error(
-            fmt::format("process {} of {} did not come to {} within {} s; give --scratch a directory that "
-                        "all hosts share, or --alone to work without the others",
-                        absent, processes_, directory_, timeout.count()));
-    };
-    if (process_ != 0) {
-        const std::string token = "welcome-" + journal::random_name();
-        poll_until([&] {
-            if (fs::exists(path(token, process_))) return true;
-            publish(path("hello", process_), token);
-            return refuse_if_late(0);
-        });
-        return;
+    std::string outgoing;
+    for (size_t other = 0; other < parcels.size(); ++other) {
+        if (given[other] != 0) outgoing += std::exchange(parcels[other], {});
     }
-    std::error_code ignored;
-    fs::remove_all(directory_, ignored);
-    if (mkdir(directory_.c_str(), 0700) != 0 && errno != EEXIST) {
-        throw std::runtime_error(
-            fmt::format("cannot create {}: {}; give --scratch a directory that all hosts share", directory_,
-                        std::strerror(errno)));
-    }
-    for (uint32_t other = 1; other < processes_; ++other) {
-        poll_until([&] { return fs::exists(path("hello", other)) || refuse_if_late(other); });
-        publish_or_throw(path(await(path("hello", other)), other), "");
-    }
-}
-
-std::string ProcessGroup::await(const std::string& file) const {
-    poll_until([&] {
-        if (fs::exists(file)) return true;
-        if (fs::exists(path("failed", 0)) || !fs::exists(directory_)) {
-            throw std::runtime_error("another process of this analysis failed");
-        }
-        return false;
-    });
-    return journal::File::open(file, O_RDONLY).read_all();
-}
-
-void ProcessGroup::all_gather(std::string_view mine, const std::function<void(std::string_view)>& take) {
-    const std::string name = fmt::format("round-{}", round_++);
-    publish_or_throw(path(name, process_), mine);
-    for (uint32_t other = 0; other < processes_; ++other) take(await(path(name, other)));
+    std::string incoming(total, '\0');
+    mpi_.all_to_all_v(outgoing.data(), given.data(), offsets_of(given).data(), incoming.data(), taken.data(),
+                      offsets_of(taken).data());
+    take(incoming);
 }
 
 void ProcessGroup::leave() {
+    trade(std::vector<Offer>(processes()));
     has_left_ = true;
-    if (process_ != 0) return publish_or_throw(path("done", process_), "");
-    for (uint32_t other = 1; other < processes_; ++other) await(path("done", other));
+    mpi_.finish();
 }
 
 }  // namespace rankscope::report

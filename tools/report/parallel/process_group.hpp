@@ -5,38 +5,50 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "tools/report/parallel/mpi/interface.hpp"
 
 namespace rankscope::report {
 
-// The processes of one mpirun, which exchange data through a directory. Files serve instead of MPI, so that
-// one rankscope program works with every MPI and with none.
+// The processes of one mpirun, which share an analysis.
 class ProcessGroup {
 public:
-    // Null unless a launcher started this process as one of several. A group shares one `purpose`.
-    static std::unique_ptr<ProcessGroup> join(const std::string& parent, const std::string& purpose);
+    // Null unless a launcher started this process as one of several, and an MPI connects them.
+    static std::unique_ptr<ProcessGroup> join();
 
-    ProcessGroup(std::string directory, uint32_t process, uint32_t processes);
+    explicit ProcessGroup(const MpiCalls& mpi);
     ProcessGroup(const ProcessGroup&) = delete;
     ProcessGroup& operator=(const ProcessGroup&) = delete;
+    // If it has not left, the others learn that it has failed.
     ~ProcessGroup();
 
     uint32_t process() const { return process_; }
     uint32_t processes() const { return processes_; }
-    std::string path(std::string_view name, uint32_t process) const;
 
-    // Every process gives `mine`, and is handed what each one gave, in their order.
-    void all_gather(std::string_view mine, const std::function<void(std::string_view)>& take);
-    // Ends the exchange. The leader alone may go on reading the others' files.
+    // Sends a parcel to each process, and hands `take` those that come. Every process must call it. Returns
+    // whether any of them `has_more`.
+    bool exchange(std::vector<std::string> parcels, bool has_more,
+                  const std::function<void(std::string_view)>& take);
+    // Ends the exchange, and MPI with it.
     void leave();
 
 private:
-    void handshake();
-    std::string await(const std::string& file) const;
+    // What one process tells another before each transfer.
+    struct Offer {
+        int size = 0;
+        bool has_parcels = false;  // for anyone
+        bool has_more = false;
+        bool has_failed = false;
+    };
 
-    std::string directory_;
-    uint32_t process_;
-    uint32_t processes_;
-    unsigned round_ = 0;
+    std::vector<Offer> trade(const std::vector<Offer>& offers);
+    void transfer(std::vector<std::string>& parcels, const std::vector<Offer>& offers,
+                  const std::function<void(std::string_view)>& take) const;
+
+    const MpiCalls& mpi_;
+    int process_ = 0;
+    int processes_ = 0;
     bool has_left_ = false;
 };
 

@@ -140,6 +140,12 @@ struct OnDefinition<Method> {
     }
 };
 
+template <auto First, auto Second, typename... Fields>
+OTF2_CallbackCode call_both(void* collectors, Fields... fields) {
+    const OTF2_CallbackCode code = OnDefinition<First>::call(collectors, fields...);
+    return code == OTF2_CALLBACK_SUCCESS ? OnDefinition<Second>::call(collectors, fields...) : code;
+}
+
 }  // namespace
 
 void read_global_definitions(const Reader& reader, Definitions& definitions) {
@@ -165,7 +171,8 @@ void read_global_definitions(const Reader& reader, Definitions& definitions) {
     ON(InterComm, &RankCollector::intercommunicator);
     ON(RmaWin, &RankCollector::window);
     ON(IoRegularFile, &Collector::file);
-    ON(IoHandle, &Collector::file_handle);
+    OTF2_GlobalDefReaderCallbacks_SetIoHandleCallback(
+        on.get(), call_both<&Collector::file_handle, &RankCollector::file_handle>);
     ON(MetricMember, &Collector::metric_member);
     ON(MetricClass, &Collector::metric_class);
     ON(MetricInstance, &Collector::metric_instance);

@@ -71,6 +71,10 @@ public:
     void window(uint32_t id, uint32_t, uint32_t communicator, OTF2_RmaWinFlag) {
         windows_[id] = communicator;
     }
+    void file_handle(uint32_t id, uint32_t, uint32_t, OTF2_IoParadigmRef, OTF2_IoHandleFlag,
+                     uint32_t communicator, uint32_t) {
+        if (communicator != OTF2_UNDEFINED_COMM) file_handles_[id] = communicator;
+    }
 
     void finish() {
         if (threads_.empty()) throw Damage("it defines no thread");
@@ -170,6 +174,15 @@ private:
             out_.communicators.push_back(index != none ? out_.communicators[index]
                                                        : std::make_shared<Membership>());
         }
+        // The collective accesses to all files of one communicator share an order, as they may block.
+        std::map<uint32_t, size_t> for_files;
+        for (const auto& [id, communicator] : file_handles_) {
+            const uint32_t index = out_.communicator_ids.find(communicator);
+            if (index == none) continue;
+            const auto [entry, added] = for_files.try_emplace(index, out_.communicators.size());
+            if (added) out_.communicators.push_back(out_.communicators[index]);
+            out_.shared_file_ids.add(id, entry->second);
+        }
         out_.all_ranks = static_cast<uint32_t>(out_.communicators.size());
         out_.communicators.push_back(std::make_shared<Membership>());
     }
@@ -184,7 +197,8 @@ private:
     std::map<uint32_t, Group> groups_;
     std::map<OTF2_Paradigm, std::vector<uint64_t>> paradigm_locations_;
     std::map<uint32_t, std::pair<uint32_t, uint32_t>> sides_;
-    std::map<uint32_t, uint32_t> windows_;  // their communicators
+    std::map<uint32_t, uint32_t> windows_;       // their communicators
+    std::map<uint32_t, uint32_t> file_handles_;  // likewise
     size_t other_locations_ = 0;
 };
 

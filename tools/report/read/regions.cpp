@@ -56,11 +56,14 @@ Region classify_region(const std::string& name, OTF2_RegionRole role, OTF2_Parad
             return {name,
                     {},
                     Activity::openmp,
-                    name.starts_with("!$omp task") ? Role::other : Role::team_barrier};
+                    name.starts_with("!$omp task") ? Role::taskwait : Role::team_barrier};
+        case OTF2_REGION_ROLE_TASK_WAIT:
+            return {name, {}, Activity::openmp, Role::taskwait};
+        case OTF2_REGION_ROLE_ORDERED_SBLOCK:
+            return {name, {}, Activity::computation, Role::ordered_block};
         case OTF2_REGION_ROLE_CRITICAL:
         case OTF2_REGION_ROLE_ORDERED:
         case OTF2_REGION_ROLE_TASK_CREATE:
-        case OTF2_REGION_ROLE_TASK_WAIT:
         case OTF2_REGION_ROLE_FLUSH:
         case OTF2_REGION_ROLE_ATOMIC:
             return {name, {}, Activity::openmp, Role::other};

@@ -19,6 +19,7 @@ Operations::Operations(const Plan& plan, Tables& tables, uint32_t location)
       rank_(plan.definitions.locations[location].rank),
       has_partners_(plan.definitions.ranks > 1),
       has_other_threads_(has_other_threads(plan.definitions, location)),
+      is_master_(plan.definitions.locations[location].thread == 0),
       sends_(tables.sends, location, plan.chunk_records, look_back),
       completions_(tables.completions, location, plan.chunk_records),
       receives_(tables.receives, location, plan.chunk_records, look_back),
@@ -26,6 +27,8 @@ Operations::Operations(const Plan& plan, Tables& tables, uint32_t location)
       arrivals_(tables.arrivals, location, plan.chunk_records),
       polls_(tables.polls, location, plan.chunk_records),
       locks_(tables.locks, location, plan.chunk_records),
+      window_locks_(tables.window_locks, location, plan.chunk_records),
+      calls_(tables.calls, location, plan.chunk_records),
       waits_(tables, plan.chunk_records) {}
 
 void Operations::send_completed(uint64_t request) {
@@ -78,10 +81,20 @@ void Operations::arrive(Ticks begin, uint32_t communicator, Pattern pattern, uin
                               {post.time, pattern, post.is_elsewhere, root, number.value_or(0), {}}};
 }
 
-void Operations::lock(Ticks time, uint32_t lock, bool releases, const Profiler::Frame* frame) {
-    const bool may_block = !releases && frame != nullptr && frame->activity == Activity::openmp;
-    locks_.add(rank_,
-               {time, releases, lock, may_block ? Call{frame->begin, time, steps_++, frame->row} : Call{}});
+void Operations::acquire(WaitKind kind, uint32_t lock, Ticks begin, Ticks time,
+                         const Profiler::Frame* frame) {
+    const bool may_block = frame != nullptr && frame->activity == Activity::openmp;
+    locks_.add(rank_, {time, 0, kind, 0, lock, may_block ? Call{begin, time, steps_++, frame->row} : Call{}});
+}
+
+void Operations::note_window_change(const Call& call) {
+    const WindowChange change = *std::exchange(window_change_, std::nullopt);
+    if (change.locks) {
+        open_epochs_[change.key] = {0, change.is_exclusive, call, {}};
+    } else if (const auto open = open_epochs_.find(change.key); open != open_epochs_.end()) {
+        window_locks_.add(change.key, {call.end, open->second.is_exclusive, open->second.lock, call});
+        open_epochs_.erase(open);
+    }
 }
 
 void Operations::commit(Ticks begin, Ticks end, uint32_t row) {
@@ -165,6 +178,8 @@ void Operations::finish() {
     arrivals_.flush();
     polls_.flush();
     locks_.flush();
+    window_locks_.flush();
+    calls_.flush();
     waits_.flush();
 }
 

@@ -31,6 +31,8 @@ struct Plan {
     std::vector<bool> chosen_phases;  // by site; empty unless the user chose a named phase
     Snapshots snapshots;
     size_t chunk_records;
+    // A replay holds the dependencies of 2^n steps for each rank.
+    unsigned dependency_block_bits() const { return std::bit_width(chunk_records) - 1; }
     // Other threads are cut to their rank's phase, which only its master's events tell.
     bool masters_first;
 

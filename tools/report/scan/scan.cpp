@@ -7,6 +7,7 @@
 #include "tools/report/scan/operations.hpp"
 #include "tools/report/scan/peers.hpp"
 #include "tools/report/terminal/progress.hpp"
+#include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -115,8 +116,15 @@ public:
         operations_.arrive(call_begin(time), definitions_.window_ids.at(window), Pattern::all_to_all, none,
                            collective_number(definitions_, attributes));
     }
-    void io_begin(Ticks, uint32_t handle, OTF2_IoOperationMode mode, OTF2_IoOperationFlag, uint64_t,
-                  uint64_t id) {
+    void lock_window(Ticks, uint32_t window, uint32_t target, uint64_t, OTF2_LockType type) {
+        operations_.lock_window(pair_key(window, target), type == OTF2_LOCK_EXCLUSIVE);
+    }
+    void unlock_window(Ticks, uint32_t window, uint32_t target, uint64_t) {
+        operations_.unlock_window(pair_key(window, target));
+    }
+    void io_begin(Ticks time, uint32_t handle, OTF2_IoOperationMode mode, OTF2_IoOperationFlag flags,
+                  uint64_t, uint64_t id) {
+        if (flags == OTF2_IO_OPERATION_FLAG_COLLECTIVE) access_file_together(time, handle);
         if (mode == OTF2_IO_OPERATION_MODE_FLUSH) return;
         transfers_[{handle, id}] =
             mode == OTF2_IO_OPERATION_MODE_READ ? Volume::file_read : Volume::file_write;
@@ -136,7 +144,10 @@ public:
     void io_close(Ticks time, uint32_t handle) { files_.add(time, handle); }
 
     void fork(Ticks time, OTF2_Paradigm, uint32_t) { profiler_.fork(time); }
-    void join(Ticks time, OTF2_Paradigm) { profiler_.join(time); }
+    void join(Ticks time, OTF2_Paradigm) {
+        profiler_.join(time);
+        if (teams_.empty()) operations_.joined(time);
+    }
     void team_begin(Ticks time, uint32_t team) {
         profiler_.team_begin(time);
         teams_.push_back(definitions_.communicator_ids.at(team));
@@ -150,10 +161,14 @@ public:
         idle_since_ = time;
     }
     void acquire(Ticks time, OTF2_Paradigm, uint32_t lock, uint32_t) {
-        operations_.lock(time, lock, false, profiler_.top());
+        operations_.acquire(WaitKind::omp_lock, lock, call_begin(time), time, profiler_.top());
     }
     void release(Ticks time, OTF2_Paradigm, uint32_t lock, uint32_t) {
-        operations_.lock(time, lock, true, nullptr);
+        operations_.release(WaitKind::omp_lock, lock, time);
+    }
+    void task_complete(Ticks time, uint32_t, uint32_t creator, uint32_t) {
+        if (const uint32_t owner = team_member(creator); owner != location_)
+            operations_.release(WaitKind::omp_taskwait, owner, time);
     }
     // A thread that takes up a task in a barrier has been waiting for the thread that made it.
     void task_switch(Ticks time, uint32_t, uint32_t creator, uint32_t generation) {
@@ -199,6 +214,10 @@ private:
                 operations_.arrive(begin, teams_.back(), Pattern::team, none);
             } else if (frame->role == Role::finalize) {
                 operations_.arrive(begin, definitions_.all_ranks, Pattern::all_to_all, none);
+            } else if (frame->role == Role::taskwait) {
+                operations_.acquire(WaitKind::omp_taskwait, location_, profiler_.now(), time, frame);
+            } else if (frame->role == Role::ordered_block && is_innermost) {
+                return leave_ordered_block(time, *frame);
             }
             operations_.call_ended(begin, std::max(time, begin), *frame);
         }
@@ -250,6 +269,21 @@ private:
                            collective_number(definitions_, attributes), request);
     }
 
+    // These have no numbers, so they pair up only if none is missing.
+    void access_file_together(Ticks time, uint32_t handle) {
+        const uint32_t comm = definitions_.shared_file_ids.find(handle);
+        if (comm != none && has_all_calls_ && !definitions_.communicators[comm]->members.empty())
+            operations_.arrive(call_begin(time), comm, Pattern::file, none);
+    }
+
+    [[gnu::noinline]] void leave_ordered_block(Ticks time, Profiler::Frame block) {
+        profiler_.leave(time, block.region);
+        if (teams_.empty()) return;
+        operations_.acquire(WaitKind::omp_ordered, teams_.back(), call_begin(time), block.begin,
+                            profiler_.top());
+        operations_.release(WaitKind::omp_ordered, teams_.back(), time);
+    }
+
     void count(Ticks time, Volume volume, uint64_t bytes, uint64_t calls = 1) {
         if (!profiler_.covers(time)) return;
         profiler_.totals().volume[index_of(volume)] += {calls, bytes};
@@ -266,6 +300,7 @@ private:
     Operations operations_;
     FileScan files_{plan_, profiler_};
     uint64_t folded_calls_ = 1;  // that the latest Enter stands for
+    bool has_all_calls_ = definitions_.property(otf2::names::messages_complete) != "false";
     Ticks ended_ = 0;
     Ticks idle_since_;
     uint32_t master_ = none;
@@ -302,6 +337,8 @@ EventCallbacks make_callbacks() {
     ON(RmaGet, get);
     ON(RmaAtomic, atomic);
     ON(RmaCollectiveEnd, window_collective);
+    ON(RmaRequestLock, lock_window);
+    ON(RmaReleaseLock, unlock_window);
     ON(IoOperationBegin, io_begin);
     ON(IoOperationComplete, io_complete);
     ON(IoCreateHandle, io_open);
@@ -312,6 +349,7 @@ EventCallbacks make_callbacks() {
     ON(ThreadTeamEnd, team_end);
     ON(ThreadAcquireLock, acquire);
     ON(ThreadReleaseLock, release);
+    ON(ThreadTaskComplete, task_complete);
     ON(ThreadTaskSwitch, task_switch);
 #undef ON
     return on;
@@ -342,8 +380,9 @@ void scan(const Plan& plan, Tables& tables, const Executor& executor) {
     finish_writing(tables.locations, tables.rows, tables.counters, tables.traffic, tables.samples,
                    tables.sampled_frames, tables.other_threads_counts, tables.flushes, tables.snapshot_rows,
                    tables.sends, tables.completions, tables.receives, tables.delayed_receives,
-                   tables.open_requests, tables.arrivals, tables.polls, tables.locks, tables.intervals,
-                   tables.lane_states, tables.longest_rows, tables.readings, tables.files);
+                   tables.open_requests, tables.arrivals, tables.polls, tables.calls, tables.window_locks,
+                   tables.locks, tables.intervals, tables.lane_states, tables.longest_rows, tables.readings,
+                   tables.files);
 }
 
 }  // namespace rankscope::report

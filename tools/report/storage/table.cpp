@@ -21,7 +21,7 @@ void UntypedTable::read(const Chunk& chunk, void* records) const {
 }
 
 void UntypedTable::finish_writing() {
-    store_.gather(chunks_);
+    store_.distribute(chunks_, readers_);
     std::stable_sort(chunks_.begin(), chunks_.end(), [](const Chunk& a, const Chunk& b) {
         return std::tie(a.key, a.origin) < std::tie(b.key, b.origin);
     });

@@ -2,15 +2,23 @@
 
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "tools/report/storage/store.hpp"
 
 namespace rankscope::report {
 
+inline uint64_t count_records(std::span<const Chunk> chunks) {
+    uint64_t total = 0;
+    for (const Chunk& chunk : chunks) total += chunk.records;
+    return total;
+}
+
 // The part of Table that does not depend on the type of record.
 class UntypedTable {
 public:
-    UntypedTable(Store& store, size_t words) : store_(store), words_(words) {}
+    UntypedTable(Store& store, size_t words, ReadBy readers)
+        : store_(store), words_(words), readers_(readers) {}
     UntypedTable(const UntypedTable&) = delete;
     UntypedTable& operator=(const UntypedTable&) = delete;
     ~UntypedTable() { clear(); }
@@ -31,6 +39,7 @@ protected:
 private:
     Store& store_;
     size_t words_;
+    ReadBy readers_;
     std::mutex mutex_;
     std::vector<Chunk> chunks_;
 };
@@ -41,7 +50,8 @@ class Table : public UntypedTable {
     static_assert(std::is_trivially_copyable_v<Record> && sizeof(Record) % 8 == 0);
 
 public:
-    explicit Table(Store& store) : UntypedTable(store, sizeof(Record) / 8) {}
+    explicit Table(Store& store, ReadBy readers = ReadBy::leader)
+        : UntypedTable(store, sizeof(Record) / 8, readers) {}
 
     void put(uint64_t key, uint32_t origin, std::span<const Record> records) {
         if (!records.empty()) write(key, origin, records.data(), records.size());
@@ -51,6 +61,12 @@ public:
     void load(const Chunk& chunk, std::vector<Record>& records) const {
         records.resize(chunk.records);
         read(chunk, records.data());
+    }
+    void load_all(uint64_t key, std::vector<Record>& records) const {
+        const std::span<const Chunk> some = chunks(key);
+        records.resize(count_records(some));
+        Record* next = records.data();
+        for (const Chunk& chunk : some) read(chunk, std::exchange(next, next + chunk.records));
     }
     template <typename Visit>
     void for_each(std::span<const Chunk> some, Visit&& visit) const {
@@ -65,7 +81,7 @@ public:
 
     std::vector<Record> all(uint64_t key) const {
         std::vector<Record> records;
-        for_each(key, [&](const Record& record) { records.push_back(record); });
+        load_all(key, records);
         return records;
     }
     // For tables with one record for each key.
@@ -88,12 +104,6 @@ std::span<const Chunk> take_group(std::span<const Chunk>& chunks, Group&& group)
     const std::span<const Chunk> taken = chunks.first(size);
     chunks = chunks.subspan(size);
     return taken;
-}
-
-inline uint64_t count_records(std::span<const Chunk> chunks) {
-    uint64_t total = 0;
-    for (const Chunk& chunk : chunks) total += chunk.records;
-    return total;
 }
 
 constexpr uint64_t pair_key(uint64_t high, uint64_t low) {

@@ -13,8 +13,22 @@ constexpr size_t longest_name = 240;
 
 }  // namespace
 
+// The middle goes, as a name often ends with its place.
+void Terminal::write_line(std::string line) {
+    if (long_lines_ == cut_long_lines && line.size() > line_width) {
+        const auto start_of_letter = [&](size_t index) {
+            while ((line[index] & 0xc0) == 0x80) --index;
+            return index;
+        };
+        line = line.substr(0, start_of_letter(line_width - 30)) + "..." +
+               line.substr(start_of_letter(line.size() - 24));
+    }
+    out_ << line << '\n';
+}
+
 void Terminal::heading(const std::string& text) {
-    out_ << '\n' << words::printable(text) << '\n';
+    out_ << '\n';
+    write_line(words::printable(text));
 }
 
 void Terminal::paragraph(const std::string& lead, const std::string& text) {
@@ -23,12 +37,12 @@ void Terminal::paragraph(const std::string& lead, const std::string& text) {
     const size_t indent = line.size();
     for (std::string word; stream >> word;) {
         if (line.size() > indent && line.size() + word.size() >= line_width) {
-            out_ << line << '\n';
+            write_line(line);
             line.assign(indent, ' ');
         }
         line += (line.size() > indent ? " " : "") + word;
     }
-    out_ << line << '\n';
+    write_line(line);
 }
 
 void Terminal::table(const Cells& header, const std::vector<Cells>& rows) {
@@ -40,13 +54,15 @@ void Terminal::table(const Cells& header, const std::vector<Cells>& rows) {
         }
     }
     const auto write = [&](const Cells& row) {
+        std::string line;
         for (size_t column = 0; column < widths.size(); ++column) {
-            if (widths[column] == 0) continue;
-            out_ << std::string(widths[column] - row[column].size() + 2, ' ')
-                 << words::printable(row[column]);
+            if (widths[column] != 0)
+                line +=
+                    std::string(widths[column] - row[column].size() + 2, ' ') + words::printable(row[column]);
         }
-        out_ << (row.back().empty() ? "" : "  ") << words::printable(row.back().substr(0, longest_name))
-             << (row.back().size() > longest_name ? "...\n" : "\n");
+        const size_t longest = long_lines_ == cut_long_lines ? SIZE_MAX : longest_name;
+        write_line(line + (row.back().empty() ? "" : "  ") + words::printable(row.back().substr(0, longest)) +
+                   (row.back().size() > longest ? "..." : ""));
     };
     write(header);
     std::for_each(rows.begin(), rows.end(), write);

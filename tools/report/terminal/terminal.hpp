@@ -11,7 +11,10 @@ class Terminal {
 public:
     using Cells = std::vector<std::string>;
 
-    explicit Terminal(std::ostream& out) : out_(out) {}
+    enum LongLines : bool { keep_long_lines, cut_long_lines };
+
+    explicit Terminal(std::ostream& out, LongLines long_lines = keep_long_lines)
+        : out_(out), long_lines_(long_lines) {}
 
     void heading(const std::string& text);
     // Wrapped, with `lead` before the first line and as much space before the others.
@@ -20,7 +23,10 @@ public:
     void table(const Cells& header, const std::vector<Cells>& rows);
 
 private:
+    void write_line(std::string line);
+
     std::ostream& out_;
+    LongLines long_lines_;
 };
 
 }  // namespace rankscope::report

@@ -85,6 +85,7 @@ private:
             if (sums_.sites[site].calls == 0 || call(site) == none) continue;
             totals::CallSums& sums = location_.calls[call(site)].sums = sums_.sites[site];
             sums.ticks = duration(sums.ticks);
+            for (uint64_t& time : sums.times) time = clocks_.common_ticks(part_, time);
         }
     }
 

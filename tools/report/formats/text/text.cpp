@@ -5,11 +5,11 @@
 #include "tools/report/formats/formats.hpp"
 #include "tools/report/formats/text/counter_text.hpp"
 #include "tools/report/formats/text/file_text.hpp"
+#include "tools/report/formats/text/parts.hpp"
 #include "tools/report/formats/text/phase_text.hpp"
 #include "tools/report/model/ranking.hpp"
 #include "tools/report/model/words.hpp"
 #include "tools/report/terminal/terminal.hpp"
-#include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -29,16 +29,19 @@ public:
         : report_(report), definitions_(report.definitions), top_(top), terminal_(out) {}
 
     void write() {
-        write_run();
-        write_findings();
+        write_run(report_, 200, terminal_);
+        write_what_is_missing(report_, top_, terminal_);
+        write_steps(report_, terminal_);
+        write_findings(report_, report_.findings.size(), terminal_);
         write_efficiency();
         write_phases(report_, top_, terminal_);
-        write_functions();
+        write_functions(report_, top_, terminal_);
         write_waits();
         write_critical_path();
         write_regions();
         write_rows();
         write_threads();
+        write_other_threads();
         write_counters(report_, top_, terminal_);
         write_files(report_, top_, terminal_);
         write_communication();
@@ -47,76 +50,13 @@ public:
 
 private:
     size_t half_top() const { return (top_ + 1) / 2; }
-
-    void write_run() {
-        const std::string command = definitions_.property(otf2::names::command);
-        terminal_.paragraph("", command.empty() ? definitions_.anchor : command.substr(0, 200));
-        terminal_.paragraph(
-            "", fmt::format("{}, {}, {} of wall time, {}", counted(definitions_.ranks, "rank"),
-                            counted(definitions_.locations.size(), "thread"), duration(report_.wall),
-                            counted(report_.events, "event")));
-        if (report_.chosen) {
-            terminal_.paragraph("", fmt::format("All figures are for the stretch from {:.6g} s to {:.6g} s.",
-                                                report_.chosen->first, report_.chosen->second));
-        }
-        if (!report_.only_phase.empty())
-            terminal_.paragraph("", fmt::format("All figures are for the phase '{}'.", report_.only_phase));
-        if (report_.complete) return;
-        terminal_.heading("The trace is incomplete");
-        for (const auto& [runtime, sentence] : definitions_.untraced)
-            terminal_.paragraph("  ", sentence + " Figures and findings that need it are left out.");
-        if (!report_.missing_ranks.empty()) {
-            terminal_.paragraph("  ",
-                                fmt::format("Nothing is known of {}.", words::ranks(report_.missing_ranks)));
-        }
-        if (!report_.first_death.empty()) terminal_.paragraph("  ", report_.first_death);
-        std::map<std::string, std::vector<uint32_t>> by_call;
-        for (const LastCall& last : report_.last_calls) by_call[words::call(last.at)].push_back(last.rank);
-        std::vector<std::pair<std::string, std::vector<uint32_t>>> calls(by_call.begin(), by_call.end());
-        // The few ranks that are elsewhere are the ones to look at.
-        keep_largest(
-            calls, [](const auto& call) { return -std::ssize(call.second); }, top_);
-        for (const auto& [call, ranks] : calls) {
-            terminal_.paragraph("  ", fmt::format("Last call of {}: {}", words::ranks(ranks), call));
-        }
-    }
-
-    void write_findings() {
-        const double recorded = report_.efficiency.recorded;
-        const char* whole = recorded < 0.99 * report_.efficiency.runtime() ? "recorded time" : "run";
-        terminal_.heading("Findings");
-        if (report_.findings.empty())
-            terminal_.paragraph("  ", "No wait, call or serial stretch costs as much as 1% of the run.");
-        for (size_t index = 0; index < std::min(report_.findings.size(), half_top()); ++index) {
-            const Finding& finding = report_.findings[index];
-            terminal_.paragraph(fmt::format("{:3}. ", index + 1),
-                                fmt::format("{} costs {} ({} of the {}).", finding.title,
-                                            duration(finding.cost), percent(finding.cost / recorded), whole));
-            terminal_.paragraph("     ", finding.text);
-            if (!finding.advice.empty()) terminal_.paragraph("     ", finding.advice);
-        }
-    }
-
-    void write_functions() {
-        const Sampling& sampling = report_.sampling;
-        std::vector<Cells> rows;
-        for (const uint32_t index : largest(report_.functions, &HotFunction::time, half_top())) {
-            const HotFunction& function = report_.functions[index];
-            const Place& line = function.hottest_line();
-            rows.push_back({duration(function.time), percent(ratio(function.samples, sampling.count)),
-                            words::without_parameters(function.name) +
-                                (line.line != 0 ? " @" + words::place(line) : "")});
-        }
-        if (rows.empty()) return;
-        terminal_.heading(fmt::format("Hot functions ({}, {} of them in MPI and OpenMP)",
-                                      counted(sampling.count, "sample"), counted(sampling.in_runtimes, "")));
-        terminal_.table({"CPU time", "share", "function and its hottest line"}, rows);
-    }
+    // A row is left out if it has under a thousandth of one thread's time.
+    bool is_negligible(double seconds) const { return seconds < report_.efficiency.recorded / 1000; }
 
     void write_waits() {
         std::vector<Cells> rows;
         for (const WaitState& state : report_.wait_states) {
-            if (rows.size() == half_top() + 1) break;
+            if (rows.size() == half_top() + 1 || is_negligible(state.time)) break;
             rows.push_back({duration(state.time), counted(state.count, ""), traits(state.kind).label,
                             fmt::format("{} ({:.0f}%)", words::location(definitions_, state.culprits[0].who),
                                         100 * state.culprits[0].time / state.time),
@@ -138,6 +78,7 @@ private:
         std::vector<Cells> rows;
         for (const uint32_t index : largest(report_.rows, &Row::critical, half_top())) {
             const Row& row = report_.rows[index];
+            if (is_negligible(row.critical)) break;
             rows.push_back(
                 {duration(row.critical), percent(row.critical / report_.critical_length), words::row(row)});
         }
@@ -152,13 +93,16 @@ private:
         terminal_.heading(fmt::format("Efficiency (POP model, over {})", duration(efficiency.runtime())));
         std::vector<Cells> rows;
         const auto add = [&](const Factors& factors, const char* name) {
+            const bool is_split = &factors == &efficiency.overall && !std::isnan(efficiency.transfer);
             rows.push_back({percent(factors.parallel), percent(factors.load_balance),
-                            percent(factors.communication), name});
+                            percent(factors.communication), is_split ? percent(efficiency.serialisation) : "",
+                            is_split ? percent(efficiency.transfer) : "", name});
         };
         if (has_overall) add(efficiency.overall, "overall");
         if (efficiency.mpi) add(*efficiency.mpi, "MPI");
         if (efficiency.openmp) add(*efficiency.openmp, "OpenMP");
-        terminal_.table({"parallel", "= load balance", "x communication", ""}, rows);
+        terminal_.table(
+            {"parallel", "= load balance", "x communication", "= serialisation", "x transfer", ""}, rows);
     }
 
     void write_profile(const std::string& title, const std::vector<Row>& rows, const char* name,
@@ -172,6 +116,7 @@ private:
         std::vector<Cells> cells;
         for (const uint32_t index : largest(rows, size, top_)) {
             const Row& row = rows[index];
+            if (is_negligible(row.time.sum)) continue;
             cells.push_back({duration(row.time.sum), counted(row.calls, ""), duration(row.time.min),
                              duration(row.time.mean()), duration(row.time.max),
                              by_name ? row.at.name : words::row(row)});
@@ -221,6 +166,19 @@ private:
         terminal_.heading(all ? "Threads" : "The threads that compute most and least");
         terminal_.table(
             {"computation", "MPI", "OpenMP", "I/O", "idle", "calls", "sent", "off CPU", "memory", ""}, rows);
+    }
+
+    void write_other_threads() {
+        std::map<uint32_t, double> times;
+        for (const auto& [rank, threads] : report_.sampling.other_threads) times[rank] = threads.cpu;
+        std::vector<Cells> rows;
+        for (const Share& rank : longest_first(times)) {
+            if (rows.size() == top_ || rank.time == 0 || is_negligible(rank.time)) break;
+            rows.push_back({duration(rank.time), words::ranks({rank.who})});
+        }
+        if (rows.empty()) return;
+        terminal_.heading("Threads that call neither MPI nor OpenMP");
+        terminal_.table({"CPU time", ""}, rows);
     }
 
     void write_communication() {
