@@ -58,6 +58,9 @@ public:
     }
 
 private:
+    // Under mpirun, only the leader has the rows.
+    bool is_covered(uint32_t row) const { return row >= covered_rows_.size() || covered_rows_[row]; }
+
     Ticks flushing(TimeSpan wait) {
         Ticks ticks = 0;
         for (; flushes_.get() != nullptr && flushes_.get()->start < wait.end; flushes_.advance()) {
@@ -77,12 +80,12 @@ private:
         }
         if (until <= begin) return;
         if (wait.kind() == WaitKind::unknown) {
-            if (covered_rows_[wait.row]) unknown_[wait.row] += until - begin;
+            if (is_covered(wait.row)) unknown_[wait.row] += until - begin;
             return;
         }
         free_from_ = until;
         wait_ends_.add(location_, {until, wait.culprit});
-        if (!covered_rows_[wait.row]) return void(last_waited_[wait.culprit] = until);
+        if (!is_covered(wait.row)) return void(last_waited_[wait.culprit] = until);
         const auto kind = static_cast<uint32_t>(wait.kind());
         if (total_ == nullptr || total_->row != wait.row || total_->kind != kind ||
             total_->culprit != wait.culprit) {
