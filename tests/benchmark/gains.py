@@ -34,7 +34,8 @@ run 400
 
 def report_of(build: Path, parent: Path, command: Sequence[object], threads: int) -> Any:
     with tempfile.TemporaryDirectory(dir=parent) as directory:
-        timed(command, directory, **preload(build), RANKSCOPE_OUTPUT="trace", OMP_NUM_THREADS=str(threads), OMP_PROC_BIND=str(threads > 1))
+        timed(command, directory, **preload(build), RANKSCOPE_OUTPUT="trace", OMP_NUM_THREADS=str(threads),
+              OMP_PROC_BIND=str(threads > 1))
         return json.loads(timed([build / "bin/rankscope", "report", "trace", "--format", "json"], directory).output)
 
 

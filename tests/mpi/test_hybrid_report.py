@@ -15,4 +15,4 @@ def test_the_report_finds_the_late_rank_and_the_late_thread(mpi, job):
     assert 0.15 < report["waits"]["omp_barrier_s"]
 
     shared = job.run(mpi.mpirun(2, TOOL, "report", job.output, "--format", "json"), preload=False)
-    assert json.loads(shared.stdout)["findings"] == report["findings"]
+    assert json.loads(shared.stdout)["findings"] == report["findings"] and "one process" not in shared.stderr

@@ -79,6 +79,21 @@ def test_waiting_for_a_cpu_is_contention_only_if_something_took_it(job):
     assert (limited["kind"], limited["cost_s"]) == ("cpu_contention", approx(4)) and "quota" in limited["title"]
 
 
+@pytest.mark.parametrize("nodes, migrations, titles", [
+    ("0", 9, []), ("0-1", 9, ["Threads straddle NUMA nodes"]), ("0", 9000, ["Threads migrate between cores"])])
+def test_threads_that_are_not_bound(job, nodes, migrations, titles):
+    with scripted(job.output, 1, end=9) as script:
+        rank = script.ranks[0]
+        script.definitions.location_property(rank.location, "numa nodes", Type.STRING, nodes)
+        metric = script.metric(["cpu-migrations"], {"cpu-migrations": "counted"})
+        for time, count in [(2, 0), (8, migrations)]:
+            rank.record("metric", time, metric, [count])
+            rank.call("MPI_Wtime", time, time)
+    findings = job.report()["findings"]
+    assert [finding["title"] for finding in findings] == titles
+    assert all(finding["cost_s"] is None and "--bind-to" in finding["advice"] for finding in findings)
+
+
 def test_a_comparison_and_a_chosen_stretch_warn_of_contention(job):
     runs = [write_run(job.directory / "quiet", cpus_busy=6), write_run(job.directory / "loaded", cpus_busy=10)]
     warning = one(json.loads(job.tool("compare", *runs, "--format", "json").stdout)["warnings"])

@@ -19,7 +19,10 @@ def check_sums(report):
     runtime = efficiency["to_s"] - efficiency["from_s"]
     assert efficiency["recorded_s"] <= runtime + ROUNDING <= report["run"]["wall_s"] + 2 * ROUNDING
     for finding in report["findings"]:
-        assert 0 < finding["cost_s"] <= efficiency["recorded_s"] + ROUNDING, finding
+        assert finding["kind"] == "migration" or 0 < finding["cost_s"] <= efficiency["recorded_s"] + ROUNDING, finding
+        assert 0 <= (finding["saves_s"] or 0) <= runtime + ROUNDING, finding
+    if efficiency["replayed_s"] is not None:
+        assert efficiency["replayed_s"] == approx(runtime, rel=0.01)
     if efficiency["parallel"] is not None:
         assert 0 <= efficiency["parallel"] <= efficiency["load_balance"] <= 1 + ROUNDING
         assert efficiency["parallel"] == approx(efficiency["load_balance"] * efficiency["communication"])

@@ -38,7 +38,7 @@ def test_threads_scratch_files_and_processes_change_nothing(job):
     assert job.report("-j", 4, "--memory", 0) == alone
     for processes in (2, 7):
         shared = job.run(mpirun(processes, TOOL, "report", job.output, "--format", "json"), preload=False)
-        assert json.loads(shared.stdout) == alone
+        assert json.loads(shared.stdout) == alone and "one process" not in shared.stderr
     assert os.listdir(job.directory) == ["trace"]
 
 

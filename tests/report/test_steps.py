@@ -45,7 +45,8 @@ def test_steps_that_grow(job):
                                          ({30}, "Step 31 takes 21.0 times as long"), ({1}, None)])
 def test_steps_that_spike_or_recur(job, slow, title):
     findings = report_of_steps(job, [21 if step in slow else 1 for step in range(50)])["findings"]
-    assert [(finding["title"], finding["saves_s"]) for finding in findings] == ([(title, approx(20 * len(slow)))] if title else [])
+    assert [(finding["title"], finding["saves_s"]) for finding in findings] == (
+        [(title, approx(20 * len(slow)))] if title else [])
 
 
 def test_a_little_periodic_work_is_healthy(job):

@@ -211,7 +211,8 @@ def test_a_window_lock_is_awaited_where_mpi_takes_it(job):
             rank.call("MPI_Win_unlock", *unlock, ("rma_release_lock", window, 0, 0))
     result = job.report()
     assert waits(result, "window_lock") == [0, 2, 3]
-    assert {(state["name"], state["awaited"][0]["rank"]) for state in result["wait_states"]} == {("MPI_Win_lock", 0), ("MPI_Win_unlock", 1)}
+    assert {(state["name"], state["awaited"][0]["rank"]) for state in result["wait_states"]} == {
+        ("MPI_Win_lock", 0), ("MPI_Win_unlock", 1)}
 
 
 def test_a_collective_file_access_waits_only_if_it_outlasts_the_last_arrival(job):
@@ -238,4 +239,5 @@ def test_ordered_and_taskwait_wait_for_another_thread(job):
         worker.call("!$omp task", 4, 9, ("thread_task_complete", team, 0, 1), role=RegionRole.TASK)
         master.call("!$omp taskwait", 5, 10, role=RegionRole.TASK_WAIT)
     result = job.report()
-    assert [(thread["waits"]["omp_ordered_s"], thread["waits"]["omp_taskwait_s"]) for thread in result["threads"]] == [(0, 4), (2, 0)]
+    assert [(thread["waits"]["omp_ordered_s"], thread["waits"]["omp_taskwait_s"]) for thread in result["threads"]] == [
+        (0, 4), (2, 0)]

@@ -63,7 +63,8 @@ def said(result):
 
 def program_findings(report):
     """Without those that depend on the machine and its load."""
-    return [finding for finding in report["findings"] if finding["kind"] not in ("cpu_contention", "shared_core", "tracer_time")]
+    return [finding for finding in report["findings"]
+            if finding["kind"] not in ("cpu_contention", "shared_core", "migration", "tracer_time")]
 
 
 def wait_for(condition, pause=0.02):

@@ -13,30 +13,40 @@ constexpr size_t most_callers = 2;
 
 std::map<uint32_t, std::vector<Place>> distinguishing_callers(const Definitions& definitions,
                                                               const Tables& tables) {
-    std::map<uint32_t, std::vector<Place>> paths;
+    // A path is of sites, each the first that was seen at its place.
+    using Path = std::vector<uint32_t>;
+    const auto by_place = [&](uint32_t a, uint32_t b) {
+        return definitions.sites[a].place < definitions.sites[b].place;
+    };
+    std::set<uint32_t, decltype(by_place)> places(by_place);
+    std::map<uint32_t, Path> paths;
     tables.rows.for_each([&](const RowTotals& row) {
         if (row.site == none || definitions.regions[row.region].activity != Activity::mpi) return;
         const auto [path, added] = paths.try_emplace(row.site);
         for (uint32_t site = row.site; added && site != none && path->second.size() < most_frames;
              site = definitions.sites[site].caller) {
-            path->second.push_back(definitions.sites[site].place);
+            path->second.push_back(*places.insert(site).first);
         }
     });
 
-    std::map<std::vector<Place>, std::set<Place>> callers_of;
+    std::map<Path, uint32_t> only_caller;  // none if there are several
     for (const auto& [site, path] : paths) {
-        for (auto caller = path.begin() + 1; caller != path.end(); ++caller)
-            callers_of[{path.begin(), caller}].insert(*caller);
+        for (auto caller = path.begin() + 1; caller != path.end(); ++caller) {
+            uint32_t& only = only_caller.try_emplace({path.begin(), caller}, *caller).first->second;
+            if (only != *caller) only = none;
+        }
     }
-    for (auto& [site, path] : paths) {
+    std::map<uint32_t, std::vector<Place>> callers;
+    for (const auto& [site, path] : paths) {
         std::vector<Place> distinguishing;
         for (auto caller = path.begin() + 1; caller != path.end() && distinguishing.size() < most_callers;
              ++caller) {
-            if (callers_of[{path.begin(), caller}].size() > 1) distinguishing.push_back(*caller);
+            if (only_caller[{path.begin(), caller}] == none)
+                distinguishing.push_back(definitions.sites[*caller].place);
         }
-        path = distinguishing;
+        if (!distinguishing.empty()) callers[site] = distinguishing;
     }
-    return paths;
+    return callers;
 }
 
 }  // namespace rankscope::report

@@ -1,5 +1,7 @@
 #include "tools/report/analysis/steps.hpp"
 
+#include <set>
+
 #include "config/system/symbols/names.hpp"
 #include "tools/report/analysis/callers.hpp"
 
@@ -16,6 +18,30 @@ struct RowSums {
     Ticks time = 0;
     Ticks exclusive = 0;
     Counts counts;
+};
+
+// A list of rows in which each name comes once. The names are long, so the index has no copies of them.
+class DistinctRows {
+public:
+    explicit DistinctRows(std::vector<Row>& rows) : rows_(rows), index_(ByName{&rows}) {}
+
+    uint32_t add(Row row) {
+        rows_.push_back(std::move(row));
+        const auto [entry, added] = index_.insert(static_cast<uint32_t>(rows_.size() - 1));
+        if (!added) rows_.pop_back();
+        return *entry;
+    }
+
+private:
+    struct ByName {
+        const std::vector<Row>* rows;
+        bool operator()(uint32_t a, uint32_t b) const {
+            return std::tie((*rows)[a].at, (*rows)[a].to) < std::tie((*rows)[b].at, (*rows)[b].to);
+        }
+    };
+
+    std::vector<Row>& rows_;
+    std::set<uint32_t, ByName> index_;
 };
 
 class RowMerger {
@@ -176,12 +202,9 @@ private:
             named.at = name_call(row);
             Row site = named;
             site.at.callers.clear();
-            named.call_site = call_sites_.try_emplace(site.at, call_sites_.size()).first->second;
-            if (named.call_site == report_.call_sites.size()) report_.call_sites.push_back(site);
+            named.call_site = call_sites_.add(std::move(site));
         }
-        const auto [entry, fresh] = by_names_.try_emplace({named.at, named.to}, report_.rows.size());
-        if (fresh) report_.rows.push_back(named);
-        return known->second = entry->second;
+        return known->second = distinct_rows_.add(std::move(named));
     }
 
     Row blank(uint32_t region) const {
@@ -207,11 +230,11 @@ private:
     const Tables& tables_;
     Report& report_;
     std::map<uint32_t, std::vector<Place>> callers_;
-    std::map<NamedPlace, uint32_t> call_sites_;
+    DistinctRows call_sites_{report_.call_sites};
     std::vector<uint32_t> team_sizes_;  // the workers of each rank
     std::vector<RowTotals> rows_;
     std::map<std::array<std::array<uint32_t, 4>, 2>, uint32_t> by_ids_;
-    std::map<std::pair<NamedPlace, std::optional<NamedPlace>>, uint32_t> by_names_;
+    DistinctRows distinct_rows_{report_.rows};
     std::map<std::pair<std::string, bool>, uint32_t> regions_;  // a phase may be called as a function is
     size_t region_shares_ = 0;
 };
@@ -220,6 +243,10 @@ private:
 
 RowMaps summarise_rows(const Tables& tables, Report& report) {
     report.threads.resize(report.definitions.locations.size());
+    // Growing would hold all rows twice for a moment. What is reserved and not used takes no memory.
+    constexpr uint64_t most_reserved = 1 << 18;
+    for (std::vector<Row>* rows : {&report.rows, &report.call_sites})
+        rows->reserve(std::min(count_records(tables.rows.chunks()) + 1, most_reserved));
     RowMerger merger(tables, report);
     RowMaps maps;
     for (uint32_t location = 0; location < report.threads.size(); ++location)

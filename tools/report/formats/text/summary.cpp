@@ -7,6 +7,7 @@
 
 #include "tools/report/formats/formats.hpp"
 #include "tools/report/formats/text/parts.hpp"
+#include "tools/report/formats/text/phase_text.hpp"
 #include "tools/report/model/words.hpp"
 
 namespace rankscope::report {
@@ -18,6 +19,7 @@ using words::percent;
 constexpr size_t screen_lines = 50;
 constexpr size_t most_findings = 5;
 constexpr size_t most_functions = 5;
+constexpr size_t most_phases = 3;
 constexpr size_t most_calls = 3;
 constexpr size_t most_lines_of_doubt = 9;
 constexpr size_t most_lines_of_notes = 6;
@@ -133,6 +135,7 @@ void write_summary(const Report& report, std::ostream& out) {
 
     Lines below = lines_of([&](Terminal& terminal) {
         write_factors(report.efficiency, terminal);
+        write_phases(report, most_phases, terminal);
         write_functions(report, most_functions, terminal);
         write_longest_calls(report, terminal);
     });
