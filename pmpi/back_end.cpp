@@ -1,5 +1,7 @@
 // Makes the wrappers from the table. This one source is compiled against a header of each ABI.
 
+#include <tsl/robin_map.h>
+
 #include "pmpi/files.hpp"
 #include "pmpi/lifetime.hpp"
 #include "pmpi/neighbours.hpp"
@@ -23,9 +25,11 @@ namespace rankscope::mpi {
 namespace {
 
 // The entries that the shim jumps to are many, so they only add what tells them apart.
+// The caller comes in three words: a copy of the struct would load two at once, and stall.
 template <const auto& body, typename Result, typename... Arguments>
 [[gnu::noinline, gnu::flatten]] Result run(Arguments... arguments, const Function& function, Name name,
-                                           Caller caller) {
+                                           uintptr_t return_address, uintptr_t stack, uintptr_t frame) {
+    const Caller caller{return_address, stack, frame};
     const auto real = reinterpret_cast<Result (*)(Arguments...)>(function.next[name]);
     Thread* thread = recorder_for(function, name, caller);
     if (thread == nullptr) return real(arguments...);
@@ -47,7 +51,8 @@ template <Function& function, const auto& body, typename Result, typename... Arg
 struct Wrapper<function, body, Result(Arguments...)> {
     template <Name name>
     static Result entry(Arguments... arguments) {
-        return run<body, Result, Arguments...>(arguments..., function, name, RANKSCOPE_CALLER);
+        const auto [return_address, stack, frame] = RANKSCOPE_CALLER;
+        return run<body, Result, Arguments...>(arguments..., function, name, return_address, stack, frame);
     }
 };
 

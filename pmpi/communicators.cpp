@@ -14,6 +14,9 @@ namespace {
 
 // A process's table of communicators must fit one OTF2 record.
 constexpr uint32_t most_communicators = 2'000'000;
+// Totals tell communicators apart by their groups only. So past this many, and once the trace has ended, a
+// new one shares the definition of an earlier one, and the journal stops growing.
+constexpr uint32_t most_apart_in_totals = 10'000;
 
 struct Registry {
     Mutex mutex;
@@ -21,6 +24,7 @@ struct Registry {
     std::vector<Entry*> retired;
     tsl::robin_map<uint64_t, Entry*, HandleHash> by_handle;
     tsl::robin_map<uint64_t, uint32_t> groups_by_hash;
+    tsl::robin_map<uint64_t, uint32_t, HandleHash> ids_by_groups;
     uint32_t defined = 0;
     uint32_t resources = 0;
 };
@@ -71,9 +75,15 @@ uint32_t define(journal::JournalWriter& journal, MPI_Comm handle, Communicator c
                 journal::Origin origin, uint32_t parent, int tag) {
     Registry& all = registry();
     if (all.defined == most_communicators) return journal::no_communicator;
-    communicator.id = ++all.defined;
-    journal.define(journal::CommunicatorDefinition{communicator.id, origin, parent, tag, communicator.group,
-                                                   communicator.remote_group});
+    communicator.id = all.defined + 1;
+    if (all.defined >= most_apart_in_totals && journal.stopped() != journal::Stop::none) {
+        const uint64_t groups = uint64_t{communicator.group} << 32 | communicator.remote_group;
+        communicator.id = all.ids_by_groups.try_emplace(groups, communicator.id).first->second;
+    }
+    if (communicator.id > all.defined) {
+        journal.define(journal::CommunicatorDefinition{++all.defined, origin, parent, tag, communicator.group,
+                                                       communicator.remote_group});
+    }
     enter(bits(handle), communicator);
     return communicator.id;
 }

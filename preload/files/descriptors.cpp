@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <otf2/OTF2_Definitions.h>
+#include <tsl/robin_map.h>
 #include <unistd.h>
 #include <xxhash.h>
 

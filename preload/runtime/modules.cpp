@@ -102,17 +102,35 @@ void Modules::copy_replaced_files() {
     check_files();
 }
 
-const Modules::Mapping* Modules::find(uintptr_t address) {
+void Modules::refresh_if_changed() {
     if (const auto count = count_loads_and_unloads(); count != loads_and_unloads_) {
         refresh();
         loads_and_unloads_ = count;
     }
+}
+
+const Modules::Mapping* Modules::find(uintptr_t address) const {
     const auto found = mappings_.upper_bound(address);
     return found != mappings_.end() && found->second.begin <= address ? &found->second : nullptr;
 }
 
 journal::CodeAddress Modules::locate(uintptr_t address) {
     const std::lock_guard lock(mutex_);
+    refresh_if_changed();
+    return define(address);
+}
+
+std::vector<journal::CodeAddress> Modules::locate_calls(std::span<const uintptr_t> return_addresses) {
+    const std::lock_guard lock(mutex_);
+    refresh_if_changed();
+    std::vector<journal::CodeAddress> calls;
+    calls.reserve(return_addresses.size());
+    for (const uintptr_t address : return_addresses) calls.push_back(define(address - 1));
+    if (std::chrono::steady_clock::now() - checked_at_ > check_period_) check_files();
+    return calls;
+}
+
+journal::CodeAddress Modules::define(uintptr_t address) {
     const Mapping* mapping = find(address);
     if (mapping == nullptr) return {0, address};
     journal::ModuleDefinition& definition = mapping->module->definition;
@@ -122,7 +140,6 @@ journal::CodeAddress Modules::locate(uintptr_t address) {
         if (const auto& file = mapping->module->file)
             journal_.define(journal::ModuleStamp{definition.id, file->stamp()});
     }
-    if (std::chrono::steady_clock::now() - checked_at_ > check_period_) check_files();
     return {definition.id, address - mapping->bias};
 }
 
@@ -138,6 +155,7 @@ journal::CodeAddress Modules::locate_in_script(const std::string& file, const st
 
 std::string_view Modules::name_at(uintptr_t address) {
     const std::lock_guard lock(mutex_);
+    refresh_if_changed();
     const Mapping* mapping = find(address);
     return mapping != nullptr ? mapping->module->name : std::string_view();
 }

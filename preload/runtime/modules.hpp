@@ -3,6 +3,7 @@
 #include <chrono>
 #include <map>
 #include <optional>
+#include <span>
 
 #include "preload/runtime/mutex.hpp"
 #include "writers/journal/definitions.hpp"
@@ -18,6 +19,8 @@ public:
 
     // Defines the module in the journal, if this is its first address.
     journal::CodeAddress locate(uintptr_t address);
+    // The same for the call instructions before these return addresses, which may belong to the next line.
+    std::vector<journal::CodeAddress> locate_calls(std::span<const uintptr_t> return_addresses);
     journal::CodeAddress locate_in_script(const std::string& file, const std::string& function,
                                           uint32_t line);
 
@@ -39,7 +42,9 @@ private:
         Module* module;
     };
 
-    const Mapping* find(uintptr_t address);
+    const Mapping* find(uintptr_t address) const;
+    journal::CodeAddress define(uintptr_t address);
+    void refresh_if_changed();
     void refresh();
     void check_files();
 

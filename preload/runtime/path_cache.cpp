@@ -1,67 +1,112 @@
 #include "preload/runtime/path_cache.hpp"
 
-#include <algorithm>
+#include <pthread.h>
+#include <xxhash.h>
 
-#include "writers/journal/codec/hash.hpp"
+#include <cstring>
 
 namespace rankscope {
+namespace {
 
-// Paths that share their inner frames are told apart by the first return address that differs, so
-// a wrapper with many callers costs one more step, not one for each.
-[[gnu::flatten]] PathCache::Probe PathCache::search(const Origin& origin) const {
-    Probe probe{hash_of(origin.return_address, origin.stack, reinterpret_cast<uintptr_t>(origin.region),
-                        reinterpret_cast<uintptr_t>(origin.body))};
-    for (auto found = paths_.find(probe.key); found != paths_.end(); found = paths_.find(probe.key)) {
-        Path* path = found->second;
-        const uintptr_t* differing = first_difference(*path);
-        if (differing == nullptr) return {probe.key, path};
-        probe = {hash_of(probe.key, path->slots_move ? 0 : peek(differing)), nullptr, path, differing};
+template <typename Shared>
+Shared& of_process() {
+    static Shared& shared = *new Shared;
+    return shared;
+}
+
+}  // namespace
+
+PathCache::PathCache() : shared_(of_process<Shared>()) {
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
+    void* lowest = nullptr;
+    size_t size = 0;
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+    stack_end_ = reinterpret_cast<uintptr_t>(lowest) + size;
+    // Without `ulimit -s`, the first thread's stack is said to reach down to the heap, which may yet grow.
+    stack_size_ = std::min<size_t>(size, size_t{16} << 30);
+}
+
+uint64_t PathCache::key_of_path(const Region& region, const void* body, const Caller& caller,
+                                const Trail& trail) {
+    uint64_t key = key_of_call(region, body, caller.return_address);
+    for (size_t step = 0; step < trail.steps; ++step) key += term(step, trail.slots[step]);
+    return key;
+}
+
+// For a path that is cut to one frame.
+uint64_t PathCache::key_of_innermost(const Region& region, const void* body, uintptr_t address) {
+    return ~key_of_call(region, body, address);
+}
+
+[[gnu::flatten]] uint32_t PathCache::find(const Region& region, const void* body, const Caller& caller) {
+    uintptr_t innermost = caller.return_address;
+    if (caller.stack != Caller::no_stack) {
+        Trail trail;
+        if (!walk_known_frames(caller, trail)) return unknown;
+        const uint64_t key = key_of_path(region, body, caller, trail);
+        if (const auto path = std::bit_cast<Path>(shared_.paths.find(key)); path.is_known != 0) {
+            guess_for(caller) = {key, path};
+            return path.site;
+        }
+        if (shared_.paths.size() < Sites::most_with_full_paths || trail.stack.depth == 0) return unknown;
+        innermost = trail.stack.return_addresses[0];
     }
-    return probe;
+    const uint64_t found = shared_.paths.find(key_of_innermost(region, body, innermost));
+    return found != 0 ? std::bit_cast<Path>(found).site : unknown;
 }
 
-uint32_t PathCache::follow(Path* path) {
-    latest_ = latest_->successor = path;
-    return path->site;
-}
-
-[[gnu::flatten]] uint32_t PathCache::find(const Region& region, const void* body, Caller caller) {
-    Path* const match = search(origin_of(region, body, caller)).match;
-    return match != nullptr ? follow(match) : unknown;
-}
-
-uint32_t PathCache::learn(const Region& region, const void* body, Caller caller, Sites& sites,
+uint32_t PathCache::learn(const Region& region, const void* body, const Caller& caller, Sites& sites,
                           Modules& modules) {
-    const Stack stack = unwind(caller, modules);
-    const auto frames = std::span(stack.return_addresses.data(), stack.depth).subspan(stack.runtime_frames);
+    const uint64_t era = code_era();
+    Trail trail;
+    walk_frames(caller, modules, trail);
+    std::span<const uintptr_t> frames(trail.stack.return_addresses.data(), trail.stack.depth);
+    const bool is_cut =
+        caller.stack == Caller::no_stack ||
+        (!frames.empty() && shared_.era == era && shared_.paths.size() >= Sites::most_with_full_paths);
+    if (is_cut) frames = frames.first(1);
     const uint32_t site = frames.empty() ? frameless : sites.number(region, body, frames);
+    const uint64_t key =
+        is_cut ? key_of_innermost(region, body, frames[0]) : key_of_path(region, body, caller, trail);
 
-    const std::span slots(stack.slots.data() + 1, stack.depth - 1);
-    const size_t size = sizeof(Path) + slots.size() * sizeof(Frame);
-    if (!arena_) arena_.reset(new std::byte[arena_size]);
-    if (arena_used_ + size > arena_size || paths_.size() == most_paths) {
-        paths_.clear();
-        arena_used_ = 0;
-        latest_ = before_all_.successor = &before_all_;
-    }
+    const std::lock_guard lock(shared_.mutex);
+    if (shared_.era.exchange(era) != era) shared_.paths.clear();
+    const LayoutId layout = is_cut ? 0 : shared_.number(trail, caller.stack);
+    if (shared_.paths.find(key) == 0) shared_.paths.add(key, std::bit_cast<uint64_t>(Path{site, layout, 1}));
+    return site;
+}
 
-    const Origin origin = origin_of(region, body, caller);
-    Probe probe = search(origin);
-    while (probe.match == nullptr && probe.last_tried != nullptr && !probe.last_tried->slots_move &&
-           std::find(slots.begin(), slots.end(), probe.differing_slot) == slots.end()) {
-        probe.last_tried->slots_move = true;
-        probe = search(origin);
+// 0 if it cannot be kept. No path of that trail has the key which that layout leads to.
+PathCache::LayoutId PathCache::Shared::number(const Trail& trail, uintptr_t stack) {
+    std::array<uint32_t,
+               std::tuple_size_v<decltype(trail.slots)> + 2 * std::tuple_size_v<decltype(trail.links)>>
+        words{};
+    size_t count = 0;
+    uintptr_t extent = 0;
+    const auto add = [&](uintptr_t address) {
+        extent = std::max(extent, address - stack + sizeof(uintptr_t));
+        words[count++] = static_cast<uint32_t>(address - stack);
+    };
+    for (const uintptr_t slot : std::span(trail.slots.data(), trail.steps)) add(slot);
+    for (const Trail::Link& link : std::span(trail.links.data(), trail.link_count)) {
+        link.slot == Trail::Link::in_register ? void(words[count++] = Layout::in_register) : add(link.slot);
+        add(link.value);
     }
+    if (trail.steps == 0 || extent >= Layout::in_register) return 0;
 
-    auto* path = new (arena_.get() + arena_used_)
-        Path{.origin = origin, .site = site, .frame_count = static_cast<uint16_t>(slots.size())};
-    for (size_t index = 0; index < slots.size(); ++index) {
-        new (reinterpret_cast<Frame*>(path + 1) + index)
-            Frame{slots[index], stack.return_addresses[index + 1]};
-    }
-    arena_used_ += size;
-    paths_.insert_or_assign(probe.key, path);
-    return follow(path);
+    const size_t bytes = count * sizeof(uint32_t);
+    const uint64_t hash = XXH3_64bits_withSeed(words.data(), bytes, trail.steps);
+    if (const uint64_t known = layouts_by_hash.find(hash)) return static_cast<LayoutId>(known);
+    const size_t size = 1 + (bytes + sizeof(Layout) - 1) / sizeof(Layout);
+    if (layouts_used + size > UINT16_MAX) return 0;
+    const auto id = static_cast<LayoutId>(std::exchange(layouts_used, layouts_used + size));
+    layouts[id] = {static_cast<uint32_t>(extent), static_cast<uint16_t>(trail.steps),
+                   static_cast<uint16_t>(trail.link_count)};
+    std::memcpy(&layouts[id + 1], words.data(), bytes);
+    layouts_by_hash.add(hash, id);
+    return id;
 }
 
 }  // namespace rankscope

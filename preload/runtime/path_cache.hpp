@@ -1,105 +1,132 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
-#include <memory>
-
+#include "preload/runtime/path_walk.hpp"
+#include "preload/runtime/shared_table.hpp"
 #include "preload/runtime/sites.hpp"
-#include "preload/runtime/unwind.hpp"
-#include "preload/shim/interface.hpp"
 
 namespace rankscope {
 
-// Recognises one thread's call paths without unwinding. If a call comes from the same return address
-// with the same stack pointer, its caller's return address stands in the same stack slot as before, and so
-// on outwards. Comparing those slots takes a few nanoseconds.
+// Gives a call its site. The process has one table of paths, by a hash of their return addresses, and a
+// thread only remembers where on the stack those stood for each call instruction. Reading them there takes a
+// cycle or two for each. If the guess is wrong, the stack is walked by known rules, and only a path that is
+// new to the process costs more.
+//
+// A guess is taken only if the path was learnt with the same layout. Each return address then fixes the size
+// of its frame, and so the place of the next, unless that size varies, in which case a link is compared too.
 class PathCache {
 public:
     static constexpr uint32_t unknown = UINT32_MAX;
-    // For a tail call from a function that the OpenMP runtime called: no frame of the application is left.
+    // For a tail call from a function that a runtime called: no frame of the application is left.
     static constexpr uint32_t frameless = unknown - 1;
 
-    PathCache() = default;
+    // For the calling thread.
+    PathCache();
     PathCache(const PathCache&) = delete;
 
-    // Programs repeat themselves, so this tries only the path that followed the latest one last time.
-    [[gnu::always_inline]] uint32_t predict(const Region& region, const void* body, Caller caller) {
-        Path* path = latest_->successor;
-        if (path->origin != origin_of(region, body, caller) || first_difference(*path) != nullptr)
-            [[unlikely]]
+    [[gnu::always_inline]] uint32_t predict(const Region& region, const void* body, const Caller& caller) {
+        Guess& guess = guess_for(caller);
+        const Layout& layout = layouts_[guess.path.layout];
+        // What lies above another stack, such as a coroutine's, may not be readable.
+        const uintptr_t height = stack_end_ - caller.stack;
+        if (height > stack_size_ || layout.extent > height) [[unlikely]]
             return unknown;
-        latest_ = path;
-        return path->site;
+        if (layout.link_count != 0 && !layout.has_links_of(caller)) return unknown;
+        uint64_t key = key_of_call(region, body, caller.return_address);
+        for (size_t step = 0; step < layout.steps; ++step)
+            key += term(step, caller.stack + layout.slots()[step]);
+        if (key == guess.key) [[likely]]
+            return guess.path.site;
+        const auto path = std::bit_cast<Path>(shared_.paths.find(key));
+        if (path.is_known == 0 || path.layout != guess.path.layout) return unknown;
+        guess = {key, path};
+        return path.site;
     }
 
-    // If `predict` fails, `find` searches all known paths. If that fails too, `learn` unwinds the stack.
-    uint32_t find(const Region& region, const void* body, Caller caller);
-    uint32_t learn(const Region& region, const void* body, Caller caller, Sites& sites, Modules& modules);
+    // If `predict` fails, `find` walks the stack. If that fails too, `learn` gives the path a site.
+    uint32_t find(const Region& region, const void* body, const Caller& caller);
+    uint32_t learn(const Region& region, const void* body, const Caller& caller, Sites& sites,
+                   Modules& modules);
 
 private:
-    // What is known of a call without looking at the stack.
-    struct Origin {
-        uintptr_t return_address;
-        uintptr_t stack;
-        const Region* region;
-        const void* body;
+    using LayoutId = uint16_t;  // 0 is that of a walk that reads nothing
 
-        [[gnu::always_inline]] bool operator==(const Origin&) const = default;
-    };
-
-    struct Frame {
-        const uintptr_t* slot;
-        uintptr_t return_address;
-    };
-
-    // Followed in memory by its frames.
     struct Path {
-        Origin origin{};
-        Path* successor = this;
-        uint32_t site = unknown;
-        uint16_t frame_count = 0;
-        // Set if a frame's size varies, as with alloca. What stands in a slot that differs is then no
-        // return address, and must not choose the next path to try.
-        bool slots_move = false;
-        std::span<const Frame> frames() const {
-            return {reinterpret_cast<const Frame*>(this + 1), frame_count};
-        }
+        uint32_t site;
+        LayoutId layout;
+        uint16_t is_known;
     };
 
-    struct Probe {
+    // The latest path from some call instructions and stack pointers.
+    struct Guess {
         uint64_t key;
-        Path* match = nullptr;
-        Path* last_tried = nullptr;
-        const uintptr_t* differing_slot = nullptr;
+        Path path;
     };
 
-    [[gnu::always_inline]] static Origin origin_of(const Region& region, const void* body, Caller caller) {
-        // After a dlclose, the same addresses may be another library's.
-        const uint64_t libraries_closed = __atomic_load_n(&rankscope_shim.libraries_closed, __ATOMIC_RELAXED);
-        return {caller.return_address, caller.stack + (libraries_closed << 48), &region, body};
-    }
+    // A Trail's places, as distances from the stack pointer. It is followed by the slots and the links.
+    struct Layout {
+        static constexpr uint32_t in_register = UINT32_MAX;
 
-    [[gnu::always_inline]] static const uintptr_t* first_difference(const Path& path) {
-        for (const Frame& frame : path.frames()) {
-            if (peek(frame.slot) != frame.return_address) return frame.slot;
+        uint32_t extent;
+        uint16_t steps;
+        uint16_t link_count;
+
+        const uint32_t* slots() const { return reinterpret_cast<const uint32_t*>(this + 1); }
+        [[gnu::always_inline]] bool has_links_of(const Caller& caller) const {
+            const uint32_t* link = slots() + steps;
+            for (const uint32_t* const end = link + 2 * size_t{link_count}; link != end; link += 2) {
+                const uintptr_t value = link[0] == in_register ? caller.frame : peek(caller.stack + link[0]);
+                if (value - caller.stack != link[1]) return false;
+            }
+            return true;
         }
-        return nullptr;
+    };
+
+    struct Shared {
+        SharedTable paths;
+        // Only the pages in use take memory. Once they all are, paths of further layouts are always walked.
+        Layout* layouts = static_cast<Layout*>(operator new(sizeof(Layout) << 16));
+        alignas(128) Mutex mutex;
+        SharedTable layouts_by_hash;
+        size_t layouts_used = 1;
+        std::atomic<uint64_t> era = 0;
+
+        Shared() { layouts[0] = {}; }
+        LayoutId number(const Trail& trail, uintptr_t stack);
+    };
+
+    // Each word has a factor of its own, so that the products do not wait for each other.
+    static constexpr auto factors = [] {
+        std::array<uint64_t, Trail::most_steps + 3> odd{};
+        uint64_t state = 0;
+        for (uint64_t& factor : odd) {
+            factor = state += 0x9e3779b97f4a7c15;
+            for (int round = 0; round < 2; ++round) factor = (factor ^ factor >> 30) * 0xbf58476d1ce4e5b9;
+            factor = (factor ^ factor >> 31) | 1;
+        }
+        return odd;
+    }();
+
+    [[gnu::always_inline]] static uint64_t key_of_call(const Region& region, const void* body,
+                                                       uintptr_t address) {
+        return (address + code_era()) * factors[0] + reinterpret_cast<uintptr_t>(&region) * factors[1] +
+               reinterpret_cast<uintptr_t>(body) * factors[2];
+    }
+    [[gnu::always_inline]] static uint64_t term(size_t step, uintptr_t slot) {
+        return code_address(peek(slot)) * factors[3 + step];
+    }
+    static uint64_t key_of_path(const Region& region, const void* body, const Caller& caller,
+                                const Trail& trail);
+    static uint64_t key_of_innermost(const Region& region, const void* body, uintptr_t address);
+
+    [[gnu::always_inline]] Guess& guess_for(const Caller& caller) {
+        return guesses_[(caller.return_address + caller.stack) % guesses_.size()];
     }
 
-    [[gnu::no_sanitize("address", "thread")]] static uintptr_t peek(const uintptr_t* slot) { return *slot; }
-
-    Probe search(const Origin& origin) const;
-    uint32_t follow(Path* path);
-
-    // When it is full the cache starts afresh, which bounds its memory.
-    static constexpr size_t arena_size = 512 * 1024;
-    static constexpr size_t most_paths = 4000;
-
-    Path* latest_ = &before_all_;
-    Path before_all_;
-    tsl::robin_map<uint64_t, Path*, std::identity> paths_;
-    std::unique_ptr<std::byte[]> arena_;
-    size_t arena_used_ = 0;
+    Shared& shared_;
+    const Layout* layouts_ = shared_.layouts;
+    uintptr_t stack_end_ = 0;
+    uintptr_t stack_size_ = 0;
+    std::array<Guess, 2048> guesses_{};
 };
 
 }  // namespace rankscope

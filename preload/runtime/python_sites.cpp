@@ -51,7 +51,8 @@ std::unique_ptr<PythonSites> PythonSites::create() {
     return python.is_readable() ? std::make_unique<PythonSites>(python) : nullptr;
 }
 
-uint32_t PythonSites::refine(Thread& thread, const Region& region, Caller caller, uint32_t native) noexcept {
+uint32_t PythonSites::refine(Thread& thread, const Region& region, const Caller& caller,
+                             uint32_t native) noexcept {
     // An OpenMP construct is named after its own place in the code.
     if (native == PathCache::unknown || region.paradigm == OTF2_PARADIGM_OPENMP) return native;
     const uint64_t state = python_.thread_state();
@@ -80,7 +81,7 @@ uint32_t PythonSites::refine(Thread& thread, const Region& region, Caller caller
     return site;
 }
 
-uint32_t PythonSites::learn(Thread& thread, const Region& region, Caller caller, uint32_t native,
+uint32_t PythonSites::learn(Thread& thread, const Region& region, const Caller& caller, uint32_t native,
                             uint64_t state) {
     python_.publish_state();
     const std::vector<python::Line> lines = read_lines(python_, state, depth_);
@@ -88,7 +89,7 @@ uint32_t PythonSites::learn(Thread& thread, const Region& region, Caller caller,
     Modules& modules = thread.process().modules();
     const Stack stack = unwind(caller, modules);
     std::vector<python::NativeFrame> frames;
-    for (size_t index = stack.runtime_frames; index < stack.depth; ++index) {
+    for (size_t index = 0; index < stack.depth; ++index) {
         const uintptr_t in_call = stack.return_addresses[index] - 1;
         frames.push_back({in_call, module_at(python_, in_call)});
     }

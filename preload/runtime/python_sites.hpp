@@ -20,10 +20,11 @@ public:
     explicit PythonSites(const Python& python) : python_(python) {}
 
     // Gives `native`, the site by the native frames alone, if the thread is not running Python code.
-    uint32_t refine(Thread& thread, const Region& region, Caller caller, uint32_t native) noexcept;
+    uint32_t refine(Thread& thread, const Region& region, const Caller& caller, uint32_t native) noexcept;
 
 private:
-    uint32_t learn(Thread& thread, const Region& region, Caller caller, uint32_t native, uint64_t state);
+    uint32_t learn(Thread& thread, const Region& region, const Caller& caller, uint32_t native,
+                   uint64_t state);
 
     const Python& python_;
     size_t depth_ = 32;

@@ -30,14 +30,16 @@ struct Construct {
 struct Caller {
     static constexpr uintptr_t no_stack = 0;  // the address is the whole call path
     uintptr_t return_address;
-    uintptr_t stack;  // the stack pointer before the call
+    uintptr_t stack;      // the stack pointer before the call
+    uintptr_t frame = 0;  // and the frame pointer, or whatever its register held
 };
 
 // A macro, because it must be evaluated in the very function that the shim jumps to.
-#define RANKSCOPE_CALLER                                          \
-    ::rankscope::Caller {                                         \
-        reinterpret_cast<uintptr_t>(__builtin_return_address(0)), \
-            reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa())    \
+#define RANKSCOPE_CALLER                                               \
+    ::rankscope::Caller {                                              \
+        reinterpret_cast<uintptr_t>(__builtin_return_address(0)),      \
+            reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()),        \
+            *static_cast<const uintptr_t*>(__builtin_frame_address(0)) \
     }
 
 }  // namespace rankscope

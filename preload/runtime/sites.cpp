@@ -1,16 +1,23 @@
 #include "preload/runtime/sites.hpp"
 
-#include <xxhash.h>
+#include "writers/journal/codec/hash.hpp"
 
 namespace rankscope {
+namespace {
+
+uint64_t hash_of_site(const Region& region, const journal::SiteDefinition& site) {
+    uint64_t hash = hash_of(reinterpret_cast<uintptr_t>(&region), site.body.module, site.body.offset);
+    for (const journal::CodeAddress& caller : site.callers)
+        hash = hash_of(hash, caller.module, caller.offset);
+    return hash;
+}
+
+}  // namespace
 
 uint32_t Sites::number(const Region& region, const void* body, std::span<const uintptr_t> return_addresses) {
-    std::vector<journal::CodeAddress> callers;
-    // A return address may already belong to the next line, or the next function.
-    for (uintptr_t address : return_addresses) callers.push_back(modules_.locate(address - 1));
     return number(
         region, body != nullptr ? modules_.locate(reinterpret_cast<uintptr_t>(body)) : journal::CodeAddress{},
-        std::move(callers));
+        modules_.locate_calls(return_addresses));
 }
 
 uint32_t Sites::number(const Region& region, journal::CodeAddress body,
@@ -18,14 +25,14 @@ uint32_t Sites::number(const Region& region, journal::CodeAddress body,
     journal::SiteDefinition site{};
     site.body = body;
     site.callers = std::move(callers);
-    auto hash = [&] {
-        const std::string bytes = journal::encode(site.body, site.callers);
-        return XXH3_64bits_withSeed(bytes.data(), bytes.size(), reinterpret_cast<uintptr_t>(&region));
-    };
+    uint64_t hash = hash_of_site(region, site);
 
     const std::lock_guard lock(mutex_);
-    if (count_ >= most_with_full_paths && !by_hash_.contains(hash())) site.callers.resize(1);
-    if (const auto known = by_hash_.find(hash()); known != by_hash_.end()) return known->second;
+    if (count_ >= most_with_full_paths && by_hash_.find(hash) == 0) {
+        site.callers.resize(1);
+        hash = hash_of_site(region, site);
+    }
+    if (const uint64_t known = by_hash_.find(hash)) return static_cast<uint32_t>(known - 1);
 
     const uint32_t first = count_;
     for (const Region* each = &region; each != nullptr; each = each->companion) {
@@ -36,7 +43,7 @@ uint32_t Sites::number(const Region& region, journal::CodeAddress body,
         site.named_by_place = each->named_by_place;
         journal_.define(site);
     }
-    by_hash_.emplace(hash(), first);
+    by_hash_.add(hash, uint64_t{first} + 1);
     return first;
 }
 

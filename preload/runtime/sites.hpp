@@ -1,11 +1,10 @@
 #pragma once
 
-#include <tsl/robin_map.h>
-
 #include <span>
 
 #include "preload/runtime/modules.hpp"
 #include "preload/runtime/region.hpp"
+#include "preload/runtime/shared_table.hpp"
 
 namespace rankscope {
 
@@ -25,7 +24,7 @@ private:
     journal::JournalWriter& journal_;
     Modules& modules_;
     Mutex mutex_;
-    tsl::robin_map<uint64_t, uint32_t> by_hash_;
+    SharedTable by_hash_;  // a site's number plus 1
     uint32_t count_ = 0;
 };
 

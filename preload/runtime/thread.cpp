@@ -7,6 +7,7 @@
 #include "config/system/symbols/module_kinds.hpp"
 #include "preload/runtime/settings.hpp"
 #include "preload/runtime/signal_handler.hpp"
+#include "preload/runtime/unwind.hpp"
 
 namespace rankscope {
 
@@ -171,29 +172,30 @@ void Thread::record_counters(uint64_t now) noexcept {
     });
 }
 
-uint32_t Thread::find_site(const Region& region, Caller caller, const void* body,
+uint32_t Thread::find_site(const Region& region, const Caller& called_from, const void* body,
                            uint32_t predicted) noexcept {
-    auto find_or_learn = [&](uint32_t site) {
+    auto find_or_learn = [&](const Caller& caller, uint32_t site) {
         if (site == PathCache::unknown) site = paths_.find(region, body, caller);
         if (site != PathCache::unknown) return site;
         // Unlike MPI's functions, those of the C library may rightly be called in a signal handler.
         if (region.paradigm == OTF2_PARADIGM_NONE && allows_only_signal_safe_calls()) return site;
         off_the_hot_path([&] {
             // No OpenMP construct may stand in a signal handler.
-            if (region.paradigm == OTF2_PARADIGM_MPI && signal_interrupted_malloc()) return;
+            if (region.paradigm == OTF2_PARADIGM_MPI && signal_interrupted_malloc(caller)) return;
             site = paths_.learn(region, body, caller, process_.sites(), process_.modules());
         });
         return site;
     };
-    const uint32_t site = find_or_learn(predicted);
+    const uint32_t site = find_or_learn(called_from, predicted);
     if (site != PathCache::frameless) return site;
     Construct construct = body != nullptr ? Construct::of_body(body) : Construct{};
     for_each_source([&](const Source& source) {
         if (construct.address == 0) construct = source.construct(*this);
     });
-    caller = {construct.address != 0 ? construct.address : caller.return_address, Caller::no_stack};
+    const Caller stand_in{construct.address != 0 ? construct.address : called_from.return_address,
+                          Caller::no_stack};
     body = construct.body;
-    return find_or_learn(paths_.predict(region, body, caller));
+    return find_or_learn(stand_in, PathCache::unknown);
 }
 
 void Thread::make_room() noexcept {

@@ -81,7 +81,8 @@ public:
 
     // `body` is the construct's outlined function, if it has one. Gives PathCache::unknown if the path is new
     // and cannot be learnt just now.
-    [[gnu::always_inline]] uint32_t site(const Region& region, Caller caller, const void* body = nullptr) {
+    [[gnu::always_inline]] uint32_t site(const Region& region, const Caller& caller,
+                                         const void* body = nullptr) {
         uint32_t site = paths_.predict(region, body, caller);
         if (site >= PathCache::frameless) [[unlikely]]
             site = find_site(region, caller, body, site);
@@ -199,7 +200,8 @@ private:
     void release_location();
     std::span<const uint64_t> read_counters(uint64_t now) noexcept;
     void record_counters(uint64_t now) noexcept;
-    uint32_t find_site(const Region& region, Caller caller, const void* body, uint32_t predicted) noexcept;
+    uint32_t find_site(const Region& region, const Caller& called_from, const void* body,
+                       uint32_t predicted) noexcept;
     void make_room() noexcept;
     void update_placement(uint64_t now) noexcept;
 

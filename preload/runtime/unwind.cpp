@@ -6,48 +6,10 @@
 #include <cstring>
 
 #include "config/system/symbols/module_kinds.hpp"
-#include "preload/runtime/return_slot.hpp"
+#include "preload/runtime/path_walk.hpp"
 
 namespace rankscope {
 namespace {
-
-bool ends_the_path(std::string_view module) {
-    return starts_with_any(module, {"libc.so", "libpthread.so"}) || is_tracer(module);
-}
-
-// The innermost frames may be a binding's or an I/O library's. After a callback's tail call they are MPI's
-// own, and lead back through the tracer to the call that set the callback off.
-size_t count_mpi_frames(const Stack& stack, Modules& modules) {
-    for (size_t frame = 0; frame < stack.depth; ++frame) {
-        const std::string_view module = modules.name_at(stack.return_addresses[frame]);
-        if (!is_mpi_binding(module) && !is_io_library(module) && !is_mpi_itself(module) &&
-            !is_back_end(module))
-            return ends_the_path(module) ? 0 : frame;
-    }
-    return 0;
-}
-
-struct Walk {
-    Caller caller;
-    Stack stack;
-    uintptr_t frame_start = 0;  // 0 while the walk is still in the tracer
-
-    _Unwind_Reason_Code step(_Unwind_Context* context) {
-        const uintptr_t address = _Unwind_GetIP(context);
-        const uintptr_t stack_pointer = _Unwind_GetCFA(context);
-        if (frame_start == 0) {
-            if (address == caller.return_address) frame_start = stack_pointer;
-            return _URC_NO_REASON;
-        }
-        // A frame without a slot, such as a signal's, could not be checked on later calls.
-        const uintptr_t* slot = address != 0 ? find_slot(frame_start, stack_pointer, address) : nullptr;
-        if (slot == nullptr) return _URC_END_OF_STACK;
-        stack.return_addresses[stack.depth] = address;
-        stack.slots[stack.depth++] = slot;
-        frame_start = stack_pointer;
-        return stack.depth < Stack::most_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
-    }
-};
 
 struct Search {
     Caller caller;
@@ -120,23 +82,8 @@ bool signal_interrupted_malloc() {
     return walk_stack(MallocSearch{}).found;
 }
 
-Stack unwind(Caller caller, Modules& modules) {
-    Stack stack{1, {caller.return_address}, {}};
-    if (caller.stack == Caller::no_stack) return stack;
-    stack = walk_stack(Walk{caller, stack}).stack;
-    stack.runtime_frames = count_mpi_frames(stack, modules);
-    for (size_t frame = stack.runtime_frames; frame < stack.depth; ++frame) {
-        const std::string_view module = modules.name_at(stack.return_addresses[frame]);
-        if (frame == 0 && is_shim_or_runtime_library(module)) {
-            stack.depth = stack.runtime_frames = 1;  // a tail call from a function that the tracer called
-        } else if (frame == stack.runtime_frames && is_openmp_runtime(module)) {
-            ++stack.runtime_frames;
-        } else if (frame > 0 &&
-                   (ends_the_path(module) || is_openmp_runtime(module) || is_mpi_itself(module))) {
-            stack.depth = frame;
-        }
-    }
-    return stack;
+bool signal_interrupted_malloc(Caller caller) {
+    return !is_known_to_be_outside_handler(caller) && signal_interrupted_malloc();
 }
 
 }  // namespace rankscope

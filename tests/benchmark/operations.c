@@ -203,21 +203,61 @@ static void many_communicators(void) {
     for (long call = 0; call < count; ++call) MPI_Barrier(comms[call * 7 % 5000]);
 }
 
-/* Each of the last ten bits of `path` chooses one of two call sites, which makes 1,024 call paths. */
-__attribute__((noinline)) static void descend(long path, int levels) {
-    if (levels == 0) {
-        MPI_Barrier(MPI_COMM_WORLD);
-    } else if (path % 2 == 0) {
-        descend(path / 2, levels - 1);
-        __asm__ volatile("nop");
-    } else {
-        descend(path / 2, levels - 1);
+/* Each of the last bits of `path` chooses one of two call sites. With an array, frames differ in size. */
+#define DESCEND(name, frame)                                            \
+    __attribute__((noinline)) static void name(long path, int levels) { \
+        frame;                                                          \
+        if (levels == 0) {                                              \
+            MPI_Barrier(MPI_COMM_WORLD);                                \
+        } else if (path % 2 == 0) {                                     \
+            name(path / 2, levels - 1);                                 \
+            __asm__ volatile("nop");                                    \
+        } else {                                                        \
+            name(path / 2, levels - 1);                                 \
+        }                                                               \
+        __asm__ volatile("");                                           \
     }
+DESCEND(descend, )
+DESCEND(descend_with_array, char array[16 + path % 256]; __asm__ volatile("" : : "r"(array)))
+
+static long random_bits(void) {
+    static unsigned state = 1;
+    state = state * 1664525 + 1013904223;
+    return state >> 12;
+}
+
+static void paths_in_turn(void) {
+    for (long call = 0; call < count; ++call) descend(call << 2, 14);
+}
+
+static void few_random_paths(void) {
+    for (long call = 0; call < count; ++call) descend(random_bits() << 10, 14);
+}
+
+static void many_random_paths(void) {
+    for (long call = 0; call < count; ++call) descend(random_bits(), 14);
+}
+
+static void growing_frames(void) {
+    for (long call = 0; call < count; ++call) descend_with_array(random_bits(), 4);
+}
+
+__attribute__((noinline)) static void recurse(long depth) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (depth > 1) recurse(depth - 1);
     __asm__ volatile("");
 }
 
-static void many_call_paths(void) {
-    for (long call = 0; call < count; ++call) descend(call, 10);
+static void deep_recursion(void) {
+    for (long call = 0; call < count; call += 10000) recurse(10000);
+}
+
+#define TEN_TIMES(code) code code code code code code code code code code
+
+static void many_sites(void) {
+    for (long call = 0; call < count; call += 10000) {
+        TEN_TIMES(TEN_TIMES(TEN_TIMES(TEN_TIMES(MPI_Barrier(MPI_COMM_WORLD);))))
+    }
 }
 
 static void two_threads(void) {
@@ -233,6 +273,17 @@ static double nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+static double longest;
+
+static void longest_call(void) {
+    for (long call = 0; call < count; ++call) {
+        const double start = nanoseconds();
+        MPI_Barrier(MPI_COMM_WORLD);
+        const double length = nanoseconds() - start;
+        if (length > longest) longest = length;
+    }
 }
 
 int main(int argc, char** argv) {
@@ -257,7 +308,13 @@ int main(int argc, char** argv) {
                                                 SCENARIO(open_and_close),
                                                 SCENARIO(new_communicator),
                                                 SCENARIO(many_communicators),
-                                                SCENARIO(many_call_paths),
+                                                SCENARIO(paths_in_turn),
+                                                SCENARIO(few_random_paths),
+                                                SCENARIO(many_random_paths),
+                                                SCENARIO(growing_frames),
+                                                SCENARIO(deep_recursion),
+                                                SCENARIO(many_sites),
+                                                SCENARIO(longest_call),
                                                 SCENARIO(two_threads)};
     int provided = 0;
     MPI_Init_thread(&argc, &argv,
@@ -267,6 +324,6 @@ int main(int argc, char** argv) {
     MPI_Barrier(MPI_COMM_WORLD);
     const double start = nanoseconds();
     RUN_SCENARIO(scenarios, argv[1]);
-    if (rank == 0) printf("each: %f\n", (nanoseconds() - start) / (double)count);
+    if (rank == 0) printf("each: %f\n", longest > 0 ? longest : (nanoseconds() - start) / (double)count);
     return MPI_Finalize();
 }

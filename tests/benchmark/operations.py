@@ -66,7 +66,14 @@ CASES = [
     Case("open-and-close", "open_and_close", 200_000),
     Case("dup-and-free", "new_communicator", 100_000),
     Case("5000-communicators", "many_communicators"),
-    Case("1024-call-paths", "many_call_paths"),
+    Case("16-random-paths", "few_random_paths", in_run_target=1 / 4),
+    Case("4096-paths-in-turn", "paths_in_turn", in_run_target=3 / 4),
+    Case("16384-random-paths", "many_random_paths", in_run_target=1),
+    Case("10000-sites", "many_sites"),
+    Case("deep-recursion", "deep_recursion"),
+    Case("growing-frames", "growing_frames"),
+    # In the run, this is the longest of all calls, of which the first half fills the trace.
+    Case("longest-at-size-limit", "longest_call", 7_000_000, settings=NO_COUNTERS + "\nlimits.rank_mib = 256"),
 ]
 
 

@@ -1,4 +1,4 @@
-/* Another preloaded tool. It counts the bytes that pwrite is given, and writes them in two halves. */
+/* Another preloaded tool. It does each pwrite in two halves, and counts the bytes at one offset. */
 
 #include <stdio.h>
 #include <sys/uio.h>
@@ -8,7 +8,7 @@ static size_t seen;
 
 ssize_t pwrite(int file, const void* data, size_t size, off_t offset) {
     struct iovec halves[] = {{(char*)data, size / 2}, {(char*)data + size / 2, size - size / 2}};
-    seen += size;
+    if (offset == 100) seen += size;
     return pwritev(file, halves, 2, offset);
 }
 

@@ -75,7 +75,7 @@ def test_checkpoints_are_a_finding(job, config, scenario, names):
     assert finding["advice"]
     if scenario == "one_writes":
         assert finding["culprit"]["rank"] == 0
-    assert "field.0" in job.tool("report", job.output).stdout
+    assert "field.0" in job.tool("report", job.output, "--all").stdout
 
 
 @pytest.mark.parametrize("config", ["", PROFILE])

@@ -31,6 +31,15 @@ def test_recording_stops_at_the_size_limit(job, key, ranks):
     assert "size limit" in job.tool("report", job.output).stdout
 
 
+@pytest.mark.parametrize("config", ["[limits]\nrank_mib = 2", 'mode = "profile"'])
+def test_communicators_count_towards_the_limit(job, config):
+    job.configure(config + '\n[journal]\nconvert = "later"\n')
+    job.run(mpirun(1, program("many_sites"), "communicators", 100_000))
+    assert size_of(job.output) < 2 * MIB
+    job.tool("recover", job.output)
+    assert job.report()["messages"]["count"] == 100_000
+
+
 def limit_file_size(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 

@@ -86,6 +86,8 @@ bool JournalWriter::append(uint32_t location, uint32_t sequence, std::string_vie
     if (closed_) return false;
     const BlockHeader header = describe_block(location, sequence, contents, read_clock());
     queue_when_there_is_room(header, contents);
+    // Records are charged a page at a time. A definition takes room in the journal, and about as much later.
+    if (location == BlockHeader::definitions) control_.spent += 2 * (sizeof header + contents.size());
     if (const uint64_t taken = control_.taken; control_.queued - taken >= worth_waking_for)
         callbacks_.wake_companion();
     return true;

@@ -29,6 +29,12 @@ Json describe_finding(const Report& report, const Finding& finding) {
         entry["time_s"] = share.time;
         entry["routine"] = function.routine != none ? Json(report.functions[function.routine].name) : Json();
     }
+    if (finding.caller) {
+        Json& entry = json["functions"].emplace_back(describe_place(finding.caller->first));
+        entry.update({{"time_s", finding.caller->second}, {"routine", row.at.name}});
+    }
+    json["files"] = Json::array();
+    for (const Share& file : finding.files) json["files"].push_back(report.files[file.who].name);
     json["phase"] = text_or_null(finding.phase);
     json["cause_phase"] = text_or_null(finding.cause_phase);
     json["culprit"] = finding.culprit == none ? Json() : describe_location(report, finding.culprit);
