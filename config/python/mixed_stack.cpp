@@ -53,10 +53,11 @@ std::optional<size_t> find_pickling(const std::vector<Kind>& kinds) {
     return std::nullopt;
 }
 
-// Code that only starts the script, imports its modules, or passes its calls on to MPI.
+// Code that only starts the script, imports its modules, or passes its calls on. Frozen modules have no file
+// to look at.
 bool is_machinery(const Line& line) {
-    return line.file.starts_with("<frozen importlib") || line.file == "<frozen runpy>" ||
-           line.file.ends_with("/runpy.py") || contains(line.file, "-packages/mpi4py/");
+    return line.file.starts_with("<frozen ") || line.file.ends_with("/runpy.py") ||
+           contains(line.file, "-packages/mpi4py/");
 }
 
 }  // namespace

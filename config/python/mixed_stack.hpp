@@ -23,6 +23,11 @@ struct Line {
     bool is_entry;  // as in Frame
 };
 
+// Stands for the interpreter when it runs no code, as at its start and its end.
+inline Line outside_the_script() {
+    return {"", "(Python outside the script)", 0, true};
+}
+
 // A native frame's index, or a line.
 using MixedFrame = std::variant<size_t, Line>;
 

@@ -21,7 +21,8 @@ public:
     const python::Interpreter& interpreter() const { return interpreter_; }
 
     // The calling thread's, or 0. It needs no GIL. While Python shuts down, it frees other threads' frames.
-    uint64_t thread_state() const { return is_finalizing_() == 0 ? this_threads_state_() : 0; }
+    uint64_t thread_state() const { return is_finalizing() ? 0 : this_threads_state_(); }
+    bool is_finalizing() const { return is_finalizing_() != 0; }
     // Shows the companion where the threads are. A program that embeds Python may start it late.
     void publish_state() const;
 

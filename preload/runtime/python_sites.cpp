@@ -56,12 +56,14 @@ uint32_t PythonSites::refine(Thread& thread, const Region& region, const Caller&
     // An OpenMP construct is named after its own place in the code.
     if (native == PathCache::unknown || region.paradigm == OTF2_PARADIGM_OPENMP) return native;
     const uint64_t state = python_.thread_state();
-    if (state == 0) return native;
+    if (state == 0 && !python_.is_finalizing()) return native;
     constexpr uint64_t odd = 0x9e3779b97f4a7c15;
     uint64_t hash = (native + uint64_t{1}) * odd;
-    const bool is_sound = reader_for(python_).walk(state, depth_, [&](const python::Frame& frame) {
-        hash = (std::rotl(hash, 29) ^ ((frame.code + frame.identity * odd) * odd + frame.instruction)) * odd;
-    });
+    const bool is_sound =
+        state == 0 || reader_for(python_).walk(state, depth_, [&](const python::Frame& frame) {
+            hash =
+                (std::rotl(hash, 29) ^ ((frame.code + frame.identity * odd) * odd + frame.instruction)) * odd;
+        });
     if (!is_sound) return native;
     hash ^= hash >> 32;
     if (const auto known = sites_.find(hash); known != sites_.end()) [[likely]]
@@ -83,9 +85,9 @@ uint32_t PythonSites::refine(Thread& thread, const Region& region, const Caller&
 
 uint32_t PythonSites::learn(Thread& thread, const Region& region, const Caller& caller, uint32_t native,
                             uint64_t state) {
-    python_.publish_state();
-    const std::vector<python::Line> lines = read_lines(python_, state, depth_);
-    if (lines.empty()) return native;
+    if (state != 0) python_.publish_state();
+    const auto lines = state != 0 ? read_lines(python_, state, depth_) : std::vector<python::Line>();
+    if (lines.empty() && state != 0) return native;
     Modules& modules = thread.process().modules();
     const Stack stack = unwind(caller, modules);
     std::vector<python::NativeFrame> frames;
@@ -98,15 +100,16 @@ uint32_t PythonSites::learn(Thread& thread, const Region& region, const Caller& 
     // Where outer lines are missing, native frames further out would pass for the callers.
     while (lines.size() == depth_ && !mixed.empty() && std::holds_alternative<size_t>(mixed.back()))
         mixed.pop_back();
+    // mpi4py calls MPI_Finalize while Python shuts down.
+    if (lines.empty() && !mixed.empty()) return native;
+    if (mixed.empty()) mixed.emplace_back(python::outside_the_script());
     std::vector<journal::CodeAddress> callers;
     for (const python::MixedFrame& frame : mixed) {
         const auto* line = std::get_if<python::Line>(&frame);
         callers.push_back(line != nullptr ? modules.locate_in_script(line->file, line->function, line->number)
                                           : modules.locate(frames[std::get<size_t>(frame)].address));
     }
-    return callers.empty()
-               ? native
-               : thread.process().sites().number(region, journal::CodeAddress{}, std::move(callers));
+    return thread.process().sites().number(region, journal::CodeAddress{}, std::move(callers));
 }
 
 }  // namespace rankscope

@@ -34,7 +34,7 @@ struct LogSink {
     void begin_task(const TaskBegin&) { log += "task "; }
     void end_task(uint64_t, bool completed) { log += completed ? "done " : "suspended "; }
     void take(const Sent&) { log += where.is_in_call() ? "sent " : "paused "; }
-    void take(OneOf<Gap, LockAcquire> auto) {}
+    void take(OneOf<Gap, LockAcquire, PhaseEnd> auto) {}
 
     walk::Position where;
     std::optional<uint64_t> joined;
@@ -80,6 +80,17 @@ TEST(Walker, MarksOnlyTheRecordAfterWhilePaused) {
     EXPECT_EQ(walked({}, Enter{{1}, 3}, WhilePaused{{2}}, Sent{}, Sent{}), "(3@1 paused sent ");
 }
 
+TEST(Walker, ResumesAPhaseThatOutlastsAConstruct) {
+    EXPECT_EQ(walked({}, Enter{{1}, 3}, PhaseBegin{{2}, 7, false}, Leave{{4}}, PhaseEnd{{6}, 7}),
+              "(3@1 (7@2 7)@4 3)@4 (7@4 7)@6 ");
+}
+
+TEST(Walker, EndsAPhaseOnlyAfterTheConstructInsideIt) {
+    EXPECT_EQ(
+        walked({}, PhaseBegin{{1}, 7, false}, Enter{{2}, 3}, PhaseEnd{{4}, 7}, Leave{{6}}, Enter{{8}, 3}),
+        "(7@1 (3@2 3)@6 7)@0 (3@8 ");
+}
+
 TEST(Walker, ClosesAllThatItOpensWhateverTheRecords) {
     std::mt19937 random(1);
     for (int round = 0; round < 500; ++round) {
@@ -91,7 +102,8 @@ TEST(Walker, ClosesAllThatItOpensWhateverTheRecords) {
             };
             walk_one_of(Enter{{time}, 1}, Leave{{time}}, Fork{{time}, 2, 2}, TeamBegin{{time}, 2, 2},
                         TeamArrive{{time}}, Join{{time}}, TaskBegin{{time}, 4, {}}, TaskEnd{{time}, true},
-                        LockRequest{{time}, 5}, Gap{});
+                        LockRequest{{time}, 5}, PhaseBegin{{time}, 6, false}, PhaseEnd{{time}, 6},
+                        TeamInPhase{{time}, 6}, Gap{});
         }
         walker.leave_all(40);
         auto count = [&](const std::string& word) {

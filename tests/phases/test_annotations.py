@@ -63,7 +63,8 @@ def test_a_newer_kokkos_gets_only_the_variable_that_it_does_not_warn_of(job):
 def test_nvtx_in_c_and_cxx(job, nvtx, tool):
     job.trace([nvtx], env={"NVTX_INJECTION64_PATH": tool})
     report, output = job.report(), job.result.stdout
-    assert calls(report) == {"all": 1, **dict.fromkeys(["pushed", "Größe€", "started", "scoped", "registered", "other domain"], 3)}
+    repeated = ["pushed", "Größe€", "started", "scoped", "registered", "other domain"]
+    assert calls(report) == {"all": 1, **dict.fromkeys(repeated, 3)}
     assert_times_match_timers(report, output)
     assert ("depth 5" in output, "tool: register registered" in output, output.count("tool: push pushed")) == (
         (True, True, 3) if tool else (False, False, 0))

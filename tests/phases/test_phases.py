@@ -1,10 +1,12 @@
+import json
 import sys
 
+import otf2
 import pytest
 from phase_support import HERE, by_name, calls
 from support.archive import attribute, call_path
 from support.binaries import output_of
-from support.job import BUILD, Job, mpirun, program, program_findings, said
+from support.job import BUILD, TOOL, Job, mpirun, program, program_findings, said
 
 
 @pytest.fixture(scope="module")
@@ -16,7 +18,7 @@ def steps(tmp_path_factory):
 
 def test_phases_are_regions_that_know_what_encloses_them(steps):
     solver = [enter for enter in steps.traced.of("Enter", rank=0) if enter.region.name == "solver"]
-    assert len(solver) == 5 and solver[0].region.paradigm.name == "USER"
+    assert len(solver) == 5 and solver[0].region.paradigm == otf2.Paradigm.USER
     assert [name for name, _, _ in call_path(solver[0])] == ["solver", "step"]
 
 
@@ -57,6 +59,11 @@ def test_the_whole_report_is_cut_to_one_phase(steps):
     assert set(calls(steps.report("--phase", "step"))) == {"step", "solver", "assembly"}
 
 
+def test_the_cut_is_the_same_under_mpirun(steps):
+    shared = steps.run(mpirun(2, TOOL, "report", steps.output, "--phase", "assembly", "--format", "json"), preload=False)
+    assert json.loads(shared.stdout)["waits"] == pytest.approx(steps.report("--phase", "assembly")["waits"])
+
+
 def test_a_wrong_name_is_an_error_that_gives_the_right_one(steps):
     assert "did you mean 'solver'" in steps.tool("report", steps.output, "--phase", "sovler", status=1).stderr
     assert "'assembly'" in steps.tool("report", steps.output, "--phase", "input", status=1).stderr
@@ -71,7 +78,9 @@ def test_a_profile_has_phases_too_and_compare_matches_them_by_name(steps, job):
     assert solver["mpi_s"] > 0.2 and solver["waiting_s"] is None and solver["efficiency"]["load_balance"] < 0.7
     assert {region["name"]: region["calls"] for region in cut["regions"]} == {"solver": 10, "MPI_Sendrecv": 10}
     assert cut["time"]["mpi_s"] == pytest.approx(solver["mpi_s"])
-    assert '"solver"' in job.tool("compare", steps.output, job.output, "--format", "json").stdout
+    compared = by_name(json.loads(job.tool("compare", steps.output, job.output, "--format", "json").stdout)["phases"])
+    assert (compared["solver"]["a_s"], compared["solver"]["b_s"]) == pytest.approx(
+        (by_name(steps.report()["phases"])["solver"]["mean_s"], solver["mean_s"]))
 
 
 @pytest.mark.parametrize("mode", ["trace", "profile"])

@@ -47,7 +47,8 @@ sorted([1, 2], key=Größe().測る)
 recurse(100)
 # These code objects follow each other at one address, and some skip many lines, forwards and back.
 for gap in (0, 1, 2, 300, 70000):
-    exec(compile("for _ in 'a':" + "\n" * (gap + 1) + " len(" + "\n" * gap + "'')\nmpi.MPI_Barrier(here())", f"made-{gap}", "exec"))
+    source = "for _ in 'a':" + "\n" * (gap + 1) + " len(" + "\n" * gap + "'')\nmpi.MPI_Barrier(here())"
+    exec(compile(source, f"made-{gap}", "exec"))
 thread = threading.Thread(target=recurse, args=[1])
 thread.start()
 thread.join()

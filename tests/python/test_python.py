@@ -52,11 +52,13 @@ def test_a_slow_loop_is_found_by_its_line(job, python):
     def line(text):
         return line_of(HERE / "slow_loop.py", text)
 
-    sites = [site for site in report["call_sites"] if site["name"] == "MPI_Allreduce"]
+    sites = [site for site in report["call_sites"] if site["name"].startswith("MPI_Allreduce")]
     assert sorted((site["file"], site["line"], site["function"].split(".")[-1], site["calls"]) for site in sites) == [
         (str(HERE / "slow_loop.py"), line(text), "step", 12) for text in ("before the loop", "after the loop")]
     (start,) = [site for site in report["call_sites"] if site["name"].startswith("MPI_Init")]
     assert start["line"] == line("from mpi4py import MPI")
+    (end,) = [site for site in report["call_sites"] if site["name"] == "MPI_Finalize"]
+    assert end["function"] == "(Python outside the script)"
     first = program_findings(report)[0]
     assert (first["line"], first["culprit"]["rank"]) == (line("after the loop"), 1)
     if not report["samples"]["count"]:

@@ -108,8 +108,8 @@ void run_report(Arguments& arguments, Prepare prepare) {
     }
     const Destination destination(arguments.output);
     const Prepared archive = prepare(arguments.directory, arguments.options.scratch);
-    if (archive.keeper && !arguments.options.alone) {
-        // No other process sees a temporary archive.
+    if ((archive.keeper || arguments.options.phase) && !arguments.options.alone) {
+        // No other process sees a temporary archive, or the rows that tell in which phase a wait lies.
         if (this_job().rank != 0) return;
         arguments.options.alone = true;
     }
@@ -150,8 +150,8 @@ void add_report(CLI::App& app, Prepare prepare) {
 std::string json_report(const std::string& path, const Options& options, Prepare prepare) {
     std::ostringstream text;
     if (std::filesystem::is_regular_file(path) && !path.ends_with(".otf2")) {
-        if (options.from || options.to)
-            throw std::runtime_error("--from and --to need archives, and " + path + " is none");
+        if (options.from || options.to || options.phase)
+            throw std::runtime_error("--from, --to and --phase need archives, and " + path + " is none");
         text << std::ifstream(path).rdbuf();
     } else {
         const Prepared archive = prepare(path, options.scratch);
@@ -218,6 +218,8 @@ void add_export(CLI::App& app, Prepare prepare) {
         ->check(CLI::IsMember({"pftrace", "json", "otf2"}));
     add_common_options(command, *arguments);
     command.callback([=] {
+        if (arguments->options.phase)
+            throw std::runtime_error("an export cannot be cut to a phase; use --from and --to");
         if (arguments->format == "otf2") return export_stacks(*arguments, prepare);
         if (arguments->output.empty() && isatty(STDOUT_FILENO) != 0)
             throw std::runtime_error("name a file for the trace, as in -o trace.pftrace");

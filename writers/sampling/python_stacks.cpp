@@ -105,8 +105,7 @@ Stack PythonStacks::mix(Stack native, pid_t thread) {
         mixed.frames.push_back(line != nullptr ? Stack::Frame{&instruction_for(*line), 0}
                                                : native.frames[std::get<size_t>(frame)]);
     }
-    if (mixed.frames.empty())
-        mixed.frames.push_back({&instruction_for({"", "(Python outside the script)", 0, true}), 0});
+    if (mixed.frames.empty()) mixed.frames.push_back({&instruction_for(python::outside_the_script()), 0});
     return mixed;
 }
 

@@ -33,9 +33,10 @@ struct Change {
     double after;
 };
 
-std::vector<Change> changes(const RunFigures& a, const RunFigures& b) {
+std::vector<Change> changes(const RunFigures& a, const RunFigures& b, bool of_phases = false) {
     std::map<std::string, std::pair<double, double>> both;
-    for (const auto rows : {&RunFigures::calls, &RunFigures::stretches}) {
+    for (const auto rows : of_phases ? std::vector{&RunFigures::phases}
+                                     : std::vector{&RunFigures::calls, &RunFigures::stretches}) {
         for (const auto& [label, time] : a.*rows) both[label].first = time / std::max(a.threads, 1.0);
         for (const auto& [label, time] : b.*rows) both[label].second = time / std::max(b.threads, 1.0);
     }
@@ -88,7 +89,11 @@ public:
     void write() {
         write_verdict();
         write_totals();
-        if (losses_.empty()) return write_changes();
+        write_changes(changes(runs_.front(), runs_.back(), true),
+                      "Phases (mean time of the threads that began them)", "phase");
+        if (losses_.empty())
+            return write_changes(changes(runs_.front(), runs_.back()),
+                                 "Largest changes (mean time over all threads)", "where");
         std::vector<Terminal::Cells> rows;
         for (const ScalingLoss& loss : std::span(losses_).first(std::min(losses_.size(), options_.top))) {
             Terminal::Cells& cells = rows.emplace_back();
@@ -145,9 +150,9 @@ private:
         terminal_.table(header({"change", ""}), rows);
     }
 
-    void write_changes() {
+    void write_changes(const std::vector<Change>& list, const std::string& heading, const char* column) {
         std::vector<Terminal::Cells> rows;
-        for (const Change& change : changes(runs_.front(), runs_.back())) {
+        for (const Change& change : list) {
             if (rows.size() == options_.top) break;
             rows.push_back({words::duration(change.before), words::duration(change.after),
                             (change.after > change.before ? "+" : "-") +
@@ -155,8 +160,8 @@ private:
                             change.label});
         }
         if (rows.empty()) return;
-        terminal_.heading("Largest changes (mean time over all threads)");
-        terminal_.table({"A", letters_.back(), "change", "where"}, rows);
+        terminal_.heading(heading);
+        terminal_.table({"A", letters_.back(), "change", column}, rows);
     }
 
     const Runs& runs_;
@@ -180,7 +185,8 @@ void write_as_json(const Runs& runs, const Comparison& options, bool passed, std
                  {"passed", passed},
                  {"a", describe_run(runs.front())},
                  {"b", describe_run(runs.back())}};
-    for (const char* list : {"runs", "warnings", "not_scaling", "changes"}) json[list] = Json::array();
+    for (const char* list : {"runs", "warnings", "not_scaling", "changes", "phases"})
+        json[list] = Json::array();
     for (size_t run = 0; run < runs.size(); ++run) {
         json["runs"].push_back(describe_run(runs[run]));
         std::string letter = letter_of(run);
@@ -198,6 +204,9 @@ void write_as_json(const Runs& runs, const Comparison& options, bool passed, std
     for (const Change& change : changes(runs.front(), runs.back()))
         json["changes"].push_back(
             Json::object({{"label", change.label}, {"a_s", change.before}, {"b_s", change.after}}));
+    for (const Change& change : changes(runs.front(), runs.back(), true))
+        json["phases"].push_back(
+            Json::object({{"name", change.label}, {"a_s", change.before}, {"b_s", change.after}}));
     out << to_text(json) << '\n';
 }
 

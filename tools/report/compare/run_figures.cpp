@@ -81,7 +81,7 @@ RunFigures::RunFigures(std::string run_name, const std::string& text)
         for (const Json& function : json.at("functions"))
             functions[words::without_parameters(function.at("name"))] += number(function, "time_s");
         for (const Json& phase : json.value("phases", Json::array()))
-            phases[phase.at("name")] += number(phase, "time_s");
+            phases[phase.at("name")] += number(phase, "mean_s") * threads;  // workers do not begin phases
         for (const Json& finding : json.at("findings")) {
             for (const FindingTraits& known : finding_table) {
                 if (known.distorts && finding.at("kind") == known.key)

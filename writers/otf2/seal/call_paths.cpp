@@ -81,6 +81,7 @@ OTF2_CallingContextRef CallPaths::context(OTF2_CallingContextRef parent, Address
                                 function, source_location(*frame), context);
         const auto property = OTF2_GlobalDefWriter_WriteCallingContextProperty;
         const Module& module = *address.module;
+        if (module.is_script() && address.offset == 0) continue;  // it is no place in any code
         definitions_.add_property(DefinitionKind::calling_context, property, context, names::code_module,
                                   module.path);
         definitions_.add_property(DefinitionKind::calling_context, property, context, names::code_build_id,
