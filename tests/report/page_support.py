@@ -111,8 +111,9 @@ class Page:
 
     def point(self, lane, seconds):
         """The place in the window of a moment on a lane, which may be a fraction."""
+        self.value('timeline.canvas.scrollIntoView({block: "nearest"})')
+        self.settle()
         return self.value(f"""(({{canvas, scene}}) => {{
-            canvas.scrollIntoView({{block: "nearest"}});
             const box = canvas.getBoundingClientRect();
             return [box.left + scene.x(toTicks({seconds})), box.top + scene.y({lane}) + scene.laneHeight / 2];
         }})(timeline)""")

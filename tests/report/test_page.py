@@ -5,10 +5,11 @@ import os
 import re
 import shutil
 from contextlib import ExitStack
+from itertools import accumulate
 from pathlib import Path
 
 import pytest
-from otf2.enums import Type
+from otf2.enums import RegionRole, Type
 from page_support import Page, duration, viewing
 from pytest import approx
 from report_support import big_trace, one, scripted, write_estimated_counter
@@ -302,7 +303,8 @@ def test_samples_give_the_flame_graph_the_stacks_and_the_time_of_each_line(job, 
     job.run(mpirun(2, program("suspects"), "different_order"))
     report, page = job.report(), show(sources=Path(__file__).parent)
     hot = one(report["functions"], name="surplus")
-    assert {"different_order", "common", "surplus"} <= set(page.value("timeline.scene.stackRows.flat().map((run) => run.frame.name)"))
+    on_the_timeline = page.value("timeline.scene.stackRows.flat().map((run) => run.frame.name)")
+    assert {"different_order", "common", "surplus"} <= set(on_the_timeline)
     node = max((node for node in report["top_down"] if node["name"] == "surplus"), key=lambda node: node["time_s"])
     assert duration(node["time_s"]) in page.value(
         "[...byId('flame').children].find((node) => node.innerText === 'surplus').ariaLabel")
@@ -312,6 +314,34 @@ def test_samples_give_the_flame_graph_the_stacks_and_the_time_of_each_line(job, 
     wait_for(lambda: "WORK(surplus)" in page.text("#source [aria-current=true]"))
     own, inclusive = page.texts("#source [aria-current=true] td")[:2]
     assert own == duration(hot["lines"][0]["time_s"]) and inclusive
+
+
+def test_phases_lie_above_the_timeline_and_lead_to_it(job, show):
+    job.configure(NO_COUNTERS)
+    job.run(mpirun(2, program("phased"), "steps"))
+    solver, page = one(job.report()["phases"], name="solver"), show()
+    outer, inner = page.value("timeline.scene.phaseRows.map((runs) => runs.map((run) => run.frame.name))")
+    assert "step" in outer and inner == ["assembly", "solver"] * 5
+    assert one(page.table("Phases"), Phase="solver")["Time"] == duration(solver["time_s"])
+    page.click("#table tbody tr td:first-child", "solver")
+    assert f"1 of the {solver['calls']} longest" in page.text("#subject")
+
+
+def test_a_slow_step_leads_to_its_moment(job, show):
+    ends = list(accumulate([21 if step == 30 else 1 for step in range(50)], initial=1))[1:]
+    with scripted(job.output, 1, end=ends[-1]) as script:
+        for end in ends:
+            script.ranks[0].collective("Allreduce", end - 0.01, end, role=RegionRole.COLL_ALL2ALL)
+    report, page = job.report(), show()
+    slowest = max(report["step_times"], key=lambda span: span["to_s"] - span["from_s"])
+    assert page.text("#steps-note").startswith(f"50 steps with a median of {duration(report['steps']['median_s'])}")
+    page.all("#steps")[0].send_keys(Keys.HOME, *[Keys.ARROW_RIGHT] * 30)
+    assert re.match(r"Step 31, .*: 21.0 s", page.text("#steps-reading"))
+    page.press(Keys.ENTER)
+    assert page.shown() == approx([slowest["from_s"], slowest["to_s"]])
+    finding = one(report["findings"], kind="slowdown")
+    page.click("#findings li", finding["title"])
+    assert finding["advice"] in page.text("#findings") and "for 21.0 s" in page.text("#subject")
 
 
 def test_the_timeline_offers_counters_only(job, show):

@@ -154,5 +154,8 @@ def test_the_file_stays_small_whatever_the_trace(job):
     assert len(page.encode()) < 10_000_000
     times, _ = colour_times(data["pictures"][0], data["timeline"]["colours"])
     assert times["waiting"] == approx(sum(report["waits"].values()) * 1e9, rel=1e-3)
-    location, begin, end, _ = data["tables"]["findings"]["rows"][0]["occurrences"][0]
-    assert any(picture["from"] <= begin and end <= picture["to"] and picture["messages"] for picture in data["pictures"][1:])
+    assert report["findings"]
+    for finding, shown in zip(report["findings"], data["tables"]["findings"]["rows"]):
+        (location, begin, end, _), worst = shown["occurrences"][0], finding["worst"]
+        assert [location, begin, end] == approx([worst["rank"], worst["from_s"] * 1e9, worst["to_s"] * 1e9], abs=1)
+        assert any(close["from"] <= begin and end <= close["to"] and close["messages"] for close in data["pictures"][1:])

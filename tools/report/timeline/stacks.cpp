@@ -76,8 +76,13 @@ std::vector<uint32_t> StackDrawer::sampled_path(const Sample& sample) const {
 
 // Between two calls, the program is at least in the functions that their paths share.
 std::vector<uint32_t> StackDrawer::shared_path(const RowTotals& stretch) const {
-    std::vector<uint32_t> path = path_to(rows_[call_at(stretch.from)].site);
-    const std::vector<uint32_t> other = path_to(rows_[call_at(stretch.to)].site);
+    // A phase's site holds the phases around it, and no functions.
+    const auto path_at = [&](Point point) {
+        const RowTotals& call = rows_[call_at(point)];
+        return path_to(definitions_.regions[call.region].role == Role::phase ? none : call.site);
+    };
+    std::vector<uint32_t> path = path_at(stretch.from);
+    const std::vector<uint32_t> other = path_at(stretch.to);
     const auto function = [&](uint32_t site) -> const std::string& {
         return definitions_.sites[site].place.function;
     };
@@ -97,7 +102,7 @@ uint32_t StackDrawer::frame_of(uint32_t state, const Sample* sample) {
         const RowTotals& row = rows_[states_[state].row];
         if (row.region == none) continue;
         const Region& region = definitions_.regions[row.region];
-        if (false) {
+        if (region.role == Role::phase) {
             phases.insert(phases.begin(), &region);
         } else if (path.empty()) {
             calls.insert(calls.begin(), &region);

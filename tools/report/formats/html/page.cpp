@@ -137,7 +137,7 @@ bool lacks_detail(const Json& picture) {
 // `scale` multiplies the room of each table.
 Json describe_report(const TimelineIndex& index, const PageOptions& options, double scale) {
     const Report& report = index.analysis().report;
-    const auto room = [&](double bytes) { return static_cast<size_t>(scale * bytes); };
+    const auto room = [&](size_t bytes) { return static_cast<size_t>(scale * static_cast<double>(bytes)); };
     JsonReport json_report(report);
     Json& head = json_report.head;
     head["run"]["missing"] = report.missing_ranks.empty() ? "" : words::ranks(report.missing_ranks);

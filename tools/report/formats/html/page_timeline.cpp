@@ -145,23 +145,32 @@ std::vector<Occurrence> occurrences_of(const TimelineIndex& index, const Finding
         }
     }
     keep_largest(all, &Occurrence::length, LongestOccurrences::most);
-    if (!all.empty()) return all;
-    if (finding.row != none) all = occurrences_of(index, finding.row);
-    if (!finding.worst) return all;
+    const auto of_row = [&] {
+        return finding.row != none ? occurrences_of(index, finding.row) : std::vector<Occurrence>();
+    };
+    if (!finding.worst) return all.empty() ? of_row() : all;
+
+    // The report's worst one comes first. The rest are waits if it is one, and otherwise whole calls.
     const auto ticks = [&](double seconds) {
         return report.definitions.begin + std::llround(seconds * report.definitions.ticks_per_second);
     };
-    const Occurrence worst{ticks(finding.worst->from),
-                           ticks(finding.worst->to),
-                           finding.row,
-                           none,
-                           finding.worst->location,
-                           none};
-    if (worst.end <= worst.begin) return all;
-    std::erase_if(all, [&](const Occurrence& other) {
+    Occurrence worst{ticks(finding.worst->from),
+                     ticks(finding.worst->to),
+                     finding.row,
+                     none,
+                     finding.worst->location,
+                     none};
+    const auto is_within_worst = [&](const Occurrence& other) {
         return other.location == worst.location && other.begin < worst.end && other.end > worst.begin;
-    });
-    all.insert(all.begin(), worst);
+    };
+    if (const auto wait = std::ranges::find_if(all, is_within_worst);
+        wait != all.end() && 2 * wait->length() > worst.length()) {
+        worst = *wait;
+    } else {
+        all = of_row();
+    }
+    std::erase_if(all, is_within_worst);
+    if (worst.end > worst.begin) all.insert(all.begin(), worst);
     return all;
 }
 
