@@ -12,6 +12,7 @@ void read(Table table, Counters& counters) {
     }
     assign(counters.read, table.choice("read", {"cheaper", "user-space", "system-call"}));
     assign(counters.min_interval_us, table.number("min_interval_us", 0, 1e9));
+    assign(counters.budget_percent, table.number("budget_percent", 0.01, 100));
 
     Table derived = table.table("derived");
     for (const std::string& name : derived.keys()) {

@@ -13,6 +13,7 @@ struct Counters {
     std::vector<Text> presets;  // the user's own preset files
     Read read = Read::cheaper;
     double min_interval_us = 0;
+    double budget_percent = 0.5;  // of a thread's time, for reading its groups
 };
 
 void read(Table table, Counters& counters);

@@ -1,5 +1,7 @@
 #include "config/formula.hpp"
 
+#include <strings.h>
+
 #include <cctype>
 #include <charconv>
 
@@ -47,6 +49,10 @@ size_t take_operand(std::string_view rest, Formula& formula) {
 
 }  // namespace
 
+bool is_wall_time(const std::string& operand) {
+    return strcasecmp(operand.c_str(), "wall-time") == 0;
+}
+
 Formula parse_formula(const std::string& name, const Text& text) {
     const auto fault = [&](const std::string& cause) {
         return Error(text.place, "formula '" + name + "': " + cause);
@@ -55,7 +61,7 @@ Formula parse_formula(const std::string& name, const Text& text) {
     Formula formula{name, text, {}, {}};
     bool wants_operand = true;
     bool negated = false;
-    int depth = 0;
+    std::vector<bool> open;  // for each parenthesis, whether it is that of min or max
     for (std::string_view rest = text.value; !rest.empty();) {
         const char next = rest[0];
         size_t length = 1;
@@ -63,14 +69,20 @@ Formula parse_formula(const std::string& name, const Text& text) {
             // Spaces only separate.
         } else if (wants_operand && (next == '(' || (next == '-' && !negated))) {
             negated = next == '-';
-            depth += next == '(' ? 1 : 0;
+            if (next == '(') open.push_back(false);
             formula.expression += next;
+        } else if (wants_operand && (rest.starts_with("min(") || rest.starts_with("max("))) {
+            length = 4;
+            negated = false;
+            open.push_back(true);
+            formula.expression += rest.substr(0, length);
         } else if (wants_operand) {
             length = take_operand(rest, formula);
             if (length == 0) throw fault("expected an event or a number at \"" + std::string(rest) + '"');
             wants_operand = negated = false;
         } else if (std::string_view("+-*/^").find(next) != std::string_view::npos ||
-                   (next == ')' && depth-- > 0)) {
+                   (!open.empty() && (next == ')' || (next == ',' && open.back())))) {
+            if (next == ')') open.pop_back();
             wants_operand = next != ')';
             formula.expression += next;
         } else {
@@ -79,7 +91,7 @@ Formula parse_formula(const std::string& name, const Text& text) {
         rest.remove_prefix(length);
     }
     if (wants_operand) throw fault("it ends where an event or a number should follow");
-    if (depth != 0) throw fault("a ')' is missing");
+    if (!open.empty()) throw fault("a ')' is missing");
     if (formula.events.empty()) throw fault("it names no event");
     return formula;
 }

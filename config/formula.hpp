@@ -12,6 +12,9 @@ struct Formula {
     std::string expression;  // the text with `e0`, `e1`, ... for the events
 };
 
+// The one operand that is neither an event nor another formula.
+bool is_wall_time(const std::string& operand);
+
 // Throws Error. The syntax is checked here so that a fault stops the job at its start: muParser, which
 // evaluates the expression in the report, would bring an OpenMP runtime into the traced process.
 Formula parse_formula(const std::string& name, const Text& text);

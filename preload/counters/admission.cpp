@@ -12,7 +12,9 @@ namespace {
 std::optional<Refusal> try_to_open(Encoding encoding) {
     try {
         encoding.attr.disabled = 1;
-        const Descriptor trial(encoding.attr, nullptr, encoding.cpu);
+        std::optional<Descriptor> leader;
+        if (encoding.needs_slots) leader.emplace(slots_for(encoding).attr);
+        const Descriptor trial(encoding.attr, leader ? &*leader : nullptr, encoding.cpu);
         return std::nullopt;
     } catch (const Refusal& refusal) {
         return refusal;

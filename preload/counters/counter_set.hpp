@@ -17,21 +17,25 @@ public:
     const std::vector<journal::CounterDefinition>& definitions() const { return definitions_; }
     // One for each cause.
     const std::vector<std::string>& warnings() const { return warnings_; }
+    // The definition of the CPU time that scaling needs where no event gives it, or 0.
+    uint32_t hidden_cpu_time() const;
     // Whether one thread of each host should count for the node as well as for itself.
     bool has_node_events() const;
 
     const std::vector<Event>& events() const { return events_; }
     const std::vector<PlannedGroup>& groups() const { return groups_; }
-    // For each formula, the indices of its events.
+    // For each formula, the indices of its events. The config's own formulas come first.
     const std::vector<std::vector<size_t>>& formula_events() const { return formula_events_; }
     const Clock& clock() const { return clock_; }
     double min_interval_us() const { return min_interval_us_; }
+    double budget_percent() const { return budget_percent_; }
 
 private:
     void warn_of_unavailable(size_t defaults);
 
     Clock clock_;
     double min_interval_us_;
+    double budget_percent_;
     std::vector<Event> events_;
     std::vector<std::vector<size_t>> formula_events_;
     std::vector<PlannedGroup> groups_;

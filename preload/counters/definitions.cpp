@@ -1,10 +1,12 @@
 #include "preload/counters/definitions.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "preload/counters/cpu_id.hpp"
 #include "preload/counters/levels.hpp"
 #include "preload/counters/switch_log.hpp"
 #include "preload/counters/user_page.hpp"
@@ -30,7 +32,24 @@ nlohmann::json terms_of(const Event& event) {
     return terms;
 }
 
-std::string details_of(const Event& event, const std::vector<PlannedGroup>& groups, double min_interval_us) {
+// The metric members from which the report scales the event.
+nlohmann::json scaling_of(const Event& event, uint32_t times, const std::vector<Definition>& definitions) {
+    nlohmann::json scaling;
+    scaling["time_enabled"] = definitions[times].name;
+    scaling["time_running"] = definitions[times + 1].name;
+    for (const Definition& definition : definitions) {
+        if (definition.ns_per_tick > 0) scaling["cpu_time"] = definition.name;
+    }
+    for (const MeasuredPart& part : event.parts) {
+        scaling["parts"].push_back({{"count", definitions[part.count_index].name},
+                                    {"time", definitions[part.time_index].name},
+                                    {"sign", event.terms[part.terms[0]].weight < 0 ? -1 : 1}});
+    }
+    return scaling;
+}
+
+nlohmann::json details_of(const Event& event, const std::vector<PlannedGroup>& groups,
+                          const config::Counters& config, const std::string& cpu) {
     nlohmann::json details;
     details["source"] = event.source;
     details["terms"] = terms_of(event);
@@ -44,9 +63,11 @@ std::string details_of(const Event& event, const std::vector<PlannedGroup>& grou
         const PlannedGroup& group = groups[event.first().group];
         details["system_call_ns"] = group.system_call_ns;
         if (group.user_space_ns) details["user_space_ns"] = *group.user_space_ns;
-        details["min_interval_us"] = read_interval_us(event.node_wide(), min_interval_us);
+        details["min_interval_us"] = read_interval_us(event.node_wide(), config.min_interval_us);
+        if (!cpu.empty()) details["cpu"] = cpu;
+        details["budget_percent"] = config.budget_percent;
     }
-    return details.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    return details;
 }
 
 Definition time_of(const Definition& event, Definition::Role role) {
@@ -60,17 +81,59 @@ Definition time_of(const Definition& event, Definition::Role role) {
     return time;
 }
 
+uint32_t add_hidden(std::vector<Definition>& definitions, const std::string& name, const char* description,
+                    const std::string& unit) {
+    definitions.push_back({name, description, unit, "", "{}"});
+    definitions.back().role = Definition::Role::for_scaling;
+    return static_cast<uint32_t>(definitions.size() - 1);
+}
+
+bool is_scaled_by_row(const Event& event) {
+    return event.is_polled() && !event.node_wide() && !event.always_runs() && event.scale == 1 &&
+           std::ranges::all_of(event.terms, &Term::scalable);
+}
+
+// A part's name has that of its time in it, so that a rank with other groups cannot be paired with a wrong
+// one.
+void add_measured_parts(std::vector<Event>& events, std::vector<Definition>& definitions) {
+    std::map<std::vector<size_t>, uint32_t> times;
+    for (Event& event : events) {
+        if (!is_scaled_by_row(event)) continue;
+        std::map<std::pair<std::vector<size_t>, bool>, std::vector<size_t>> parts;
+        for (size_t index = 0; index < event.terms.size(); ++index) {
+            std::vector<size_t> groups;
+            for (const Encoding& encoding : event.terms[index].encodings)
+                groups.push_back(encoding.group + 1);
+            parts[{groups, event.terms[index].weight < 0}].push_back(index);
+        }
+        for (const auto& [key, terms] : parts) {
+            const auto& [groups, is_subtracted] = key;
+            const std::string where = fmt::format("in group {}", fmt::join(groups, "+"));
+            if (!times.contains(groups)) {
+                times[groups] = add_hidden(definitions, "time measured " + where,
+                                           "Time on the PMU in stretches that were read at both ends", "ns");
+            }
+            const uint32_t count = add_hidden(
+                definitions, event.name + (is_subtracted ? ": subtracted " : ": measured ") + where,
+                "Raw count in stretches that were read at both ends", event.unit);
+            event.parts.push_back({terms, count, times[groups]});
+        }
+    }
+}
+
 }  // namespace
 
-std::vector<Definition> define(const std::vector<Event>& events, const std::vector<PlannedGroup>& groups,
-                               const config::Counters& config, double ns_per_tick) {
+std::vector<Definition> define(std::vector<Event>& events, const std::vector<PlannedGroup>& groups,
+                               const std::vector<config::Formula>& formulas, const config::Counters& config,
+                               double ns_per_tick) {
     std::vector<Definition> definitions;
+    bool has_cpu_time = false;
     for (const Event& event : events) {
-        Definition own{event.name, event.description, event.unit, event.unavailable_because,
-                       details_of(event, groups, config.min_interval_us)};
+        Definition own{event.name, event.description, event.unit, event.unavailable_because, ""};
         if (event.counts_time() && event.reading == Reading::switch_log) own.ns_per_tick = ns_per_tick;
         if (event.node_wide()) own.scope = event.socket >= 0 ? event.socket : Definition::node_scope;
         own.scale = event.scale;
+        has_cpu_time |= own.ns_per_tick > 0;
         definitions.push_back(own);
     }
     // Events in the same groups share their times.
@@ -83,7 +146,21 @@ std::vector<Definition> define(const std::vector<Event>& events, const std::vect
         for (const auto role : {Definition::Role::time_enabled, Definition::Role::time_running})
             definitions.push_back(time_of(definitions[index], role));
     }
-    for (const config::Formula& formula : config.derived) {
+    add_measured_parts(events, definitions);
+    // It tells the report whose ceilings fit. Only a run with formulas can have a roofline.
+    const std::string cpu = formulas.empty() ? "" : cpu_id();
+    if (!has_cpu_time && std::ranges::any_of(events, is_scaled_by_row)) {
+        const uint32_t index = add_hidden(definitions, "time on a CPU", "The same as task-clock", "ns");
+        definitions[index].ns_per_tick = ns_per_tick;
+    }
+    for (size_t index = 0; index < events.size(); ++index) {
+        nlohmann::json details = details_of(events[index], groups, config, cpu);
+        if (!events[index].parts.empty())
+            details["scaling"] =
+                scaling_of(events[index], definitions[index].time_enabled_index, definitions);
+        definitions[index].details = details.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    }
+    for (const config::Formula& formula : formulas) {
         definitions.push_back({formula.name, formula.text.value, "", "", "{}"});
         definitions.back().role = Definition::Role::formula;
     }

@@ -6,10 +6,11 @@
 
 namespace rankscope::counters {
 
-// What the trace says about the counters: first one definition per event, then their times, then the
-// formulas.
-std::vector<journal::CounterDefinition> define(const std::vector<Event>& events,
+// What the trace says about the counters: first one definition per event, then their times and measured
+// parts, then the formulas. It gives the events their parts.
+std::vector<journal::CounterDefinition> define(std::vector<Event>& events,
                                                const std::vector<PlannedGroup>& groups,
+                                               const std::vector<config::Formula>& formulas,
                                                const config::Counters& config, double ns_per_tick);
 
 // How an available event is read, as in "rdpmc" or "read()".

@@ -6,8 +6,8 @@
 namespace rankscope::counters {
 
 // The running total of an event that may have to take turns on the PMU. Each stretch that it misses is
-// filled in once, at its latest rate. Scaling the whole count instead would let the total go down, and
-// would charge a change of rate to whichever region was open at the time.
+// filled in once, at its latest rate, since scaling the whole count would let the total go down. That serves
+// timelines. The report's tables are scaled row by row instead.
 class Estimate {
 public:
     uint64_t update(uint64_t count, uint64_t enabled_ns, uint64_t running_ns) {

@@ -21,6 +21,8 @@ struct Encoding {
     std::string pmu;
     int cpu = -1;  // where an uncore event is opened; -1 follows the thread
     bool on_core_pmu = false;
+    bool needs_slots =
+        false;  // one of Intel's top-down metrics, which count only in a group that `slots` leads
 
     // Where the plan has put it.
     size_t group = 0;
@@ -31,12 +33,27 @@ inline bool same_pmu(const Encoding& a, const Encoding& b) {
     return a.pmu == b.pmu && a.cpu == b.cpu;
 }
 
+// The leader for an encoding that needs it.
+inline Encoding slots_for(Encoding metric) {
+    metric.attr.config = 0x400;
+    metric.needs_slots = false;
+    return metric;
+}
+
 // One addend of an event. A hybrid CPU has an encoding for each core type, and they take turns.
 struct Term {
     std::string name;  // in full, as its source has it
     std::vector<Encoding> encodings;
-    uint64_t weight = 1;
+    int64_t weight = 1;
     bool scalable = true;  // false if it rightly stands still on some cores
+};
+
+// Terms of one event that have the same sign and groups. The trace has their raw sum and their time on the
+// PMU for the stretches that were read at both ends, from which the report scales each of its rows.
+struct MeasuredPart {
+    std::vector<size_t> terms;
+    uint32_t count_index;  // among the definitions
+    uint32_t time_index;
 };
 
 enum class Reading {
@@ -58,6 +75,7 @@ struct Event {
     std::string unavailable_because;
     std::vector<std::string> caveats;  // how the count differs from what the name promises
     Reading reading = Reading::polled;
+    std::vector<MeasuredPart> parts;  // none if it is never scaled
 
     void add_caveat(const std::string& caveat) {
         if (std::find(caveats.begin(), caveats.end(), caveat) == caveats.end()) caveats.push_back(caveat);

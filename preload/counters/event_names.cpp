@@ -1,9 +1,12 @@
 #include "preload/counters/event_names.hpp"
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "config/formula.hpp"
 #include "config/text/text.hpp"
 #include "preload/counters/admission.hpp"
 #include "preload/counters/levels.hpp"
@@ -13,7 +16,6 @@ namespace rankscope::counters {
 namespace {
 
 constexpr size_t longest_name = 500;
-constexpr int deepest_preset = 8;
 constexpr size_t most_terms = 1024;
 
 std::optional<Event> default_event(const std::string& name) {
@@ -81,18 +83,40 @@ Event EventNames::qualified(const config::Text& name, int depth) try {
 
 Event EventNames::unqualified(const std::string& name, int depth) {
     const std::string lower = lower_case(name);
-    std::optional<Event> own = preset(own_, lower, depth);
-    if (own && own->available()) return *own;
-    std::optional<Event> event = plain(lower);
-    if (!event) {
-        if (auto shipped_event = preset(shipped(), lower, depth)) return *shipped_event;
-        event = libpfm::find(name, pmus_);
+    if (const std::vector<const Preset*> presets = definitions_of(lower); !presets.empty()) {
+        if (presets[0]->kind != Preset::Kind::sum)
+            throw BadName("it is a set or a formula, which takes no qualifier and cannot be part of a sum");
+        return expand(*presets[0], depth);
     }
-    if (!event && own) return *own;
+    std::optional<Event> event = plain(lower);
+    if (!event) event = native(name);
     if (!event) refuse_unknown(name);
     pmus_.place(*event);
     if (event->counts_time()) event->unit = "ns";
     return *event;
+}
+
+// A preset of other CPUs is no mistake, and may have the vendor's name of an event that this one has too.
+std::optional<Event> EventNames::native(const std::string& name) {
+    const auto has_name = [&](const Preset& preset) {
+        return strcasecmp(preset.name.c_str(), name.c_str()) == 0;
+    };
+    const bool is_preset = std::ranges::any_of(own_, has_name) || std::ranges::any_of(shipped(), has_name);
+    std::optional<Event> event;
+    try {
+        if (!is_preset || for_this_cpu_) event = libpfm::find(name, pmus_);
+    } catch (const BadName&) {
+        if (!is_preset) throw;
+    }
+    if (event && event->available()) return event;
+    if (auto named = for_this_cpu_ ? pmus_.find_named(lower_case(name)) : std::nullopt) return named;
+    if (!is_preset) return event;
+    event = unavailable_event(for_this_cpu_ && !pmus_.has_core()
+                                  ? no_pmu
+                                  : "the preset has no definition for this CPU (" + cpu() +
+                                        "); add one in a file named by counters.presets");
+    event->source = "preset";
+    return event;
 }
 
 std::optional<Event> EventNames::plain(const std::string& name) const {
@@ -108,25 +132,34 @@ std::optional<Event> EventNames::plain(const std::string& name) const {
     return pmus_.encode(parts[0], parts[1]);
 }
 
-std::optional<Event> EventNames::preset(const std::vector<Preset>& presets, const std::string& name,
-                                        int depth) {
-    std::optional<Event> elsewhere;
-    for (const Preset& preset : presets) {
-        if (lower_case(preset.name) != name) continue;
-        if (preset.serves(cpu())) return expand(preset, depth);
-        elsewhere = unavailable_event(for_this_cpu_ && !pmus_.has_core()
-                                          ? no_pmu
-                                          : "the preset has no definition for this CPU (" + cpu() +
-                                                "); add one in a file named by counters.presets");
-        elsewhere->source = "preset";
+std::vector<const Preset*> EventNames::entries_of(const std::string& name) {
+    std::vector<const Preset*> found;
+    const auto search = [&](const std::vector<Preset>& presets) {
+        for (const Preset& preset : presets) {
+            if (strcasecmp(preset.name.c_str(), name.c_str()) == 0 && preset.serves(cpu()))
+                found.push_back(&preset);
+        }
+    };
+    search(own_);
+    if (!default_event(lower_case(name))) search(shipped());
+    return found;
+}
+
+std::vector<const Preset*> EventNames::definitions_of(const std::string& name) {
+    std::vector<const Preset*> found = entries_of(trimmed(name));
+    std::erase_if(found, [](const Preset* preset) { return preset->kind == Preset::Kind::description; });
+    return found;
+}
+
+std::string EventNames::description_of(const std::string& name) {
+    for (const Preset* preset : entries_of(name)) {
+        if (!preset->description.empty()) return preset->description;
     }
-    return elsewhere;
+    return "";
 }
 
 Event EventNames::expand(const Preset& preset, int depth) {
-    if (depth == deepest_preset)
-        throw config::Error(preset.place,
-                            fmt::format("presets nest at most {} deep, and not in a circle", deepest_preset));
+    preset.check_depth(depth);
     Event sum;
     for (const Preset::Addend& addend : preset.sum) {
         Event part = qualified({addend.event, preset.place}, depth + 1);
@@ -153,6 +186,7 @@ Event EventNames::expand(const Preset& preset, int depth) {
     if (!sum.source.starts_with("preset") || !preset.origin.empty()) {
         sum.source = "preset, " + preset.place + (preset.origin.empty() ? "" : ", from " + preset.origin);
     }
+    if (!preset.caveat.empty()) sum.add_caveat(preset.caveat);
     if (!preset.ran_on_hardware) sum.add_caveat("this preset was never run on real hardware");
     return sum;
 }
@@ -165,19 +199,24 @@ void EventNames::refuse_unknown(const std::string& name) {
     for (const std::string& native : libpfm::all_names()) known.push_back(native);
     const size_t prefix = name.find("::");
     const std::string bare = name.substr(prefix == std::string::npos ? 0 : prefix + 2);
-    const std::string advice = suggestion(bare.substr(0, bare.find_first_of(":.")), known);
-    throw BadName("no such event" +
-                  (advice.empty() ? "; `rankscope events list` shows this machine's" : advice));
+    // perf's metrics, such as tma_memory_bound, and its duration_time have counterparts here.
+    std::string stem = bare.substr(0, bare.find_first_of(":."));
+    if (lower_case(stem).starts_with("tma_")) stem.erase(0, 4);
+    if (stem == "duration_time" || config::is_wall_time(stem)) throw BadName("formulas have it as wall-time");
+    throw BadName("no such event" + suggestion(stem, known) + (suggestion(stem, known).empty() ? ";" : "") +
+                  " `rankscope events list` shows this machine's. For a name from `perf list`, give the form "
+                  "PMU/event=N,umask=N/ that `perf list --details` shows under it");
 }
 
-std::vector<CatalogEntry> EventNames::preset_catalog() {
-    std::vector<Preset> all = own_;
-    all.insert(all.end(), shipped().begin(), shipped().end());
+std::vector<CatalogEntry> EventNames::preset_catalog(Preset::Kind kind) {
     std::vector<CatalogEntry> entries;
-    for (const Preset& preset : all) {
-        const auto same = [&](const CatalogEntry& entry) { return entry.name == preset.name; };
-        if (!preset.serves(cpu()) || std::any_of(entries.begin(), entries.end(), same)) continue;
-        entries.push_back({preset.name, expand(preset, 0).description});
+    for (const std::vector<Preset>* presets : {&std::as_const(own_), &shipped()}) {
+        for (const Preset& preset : *presets) {
+            const std::vector<const Preset*> all = definitions_of(preset.name);
+            if (preset.kind != kind || all.empty() || all[0] != &preset) continue;
+            entries.push_back({preset.name, kind == Preset::Kind::sum ? expand(preset, 0).description
+                                                                      : description_of(preset.name)});
+        }
     }
     return entries;
 }
@@ -188,7 +227,7 @@ const std::vector<Preset>& EventNames::shipped() {
 }
 
 const std::string& EventNames::cpu() {
-    if (cpu_.empty()) cpu_ = cpu_id();
+    if (cpu_.empty()) cpu_ = cpu_id() + cpu_revision();
     return cpu_;
 }
 

@@ -32,15 +32,18 @@ public:
     // Throws config::Error.
     Event resolve(const config::Text& name);
 
-    // The presets that serve the CPU.
-    std::vector<CatalogEntry> preset_catalog();
+    // The presets of that name that serve the CPU, the user's first.
+    std::vector<const Preset*> definitions_of(const std::string& name);
+    std::string description_of(const std::string& name);
+    std::vector<CatalogEntry> preset_catalog(Preset::Kind kind);
     const Pmus& pmus() const { return pmus_; }
 
 private:
     Event qualified(const config::Text& name, int depth);
     Event unqualified(const std::string& name, int depth);
     std::optional<Event> plain(const std::string& name) const;
-    std::optional<Event> preset(const std::vector<Preset>& presets, const std::string& name, int depth);
+    std::optional<Event> native(const std::string& name);
+    std::vector<const Preset*> entries_of(const std::string& name);
     Event expand(const Preset& preset, int depth);
     [[noreturn]] void refuse_unknown(const std::string& name);
     const std::vector<Preset>& shipped();

@@ -31,17 +31,19 @@ void Group::map_pages() {
     while (descriptors_.size() > 1) descriptors_.pop_back();
 }
 
-bool Group::read_in_user_space() {
+Group::Pages Group::read_in_user_space() {
+    Pages result = Pages::unreadable;
     for (size_t member = 0; member < pages_.size(); ++member) {
         const auto page = read_page(pages_[member].page(), member == 0, ThisCpu());
-        if (!page) return false;
+        if (!page) return Pages::unreadable;
         reading_.words_[GroupReading::header_words + member] = page->count;
         if (member == 0) {
             reading_.words_[1] = page->enabled_ns;
             reading_.words_[2] = page->running_ns;
+            result = page->is_on_pmu ? Pages::on_pmu : Pages::off_pmu;
         }
     }
-    return !pages_.empty();
+    return result;
 }
 
 bool Group::read_by_system_call() {

@@ -38,8 +38,9 @@ public:
     // Maps the members' pages if locked memory allows. That also frees all descriptors but the leader's.
     void map_pages();
 
-    // False if it is not possible just now, and the values then need a system call.
-    bool read_in_user_space();
+    // Off the PMU, the counts and the time running are right, but the time enabled is old.
+    enum class Pages { unreadable, on_pmu, off_pmu };
+    Pages read_in_user_space();
     // False if the application has closed a descriptor that the group needs.
     bool read_by_system_call();
     // Valid if the latest read succeeded.

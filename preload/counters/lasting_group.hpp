@@ -13,17 +13,25 @@ public:
     // Throws Refusal.
     explicit LastingGroup(const PlannedGroup& planned);
 
-    void read();
+    // Each gives the time enabled since the last reading. A group that waits for its turn does not know that,
+    // and needs one of the other two calls next.
+    std::optional<uint64_t> read();
+    uint64_t read_by_system_call();
+    void add_waiting_time(uint64_t elapsed_ns);
+
+    bool is_waiting() const { return is_waiting_; }
     const GroupReading& totals() const { return totals_; }
 
 private:
     void open();
     void replace();
+    uint64_t take_reading();
     uint64_t clock_ns() const;
 
     const PlannedGroup& planned_;
     std::optional<Group> group_;  // empty for good once it has failed to open
     uint64_t opened_at_ns_ = 0;
+    bool is_waiting_ = false;
     GroupReading before_opening_;
     GroupReading totals_;
 };

@@ -23,6 +23,11 @@ pfm_pmu_info_t pmu_info(int pmu) {
     return info;
 }
 
+// `is_dfl` marks the few events that a whole architecture has, which are present on unknown CPUs too.
+bool is_this_cpus_table(const pfm_pmu_info_t& pmu) {
+    return pmu.is_present != 0 && pmu.type == PFM_PMU_TYPE_CORE && pmu.is_dfl == 0;
+}
+
 pfm_event_info_t event_info(int index) {
     pfm_event_info_t info{};
     info.size = sizeof info;
@@ -153,7 +158,7 @@ std::vector<CatalogEntry> catalog() {
             entries.push_back({lower_case(info.name), info.desc});
             return;
         }
-        const std::string name = (pmu.is_dfl != 0 ? "" : pmu.name + std::string("::")) + info.name;
+        const std::string name = (is_this_cpus_table(pmu) ? "" : pmu.name + std::string("::")) + info.name;
         const size_t before = entries.size();
         for (const pfm_event_attr_info_t& mask : masks_and_modifiers(info)) {
             if (mask.type == PFM_ATTR_UMASK) entries.push_back({name + ":" + mask.name, mask.desc});
@@ -177,8 +182,7 @@ std::vector<std::string> all_names() {
 bool knows_this_cpu() {
     initialize();
     for (int id = PFM_PMU_NONE; id < PFM_PMU_MAX; ++id) {
-        const pfm_pmu_info_t pmu = pmu_info(id);
-        if (pmu.is_present != 0 && pmu.is_dfl != 0) return true;
+        if (is_this_cpus_table(pmu_info(id))) return true;
     }
     return false;
 }

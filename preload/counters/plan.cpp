@@ -46,6 +46,18 @@ public:
         return false;
     }
 
+    // Each of Intel's top-down metrics gets into a group that `slots` leads, before any other event does.
+    void place_behind_slots(Encoding& metric) {
+        const Encoding slots = slots_for(metric);
+        for (size_t index = 0; index < groups.size(); ++index) {
+            if (position_in(groups[index].members, slots) == 0 && add({&metric}, index)) return;
+        }
+        PlannedGroup& group = groups.emplace_back();
+        group.members = {slots, metric};
+        group.ran = try_group(group.members) == Fit::runs;
+        add({&metric}, groups.size() - 1);
+    }
+
     std::vector<PlannedGroup> groups;
 
 private:
@@ -102,6 +114,11 @@ std::vector<PlannedGroup> form_groups(std::vector<Event>& events,
     for (Event& event : events)
         for_each_encoding(event, [](Encoding& encoding) { encoding.group = unplaced; });
     Packer packer;
+    for (Event& event : events) {
+        for_each_encoding(event, [&](Encoding& encoding) {
+            if (event.is_polled() && encoding.needs_slots) packer.place_behind_slots(encoding);
+        });
+    }
     for (const std::vector<size_t>& bundle : bundles(events.size(), together)) {
         Encodings left;
         for (size_t index : bundle) {

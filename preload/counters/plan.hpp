@@ -11,6 +11,7 @@ struct PlannedGroup {
     std::vector<Encoding> members;
     bool ran = false;  // false if the PMU had no room even for its leader, or serves other cores
     bool in_user_space = false;
+    bool is_mapped = false;  // for reading in user space, or only to free its members' descriptors
     // What one reading took. There is no time for user space where it cannot read.
     uint64_t system_call_ns = 0;
     std::optional<uint64_t> user_space_ns;

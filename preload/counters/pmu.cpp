@@ -97,10 +97,15 @@ perf_event_attr Pmu::encode(const std::string& terms, Event& event) const {
         if (text == "?" && std::any_of(term + 1, expanded.end(), sets_key)) continue;
         const auto field = find_ignoring_case(fields, key);
         if (!field && config_word(attr, key) == nullptr) {
-            std::vector<std::string> known = fields;
-            known.insert(known.end(), events.begin(), events.end());
-            throw BadName("the PMU '" + name + "' has no event or field '" + key + "'" +
-                          suggestion(key, known));
+            if (key == "period" || key == "name") continue;  // perf's own, which `perf list --details` shows
+            // A shared config may well name what only other machines have. But no event takes a value, and a
+            // field that is nearly one of this PMU's is a mistake.
+            const bool has_value = equals != std::string::npos;
+            const std::string advice = suggestion(key, has_value ? fields : events);
+            const std::string lack = "the PMU '" + name + "' has no " + (has_value ? "field '" : "event '");
+            if (has_value && !advice.empty()) throw BadName(lack + key + "'" + advice);
+            event.unavailable_because = lack + key + "' on this machine" + advice;
+            continue;
         }
         const auto value = parse_number(text);
         if (!value) throw BadName("'" + key + "' needs a number, such as 12 or 0x3c");

@@ -16,7 +16,9 @@ std::string without_number(const std::string& name) {
 bool answers_to(const Pmu& pmu, const std::string& typed) {
     const std::string name = lower_case(pmu.name);
     const std::string family = without_number(name);
-    return typed == name || typed == family || "uncore_" + typed == name || "uncore_" + typed == family;
+    // `perf list --details` has the name default_core.
+    return (typed == "default_core" && pmu.is_core) || typed == name || typed == family ||
+           "uncore_" + typed == name || "uncore_" + typed == family;
 }
 
 }  // namespace
@@ -84,6 +86,7 @@ void Pmus::place(Event& event) const {
                 ? pmu->is_core
                 : type == PERF_TYPE_HARDWARE || type == PERF_TYPE_HW_CACHE || type == PERF_TYPE_RAW) {
             place_on_cores(term, event);
+            for (Encoding& own : term.encodings) own.needs_slots = is_top_down_metric(own);
         }
         placed.push_back(term);
     }
@@ -120,6 +123,24 @@ void Pmus::place_on_cores(Term& term, Event& event) const {
             own.attr.config |= static_cast<uint64_t>(core.type) << 32;  // how a generic event picks its PMU
         }
     }
+}
+
+// They are the event 0 with a mask from 0x80 to 0x87, on a PMU that has `slots`.
+bool Pmus::is_top_down_metric(const Encoding& encoding) const {
+    if (encoding.attr.type == PERF_TYPE_HARDWARE || (encoding.attr.config & ~0x700ULL) != 0x8000)
+        return false;
+    return std::ranges::any_of(cores_, [&](const Pmu& core) {
+        return core.name == encoding.pmu && !core.setting("events/slots").empty();
+    });
+}
+
+std::optional<Event> Pmus::find_named(const std::string& name) const {
+    for (const Pmu& pmu : all_) {
+        for (const std::string& named : pmu.named_events()) {
+            if (lower_case(named) == name) return encode(without_number(pmu.name), name);
+        }
+    }
+    return std::nullopt;
 }
 
 void Pmus::request_user_access(Encoding& encoding) const {

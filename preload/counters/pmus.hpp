@@ -16,6 +16,8 @@ public:
     // Encodes `pmu/terms/`. A name without its number, such as uncore_imc, means all such PMUs. Throws
     // BadName.
     Event encode(const std::string& pmu_name, const std::string& terms) const;
+    // An event that some PMU names, without that PMU's name, as `perf list` shows many.
+    std::optional<Event> find_named(const std::string& name) const;
     // The events that the PMUs name themselves.
     std::vector<CatalogEntry> catalog() const;
 
@@ -25,6 +27,7 @@ public:
 
 private:
     void place_on_cores(Term& term, Event& event) const;
+    bool is_top_down_metric(const Encoding& encoding) const;
 
     std::vector<Pmu> all_;
     std::vector<Pmu> cores_;

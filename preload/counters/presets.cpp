@@ -15,16 +15,42 @@ namespace {
 
 constexpr uint64_t heaviest_weight = 1024;
 
-// The form is "[WEIGHT *] EVENT [(LABEL)]".
+// The form is "[-] [WEIGHT *] EVENT [(LABEL)]".
 Preset::Addend parse_addend(const config::Text& text) {
-    const std::vector<std::string> labelled = split(text.value, '(');
+    const bool is_subtracted = text.value.starts_with('-');
+    const std::vector<std::string> labelled = split(text.value.substr(is_subtracted ? 1 : 0), '(');
     const std::vector<std::string> weighted = split(labelled[0], '*');
     const uint64_t weight = weighted.size() == 1 ? 1 : parse_number(trimmed(weighted[0])).value_or(0);
     if (weight == 0 || weight > heaviest_weight || weighted.size() > 2 || labelled.size() > 2) {
-        throw config::Error(text.place,
-                            "write an addend as \"EVENT\" or \"N * EVENT\", with N from 1 to 1024");
+        throw config::Error(
+            text.place,
+            "write an addend as \"EVENT\", \"N * EVENT\" or \"-N * EVENT\", with N from 1 to 1024");
     }
-    return {weight, trimmed(weighted.back()), labelled.size() == 2 ? split(labelled[1], ')')[0] : ""};
+    return {static_cast<int64_t>(weight) * (is_subtracted ? -1 : 1), trimmed(weighted.back()),
+            labelled.size() == 2 ? split(labelled[1], ')')[0] : ""};
+}
+
+void read_entry(config::Table table, Preset& preset) {
+    const auto text = [&](const char* key) { return table.text(key).value_or(config::Text{}).value; };
+    const auto list = [&](const char* key) { return table.texts(key).value_or(std::vector<config::Text>{}); };
+    preset.description = text("description");
+    preset.caveat = text("caveat");
+    preset.formula = text("formula");
+    preset.source = text("source");
+    preset.optional = table.boolean("optional").value_or(false);
+    preset.members = list("set");
+    for (const config::Text& addend : list("sum")) preset.sum.push_back(parse_addend(addend));
+    const int meanings =
+        int{!preset.sum.empty()} + int{!preset.formula.empty()} + int{!preset.members.empty()};
+    if (meanings > 1 || (meanings == 0 && preset.description.empty())) {
+        throw config::Error(
+            preset.place,
+            "'" + preset.name + R"(' needs sum = ["EVENT", ...], formula = "..." or set = ["NAME", ...])");
+    }
+    preset.kind = meanings == 0            ? Preset::Kind::description
+                  : !preset.sum.empty()    ? Preset::Kind::sum
+                  : preset.members.empty() ? Preset::Kind::formula
+                                           : Preset::Kind::set;
 }
 
 void read_section(config::Table section, std::vector<Preset>& presets) {
@@ -36,16 +62,10 @@ void read_section(config::Table section, std::vector<Preset>& presets) {
     common.ran_on_hardware = section.boolean("ran_on_hardware").value_or(true);
     for (const std::string& name : section.keys()) {
         if (name == "cpus" || name == "origin" || name == "ran_on_hardware") continue;
-        config::Table table = section.table(name);
         Preset& preset = presets.emplace_back(common);
         preset.name = name;
         preset.place = section.place(name);
-        preset.description = table.text("description").value_or(config::Text{}).value;
-        for (const config::Text& addend : table.texts("sum").value_or(std::vector<config::Text>{})) {
-            preset.sum.push_back(parse_addend(addend));
-        }
-        if (preset.sum.empty())
-            throw config::Error(preset.place, "'" + name + "' needs sum = [\"EVENT\", ...]");
+        read_entry(section.table(name), preset);
     }
 }
 
@@ -58,9 +78,15 @@ void read_file(const std::string& path, std::vector<Preset>& presets) {
 }  // namespace
 
 bool Preset::serves(const std::string& cpu) const {
+    const std::string without_revision = cpu.substr(0, cpu.rfind("-r"));
     return std::any_of(cpus.begin(), cpus.end(), [&](const std::string& pattern) {
-        return fnmatch(pattern.c_str(), cpu.c_str(), FNM_CASEFOLD) == 0;
+        return fnmatch(pattern.c_str(), cpu.c_str(), FNM_CASEFOLD) == 0 ||
+               fnmatch(pattern.c_str(), without_revision.c_str(), FNM_CASEFOLD) == 0;
     });
+}
+
+void Preset::check_depth(int depth) const {
+    if (depth >= 8) throw config::Error(place, "presets nest at most 8 deep, and not in a circle");
 }
 
 std::vector<Preset> read_presets(const std::vector<config::Text>& files) {

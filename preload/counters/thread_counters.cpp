@@ -23,6 +23,14 @@ ThreadCounters::ThreadCounters(const CounterSet& set, bool for_node) : clock_(se
             refused(refusal, event.first());
         }
     }
+    if (const uint32_t cpu_time = set.hidden_cpu_time(); cpu_time != 0) {
+        try {
+            if (!switch_log_) switch_log_.emplace();
+            time_slots_.push_back(add_member(cpu_time));
+        } catch (const Refusal&) {
+            // The report then scales by wall time.
+        }
+    }
     if (!fault_rings_.empty()) fault_head_ = &fault_rings_[0].head();
     if (switch_log_) switch_head_ = &switch_log_->head();
     const uint64_t now = clock_.now();
@@ -45,15 +53,17 @@ size_t ThreadCounters::add_member(size_t definition) {
 }
 
 std::span<const uint64_t> ThreadCounters::read(uint64_t now) {
+    const bool forced = next_poll_ == 0;
+    const bool skips = !forced && !polled_.empty() && now < polled_[0].due();
     if (now >= next_poll_) {
-        const bool forced = next_poll_ == 0;
         // Only the first ring is watched, so any others are looked at on every boundary.
         next_poll_ = fault_rings_.size() > 1 ? 1 : UINT64_MAX;
         for (PolledCounters& polled : polled_) {
-            if (forced || now >= polled.due()) polled.read(now, values_.data());
+            if (forced || now >= polled.due()) polled.read(now, skipped_at_, values_.data());
             next_poll_ = std::min(next_poll_, polled.due());
         }
     }
+    if (skips) skipped_at_ = now;
     seen_fault_head_ = *fault_head_;
     for (size_t ring = 0; ring < fault_rings_.size(); ++ring)
         values_[fault_slots_[ring]] = fault_rings_[ring].count();

@@ -20,14 +20,18 @@ public:
     // Why it counts fewer than the set does, or empty.
     const std::string& shortfall() const { return shortfall_; }
 
+    // To be asked at each boundary, and followed by read() if true.
     bool may_have_changed(uint64_t now) const {
-        return ((*fault_head_ ^ seen_fault_head_) | (*switch_head_ ^ seen_switch_head_)) != 0 ||
-               now >= next_poll_;
+        if (((*fault_head_ ^ seen_fault_head_) | (*switch_head_ ^ seen_switch_head_)) != 0 ||
+            now >= next_poll_)
+            return true;
+        skipped_at_ = now;
+        return false;
     }
 
     // One value per member.
     std::span<const uint64_t> read(uint64_t now);
-    // Makes the next read ignore the minimum interval, for the sake of a last one.
+    // Makes the next read ignore the budget and the minimum interval, for the sake of a last one.
     void skip_interval() { next_poll_ = 0; }
 
     // Page faults between these two are the tracer's, and are not counted.
@@ -45,6 +49,7 @@ private:
     uint64_t seen_fault_head_ = 0;
     uint64_t seen_switch_head_ = 0;
     uint64_t next_poll_ = 0;
+    mutable uint64_t skipped_at_ = 0;  // the latest boundary at which the thread's groups were not read
 
     Clock clock_;
     std::vector<FaultRing> fault_rings_;

@@ -73,6 +73,7 @@ struct PageReading {
     uint64_t count;
     uint64_t enabled_ns;
     uint64_t running_ns;
+    bool is_on_pmu;
 };
 
 namespace detail {
@@ -93,8 +94,8 @@ inline uint64_t age_ns(const volatile perf_event_mmap_page& page, uint64_t cycle
 
 }  // namespace detail
 
-// Gives nothing when only read() can tell: the instruction is not allowed, the event is off the PMU just
-// now, or it has missed time and the page has no clock to scale by. Times are current only if `timed`.
+// Gives nothing when only read() can tell: the instruction is not allowed, or the page has no clock to bring
+// its times up to date. They are current only if `timed`, and if the event is on the PMU.
 template <typename Cpu>
 std::optional<PageReading> read_page(const volatile perf_event_mmap_page& page, bool timed, Cpu&& cpu) {
     for (;;) {
@@ -107,17 +108,20 @@ std::optional<PageReading> read_page(const volatile perf_event_mmap_page& page, 
         const bool has_clock = modern ? page.cap_user_time != 0 : page.time_mult != 0;
         const uint32_t index = page.index;
         const unsigned unused_bits = 64 - page.pmc_width;
-        if (!allowed || index == 0 || unused_bits >= 64 || !cpu.can_read(index - 1)) return std::nullopt;
+        if (!allowed || !has_clock || unused_bits >= 64 || (index != 0 && !cpu.can_read(index - 1)))
+            return std::nullopt;
 
-        PageReading reading{static_cast<uint64_t>(page.offset), page.time_enabled, page.time_running};
-        if (!has_clock && reading.enabled_ns != reading.running_ns) return std::nullopt;
-        if (has_clock && timed) {
+        // The kernel leaves the whole count in the offset when it takes an event off the PMU.
+        PageReading reading{static_cast<uint64_t>(page.offset), page.time_enabled, page.time_running,
+                            index != 0};
+        if (reading.is_on_pmu && timed) {
             const uint64_t age = detail::age_ns(page, cpu.time());
             reading.enabled_ns += age;
             reading.running_ns += age;
         }
         // The kernel starts a counter below zero, so its top bit is a sign.
-        reading.count += static_cast<int64_t>(cpu.counter(index - 1) << unused_bits) >> unused_bits;
+        if (reading.is_on_pmu)
+            reading.count += static_cast<int64_t>(cpu.counter(index - 1) << unused_bits) >> unused_bits;
 
         std::atomic_signal_fence(std::memory_order_seq_cst);
         if (page.lock == sequence) return reading;

@@ -29,8 +29,14 @@ void note_numa_node(Location& location) {
 std::optional<journal::Usage> read_usage(pid_t thread) {
     const auto words = split(kernel_setting(fmt::format("/proc/self/task/{}/schedstat", thread)), ' ');
     if (words.size() < 2) return std::nullopt;
-    return journal::Usage{Clock::nanoseconds(CLOCK_MONOTONIC), std::stoull(words[0]), std::stoull(words[1]),
-                          0};
+    // The file's time on a CPU is as old as the last tick, which on a nohz_full core may be a second. The
+    // thread's clock is current. Its id is made as by pthread_getcpuclockid, which needs a live pthread_t.
+    const auto clock = static_cast<clockid_t>(~static_cast<uint32_t>(thread) << 3 | 6);
+    timespec on_cpu{};
+    if (clock_gettime(clock, &on_cpu) != 0) return std::nullopt;
+    return journal::Usage{Clock::nanoseconds(CLOCK_MONOTONIC),
+                          static_cast<uint64_t>(on_cpu.tv_sec * 1'000'000'000 + on_cpu.tv_nsec),
+                          std::stoull(words[1]), 0};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-add_executable(counter_unit_tests reading_test.cpp)
+add_executable(counter_unit_tests reading_test.cpp scaling_test.cpp)
 target_link_libraries(counter_unit_tests PRIVATE GTest::gtest_main)
 add_test(NAME counter_unit_tests COMMAND counter_unit_tests)
 
@@ -11,4 +11,5 @@ add_library(simulated_pmu MODULE simulated_pmu.c)
 target_link_libraries(simulated_pmu PRIVATE ${CMAKE_DL_LIBS})
 
 add_traced_program(planted planted.cpp MPI::MPI_C OpenMP::OpenMP_CXX)
+add_traced_program(behaves behaves.c MPI::MPI_C OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 add_traced_program(takes_descriptors takes_descriptors.cpp OpenMP::OpenMP_CXX)

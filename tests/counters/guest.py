@@ -20,7 +20,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rankscope" / "arm64"
 COMPILER = "aarch64-linux-gnu-g++"
 TOOLS = {COMPILER: "g++-aarch64-linux-gnu", "qemu-system-aarch64": "qemu-system-arm", "cpio": "cpio"}
-HOST_ONLY = ["commands", "evaluator"]  # these need CLI11 and muParser
+HOST_ONLY = ["ceilings", "commands", "evaluator"]  # the probe does without these, and without CLI11 and muParser
 MARK = "@@ rankscope guest @@"
 
 
@@ -88,8 +88,8 @@ def build_probe(build: Path, packages: Path) -> Path:
     return probe
 
 
-def run(build: Path, commands: list[str], cpu: str = "neoverse-n1", pmu: bool = True) -> list[str]:
-    """Boots once, runs each shell command as root, and returns what each printed."""
+def run(build: Path, commands: list[str], cpu: str = "neoverse-n1", pmu: bool = True, shift: int = 2) -> list[str]:
+    """Boots once, runs each shell command as root, and returns what each printed. An instruction takes 2^shift ns."""
     for tool, package in TOOLS.items():
         if not shutil.which(tool):
             raise Lacking(f"the package {package}")
@@ -127,7 +127,8 @@ def run(build: Path, commands: list[str], cpu: str = "neoverse-n1", pmu: bool = 
             check=True,
         )
         # With -icount, the guest's clock follows its instructions, and a busy host cannot disturb a result.
-        machine = ["-M", "virt", "-cpu", f"{cpu},pmu={'on' if pmu else 'off'}", "-m", "256", "-icount", "shift=2,sleep=off"]
+        machine = ["-M", "virt", "-cpu", f"{cpu},pmu={'on' if pmu else 'off'}", "-m", "256", "-icount",
+                   f"shift={shift},sleep=off"]
         devices = ["-nodefaults", "-display", "none", "-serial", "stdio", "-no-reboot"]
         system = ["-kernel", packages / "kernel", "-initrd", Path(name) / "initrd",
                   "-append", "console=null panic=-1 cryptomgr.notests"]

@@ -6,6 +6,7 @@
 //   threads=N rounds=N pieces=N   what `count` will do: each thread runs the loop, read after each piece
 //   lose=N                        before piece N, give the events' descriptor numbers to another file
 //   plan, count                   make the CounterSet; count with it
+//   alternate                     count two kinds of stretch in turn, `pieces` of each, and scale them by row
 //   hold=N                        take N hardware counters away, as the NMI watchdog takes one
 //   seccomp, ordinary             forbid perf_event_open; give up root's privileges
 //   verify, check                 as the commands of these names
@@ -25,6 +26,7 @@
 #include "tests/counters/ordinary_user.hpp"
 #include "tests/counters/perf_descriptors.hpp"
 #include "tools/counters/known_loops.hpp"
+#include "tools/counters/row_scaling.hpp"
 #include "tools/counters/trial.hpp"
 #include "tools/counters/verify.hpp"
 
@@ -68,10 +70,14 @@ void count_on_thread(const counters::CounterSet& set, const Numbers& numbers, ui
     std::vector<uint64_t> latest = start;
     const uint64_t pieces = numbers.at("pieces");
     const uint64_t rounds = numbers.at("rounds") * (thread + 1) / pieces;
+    const uint64_t lose = numbers.at("lose");
     uint64_t drops = 0;
-    uint64_t changes = 0;
+    uint64_t readings = 0;
+    const auto is_polled = [&](uint32_t member) { return set.definitions()[member].time_enabled_index != 0; };
+    const auto polled =
+        static_cast<size_t>(std::ranges::find_if(counters.members(), is_polled) - counters.members().begin());
     for (uint64_t piece = 1; piece <= pieces; ++piece) {
-        if (piece == numbers.at("lose")) {
+        if (piece == lose) {
             for (int number : perf_descriptors()) dup2(STDOUT_FILENO, number);
         }
         if (rounds > 0) tools::counted_loop(rounds);
@@ -79,7 +85,7 @@ void count_on_thread(const counters::CounterSet& set, const Numbers& numbers, ui
         const uint64_t now = set.clock().now();
         if (!counters.may_have_changed(now)) continue;
         const std::span<const uint64_t> values = counters.read(now);
-        changes += !values.empty() && values[0] != latest[0] ? 1 : 0;
+        readings += polled < values.size() && values[polled] != latest[polled] ? 1 : 0;
         for (size_t slot = 0; slot < values.size(); ++slot)
             drops += values[slot] < std::exchange(latest[slot], values[slot]) ? 1 : 0;
     }
@@ -87,7 +93,7 @@ void count_on_thread(const counters::CounterSet& set, const Numbers& numbers, ui
         std::printf("count\t%lu\t%s\t%lu\n", thread, set.definitions()[counters.members()[slot]].name.c_str(),
                     latest[slot] - start[slot]);
     }
-    std::printf("count\t%lu\tdrops\t%lu\ncount\t%lu\tchanges\t%lu\n", thread, drops, thread, changes);
+    std::printf("count\t%lu\tdrops\t%lu\ncount\t%lu\treadings\t%lu\n", thread, drops, thread, readings);
     if (!counters.shortfall().empty()) std::printf("warning\t%s\n", counters.shortfall().c_str());
     meet();
 }
@@ -108,6 +114,58 @@ void count(const counters::CounterSet& set, const Numbers& numbers) {
     meet();
 }
 
+// The first kind is mostly in user space, and the second mostly in the kernel.
+void run_stretch(size_t kind, uint64_t rounds) {
+    for (uint64_t round = 0; round < rounds; ++round) {
+        tools::counted_loop(kind == 0 ? 800 : 200);
+        for (int call = 0; call < (kind == 0 ? 3 : 12); ++call) syscall(SYS_getppid);
+    }
+}
+
+// Prints the kinds as threads 0 and 1.
+void alternate(const counters::CounterSet& set, const Numbers& numbers) {
+    counters::ThreadCounters counters(set);
+    uint64_t last = set.clock().now();
+    const auto first = counters.read(last);
+    std::vector<uint64_t> latest(first.begin(), first.end());
+    std::array<std::vector<double>, 2> sums;
+    sums.fill(std::vector<double>(set.definitions().size()));
+    std::array<double, 2> ns{};
+    const uint64_t stretches = 2 * numbers.at("pieces");
+    for (uint64_t stretch = 0; stretch < stretches; ++stretch) {
+        run_stretch(stretch % 2, numbers.at("rounds"));
+        if (stretch + 1 == stretches) counters.skip_interval();
+        const uint64_t now = set.clock().now();
+        ns[stretch % 2] += static_cast<double>(now - std::exchange(last, now)) * set.clock().ns_per_tick();
+        if (!counters.may_have_changed(now)) continue;
+        const std::span<const uint64_t> values = counters.read(now);
+        for (size_t slot = 0; slot < values.size(); ++slot) {
+            sums[stretch % 2][counters.members()[slot]] +=
+                static_cast<double>(values[slot] - std::exchange(latest[slot], values[slot]));
+        }
+    }
+    for (size_t index = 0; index < set.events().size(); ++index) {
+        const counters::MeasuredPart& part = set.events()[index].parts.at(0);
+        const uint32_t times = set.definitions()[index].time_enabled_index;
+        std::vector<tools::RowReadings> rows;
+        for (size_t kind = 0; kind < 2; ++kind) {
+            const std::vector<double>& own = sums[kind];
+            rows.push_back({kind == 0,
+                            static_cast<double>(numbers.at("pieces")),
+                            ns[kind],
+                            own[index],
+                            own[times],
+                            own[times + 1],
+                            {{own[part.count_index], own[part.time_index]}}});
+        }
+        const std::vector<double> counts = tools::scale_rows(rows);
+        for (size_t kind = 0; kind < 2; ++kind) {
+            std::printf("count\t%zu\t%s\t%.0f\n", kind, set.events()[index].name.c_str(), counts[kind]);
+            std::printf("count\t%zu\tns\t%.0f\n", kind, ns[kind]);
+        }
+    }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -126,6 +184,7 @@ int main(int argc, char** argv) try {
         if (step == "ordinary") become_ordinary_user();
         if (step == "plan" || (step == "count" && !set)) print_plan(set.emplace(config.counters, Clock()));
         if (step == "count") count(*set, numbers);
+        if (step == "alternate") alternate(set.value(), numbers);
         if (step == "verify") good &= tools::verify_counters(config.counters);
         if (step == "check") good &= tools::check_config(config);
     }

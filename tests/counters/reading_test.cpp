@@ -28,7 +28,7 @@ struct SimulatedCpu {
 
 struct UserPage : testing::Test {
     UserPage() {
-        page.cap_bit0_is_deprecated = page.cap_user_rdpmc = 1;
+        page.cap_bit0_is_deprecated = page.cap_user_rdpmc = page.cap_user_time = 1;
         page.index = 3;
         page.offset = 1000;
         page.pmc_width = 48;
@@ -61,11 +61,13 @@ TEST_F(UserPage, NeverExecutesTheInstructionWhereItIsDisabled) {
     EXPECT_TRUE(falls_back());
 }
 
-TEST_F(UserPage, ChecksTheIndexOnEveryRead) {
-    EXPECT_EQ(count(), 1234);
-    cpu.counters_read.clear();
+TEST_F(UserPage, TakesTheCountOfAnEventOffThePmuFromThePageAlone) {
     page.index = 0;
-    EXPECT_TRUE(falls_back());
+    page.time_mult = 1;
+    cpu.cycles = 77;
+    const PageReading reading = read().value();
+    EXPECT_EQ(std::tuple(reading.count, reading.running_ns, reading.is_on_pmu), std::tuple(1000, 500, false));
+    EXPECT_TRUE(cpu.counters_read.empty());
 }
 
 TEST_F(UserPage, StartsAgainIfThePageChangesDuringARead) {
@@ -79,16 +81,17 @@ TEST_F(UserPage, StartsAgainIfThePageChangesDuringARead) {
     EXPECT_EQ(cpu.counters_read, (std::vector<uint32_t>{2, 4}));
 }
 
-TEST_F(UserPage, FallsBackIfTheEventLeavesThePmuDuringARead) {
+TEST_F(UserPage, NoticesIfTheEventLeavesThePmuDuringARead) {
     cpu.interruption = [&] {
         page.lock += 2;
         page.index = 0;
+        page.offset = 1300;
     };
-    EXPECT_FALSE(read());
+    EXPECT_EQ(count(), 1300);
 }
 
 TEST_F(UserPage, TakesBitZeroForRdpmcOnlyBeforeLinux312) {
-    page.capabilities = 1;
+    page.capabilities = page.time_mult = 1;
     EXPECT_EQ(count(), 1234);
     cpu.counters_read.clear();
     for (const uint64_t bits : {0b000, 0b011, 0b100}) {
@@ -97,8 +100,9 @@ TEST_F(UserPage, TakesBitZeroForRdpmcOnlyBeforeLinux312) {
     }
 }
 
-TEST_F(UserPage, NeedsAClockOnceTimeWasMissed) {
+TEST_F(UserPage, NeedsAClockToBringItsTimesUpToDate) {
     page.time_running = 300;
+    page.cap_user_time = 0;
     EXPECT_TRUE(falls_back());
 
     page.cap_user_time = 1;

@@ -34,6 +34,10 @@ SERVER = {
     "uncore_imc_0": {"type": "12", **MEMORY},
     "uncore_imc_1": {"type": "13", **MEMORY},
 }
+WITH_SLOTS = {
+    **SERVER,
+    "cpu": {**SERVER["cpu"], "events/slots": "event=0x00,umask=0x4", "events/topdown-retiring": "event=0x00,umask=0x80"},
+}
 HYBRID = {
     "cpu_core": {"type": "4", "cpus": "0", **CORE_FORMAT},
     "cpu_atom": {"type": "10", "cpus": "1", **CORE_FORMAT},
@@ -61,8 +65,19 @@ def simulate(directory: Path, pmus: dict[str, dict[str, str]], sockets: int = 2)
     }
 
 
-def trace_on(job, pmus, config, scenario, ranks=1, before=(), sockets=2):
-    machine = simulate(job.directory / "machine", pmus, sockets)
+def play_cpu(directory: Path, cpu: str) -> None:
+    """Gives a simulated machine's CPU that ID. An Arm one ends with its revision."""
+    first, second, third = cpu.split("-")
+    if third.startswith("r"):
+        fields = {"CPU implementer": first, "CPU part": second, "CPU variant": third[1], "CPU revision": third[3]}
+    else:
+        fields = {"vendor_id": first, "cpu family": second, "model": str(int(third, 16))}
+    (directory / "proc").mkdir(parents=True, exist_ok=True)
+    (directory / "proc/cpuinfo").write_text("".join(f"{name}\t: {value}\n" for name, value in fields.items()))
+
+
+def trace_on(job, pmus, config, scenario, ranks=1, before=(), sockets=2, name="planted", more=None):
+    machine = {**simulate(job.directory / "machine", pmus, sockets), **(more or {})}
     job.configure(config)
     variables = [f"LD_PRELOAD={PRELOAD} {machine.pop('LD_PRELOAD')}", *map("=".join, machine.items())]
-    return job.trace(mpirun(ranks, *before, "env", *variables, program("planted"), scenario))
+    return job.trace(mpirun(ranks, *before, "env", *variables, program(name), *scenario.split()))

@@ -90,9 +90,9 @@ def test_a_hybrid_cpus_counts_are_added_and_not_scaled(tmp_path: Path) -> None:
 def test_the_minimum_interval_skips_reads_and_loses_no_count(tmp_path: Path) -> None:
     machine = simulate(tmp_path, SERVER)
     steps = "rounds=10000000 pieces=100 count"
-    assert probe(toml(["r01"]), steps, machine).counts[0]["changes"] == 100
+    assert probe(toml(["r01"], "budget_percent = 100"), steps, machine).counts[0]["readings"] == 100
     probed = probe(toml(["r01"], "min_interval_us = 1e9"), steps, machine)
-    assert probed.counts[0]["changes"] == 1
+    assert probed.counts[0]["readings"] == 1
     assert probed.counts[0]["r01"] == 2 * probed.enabled_ns("r01") > 0
 
 

@@ -38,6 +38,7 @@ def attrs(text: str) -> list[str]:
             "type=4 config=0x1000402b7 config1=0x10001 config2=0x3",
         ),
         ("cpu/config=0x12,config1=7/k", "type=4 config=0x12 config1=0x7 exclude_user exclude_hv"),
+        ("default_core/event=0x44,period=0x186a3,umask=0x8/", "type=4 config=0x844"),
         ("cpu/load,umask=1/:u", "type=4 config=0x1cd exclude_kernel exclude_hv"),
     ],
 )
@@ -72,6 +73,17 @@ def test_an_uncore_event_is_opened_on_each_box_at_each_sockets_cpu(server: dict[
     assert re.search(r"unit +MiB\n +scale +6.10352e-05", text)
 
 
+def test_an_event_of_sysfs_needs_no_pmu_before_its_name(server: dict[str, str]) -> None:
+    assert attrs(explain("cas_count_read", env=server)) == attrs(explain("imc/cas_count_read/", env=server))
+
+
+@x86_only
+@pytest.mark.parametrize("table, cause", [("ix86arch", "libpfm4 does not know this CPU"), ("skx", "only other CPUs have it")])
+def test_libpfm4s_architectural_table_does_not_count_as_knowing_the_cpu(table: str, cause: str, server: dict[str, str]) -> None:
+    machine = {**server, "LIBPFM_FORCE_PMU": table}
+    assert cause in explain("RETIRED_SSE_AVX_FLOPS:ANY", env=machine)
+
+
 def test_a_hybrid_cpu_gets_a_generic_event_on_each_core_type(tmp_path: Path) -> None:
     assert attrs(explain("instructions", env=simulate(tmp_path, HYBRID))) == [
         "cpu_atom: type=0 config=0xa00000001",
@@ -86,6 +98,9 @@ def test_a_hybrid_cpu_gets_a_generic_event_on_each_core_type(tmp_path: Path) -> 
         ("page_faults", "did you mean 'page-faults'?"),
         ("PAPI_TOT_CY", "did you mean 'PAPI_TOT_CYC'?"),
         ("", "no such event"),
+        ("tma_memory_bound", "did you mean 'memory-bound'?"),
+        ("duration_time", "formulas have it as wall-time"),
+        ("ls_future_event.all", "that `perf list --details` shows"),
         ("cycles,instructions", "a string of its own"),
         ("cycles:x", "no mask or modifier 'x'"),
         ("cycles:u=0:k=0", "excludes every privilege level"),
@@ -115,6 +130,9 @@ def test_a_bad_name_is_refused_with_its_place(
         ("task-clock:u", "ignores privilege levels"),
         ("context-switches:u", "only ever happens in the kernel"),
         ("power/energy-pkg/k", "cannot tell privilege levels apart"),
+        ("power/energy-ram/", "no event 'energy-ram' on this machine"),
+        ("cpu/topdown-retiring/", "no event 'topdown-retiring' on this machine"),
+        ("cpu/event=1,in_tx_cp=1/", "no field 'in_tx_cp' on this machine"),
         ("uncore_imx/event=1/", "no PMU 'uncore_imx'; did you mean 'uncore_imc'?"),
         pytest.param("cycles:h", "no separate hypervisor level", marks=x86_only),
     ],
@@ -139,6 +157,7 @@ def test_what_cannot_take_effect_is_unavailable_with_the_reason(
         ("cycles)", 'expected one of + - * / ^ at ")"'),
         ("cycles instructions", "expected one of"),
         ("'cycles", "expected an event or a number"),
+        ("(cycles, 1)", "expected one of"),
         ("1 / 2", "names no event"),
         ("cycles / instructons", "did you mean 'instructions'?"),
     ],

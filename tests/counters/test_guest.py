@@ -61,16 +61,24 @@ COMMANDS = {
     "locked memory": command(
         ["page-faults", "task-clock", "instructions:u"], "ordinary threads=64 count", before="ulimit -l 0;"
     ),
+    # Eight pages for each CPU and one for each process, as with pages of 64 KiB and the usual limits.
+    **{
+        f"few pages, {limit} KiB": f"sysctl -q -w kernel.perf_event_mlock_kb=32; ulimit -l {limit};"
+        "counter_probe 'counters.read = \"user-space\"' ordinary count check; sysctl -q -w kernel.perf_event_mlock_kb=516"
+        for limit in (4, 256)
+    },
     "paranoid 2": command(["instructions", "cycles:k", "cpu-migrations"], f"ordinary rounds={ROUNDS} count"),
     "paranoid 3": command(["instructions", "page-faults"], "ordinary count", before=paranoid(3)),
     "paranoid 4": command(["instructions", "page-faults"], "ordinary count", before=paranoid(4)),
-    "verify": command([], "verify"),
+    "verify": command(
+        [], "verify", 'presets = ["/mine.toml"]', before="""echo 'any.flops.sum = ["instructions"]' >/mine.toml;"""
+    ),
 }
 
 
-def boot(commands: list[str], cpu: str = "neoverse-n1", pmu: bool = True) -> list[Probed]:
+def boot(commands: list[str], cpu: str = "neoverse-n1", pmu: bool = True, shift: int = 2) -> list[Probed]:
     try:
-        return [Probed(text) for text in guest.run(BUILD, commands, cpu, pmu)]
+        return [Probed(text) for text in guest.run(BUILD, commands, cpu, pmu, shift)]
     except guest.Lacking as lack:
         pytest.skip(f"needs {lack}")
 
@@ -162,6 +170,14 @@ def test_little_locked_memory_costs_only_the_mapped_counters(ran: dict[str, Prob
     )
 
 
+def test_control_pages_yield_to_the_other_ranks_and_check_foresees_a_full_node(ran: dict[str, Probed]) -> None:
+    tight, ample = ran["few pages, 4 KiB"], ran["few pages, 256 KiB"]
+    assert [probed.details["cycles"]["read"] for probed in (tight, ample)] == ["read()", "mrs"]
+    assert {"cycles", "page-faults", "task-clock"} <= set(tight.counts[0])
+    assert "need 16 KiB for counters and 144 KiB for samples; the user has 32 KiB" in tight.text
+    assert "raise `ulimit -l` to 144 KiB" in tight.text and "on a full node" not in ample.text
+
+
 def test_paranoid_2_gives_the_user_level_and_says_so(ran: dict[str, Probed]) -> None:
     probed = ran["paranoid 2"]
     assert (
@@ -189,21 +205,73 @@ def test_verify_passes_good_counters_and_catches_one_that_qemu_lacks(ran: dict[s
     assert verdicts["retired-branches:u", "read()"] == "WRONG"
 
 
+def test_verify_expects_its_own_count_of_each_width_and_of_an_fma(ran: dict[str, Probed]) -> None:
+    """QEMU counts no flops, so a preset passes off instructions as flops: 16 in each round, of which 14 are arithmetic."""
+    lines = [line.split() for line in ran["verify"].text.splitlines() if line.startswith("flops:u ") and "mrs" in line]
+    assert {words[2]: round(int(words[3]) / int(words[4]) * 16 / 14) for words in lines} == {
+        f"{width}-{name}-{precision}": elements * flops
+        for width, precision, elements in [("scalar", "double", 1), ("scalar", "single", 1), ("128", "double", 2),
+                                           ("128", "single", 4)]
+        for name, flops in [("add", 1), ("fma", 2)]
+    }
+    assert {words[-1] for words in lines} == {"WRONG"}
+
+
+# Three names for each, which differ in their attributes and so do not share a counter.
+TWELVE = {
+    f"{name}:{level}": f"{names[0]}:{level}"
+    for names in (["instructions", "r8", "INST_RETIRED"], ["cycles", "r11", "CPU_CYCLES"])
+    for name in names
+    for level in "uk"
+}
+
+
+@pytest.fixture(scope="module")
+def ran_at_one_gigahertz() -> dict[str, Probed]:
+    commands = {
+        "truth": command(sorted(set(TWELVE.values())), "rounds=75 pieces=30 plan alternate"),
+        **{read: command(list(TWELVE), "rounds=75 pieces=150 plan alternate", f'read = "{read}"') for read in READS},
+        "dense": "sysctl -q -w kernel.perf_user_access=0; counter_probe '' rounds=36000000 pieces=150000 count",
+    }
+    return dict(zip(commands, boot(list(commands.values()), shift=0)))
+
+
+@pytest.mark.parametrize("read", READS)
+def test_twelve_events_do_not_leak_between_short_stretches(ran_at_one_gigahertz: dict[str, Probed], read: str) -> None:
+    """The truth is a fifth as long a run, whose four events need no turns."""
+    truth, probed = ran_at_one_gigahertz["truth"], ran_at_one_gigahertz[read]
+    assert len({group for event in TWELVE for group in probed.groups(event)}) == 2
+    assert truth.counts[0]["instructions:u"] > 2 * truth.counts[1]["instructions:u"]
+    assert truth.counts[0]["instructions:u"] == pytest.approx(30 * 75 * 800 * 3, rel=0.15)
+    for kind in range(2):
+        assert probed.counts[kind]["ns"] / 150 == pytest.approx(0.3e6, rel=0.25)
+        for event, same in TWELVE.items():
+            assert probed.counts[kind][event] == pytest.approx(5 * truth.counts[kind][same], rel=0.05), (event, kind)
+
+
+def test_system_calls_keep_to_their_budget_in_a_dense_program(ran_at_one_gigahertz: dict[str, Probed]) -> None:
+    probed = ran_at_one_gigahertz["dense"]
+    details, counts = probed.details["cycles"], probed.counts[0]
+    assert details["read"] == "read()" and probed.enabled_ns("cycles") / 150000 < 1200
+    assert 100 < counts["readings"] < 0.01 * probed.enabled_ns("cycles") / details["system_call_ns"]
+    assert counts["instructions"] == pytest.approx(probed.enabled_ns("cycles"), rel=0.01)
+
+
 def test_a_cpu_that_libpfm4_does_not_know() -> None:
     (probed,) = boot(
-        [command(["INST_RETIRED", "armv8_pmuv3/inst_retired/u"], f"rounds={ROUNDS} count")], cpu="cortex-a35"
+        [command(["L1D_CACHE_RD", "INST_RETIRED:u", "armv8_pmuv3/inst_retired/u"], f"rounds={ROUNDS} count")], cpu="cortex-a35"
     )
     (warning,) = probed.warnings
-    assert warning.startswith("cannot count INST_RETIRED: libpfm4 does not know this CPU (0x41-0xd04)")
-    assert probed.counts[0]["armv8_pmuv3/inst_retired/u"] == pytest.approx(3 * ROUNDS, rel=0.001)
+    assert warning.startswith("cannot count L1D_CACHE_RD: libpfm4 does not know this CPU (0x41-0xd04)")
+    assert probed.counts[0]["INST_RETIRED:u"] == probed.counts[0]["armv8_pmuv3/inst_retired/u"] == pytest.approx(3 * ROUNDS, rel=0.001)
 
 
 def test_a_machine_without_a_pmu() -> None:
     asked, defaults = boot(
-        [command(["cycles", "INST_RETIRED", "loads", "page-faults"], "count"), "counter_probe '' count"],
+        [command(["cycles", "INST_RETIRED", "loads", "top-down", "page-faults"], "count"), "counter_probe '' count"],
         pmu=False,
     )
     (warning,) = asked.warnings
-    assert warning.startswith("cannot count cycles, INST_RETIRED, loads: this machine has no PMU")
+    assert warning.startswith("cannot count cycles, INST_RETIRED, loads, top-down: this machine has no PMU")
     assert "page-faults" in asked.counts[0] and "cycles" not in asked.counts[0]
     assert defaults.warnings == [] and "task-clock" in defaults.counts[0]

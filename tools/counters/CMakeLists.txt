@@ -1,5 +1,7 @@
-add_library(rankscope_counter_tools STATIC catalog.cpp groups.cpp trial.cpp verify.cpp)
-target_link_libraries(rankscope_counter_tools PUBLIC rankscope_counters)
+add_library(rankscope_counter_tools STATIC catalog.cpp ceilings.cpp flop_loops.cpp groups.cpp trial.cpp verify.cpp)
+target_link_libraries(rankscope_counter_tools PUBLIC rankscope_counters PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
+# Its loop over memory must be vectorised in every kind of build.
+set_source_files_properties(ceilings.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 target_sources(rankscope PRIVATE commands.cpp)
 target_link_libraries(rankscope PRIVATE rankscope_counter_tools)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include "config/text/text.hpp"
 #include "preload/counters/admission.hpp"
@@ -10,6 +11,7 @@
 #include "preload/counters/event_names.hpp"
 #include "preload/counters/levels.hpp"
 #include "preload/counters/libpfm.hpp"
+#include "preload/counters/sets.hpp"
 
 namespace rankscope::tools {
 namespace {
@@ -26,7 +28,10 @@ bool mentions_all(const CatalogEntry& entry, const std::vector<std::string>& wor
 // Nothing for an entry that needs further masks or values before it can be tried.
 std::optional<Event> tried(EventNames& names, const CatalogEntry& entry) {
     try {
-        Event event = names.resolve({entry.name, ""});
+        // A set is of use if its first formula is.
+        const std::optional<Set> set = find_set(names, entry.name);
+        const bool has_formula = set && !set->metrics.empty() && !set->metrics[0].events.empty();
+        Event event = names.resolve(has_formula ? set->metrics[0].events[0] : config::Text{entry.name, ""});
         admit(event, names.pmus());
         return event;
     } catch (const config::Error&) {
@@ -45,8 +50,11 @@ void print_meaning(const Event& event) {
     if (event.unit != "#") print_field("unit", event.unit);
     if (event.scale != 1) std::printf("  %-12s %g per count\n", "scale", event.scale);
     for (const Term& term : event.terms) {
-        print_field(&term == event.terms.data() ? "counts" : "plus",
-                    (term.weight != 1 ? std::to_string(term.weight) + " * " : "") + term.name);
+        const int64_t weight = std::abs(term.weight);
+        print_field(term.weight < 0               ? "minus"
+                    : &term == event.terms.data() ? "counts"
+                                                  : "plus",
+                    (weight != 1 ? std::to_string(weight) + " * " : "") + term.name);
         for (const Encoding& encoding : term.encodings) {
             const std::string cpu = encoding.cpu >= 0 ? " on CPU " + std::to_string(encoding.cpu) : "";
             print_field("", encoding.pmu + cpu + ": " + describe(opened_attr(event, encoding)));
@@ -62,13 +70,48 @@ void print_meaning(const Event& event) {
     print_field("unavailable", event.unavailable_because);
 }
 
+// Prints the formulas of the sets among `names`, and returns the events that all the names stand for.
+std::vector<config::Text> print_sets(EventNames& known, const std::vector<config::Text>& names) {
+    std::vector<config::Text> events;
+    std::set<std::string> seen;
+    const auto add = [&](const config::Text& event) {
+        if (seen.insert(event.value).second) events.push_back(event);
+    };
+    for (const config::Text& name : names) {
+        const std::optional<Set> set = find_set(known, name.value);
+        if (!set) {
+            events.push_back(name);
+            continue;
+        }
+        if (known.definitions_of(name.value)[0]->kind == Preset::Kind::set) {
+            std::printf("%s\n", name.value.c_str());
+            print_field("set", known.description_of(name.value));
+            if (!set->ran_on_hardware) print_field("caveat", "this set was never run on real hardware");
+        }
+        std::ranges::for_each(set->events, add);
+        for (const Set::Metric& metric : set->metrics) {
+            std::printf("%s\n", metric.formula.name.c_str());
+            print_field("meaning", metric.description);
+            print_field("formula", metric.formula.text.value);
+            print_field("source",
+                        metric.source + (metric.source.empty() ? "" : ", in ") + metric.formula.text.place);
+            print_field("caveat", metric.caveat);
+            if (metric.optional) print_field("optional", "left out where its events cannot be counted");
+            std::ranges::for_each(metric.events, add);
+        }
+    }
+    return events;
+}
+
 }  // namespace
 
 bool list_events(const config::Counters& config, const std::vector<std::string>& words,
                  bool unavailable_too) {
     EventNames names(config.presets);
     const std::pair<const char*, std::vector<CatalogEntry>> sections[] = {
-        {"Presets", names.preset_catalog()},
+        {"Sets", names.preset_catalog(Preset::Kind::set)},
+        {"Formulas", names.preset_catalog(Preset::Kind::formula)},
+        {"Presets", names.preset_catalog(Preset::Kind::sum)},
         {"Generic and native events", libpfm::catalog()},
         {"Events that the PMUs name", names.pmus().catalog()}};
     size_t shown = 0;
@@ -98,9 +141,10 @@ bool list_events(const config::Counters& config, const std::vector<std::string>&
 }
 
 void explain_events(const config::Counters& config, const std::string& cpu) {
+    EventNames names(config.presets, cpu);
+    const std::vector<config::Text> events = print_sets(names, *config.events);
     if (!cpu.empty()) {
-        EventNames names(config.presets, cpu);
-        for (const config::Text& name : *config.events) print_meaning(names.resolve(name));
+        for (const config::Text& name : events) print_meaning(names.resolve(name));
         return;
     }
     const CounterSet set(config, Clock());

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "tools/counters/catalog.hpp"
+#include "tools/counters/ceilings.hpp"
 #include "tools/counters/groups.hpp"
 #include "tools/counters/trial.hpp"
 #include "tools/counters/verify.hpp"
@@ -15,6 +16,7 @@ struct Arguments {
     std::string config_file;
     std::vector<std::string> words;
     std::string cpu;
+    std::string directory = ".";
     bool all = false;
 
     // What a run started here would use, unless a file is named.
@@ -57,7 +59,8 @@ void add_counter_commands(CLI::App& app) {
     list->add_flag("--all", given->all, "Also those that it cannot count");
     list->callback([=] { fail_unless(list_events(given->config().counters, given->words, given->all)); });
 
-    CLI::App* explain = add("explain", "Show what events or presets mean, down to their perf_event_attr");
+    CLI::App* explain =
+        add("explain", "Show what events, presets or sets mean, down to their perf_event_attr");
     explain->add_option("event", given->words)->required();
     explain->add_option("--cpu", given->cpu, "Use the presets of another CPU, such as GenuineIntel-6-8F");
     explain->callback([=] { explain_events(given->counters_named(), given->cpu); });
@@ -69,6 +72,13 @@ void add_counter_commands(CLI::App& app) {
     add("verify", "Compare counters with small loops of known count")->callback([=] {
         fail_unless(verify_counters(given->config().counters));
     });
+
+    CLI::App* ceilings =
+        app.add_subcommand("ceilings", "Measure this node's peak flop rate and bandwidth, for the roofline");
+    as_path(
+        ceilings->add_option("directory", given->directory,
+                             "Where to keep them: a run's directory, or the one that holds it (default .)"));
+    ceilings->callback([=] { measure_ceilings(given->directory); });
 
     CLI::App* check =
         app.add_subcommand("check", "Try a config on this machine; use mpirun or srun for a node");

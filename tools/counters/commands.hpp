@@ -6,7 +6,7 @@ class App;
 
 namespace rankscope::tools {
 
-// Adds `events` and `check`.
+// Adds `events`, `ceilings` and `check`.
 void add_counter_commands(CLI::App& app);
 
 }  // namespace rankscope::tools

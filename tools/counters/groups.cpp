@@ -71,7 +71,8 @@ void print_conflicts(const CounterSet& set, size_t first, size_t second) {
 
 Lines split_formulas(const CounterSet& set, const config::Counters& config) {
     Lines lines;
-    for (size_t formula = 0; formula < set.formula_events().size(); ++formula) {
+    for (size_t formula = 0; formula < std::min(config.derived.size(), set.formula_events().size());
+         ++formula) {
         std::vector<size_t> groups;
         for (size_t event : set.formula_events()[formula]) {
             for (size_t group : groups_of(set.events()[event])) groups.push_back(group);

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <list>
 
-#include "config/system/cpus.hpp"
+#include "config/environment/locked_memory.hpp"
 #include "config/system/kernel_files.hpp"
 #include "config/text/text.hpp"
 #include "preload/counters/cpu_id.hpp"
@@ -71,8 +71,7 @@ Lines try_events(const CounterSet& set, Lines& problems) {
 
 // Opens the counters once for each thread that an OpenMP team here would have.
 void try_team(const CounterSet& set, Lines& problems) {
-    const std::string asked = split(environment_value("OMP_NUM_THREADS"), ',')[0];
-    const uint64_t threads = std::min<uint64_t>(parse_number(asked).value_or(allowed_cpus().size()), 4096);
+    const size_t threads = LockedMemory().threads;
     std::list<ThreadCounters> team;
     while (team.size() < threads) {
         const std::string& shortfall = team.emplace_back(set, team.empty()).shortfall();
@@ -81,6 +80,40 @@ void try_team(const CounterSet& set, Lines& problems) {
                            " on, " + shortfall);
         return;
     }
+}
+
+// One process cannot try this, since the ranks of a node share a pool.
+std::string model_full_node(const CounterSet& set, bool samples, Lines& problems) {
+    constexpr size_t threads_of_mpi = 2;  // which are sampled too
+    const LockedMemory memory;
+    const auto uses = [&](Reading way) {
+        return static_cast<size_t>(std::ranges::count_if(
+            set.events(), [&](const Event& event) { return event.available() && event.reading == way; }));
+    };
+    const size_t switch_logs = uses(Reading::switch_log) > 0 || set.hidden_cpu_time() != 0 ? 1 : 0;
+    size_t of_thread = (uses(Reading::fault_ring) + switch_logs) * memory.pages_of_ring(0);
+    for (const PlannedGroup& group : set.groups()) of_thread += group.is_mapped ? group.members.size() : 0;
+    const size_t of_rank = memory.threads * of_thread;
+    const size_t of_companion = samples ? (memory.threads + threads_of_mpi) * memory.sampler_pages() : 0;
+
+    const auto cpus = static_cast<size_t>(sysconf(_SC_NPROCESSORS_ONLN));
+    const size_t ranks = std::max<size_t>(cpus / memory.threads, 1);
+    const size_t pool = cpus * memory.pool_per_cpu;
+    const auto kib = [&](size_t pages) { return std::to_string(pages * memory.page_bytes / 1024) + " KiB"; };
+    // The pool goes to whoever comes first, so the last rank may have nothing but its own limit.
+    const size_t largest = std::max(of_rank, of_companion);
+    const size_t beyond_limits = (of_rank - std::min(of_rank, memory.per_process)) +
+                                 (of_companion - std::min(of_companion, memory.per_process));
+    if (largest > memory.per_process && (ranks - 1) * (of_rank + of_companion) + beyond_limits > pool) {
+        problems.push_back(
+            "on a full node, some threads would lack counters or samples, for want of locked memory; raise "
+            "`ulimit -l` to " +
+            kib(largest) + " or more, or set samples_per_second = 0");
+    }
+    return "locked memory: " + std::to_string(ranks) + " x " + std::to_string(memory.threads) +
+           " threads need " + kib(ranks * of_rank) + " for counters and " + kib(ranks * of_companion) +
+           " for samples; the user has " + kib(pool) + ", and each process " +
+           (memory.per_process == LockedMemory::unlimited ? "any amount" : kib(memory.per_process)) + " more";
 }
 
 void try_output(const std::string& output, Lines& problems) {
@@ -100,6 +133,7 @@ bool check_config(const config::Config& config) {
     Lines lines = {machine(), "config: " + (config.file.empty() ? "the defaults" : config.file)};
     for (const std::string& line : try_events(set, problems)) lines.push_back(line);
     try_team(set, problems);
+    lines.push_back(model_full_node(set, config.recording.samples_per_second > 0, problems));
     try_output(config.output, problems);
     for (const std::string& line : split_formulas(set, config.counters)) lines.push_back("note: " + line);
     for (const std::string& problem : problems) lines.push_back("problem: " + problem);

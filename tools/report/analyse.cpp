@@ -11,6 +11,7 @@
 #include "tools/report/match/match.hpp"
 #include "tools/report/read/read_definitions.hpp"
 #include "tools/report/scan/scan.hpp"
+#include "tools/report/verdicts/verdicts.hpp"
 
 namespace rankscope::report {
 
@@ -66,6 +67,8 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     summarise_samples(tables, maps, report);
     summarise_phases(plan, tables, maps, report);
     summarise_call_trees(tables, report);
+    set_wall_times(report);
+    report.verdicts = make_verdicts(tables, maps, report);
     report.findings = make_findings(plan, tables, maps, states, phase, report);
     locate_findings(tables, maps, report);
     put_deadlock_first(report);

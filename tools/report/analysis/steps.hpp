@@ -38,6 +38,9 @@ void summarise_samples(const Tables& tables, const RowMaps& maps, Report& report
 // Fills in the report's two trees of call paths.
 void summarise_call_trees(const Tables& tables, Report& report);
 
+// Tells the formulas how many threads shared the time of each row, thread and rank, and of the run.
+void set_wall_times(Report& report);
+
 // Takes out the figures and findings that would hold only if both MPI and OpenMP had been traced.
 void withhold_untraced(Report& report);
 

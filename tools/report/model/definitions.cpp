@@ -11,6 +11,12 @@ const Counter* find_counter(const std::vector<Counter>& counters, const std::str
     return found != counters.end() ? &*found : nullptr;
 }
 
+uint32_t column_of(const Definitions& definitions, const std::string& member) {
+    if (const Counter* counter = find_counter(definitions.counters, member)) return counter->column;
+    const auto hidden = definitions.hidden_counters.columns.find(member);
+    return hidden != definitions.hidden_counters.columns.end() ? hidden->second : none;
+}
+
 void IdMap::add(uint64_t id, size_t index) {
     if (id == dense_.size()) {
         dense_.push_back(static_cast<uint32_t>(index));

@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/report/model/hidden_counters.hpp"
 #include "tools/report/model/kinds.hpp"
 #include "writers/totals/totals_file.hpp"
 
@@ -150,6 +151,7 @@ struct MetricMember {
     uint32_t column = none;
     bool running_total = true;    // or else the count since the previous reading
     bool starts_at_zero = false;  // its first value may come late, and then is no baseline
+    bool is_hidden = false;       // it only serves to scale others
 };
 
 // Turns an archive's ids of one kind into indices. Most tracers count from 0, but none has to.
@@ -207,6 +209,7 @@ struct Definitions {
     std::vector<Counter> counters;
     std::vector<std::vector<MetricMember>> metrics;
     uint32_t counter_columns = 0;
+    HiddenCounters hidden_counters;
     std::vector<std::string> further_counter_entries;  // those that did not fit the anchor file
     std::map<std::string, std::string> formulas;
 
@@ -244,5 +247,8 @@ struct Definitions {
     uint64_t events() const;
     std::string property(const std::string& name) const;
 };
+
+// Of a counter, shown or hidden. `none` if it has no values.
+uint32_t column_of(const Definitions& definitions, const std::string& member);
 
 }  // namespace rankscope::report

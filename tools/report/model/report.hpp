@@ -11,6 +11,7 @@
 #include "tools/report/model/ranking.hpp"
 #include "tools/report/model/samples.hpp"
 #include "tools/report/model/timeline.hpp"
+#include "tools/report/model/verdicts.hpp"
 
 // The result of an analysis, from which every format is written. Times are in seconds.
 namespace rankscope::report {
@@ -337,6 +338,7 @@ struct Report {
     Sampling sampling;
     Counts counts;
     Counts computation_counts;
+    Verdicts verdicts;
 
     Amount messages;
     MatchTotals matches;

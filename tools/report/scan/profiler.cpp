@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "tools/report/read/reader.hpp"
+#include "tools/report/scan/scale_counts.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -286,6 +287,7 @@ void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& s
     for (size_t index = 0; index < counts_.size(); ++index) {
         if (!columns_[index % columns_.size()].read) counts_[index] = NAN;
     }
+    scale_counts(plan_.definitions, rows_, counts_);
     snapshot_rows_.flush();
     flushes_.flush();
     if (is_master_) {

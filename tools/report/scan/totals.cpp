@@ -57,8 +57,7 @@ void Profiler::replace_by_totals(const totals::Location& stored) {
 
     std::vector<uint32_t> columns;
     for (const std::string& name : stored.counters) {
-        const Counter* counter = find_counter(plan_.definitions.counters, name);
-        columns.push_back(counter != nullptr ? counter->column : none);
+        columns.push_back(column_of(plan_.definitions, name));
         if (columns.back() != none) columns_[columns.back()].read = true;
     }
 

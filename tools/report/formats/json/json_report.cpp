@@ -61,6 +61,7 @@ constexpr NamedList lists[] = {
     {"last_calls", list_last_calls},
     {"counters", list_counters},
     {"derived", list_derived},
+    {"verdicts", list_verdicts},
     {"wait_states", list_wait_states},
     {"critical_path", list_critical_path},
     {"regions", list_regions},
@@ -102,6 +103,7 @@ JsonReport::JsonReport(const Report& report) {
         head["volume"][volume_names[kind].key] = describe(report.volume[kind]);
     head["samples"] = describe_samples(report);
     head["computation_parts"] = describe_computation_parts(report);
+    head["roofline"] = describe_roofline(report.verdicts);
     for (const auto& [name, make] : lists) listings.emplace_back(name, make(report));
 }
 

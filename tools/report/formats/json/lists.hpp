@@ -19,6 +19,11 @@ Listing list_derived(const Report& report);
 // files.cpp
 Listing list_files(const Report& report);
 
+// verdicts.cpp
+Listing list_verdicts(const Report& report);
+// Null if there is no point to plot.
+Json describe_roofline(const Verdicts& verdicts);
+
 // losses.cpp
 Listing list_findings(const Report& report);
 Listing list_step_times(const Report& report);

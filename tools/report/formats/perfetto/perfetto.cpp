@@ -44,6 +44,7 @@ public:
                                      : static_cast<double>(values[index].signed_int);
             if (members[index].column == none || !plan_.chosen.holds(time) || !std::isfinite(value)) continue;
             const uint32_t column = members[index].column;
+            if (members[index].is_hidden) continue;
             if (std::exchange(values_[column], value) != value) file_.count(time, column, value);
         }
     }

@@ -7,6 +7,7 @@
 #include "tools/report/formats/text/file_text.hpp"
 #include "tools/report/formats/text/parts.hpp"
 #include "tools/report/formats/text/phase_text.hpp"
+#include "tools/report/formats/text/verdict_text.hpp"
 #include "tools/report/model/ranking.hpp"
 #include "tools/report/model/words.hpp"
 #include "tools/report/terminal/terminal.hpp"
@@ -42,6 +43,7 @@ public:
         write_rows();
         write_threads();
         write_other_threads();
+        write_verdicts(report_, top_, terminal_);
         write_counters(report_, top_, terminal_);
         write_files(report_, top_, terminal_);
         write_communication();
