@@ -10,6 +10,7 @@ void read(Table table, Counters& counters) {
         for (Text& file : *files) file.value = expand_path(file, Source::file);
         counters.presets = *files;
     }
+    assign(counters.sample_on, table.text("sample_on"));
     assign(counters.read, table.choice("read", {"cheaper", "user-space", "system-call"}));
     assign(counters.min_interval_us, table.number("min_interval_us", 0, 1e9));
     assign(counters.budget_percent, table.number("budget_percent", 0.01, 100));

@@ -14,6 +14,7 @@ struct Counters {
     Read read = Read::cheaper;
     double min_interval_us = 0;
     double budget_percent = 0.5;  // of a thread's time, for reading its groups
+    std::optional<Text> sample_on{};
 };
 
 void read(Table table, Counters& counters);

@@ -20,6 +20,8 @@ struct LockedMemory {
     // The smallest rings of a sampled thread, for news of its code and for its samples.
     static constexpr size_t news_ring_bytes = size_t{8} << 10;
     static constexpr size_t sample_ring_bytes = size_t{32} << 10;
+    // For each term of counters.sample_on.
+    static constexpr size_t event_ring_bytes = size_t{128} << 10;
     // The rings for page faults and for context switches, each behind a control page.
     static constexpr size_t software_counter_pages = 4;
     static constexpr size_t unlimited = UINT32_MAX;

@@ -69,10 +69,13 @@ std::string why_forbidden(const Refusal& refusal, const Encoding& encoding) {
 
 }  // namespace
 
-void admit(Event& event, const Pmus& pmus) {
+void admit(Event& event, const Pmus& pmus, Use use) {
     if (!event.available()) return;
+    // Some PMUs count, but cannot interrupt. The companion chooses the real period.
+    if (use == Use::sampling)
+        for_each_encoding(event, [](Encoding& own) { own.attr.sample_period = 1'000'000; });
     const bool in_switch_log = event.counts_time() || event.is_software(PERF_COUNT_SW_CONTEXT_SWITCHES);
-    if (in_switch_log && !try_to_open({SwitchLog::attr(), ""})) {
+    if (use == Use::counting && in_switch_log && !try_to_open({SwitchLog::attr(), ""})) {
         event.reading = Reading::switch_log;
         return;
     }
@@ -112,6 +115,8 @@ std::string explain(const Refusal& refusal, const Encoding& encoding) {
         case EOPNOTSUPP:
         case EINVAL: {
             Encoding unqualified = encoding;
+            if (std::exchange(unqualified.attr.sample_period, 0) != 0 && !try_to_open(unqualified))
+                return "the PMU '" + encoding.pmu + "' can count it, but takes no samples";
             unqualified.attr.exclude_user = unqualified.attr.exclude_kernel = unqualified.attr.exclude_hv = 0;
             if (!try_to_open(unqualified)) {
                 return "the PMU '" + encoding.pmu +

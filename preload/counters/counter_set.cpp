@@ -7,6 +7,7 @@
 #include "preload/counters/admission.hpp"
 #include "preload/counters/definitions.hpp"
 #include "preload/counters/reading_choice.hpp"
+#include "preload/counters/sampled_event.hpp"
 #include "preload/counters/sets.hpp"
 
 namespace rankscope::counters {
@@ -91,7 +92,21 @@ private:
 
 CounterSet::CounterSet(const config::Counters& config, const Clock& clock)
     : clock_(clock), min_interval_us_(config.min_interval_us), budget_percent_(config.budget_percent) {
-    if (config.events && config.events->empty()) return;
+    if (!config.events || !config.events->empty()) choose_counted_events(config);
+    if (config.sample_on) choose_sampled_event(config);
+}
+
+void CounterSet::choose_sampled_event(const config::Counters& config) {
+    EventNames names(config.presets);
+    const Event event = sampled_event(config.sample_on.value_or(config::Text{}), names);
+    if (!event.available())
+        return warnings_.push_back("cannot sample on " + event.name + ": " + event.unavailable_because);
+    sampled_events_.push_back(event);
+    definitions_.push_back({event.name, event.description, event.unit, "", "{}"});
+    definitions_.back().role = journal::CounterDefinition::Role::sampled;
+}
+
+void CounterSet::choose_counted_events(const config::Counters& config) {
     EventList list(config, events_);
     if (config.events) {
         list.add(*config.events);
@@ -118,7 +133,7 @@ CounterSet::CounterSet(const config::Counters& config, const Clock& clock)
     }
     groups_ = form_groups(events_, formula_events_);
     if (const auto warning = choose_readings(groups_, config.read)) warnings_.push_back(*warning);
-    definitions_ = define(events_, groups_, list.formulas, config, clock.ns_per_tick());
+    definitions_ = define(events_, groups_, list.formulas, config, clock_.ns_per_tick());
     warn_of_unavailable(config.events ? 0 : std::size(default_events));
 }
 

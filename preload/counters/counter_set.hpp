@@ -23,6 +23,8 @@ public:
     bool has_node_events() const;
 
     const std::vector<Event>& events() const { return events_; }
+    // That of counters.sample_on, if there is one.
+    const std::vector<Event>& sampled_events() const { return sampled_events_; }
     const std::vector<PlannedGroup>& groups() const { return groups_; }
     // For each formula, the indices of its events. The config's own formulas come first.
     const std::vector<std::vector<size_t>>& formula_events() const { return formula_events_; }
@@ -31,12 +33,15 @@ public:
     double budget_percent() const { return budget_percent_; }
 
 private:
+    void choose_counted_events(const config::Counters& config);
+    void choose_sampled_event(const config::Counters& config);
     void warn_of_unavailable(size_t defaults);
 
     Clock clock_;
     double min_interval_us_;
     double budget_percent_;
     std::vector<Event> events_;
+    std::vector<Event> sampled_events_;
     std::vector<std::vector<size_t>> formula_events_;
     std::vector<PlannedGroup> groups_;
     std::vector<journal::CounterDefinition> definitions_;

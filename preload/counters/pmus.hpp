@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "preload/counters/cpu_id.hpp"
 #include "preload/counters/pmu.hpp"
 

@@ -10,7 +10,9 @@ std::vector<journal::CounterRecipe> recipes_of(const std::vector<Event>& events)
         for (const Term& term : event.terms) {
             for (const Encoding& encoding : term.encodings) {
                 const std::string attr(reinterpret_cast<const char*>(&encoding.attr), sizeof encoding.attr);
-                recipes.push_back({index, event.is_software(PERF_COUNT_SW_CONTEXT_SWITCHES) ? "" : attr,
+                const bool is_from_records =
+                    event.is_software(PERF_COUNT_SW_CONTEXT_SWITCHES) && encoding.attr.sample_period == 0;
+                recipes.push_back({index, is_from_records ? "" : attr,
                                    static_cast<double>(term.weight) * event.scale, !event.always_runs(),
                                    term.scalable && term.encodings.size() == 1});
             }

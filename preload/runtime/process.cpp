@@ -106,7 +106,8 @@ messages::Start Process::first_message() {
         static_cast<uint32_t>(pid_),
         converts_at_exit(),
         {settings().recording.sample_period_ns(), clock_.counts_cycles(),
-         journal::encode(counters::recipes_of(counters_.events())), Python::get().interpreter()}};
+         journal::encode(counters::recipes_of(counters_.events())),
+         journal::encode(counters::recipes_of(counters_.sampled_events())), Python::get().interpreter()}};
     try {
         // Each host has its own value of a variable such as TMPDIR, so only a rank can expand it.
         if (const std::string& directory = settings().recording.journal_directory; !directory.empty()) {

@@ -4,6 +4,8 @@
 #include <omp.h>
 #include <sys/mman.h>
 
+#include <cstring>
+
 #include "tests/counters/ordinary_user.hpp"
 #include "tests/support/compute.h"
 #include "tests/support/scenarios.h"
@@ -14,14 +16,33 @@ using rankscope::tools::cause_switches;
 static int rank;
 
 // In one mapping: threads that each make many would sleep on the kernel's lock, and so cause switches.
-static void touch_fresh_pages(int pages) {
+static void with_fresh_pages(int pages, void (*touch)(void*, size_t)) {
     const size_t size = static_cast<size_t>(pages) * getpagesize();
     void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     REQUIRE(memory != MAP_FAILED);
     madvise(memory, size, MADV_NOHUGEPAGE);
-    for (size_t offset = 0; offset < size; offset += getpagesize())
-        static_cast<volatile char*>(memory)[offset] = 1;
+    touch(memory, size);
     munmap(memory, size);
+}
+
+static void touch_fresh_pages(int pages) {
+    with_fresh_pages(pages, [](void* memory, size_t size) {
+        for (size_t offset = 0; offset < size; offset += getpagesize())
+            static_cast<volatile char*>(memory)[offset] = 1;
+    });
+}
+
+// The second line's are in the C library. The pauses let the companion keep up on a busy machine.
+static void faults_in_two_lines() {
+    for (int round = 0; round < 40; ++round) {
+        usleep(2000);
+        touch_fresh_pages(750);
+        usleep(2000);
+        with_fresh_pages(250, [](void* memory, size_t size) {
+            std::memset(memory, 1, size);
+            asm volatile("" : : : "memory");  // or it would be a tail call
+        });
+    }
 }
 
 // Thread t of rank r has the share 2r + t + 1.
@@ -61,7 +82,7 @@ static void large_team() {
 
 int main(int argc, char** argv) {
     static const Scenario scenarios[] = {SCENARIO(three_regions), SCENARIO(many_calls), SCENARIO(short_steps),
-                                         SCENARIO(large_team)};
+                                         SCENARIO(large_team), SCENARIO(faults_in_two_lines)};
     if (argc > 2) become_ordinary_user();
     int provided;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);

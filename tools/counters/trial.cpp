@@ -15,6 +15,7 @@
 #include "preload/counters/definitions.hpp"
 #include "preload/counters/levels.hpp"
 #include "preload/counters/pmus.hpp"
+#include "preload/counters/recipes.hpp"
 #include "preload/counters/thread_counters.hpp"
 #include "tools/counters/known_loops.hpp"
 
@@ -94,7 +95,10 @@ std::string model_full_node(const CounterSet& set, bool samples, Lines& problems
     size_t of_thread = (uses(Reading::fault_ring) + switch_logs) * memory.pages_of_ring(0);
     for (const PlannedGroup& group : set.groups()) of_thread += group.is_mapped ? group.members.size() : 0;
     const size_t of_rank = memory.threads * of_thread;
-    const size_t of_companion = samples ? (memory.threads + threads_of_mpi) * memory.sampler_pages() : 0;
+    const size_t of_sampler =
+        memory.sampler_pages() +
+        recipes_of(set.sampled_events()).size() * memory.pages_of_ring(LockedMemory::event_ring_bytes);
+    const size_t of_companion = samples ? (memory.threads + threads_of_mpi) * of_sampler : 0;
 
     const auto cpus = static_cast<size_t>(sysconf(_SC_NPROCESSORS_ONLN));
     const size_t ranks = std::max<size_t>(cpus / memory.threads, 1);
@@ -134,6 +138,8 @@ bool check_config(const config::Config& config) {
     for (const std::string& line : try_events(set, problems)) lines.push_back(line);
     try_team(set, problems);
     lines.push_back(model_full_node(set, config.recording.samples_per_second > 0, problems));
+    if (config.counters.sample_on && config.recording.samples_per_second == 0)
+        problems.emplace_back("counters.sample_on has no effect while samples_per_second is 0");
     try_output(config.output, problems);
     for (const std::string& line : split_formulas(set, config.counters)) lines.push_back("note: " + line);
     for (const std::string& problem : problems) lines.push_back("problem: " + problem);

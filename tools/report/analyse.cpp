@@ -67,6 +67,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     summarise_samples(tables, maps, report);
     summarise_phases(plan, tables, maps, report);
     summarise_call_trees(tables, report);
+    summarise_event_lines(tables, report);
     set_wall_times(report);
     report.verdicts = make_verdicts(tables, maps, report);
     report.findings = make_findings(plan, tables, maps, states, phase, report);

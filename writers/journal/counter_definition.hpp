@@ -14,7 +14,8 @@ inline constexpr const char* never_ran =
 // What a process knows of one counter. Each counter that a thread reads becomes an OTF2 metric member.
 struct CounterDefinition {
     // A formula is never read. The two times say how much of the time some events were really counted.
-    enum class Role : uint8_t { event, formula, time_enabled, time_running, for_scaling };
+    // A sampled event is not read either.
+    enum class Role : uint8_t { event, formula, time_enabled, time_running, for_scaling, sampled };
     static constexpr int32_t thread_scope = -2;
     static constexpr int32_t node_scope = -1;
 

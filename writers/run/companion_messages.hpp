@@ -18,8 +18,9 @@ struct SamplingRequest {
     uint64_t period_ns = 0;      // 0 for no samples
     bool counts_cycles = false;  // the process's clock does
     std::string counters;        // encoded CounterRecipes, for threads without a location
+    std::string sampled_event;   // likewise, the terms of an event to take samples on
     python::Interpreter python = {};
-    auto fields() { return std::tie(period_ns, counts_cycles, counters, python); }
+    auto fields() { return std::tie(period_ns, counts_cycles, counters, sampled_event, python); }
 };
 
 // The first message. Welcome answers it.

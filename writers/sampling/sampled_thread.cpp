@@ -20,7 +20,7 @@ struct Level {
     uint32_t stack_bytes;
     size_t ring_bytes;
 };
-constexpr Level levels[] = {{8 * kibibyte, 32 * kibibyte},
+constexpr Level levels[] = {{8 * kibibyte, LockedMemory::sample_ring_bytes},
                             {8 * kibibyte, 128 * kibibyte},
                             {28 * kibibyte, 256 * kibibyte},
                             {60 * kibibyte, 256 * kibibyte}};
@@ -70,7 +70,7 @@ SampledThread::SampledThread(SampledProcess& process, pid_t id, uint64_t period_
     : process_(process),
       id_(id),
       period_ns_(period_ns),
-      news_(news_event(), id, 8 * kibibyte),
+      news_(news_event(), id, LockedMemory::news_ring_bytes),
       clock_(began_ns_, present_state(process.id, id),
              std::bind_front(&SampledThread::take_made_sample, this)) {
     process_.watch(news_, id_);
@@ -91,7 +91,10 @@ void SampledThread::open(size_t level) {
     const auto [stack_bytes, usual_size] = levels[level];
     const size_t size = usual_size * std::bit_floor(std::clamp<uint64_t>(usual_period_ns / process_.period_ns,
                                                                          1, level == 0 ? 4 : 16));
-    if (level != 0 && Ring::locked_bytes() + size > most_locked_bytes) return;
+    const LockedMemory& memory = process_.locked_memory;
+    const size_t share = memory.pages_of_ring(levels[0].ring_bytes) + memory.spare_for_samples();
+    if (level != 0 && (Ring::locked_bytes() + size > most_locked_bytes || memory.pages_of_ring(size) > share))
+        return;
     perf_event_attr attr = stack_sampling_event(period_ns_, stack_bytes);
     attr.context_switch = 1;
     attr.exclude_kernel = process_.sees_kernel ? 0 : 1;
@@ -128,7 +131,28 @@ void SampledThread::set_period(uint64_t period_ns) {
     clock_.restart(period_ns, process_.sees_kernel);
 }
 
+void SampledThread::sample_on(const CounterRecipe& term) {
+    process_.watch(event_samplers_.emplace_back(term, id_).ring(), id_);
+}
+
+void SampledThread::drain_events(uint64_t until_ns) {
+    // Python's frames are left out, since they can be read only as they are now.
+    const auto native_path = [this](const StackSample& sample) {
+        StackMemory memory(process_.id, sample.registers[cpu::stack_pointer], sample.stack);
+        return process_.log.path_of(process_.unwinder.unwind(sample.registers, memory));
+    };
+    const auto take = [this](uint64_t time_ns, uint64_t events, CallPath path) {
+        path.flags |= totals::of_event;
+        log_sample(time_ns, CpuState::user, std::min<uint64_t>(events, UINT32_MAX), path);
+    };
+    for (EventSampler& sampler : event_samplers_) sampler.drain(until_ns, native_path, take);
+}
+
 void SampledThread::add(uint64_t time_ns, CpuState state, uint64_t length_ns, CallPath path) {
+    log_sample(time_ns, state, (length_ns + 999) / 1000, path);
+}
+
+void SampledThread::log_sample(uint64_t time_ns, CpuState state, uint64_t amount, CallPath path) {
     if (!location_ && other_thread_ == 0) {
         std::vector<bool>& taken = process_.other_threads;
         other_thread_ = std::find(taken.begin(), taken.end(), false) - taken.begin();
@@ -143,7 +167,7 @@ void SampledThread::add(uint64_t time_ns, CpuState state, uint64_t length_ns, Ca
                                          location_.value_or(process_.control.master),
                                          location_ ? 0 : other_thread_,
                                          path.frame,
-                                         static_cast<uint32_t>((length_ns + 999) / 1000),
+                                         static_cast<uint32_t>(amount),
                                          state,
                                          path.flags});
 }
@@ -194,6 +218,7 @@ void SampledThread::take(Record record) {
 }
 
 void SampledThread::drain(uint64_t until_ns) {
+    drain_events(until_ns);
     const bool is_full = ring_->size() - ring_->unread() < levels[level_].stack_bytes + kibibyte;
     ring_->drain(until_ns, [this](Record record) { take(record); });
     // The kernel tells of a loss only with its next record.

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <list>
+
+#include "config/environment/locked_memory.hpp"
 #include "writers/clock/clock.hpp"
+#include "writers/sampling/event_sampler.hpp"
 #include "writers/sampling/kernel_probe.hpp"
 #include "writers/sampling/python_stacks.hpp"
 #include "writers/sampling/sample_log.hpp"
@@ -22,6 +26,7 @@ struct SampledProcess {
     journal::Control& control;
     uint64_t period_ns;
     bool sees_kernel = true;
+    LockedMemory locked_memory{};
     Clock clock;
     Clock::Reading now = clock.reading();
     journal::File wakeups;
@@ -46,6 +51,8 @@ public:
     // For a thread without a location. If it is new, its figures cover the CPU time that it has had so far,
     // too.
     void begin(const std::vector<CounterRecipe>& counters, bool is_new);
+    // Throws std::system_error.
+    void sample_on(const CounterRecipe& term);
     void set_location(std::optional<uint32_t> location);
     std::optional<uint32_t> location() const { return location_; }
     void set_period(uint64_t period_ns);
@@ -73,6 +80,8 @@ private:
     void take_made_sample(uint64_t time_ns, CpuState state, uint64_t length_ns);
     void add(uint64_t time_ns, CpuState state, uint64_t length_ns, CallPath path);
     CallPath path_of(const Stack& stack) { return process_.log.path_of(process_.python.mix(stack, id_)); }
+    void log_sample(uint64_t time_ns, CpuState state, uint64_t amount, CallPath path);
+    void drain_events(uint64_t until_ns);
     void add_sighting(uint64_t time_ns, CpuState state, CallPath path);
     void look_while_blocked();
     void probe_kernel();
@@ -85,6 +94,7 @@ private:
     uint64_t ended_ns_ = UINT64_MAX;
     Ring news_;
     std::unique_ptr<Ring> ring_;
+    std::list<EventSampler> event_samplers_;
     StateClock clock_;
     std::optional<KernelProbe> probe_;
     std::optional<ThreadCounts> counts_;

@@ -29,6 +29,7 @@ constexpr uint64_t samples_per_rate = 500'000;
 Sampler::Sampler(pid_t process, journal::Control& control, const messages::SamplingRequest& request)
     : process_(process, control, request.period_ns, request.counts_cycles, request.python),
       counters_(journal::Decoder(request.counters).read<std::vector<CounterRecipe>>()),
+      sampled_terms_(journal::Decoder(request.sampled_event).read<std::vector<CounterRecipe>>()),
       next_thinning_(samples_per_rate),
       young_period_ns_(std::min(request.period_ns, 2 * millisecond)) {
     std::thread([this] { run(); }).detach();
@@ -148,8 +149,8 @@ void Sampler::follow(pid_t id, bool is_new) try {
     SampledThread& thread =
         threads_.try_emplace(id, process_, id, is_new ? young_period_ns_ : process_.period_ns).first->second;
     const auto bound = std::ranges::find(bound_threads_, id, [](const auto& entry) { return entry.second; });
-    if (bound != bound_threads_.end()) return thread.set_location(bound->first);
-    thread.begin(counters_, is_new);
+    bound != bound_threads_.end() ? thread.set_location(bound->first) : thread.begin(counters_, is_new);
+    for (const CounterRecipe& term : sampled_terms_) thread.sample_on(term);
 } catch (const std::system_error& refusal) {
     if (refusal.code() == std::errc::no_such_process) return;
     process_.log.note(

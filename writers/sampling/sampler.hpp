@@ -40,6 +40,7 @@ private:
     std::timed_mutex mutex_;
     SampledProcess process_;
     std::vector<CounterRecipe> counters_;
+    std::vector<CounterRecipe> sampled_terms_;
     std::map<pid_t, SampledThread> threads_;
     std::map<uint32_t, pid_t> bound_threads_;  // by location
     uint64_t bindings_read_ = 0;

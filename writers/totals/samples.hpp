@@ -14,6 +14,8 @@ enum SampleFlag : uint8_t {
     is_cut = 2,      // the stack lacks its outer frames
     in_worker = 4,   // the stack begins at a function that the OpenMP runtime called
     is_summed = 8,   // from several samples, whose mean time it has
+    of_event =
+        16,  // taken on an event and not on time. In place of microseconds, it has a count of that event.
 };
 
 // A sample without a length only tells which stack a thread has in that state.

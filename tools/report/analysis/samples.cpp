@@ -56,10 +56,9 @@ LocationSamples::LocationSamples(const Tables& tables, const Report& report, uin
       sampled_shares(rows.size()),
       samples(tables.samples.all(location)) {
     const Definitions& definitions = report.definitions;
-    const std::vector<uint32_t> frames =
-        map_frames(tables, definitions, location, [&](uint32_t caller, uint32_t site) {
-            return report.sampling.frame_numbers.at(pair_key(caller, site));
-        });
+    frames = map_frames(tables, definitions, location, [&](uint32_t caller, uint32_t site) {
+        return report.sampling.frame_numbers.at(pair_key(caller, site));
+    });
     for (Sample& sample : samples) sample.frame = sample.frame != none ? frames[sample.frame] : none;
     for (const RowTotals& row : rows)
         activities.push_back(row.region != none ? definitions.regions[row.region].activity

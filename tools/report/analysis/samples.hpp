@@ -30,6 +30,7 @@ struct LocationSamples {
     std::vector<Activity> activities;  // by row
     std::vector<uint32_t> groups;  // by row: the first row of its group; none if it has no samples to go by
     std::vector<double> sampled_shares;  // by group: how much of its time the samples have
+    std::vector<uint32_t> frames;        // the report's, for each of the location's own
     std::vector<Sample> samples;         // by time
 };
 

@@ -38,6 +38,9 @@ void summarise_samples(const Tables& tables, const RowMaps& maps, Report& report
 // Fills in the report's two trees of call paths.
 void summarise_call_trees(const Tables& tables, Report& report);
 
+// Adds up the samples that were taken on an event by line. The report must have its stacks.
+void summarise_event_lines(const Tables& tables, Report& report);
+
 // Tells the formulas how many threads shared the time of each row, thread and rank, and of the run.
 void set_wall_times(Report& report);
 

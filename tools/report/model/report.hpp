@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "tools/report/model/counts.hpp"
+#include "tools/report/model/event_lines.hpp"
 #include "tools/report/model/files.hpp"
 #include "tools/report/model/location_totals.hpp"
 #include "tools/report/model/ranking.hpp"
@@ -339,6 +340,7 @@ struct Report {
     Counts counts;
     Counts computation_counts;
     Verdicts verdicts;
+    EventLines event_lines;
 
     Amount messages;
     MatchTotals matches;

@@ -15,6 +15,7 @@ void Profiler::add_samples(const totals::Location& stored) {
     tables_.sampled_frames.put(location_, frames);
 
     TableWriter<Sample> samples(tables_.samples, location_, plan_.chunk_records);
+    TableWriter<EventSample> event_samples(tables_.event_samples, location_, plan_.chunk_records);
     for (const totals::Sample& sample : all.samples) {
         const auto has = [&](uint8_t flag) { return (sample.flags & flag) != 0; };
         const uint32_t row =
@@ -23,11 +24,17 @@ void Profiler::add_samples(const totals::Location& stored) {
                              row == none || rows_[row].exclusive == 0))
             continue;
         if (!plan_.covers_phase(row != none ? rows_[row].phase : none)) continue;
+        if (has(totals::of_event)) {
+            event_samples.add(location_, {sample.microseconds, sample.count, sample.frame - 1, row,
+                                          has(totals::in_runtime)});
+            continue;
+        }
         samples.add(location_, {sample.time.ticks, static_cast<double>(sample.microseconds) / 1e6,
                                 sample.count, sample.frame - 1, row, sample.other_thread, sample.state,
                                 has(totals::in_runtime), has(totals::is_cut), has(totals::is_summed)});
     }
     samples.flush();
+    event_samples.flush();
 
     std::vector<OtherThreadsCount> counts;
     for (const auto& [name, count] : all.other_threads_counts) {

@@ -382,7 +382,7 @@ void scan(const Plan& plan, Tables& tables, const Executor& executor) {
                    tables.sends, tables.completions, tables.receives, tables.delayed_receives,
                    tables.open_requests, tables.arrivals, tables.polls, tables.calls, tables.window_locks,
                    tables.locks, tables.intervals, tables.lane_states, tables.longest_rows, tables.readings,
-                   tables.files);
+                   tables.files, tables.event_samples);
 }
 
 }  // namespace rankscope::report

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tools/report/model/dependencies.hpp"
+#include "tools/report/model/event_lines.hpp"
 #include "tools/report/model/files.hpp"
 #include "tools/report/model/location_totals.hpp"
 #include "tools/report/model/operations.hpp"
@@ -20,6 +21,7 @@ struct Tables {
     Table<double> counters{store};  // for each row, all columns; NaN where the location never read one
     Table<Traffic> traffic{store};  // by sending rank
     Table<Sample> samples{store};
+    Table<EventSample> event_samples{store};
     Table<SampledFrame> sampled_frames{store};
     Table<OtherThreadsCount> other_threads_counts{store};
     Table<FileTotals> files{store};

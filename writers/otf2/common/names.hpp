@@ -15,6 +15,7 @@ inline constexpr const char* cut_short = "RANKSCOPE::CUT_SHORT";
 inline constexpr const char* untraced = "RANKSCOPE::UNTRACED";
 inline constexpr const char* counters = "RANKSCOPE::COUNTERS";
 inline constexpr const char* derived = "RANKSCOPE::DERIVED";
+inline constexpr const char* sampled_event = "RANKSCOPE::SAMPLED_EVENT";
 inline constexpr const char* deadlock = "RANKSCOPE::DEADLOCK";
 inline constexpr const char* notes = "RANKSCOPE::NOTES";
 inline constexpr const char* messages_complete = "OTF2::MPI_COMMUNICATION_COMPLETE";

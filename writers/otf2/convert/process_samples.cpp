@@ -24,7 +24,8 @@ void lend_stacks(std::vector<Sample>& samples) {
     };
     std::map<Key, std::vector<const Sample*>> seen;
     for (const Sample& sample : samples) {
-        if (has_stack(sample)) seen[key_of(sample)].push_back(&sample);
+        if (has_stack(sample) && (sample.flags & totals::of_event) == 0)
+            seen[key_of(sample)].push_back(&sample);
     }
     for (Sample& sample : samples) {
         const auto found = has_stack(sample) ? seen.end() : seen.find(key_of(sample));

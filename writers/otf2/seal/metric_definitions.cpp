@@ -128,6 +128,9 @@ void MetricDefinitions::describe(OTF2_Archive* archive) {
         if (counter.definition.role == Definition::Role::formula) {
             formulas[counter.definition.name] = counter.definition.description;
         }
+        if (counter.definition.role == Definition::Role::sampled)
+            check(OTF2_Archive_SetProperty(archive, names::sampled_event, counter.definition.name.c_str(),
+                                           true));
         if (counter.definition.role != Definition::Role::event) continue;
         const std::string text = entry(counter);
         full = full || entries.size() + text.size() > longest_property;

@@ -34,7 +34,7 @@ std::optional<FoldedPollEvents::Spin> FoldedPollEvents::spinning_at_the_end(
     uint64_t outside_ns = spin_->samples_outside * period_ns;
     for (const totals::TakenSample& sample : samples) {
         if (sample.time.ticks < spin_->since || sample.other_thread != 0 ||
-            sample.state != totals::CpuState::user)
+            sample.state != totals::CpuState::user || (sample.flags & totals::of_event) != 0)
             continue;
         ((sample.flags & totals::in_runtime) != 0 ? in_mpi_ns : outside_ns) +=
             uint64_t{1000} * sample.microseconds;

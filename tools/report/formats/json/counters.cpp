@@ -28,7 +28,21 @@ Json describe_derived(const Report& report, const DerivedMetric& metric) {
             {"reason", text_or_null(metric.reason)}};
 }
 
+Json describe_event_line(const Report& report, const EventLine& line) {
+    Json json = {{"event", report.event_lines.event},
+                 {"count", line.events},
+                 {"share", ratio(line.events, report.event_lines.events)},
+                 {"samples", line.samples},
+                 {"in_runtime", line.in_runtime}};
+    json.update(describe_place(line.place));
+    return json;
+}
+
 }  // namespace
+
+Listing list_event_lines(const Report& report) {
+    return list(report, report.event_lines.lines, describe_event_line);
+}
 
 Listing list_counters(const Report& report) {
     return list(report, report.definitions.counters, describe_counter);

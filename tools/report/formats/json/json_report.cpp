@@ -62,6 +62,7 @@ constexpr NamedList lists[] = {
     {"counters", list_counters},
     {"derived", list_derived},
     {"verdicts", list_verdicts},
+    {"event_lines", list_event_lines},
     {"wait_states", list_wait_states},
     {"critical_path", list_critical_path},
     {"regions", list_regions},

@@ -15,6 +15,7 @@ Listing list_bottom_up(const Report& report);
 // counters.cpp
 Listing list_counters(const Report& report);
 Listing list_derived(const Report& report);
+Listing list_event_lines(const Report& report);
 
 // files.cpp
 Listing list_files(const Report& report);

@@ -64,7 +64,26 @@ void write_counter_definitions(const Definitions& definitions, Terminal& termina
 
 }  // namespace
 
+void write_event_lines(const Report& report, size_t top, Terminal& terminal) {
+    const EventLines& all = report.event_lines;
+    if (all.event.empty()) return;
+    terminal.heading("Lines with most " + all.event);
+    if (all.lines.empty())
+        return terminal.paragraph("  ", "There were too few for a sample, or samples_per_second was 0.");
+    std::vector<Terminal::Cells> table;
+    for (const EventLine& line : std::span(all.lines).first(std::min(top, all.lines.size()))) {
+        std::string where = words::place(line.place);
+        if (line.place.line != 0) where += " in " + words::without_parameters(line.place.function);
+        if (where.empty()) where = "no known line";
+        table.push_back({words::percent(ratio(line.events, all.events)),
+                         words::number(static_cast<double>(line.events)), words::counted(line.samples, ""),
+                         where + (line.in_runtime ? ", within MPI, OpenMP or the tracer" : "")});
+    }
+    terminal.table({"share", "count", "samples", ""}, table);
+}
+
 void write_counters(const Report& report, size_t top, Terminal& terminal) {
+    write_event_lines(report, top, terminal);
     std::vector<Terminal::Cells> rows;
     for (const Counter& counter : report.definitions.counters) {
         if (counter.column == none) {

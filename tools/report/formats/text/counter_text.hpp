@@ -9,4 +9,7 @@ namespace rankscope::report {
 // and how far each counter can be trusted.
 void write_counters(const Report& report, size_t top, Terminal& terminal);
 
+// The `top` lines with most of the event that samples were taken on.
+void write_event_lines(const Report& report, size_t top, Terminal& terminal);
+
 }  // namespace rankscope::report
