@@ -107,6 +107,10 @@ void set_wall_times(Report& report) {
     for (std::vector<Row>* rows : {&report.rows, &report.regions, &report.call_sites}) {
         for (Row& row : *rows) set(row.counts, hidden.threads, row.time.threads);
     }
+    for (Phase& phase : report.phases) {
+        set(phase.counts, hidden.thread_time, 1e9 * phase.time.mean());
+        set(phase.counts, hidden.threads, 1);
+    }
     // A thread's wall time is its rank's, however late it started.
     std::vector<double> of_rank(report.definitions.ranks);
     const auto rank = [&](size_t location) -> double& {
