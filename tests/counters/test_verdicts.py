@@ -84,8 +84,9 @@ def test_each_bound_is_named_with_its_figures_and_placed_under_the_ceilings(job)
     report = job.report()
     assert report["roofline"]["ceilings"] == figures
     assert "latency" in before(report["verdicts"], "MPI_Allgather")["title"]
-    text = " ".join(job.tool("report", job.output).stdout.split())
+    text = " ".join(job.tool("report", job.output, "--all").stdout.split())
     assert "Bound by the front end: MPI_Bcast @behaves.c" in text and "measured on n01" in text
+    assert job.tool("report", job.output).stdout.count("  Bound by ") == 2
 
     for spoilt, words in [(json.dumps({**ceilings, "cpu": "GenuineIntel-6-55"}), "are not used"), ("{]", "cannot be read")]:
         (job.output / "rankscope-ceilings.json").write_text(spoilt)

@@ -6,8 +6,10 @@
 #include <sstream>
 
 #include "tools/report/formats/formats.hpp"
+#include "tools/report/formats/text/counter_text.hpp"
 #include "tools/report/formats/text/parts.hpp"
 #include "tools/report/formats/text/phase_text.hpp"
+#include "tools/report/formats/text/verdict_text.hpp"
 #include "tools/report/model/words.hpp"
 
 namespace rankscope::report {
@@ -20,6 +22,8 @@ constexpr size_t screen_lines = 50;
 constexpr size_t most_findings = 5;
 constexpr size_t most_functions = 5;
 constexpr size_t most_phases = 3;
+constexpr size_t most_verdicts = 2;
+constexpr size_t most_event_lines = 3;
 constexpr size_t most_calls = 3;
 constexpr size_t most_lines_of_doubt = 9;
 constexpr size_t most_lines_of_notes = 6;
@@ -137,6 +141,8 @@ void write_summary(const Report& report, std::ostream& out) {
         write_factors(report.efficiency, terminal);
         write_phases(report, most_phases, terminal);
         write_functions(report, most_functions, terminal);
+        write_main_verdicts(report, most_verdicts, terminal);
+        write_event_lines(report, most_event_lines, terminal);
         write_longest_calls(report, terminal);
     });
     append(below, lines_of(

@@ -18,4 +18,15 @@ void write_verdicts(const Report& report, size_t top, Terminal& terminal) {
         terminal.paragraph("  ", report.verdicts.ceilings_note);
 }
 
+void write_main_verdicts(const Report& report, size_t top, Terminal& terminal) {
+    size_t shown = 0;
+    for (const Verdict& verdict : report.verdicts.list) {
+        if (verdict.bound.empty() && !verdict.ranks) continue;
+        if (shown == top) return;
+        if (shown++ == 0) terminal.heading("What bounds the computation");
+        terminal.paragraph("  ", (verdict.bound.empty() ? "" : verdict.title + ": ") + verdict.name);
+        terminal.paragraph("    ", verdict.ranks ? verdict.ranks->text : verdict.advice);
+    }
+}
+
 }  // namespace rankscope::report
