@@ -17,6 +17,11 @@ constexpr size_t most_named_handles = 10'000;
 
 class Handles {
 public:
+    static Handles& of_process() {
+        static Handles& handles = *new Handles;
+        return handles;
+    }
+
     uint32_t number(Process& process, int descriptor, journal::IoHandleDefinition handle) {
         const auto hash = [&] {
             const std::string bytes = journal::encode(descriptor, handle);
@@ -55,7 +60,7 @@ bool may_be_a_file(const char* path) {
 uint32_t identify(int descriptor, bool is_stream, Thread* (*recorder)()) noexcept {
     const Undisturbed undisturbed;
     char link[40] = "";
-    fmt::format_to_n(link, sizeof link - 1, "/proc/thread-self/fd/{}", descriptor);
+    std::snprintf(link, sizeof link, "/proc/thread-self/fd/%d", descriptor);
     char path[PATH_MAX];
     const ssize_t length = readlink(link, path, sizeof path - 1);
     if (length <= 0) return not_a_file;  // it is not open, and so stays unknown
@@ -66,10 +71,10 @@ uint32_t identify(int descriptor, bool is_stream, Thread* (*recorder)()) noexcep
         Thread* thread = recorder();
         if (thread == nullptr) return not_a_file;
         thread->off_the_hot_path([&] {
-            static Handles& handles = *new Handles;
             const int flags = fcntl(descriptor, F_GETFL);
-            handle = handles.number(thread->process(), descriptor,
-                                    {0, path, access_mode(flags), (flags & O_APPEND) != 0, is_stream});
+            handle = Handles::of_process().number(
+                thread->process(), descriptor,
+                {0, path, access_mode(flags), (flags & O_APPEND) != 0, is_stream});
         });
     }
     table[descriptor].store(handle, std::memory_order_relaxed);

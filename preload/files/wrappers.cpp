@@ -63,7 +63,7 @@ struct OpenWrapper {
 // NOLINTEND(cert-dcl50-cpp)
 
 template <typename Body>
-constexpr Function function_with(const char* name, const Body&) {
+constexpr Function function_with(const char* name, const Body&) noexcept {
     constexpr bool moves_no_data =
         journal::OneOf<const Body, decltype(open_file), decltype(close_file), decltype(metadata)>;
     return {{name, OTF2_PARADIGM_NONE,

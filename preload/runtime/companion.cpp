@@ -88,6 +88,10 @@ bool Companion::take_answer(int timeout_ms) {
         if constexpr (std::is_same_v<Answer, messages::FlagRaised>) newest_flag_ = answer;
     };
     messages::Answers::read(decoder, keep);
+    if (newest_flag_) {
+        if (const auto asked = unanswered_flags_.extract(newest_flag_->name))
+            asked.mapped()(newest_flag_->error);
+    }
     return true;
 }
 
@@ -100,6 +104,7 @@ void Companion::wake() {
         const SignalsBlocked blocked;
         const std::lock_guard lock(mutex_);
         send(messages::Wake());
+        while (!unanswered_flags_.empty() && take_answer(0)) continue;
     }
     // If it needs this CPU, it works now, while the time counts as the tracer's and the block is in the
     // cache.
@@ -130,6 +135,14 @@ int Companion::raise_flag(const std::string& name) {
     }
     is_slow_ = true;
     return ETIME;
+}
+
+void Companion::raise_flag_soon(const std::string& name, std::function<void(int)> answered) {
+    const SignalsBlocked blocked;
+    const std::lock_guard lock(mutex_);
+    if (!send(messages::RaiseFlag{name})) return answered(errno);
+    unanswered_flags_[name] = std::move(answered);
+    take_answer(1);
 }
 
 void Companion::tell_location(uint32_t location) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <map>
+
 #include "preload/runtime/mutex.hpp"
 #include "writers/journal/local_journal.hpp"
 #include "writers/run/companion_messages.hpp"
@@ -28,6 +31,9 @@ public:
     void replace_if_killed();
     // 0 for the first process of the run that raises the flag, EEXIST for the others, or what went wrong.
     int raise_flag(const std::string& name);
+    // The same for a thread that is in a hurry. If the answer takes over a millisecond, `answered` gets it in
+    // some later call.
+    void raise_flag_soon(const std::string& name, std::function<void(int)> answered);
 
     // For the samples: from now on, the calling thread has that location.
     void tell_location(uint32_t location);
@@ -63,6 +69,7 @@ private:
     bool is_slow_ = false;  // the latest question has not been answered yet
     std::optional<messages::Welcome> newest_welcome_;
     std::optional<messages::FlagRaised> newest_flag_;
+    std::map<std::string, std::function<void(int)>> unanswered_flags_;
 };
 
 }  // namespace rankscope

@@ -188,9 +188,13 @@ private:
             case advance_loc4:
                 return advance(code.fixed<uint32_t>());
             case remember_state:
-                return depth_ < remembered_.size() && (remembered_[depth_++] = row_, true);
+                if (depth_ == remembered_.size()) return false;
+                remembered_[depth_++] = row_;
+                return true;
             case restore_state:
-                return depth_ > 0 && (row_ = remembered_[--depth_], true);
+                if (depth_ == 0) return false;
+                row_ = remembered_[--depth_];
+                return true;
             case def_cfa:
             case def_cfa_sf:
             case def_cfa_register:

@@ -57,6 +57,11 @@ void say_unfinished(const std::exception& failure, const std::string& directory)
     say("to write the archive, run: rankscope recover");
 }
 
+// On a full disk even the flag may not fit.
+void say_if_first(const Launch& launch, const std::string& text, int flag_error) {
+    if (flag_error == 0 || (flag_error != EEXIST && launch.rank == 0)) say(text);
+}
+
 bool converts_at_exit() {
     return settings().recording.convert == config::Recording::Convert::at_exit;
 }
@@ -208,9 +213,7 @@ void Process::define_rank(const journal::MpiStarted& started) {
 }
 
 void Process::warn(const std::string& text) {
-    const int error = companion_.raise_flag(journal::RunDirectory::flag_for_saying(text));
-    // On a full disk even the flag may not fit.
-    if (error == 0 || (error != EEXIST && launch_.rank == 0)) say(text);
+    say_if_first(launch_, text, companion_.raise_flag(journal::RunDirectory::flag_for_saying(text)));
 }
 
 bool Process::note_quietly(const std::string& text) {
@@ -221,10 +224,15 @@ bool Process::note_quietly(const std::string& text) {
 
 void Process::on_journal_stop(journal::Stop reason, int error) noexcept try {
     if (reason == journal::Stop::profile_mode || !has_companion_) return;
-    warn(fmt::format("{} here, because {}; the program runs on{}",
-                     reason == journal_.stopped() ? "the trace ends" : "the totals end",
-                     journal::stop_cause(reason, error),
-                     journal::keeps_totals(reason) ? ", and its totals are still counted" : ""));
+    const std::string text =
+        fmt::format("{} here, because {}; the program runs on{}",
+                    reason == journal_.stopped() ? "the trace ends" : "the totals end",
+                    journal::stop_cause(reason, error),
+                    journal::keeps_totals(reason) ? ", and its totals are still counted" : "");
+    if (!journal::keeps_totals(reason)) return warn(text);
+    // The program is in the middle of a call, and the companion may be busy with what it has recorded.
+    companion_.raise_flag_soon(journal::RunDirectory::flag_for_saying(text),
+                               [this, text](int error) { say_if_first(launch_, text, error); });
 } catch (const std::exception&) {
     say("recording stopped; the program runs on");
 }

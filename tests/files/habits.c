@@ -73,7 +73,7 @@ static void handlers(void) {
 static void children(void) {
     const int file = creat("parent", 0600);
     REQUIRE(write(file, "ab", 2) == 2);
-    /* NOLINTBEGIN(*vfork): process launchers do this */
+    /* NOLINTBEGIN(*fork,bugprone-unsafe-functions): process launchers do this */
     pid_t child = vfork();
     if (child == 0) {
         dup2(creat("child", 0600), file);
@@ -81,7 +81,7 @@ static void children(void) {
         write_ten_bytes("child");
         _exit(0);
     }
-    /* NOLINTEND(*vfork) */
+    /* NOLINTEND(*fork,bugprone-unsafe-functions) */
     int status = 1;
     REQUIRE(waitpid(child, &status, 0) == child && status == 0);
     child = fork();

@@ -16,12 +16,14 @@ __attribute__((noinline)) static void descend(int path, int levels, MPI_Comm com
         __asm__ volatile("# " #digit);       \
         return;
     if (levels > 0) {
+        /* NOLINTBEGIN(bugprone-branch-clone,bugprone-switch-missing-default-case) */
         switch (path % 4) {
             CASE(0)
             CASE(1)
             CASE(2)
             CASE(3)
         }
+        /* NOLINTEND(bugprone-branch-clone,bugprone-switch-missing-default-case) */
     }
     MPI_Barrier(comm);
     __asm__ volatile("");
