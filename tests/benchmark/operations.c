@@ -275,7 +275,7 @@ static double nanoseconds(void) {
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-static double longest;
+static double longest; /* printed in place of the mean, and in microseconds */
 
 static void longest_call(void) {
     for (long call = 0; call < count; ++call) {
@@ -324,6 +324,7 @@ int main(int argc, char** argv) {
     MPI_Barrier(MPI_COMM_WORLD);
     const double start = nanoseconds();
     RUN_SCENARIO(scenarios, argv[1]);
-    if (rank == 0) printf("each: %f\n", longest > 0 ? longest : (nanoseconds() - start) / (double)count);
+    if (rank == 0)
+        printf("each: %f\n", longest > 0 ? longest / 1000 : (nanoseconds() - start) / (double)count);
     return MPI_Finalize();
 }

@@ -73,7 +73,7 @@ CASES = [
     Case("deep-recursion", "deep_recursion"),
     Case("growing-frames", "growing_frames"),
     # In the run, this is the longest of all calls, of which the first half fills the trace.
-    Case("longest-at-size-limit", "longest_call", 7_000_000, settings=NO_COUNTERS + "\nlimits.rank_mib = 256"),
+    Case("longest-at-limit-in-us", "longest_call", 7_000_000, settings=NO_COUNTERS + "\nlimits.rank_mib = 256"),
 ]
 
 

@@ -9,6 +9,7 @@ namespace {
 
 [[gnu::noinline]] void save() {
     std::ofstream out("lines");
+    // NOLINTNEXTLINE(performance-avoid-endl): it is the habit that the report must find
     for (int line = 0; line < 20'000; ++line) out << 100'000'000 + line << std::endl;
 }
 
