@@ -120,6 +120,16 @@ def test_clocks_that_differ_do_not_change_the_replay(job):
     assert job.report()["efficiency"]["replayed_s"] == approx(8)
 
 
+def test_serial_code_is_named_with_all_its_time(job):
+    job.configure(f"samples_per_second = 500\n{NO_COUNTERS}")
+    job.run(mpirun(1, program("causes"), "serial_code", 40))
+    report = job.report()
+    if report["samples"]["count"] == 0:
+        pytest.skip("needs perf_event_paranoid of 2 or less")
+    (function,) = one(report["findings"], symptom="serial_code")["functions"]
+    assert function["function"] == "refine" and function["time_s"] > 0.05
+
+
 @pytest.mark.parametrize("name, symptom, place, function", [
     ("uneven", "uneven_work", "MPI_Sendrecv_replace", "refine"),
     ("moving", "moving_imbalance", "&value, 1", "refine"),

@@ -7,7 +7,7 @@ import resource
 from pathlib import Path
 
 import pytest
-from report_support import big_trace, one
+from report_support import big_trace, one, scripted
 
 from support.job import TOOL, mpirun
 
@@ -53,6 +53,16 @@ def test_without_an_mpi_for_the_launcher_the_first_process_works_alone(job):
     first, second = [job.tool("report", job.output, env={"PMI_RANK": rank, "PMI_SIZE": 2}) for rank in (0, 1)]
     assert first.stdout == job.tool("report", job.output).stdout and "one process does all the work" in first.stderr
     assert second.stdout == second.stderr == ""
+
+
+def test_the_text_keeps_the_call_sites_that_matter_within_its_memory(job):
+    with scripted(job.output, 1, end=9) as script:
+        for line in range(1, 1501):
+            script.ranks[0].call("MPI_Pack", 1 + line / 1e4, 1 + line / 1e4 + 1e-5, line=line)
+        script.ranks[0].call("MPI_Pack", 2, 9, line=2000)
+    text = " ".join(job.tool("report", job.output, "--all", "--memory", 0).stdout.split())
+    assert "502 call sites with least time" in text and "1. Communication in MPI_Pack @app.c:2000" in text
+    assert len(job.report("--memory", 0)["call_sites"]) == 1503
 
 
 def test_a_scratch_file_past_the_size_limit_is_an_error(job):

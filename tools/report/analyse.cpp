@@ -51,7 +51,10 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     if (!executor.is_leader()) return std::nullopt;
 
     report.derived = derive_metrics(definitions);
-    const RowMaps maps = summarise_rows(tables, report);
+    // A site and the stretch after it take about 3 KiB, and may have a third of the memory.
+    const size_t most_sites =
+        options.lists_all_sites ? SIZE_MAX : std::max<size_t>(options.memory_mib * 1024 / 9, 1000);
+    const RowMaps maps = summarise_rows(tables, most_sites, report);
     summarise_counters(plan, report);
     summarise_run(plan, tables, maps, report);
     summarise_efficiency(plan, tables, phase, report);

@@ -1,9 +1,12 @@
 #include "tools/report/analysis/steps.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
 
 #include "config/system/symbols/names.hpp"
 #include "tools/report/analysis/callers.hpp"
+#include "tools/report/model/words.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -44,12 +47,41 @@ private:
     std::set<uint32_t, ByName> index_;
 };
 
+// Marks the sites of MPI calls beyond the `most` that have most time, in the call or next to it. Empty if
+// there are no more than that.
+std::vector<bool> find_minor_sites(const Tables& tables, size_t most, Report& report) {
+    const Definitions& definitions = report.definitions;
+    if (definitions.sites.size() <= most) return {};
+    std::vector<double> times(definitions.sites.size(), 0);
+    for (uint32_t location = 0; location < definitions.locations.size(); ++location) {
+        const std::vector<RowTotals> rows = tables.rows.all(location);
+        const auto add = [&](const RowTotals& call, Ticks time) {
+            if (call.site != none && definitions.regions[call.region].activity == Activity::mpi)
+                times[call.site] += static_cast<double>(time + 1);
+        };
+        for (const RowTotals& row : rows) {
+            add(row.region != none ? row : rows[call_at(row.from)], row.exclusive);
+            if (row.region == none) add(rows[call_at(row.to)], row.exclusive);
+        }
+    }
+    const std::vector<uint32_t> sites = largest(times, std::identity());
+    if (sites.size() <= most) return {};
+    std::vector<bool> is_minor(times.size(), false);
+    for (const uint32_t site : std::span(sites).subspan(most)) is_minor[site] = true;
+    report.definitions.notes.push_back(
+        fmt::format("To keep to --memory, the {} with least time are added up without their places. JSON and "
+                    "CSV list them all.",
+                    words::counted(sites.size() - most, "call site")));
+    return is_minor;
+}
+
 class RowMerger {
 public:
-    RowMerger(const Tables& tables, Report& report)
+    RowMerger(const Tables& tables, size_t most_sites, Report& report)
         : definitions_(report.definitions),
           tables_(tables),
           report_(report),
+          is_minor_(find_minor_sites(tables, most_sites, report)),
           callers_(distinguishing_callers(definitions_, tables)),
           team_sizes_(definitions_.ranks, 0) {
         for (uint32_t location = 0; location < definitions_.locations.size(); ++location) {
@@ -60,6 +92,9 @@ public:
 
     std::vector<uint32_t> merge(uint32_t location, const LocationTotals& totals) {
         rows_ = tables_.rows.all(location);
+        for (RowTotals& row : rows_) {
+            if (row.site < is_minor_.size() && is_minor_[row.site]) row.site = none;
+        }
         const std::vector<double> values = tables_.counters.all(location);
         const size_t columns = definitions_.counter_columns;
         const Location& where = definitions_.locations[location];
@@ -229,6 +264,7 @@ private:
     const Definitions& definitions_;
     const Tables& tables_;
     Report& report_;
+    std::vector<bool> is_minor_;  // by site
     std::map<uint32_t, std::vector<Place>> callers_;
     DistinctRows call_sites_{report_.call_sites};
     std::vector<uint32_t> team_sizes_;  // the workers of each rank
@@ -241,13 +277,13 @@ private:
 
 }  // namespace
 
-RowMaps summarise_rows(const Tables& tables, Report& report) {
+RowMaps summarise_rows(const Tables& tables, size_t most_sites, Report& report) {
     report.threads.resize(report.definitions.locations.size());
     // Growing would hold all rows twice for a moment. What is reserved and not used takes no memory.
     constexpr uint64_t most_reserved = 1 << 18;
     for (std::vector<Row>* rows : {&report.rows, &report.call_sites})
         rows->reserve(std::min(count_records(tables.rows.chunks()) + 1, most_reserved));
-    RowMerger merger(tables, report);
+    RowMerger merger(tables, most_sites, report);
     RowMaps maps;
     for (uint32_t location = 0; location < report.threads.size(); ++location)
         maps.push_back(merger.merge(location, tables.locations.only(location)));

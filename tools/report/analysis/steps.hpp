@@ -9,8 +9,9 @@ std::optional<FirstDeath> find_first_death(const Plan& plan, const Tables& table
 
 std::vector<DerivedMetric> derive_metrics(const Definitions& definitions);
 
-// Names the locations' rows, and adds them up by row, call site, region and thread.
-RowMaps summarise_rows(const Tables& tables, Report& report);
+// Names the locations' rows, and adds them up by row, call site, region and thread. MPI call sites beyond
+// `most_sites` lose their places.
+RowMaps summarise_rows(const Tables& tables, size_t most_sites, Report& report);
 
 // Adds the counts of locations that hold only metrics to the run's, which must have those of its threads.
 // Then says of each counter without a value why it has none.

@@ -25,7 +25,7 @@ void name_functions(const Report& report, const std::map<uint32_t, Estimate>& es
     for (const auto& [function, estimate] : estimates) {
         const double time = std::min(estimate.time, estimate.in_cause);
         if (time >= least && estimate.time >= least_standard_deviations * std::sqrt(estimate.variance))
-            finding.functions.push_back({function, time});
+            finding.functions.push_back({function, estimate.time});
     }
     keep_largest(finding.functions, &Share::time, most_functions);
     double sum = 0;

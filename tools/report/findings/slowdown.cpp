@@ -86,10 +86,13 @@ std::optional<Finding> find_growth(const Evidence& evidence, const StepTimes& ti
     const Spans late(times.spans.end() - third, times.spans.end());
     if (steps.last < least_growth * steps.first || typical_step(late) < 1.25 * typical_step(early))
         return std::nullopt;
+    // The first few steps have grown a little already, so one of the faster among them is the measure.
+    Spans first(early.begin(), early.begin() + std::max<ptrdiff_t>(third / 7, 2));
+    std::ranges::sort(first, {}, time_per_step);
+    const double ungrown = time_per_step(first[first.size() / 4]);
     Finding finding;
     for (size_t index = 0; index < trend.size(); ++index)
-        finding.cost +=
-            std::max(0.0, trend[index] - steps.first) * static_cast<double>(times.spans[index].count);
+        finding.cost += std::max(0.0, trend[index] - ungrown) * static_cast<double>(times.spans[index].count);
     finding.cost = std::min(finding.cost, times.spans.back().to - times.spans.front().from);
     if (finding.cost <= 2 * evidence.least) return std::nullopt;
     finding.symptom = Symptom::growing_steps;

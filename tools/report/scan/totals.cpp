@@ -31,7 +31,12 @@ uint32_t Profiler::row_of(const totals::Location& stored, const totals::SegmentK
     if (inside != none && activities_[inside] != Activity::computation) return inside;
     const auto point = [&](Point own, Point otherwise) {
         if (own == none) return otherwise;
-        const uint32_t row = row_of(stored, call_at(own), in_team, phase);
+        // The trace enters and leaves a parallel region within its team, and samples must find the same rows.
+        const Definitions& definitions = plan_.definitions;
+        const Region& region =
+            definitions.regions[definitions.region_ids.at(stored.calls[call_at(own)].region)];
+        const uint32_t row =
+            row_of(stored, call_at(own), in_team || region.name.starts_with("!$omp parallel"), phase);
         return is_leave(own) ? leave_point(row) : enter_point(row);
     };
     return intern({.inside = inside,

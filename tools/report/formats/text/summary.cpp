@@ -49,7 +49,7 @@ std::string label_of(size_t activity) {
     return found != spelt.end() ? found->second : activity_names[activity];
 }
 
-// As in " (12% kernel, 30% blocked)".
+// As in "; in computation and I/O: 12% kernel, 30% blocked".
 std::string outside_user_code(const Report& report, double whole) {
     const CpuParts times = report.computation_parts().value_or(CpuParts{});
     std::vector<std::string> parts;
@@ -58,7 +58,7 @@ std::string outside_user_code(const Report& report, double whole) {
             parts.push_back(
                 fmt::format("{:.0f}% {}", 100 * times[state] / whole, cpu_state_names[state].label));
     }
-    return parts.empty() ? "" : fmt::format(" ({})", fmt::join(parts, ", "));
+    return parts.empty() ? "" : fmt::format("; in computation and I/O: {}", fmt::join(parts, ", "));
 }
 
 void write_split_of_time(const Report& report, Terminal& terminal) {
@@ -71,7 +71,6 @@ void write_split_of_time(const Report& report, Terminal& terminal) {
     for (size_t activity = 0; activity < activities; ++activity) {
         if (!(all.time[activity] >= whole / 200)) continue;
         parts.push_back(fmt::format("{:.0f}% {}", 100 * all.time[activity] / whole, label_of(activity)));
-        if (activity == index_of(Activity::computation)) parts.back() += outside_user_code(report, whole);
         double waiting = 0;
         for (size_t kind = 0; kind < wait_kinds; ++kind) {
             const bool is_outside_calls =
@@ -83,8 +82,8 @@ void write_split_of_time(const Report& report, Terminal& terminal) {
             parts.back() += fmt::format(" ({:.0f}% waiting)", 100 * waiting / whole);
     }
     if (whole > 0 && !parts.empty())
-        terminal.paragraph(
-            "Time: ", fmt::format("{} = {}", duration(report.efficiency.runtime()), fmt::join(parts, ", ")));
+        terminal.paragraph("Time: ", fmt::format("{} = {}{}", duration(report.efficiency.runtime()),
+                                                 fmt::join(parts, ", "), outside_user_code(report, whole)));
 }
 
 void write_longest_calls(const Report& report, Terminal& terminal) {
