@@ -32,7 +32,7 @@ def test_frames_of_changing_size_never_give_a_wrong_path(job, name):
 
 @skip_if_sanitized("they take memory of their own")
 @pytest.mark.parametrize("mode, threads, paths", [("trace", 1, 100_000), ("profile", 32, 1500)])
-def test_many_paths_stay_within_the_memory_limits(job, mode, threads, paths):
+def test_many_paths_take_little_of_the_ranks_own_memory(job, mode, threads, paths):
     job.configure(f'mode = "{mode}"\n[journal]\nconvert = "later"\n')
     untraced, traced = (int(job.run(mpirun(1, program("many_sites"), "paths", paths), preload=preload,
                                     env={"OMP_NUM_THREADS": threads}).stdout) for preload in (False, True))
