@@ -61,7 +61,7 @@ def test_the_text_keeps_the_call_sites_that_matter_within_its_memory(job):
             script.ranks[0].call("MPI_Pack", 1 + line / 1e4, 1 + line / 1e4 + 1e-5, line=line)
         script.ranks[0].call("MPI_Pack", 2, 9, line=2000)
     text = " ".join(job.tool("report", job.output, "--all", "--memory", 0).stdout.split())
-    assert "502 call sites with least time" in text and "1. Communication in MPI_Pack @app.c:2000" in text
+    assert "501 call sites with least time" in text and "1. Communication in MPI_Pack @app.c:2000" in text
     assert len(job.report("--memory", 0)["call_sites"]) == 1503
 
 

@@ -96,7 +96,7 @@ void write_functions(const Report& report, size_t most, Terminal& terminal) {
              words::without_parameters(function.name) + (line.line != 0 ? " @" + words::place(line) : "")});
     }
     if (rows.empty()) return;
-    terminal.heading(fmt::format("Hot functions ({}, {} of them in MPI and OpenMP)",
+    terminal.heading(fmt::format("Hot functions ({}, {} of them in MPI, OpenMP or I/O)",
                                  counted(sampling.count, "sample"), counted(sampling.in_runtimes, "")));
     terminal.table({"CPU time", "share", "inclusive", "function and its hottest line"}, rows);
 }
