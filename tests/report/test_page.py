@@ -13,7 +13,7 @@ from otf2.enums import RegionRole, Type
 from page_support import Page, duration, viewing
 from pytest import approx
 from report_support import big_trace, one, scripted, write_estimated_counter
-from support.job import NO_COUNTERS, Job, line_of, mpirun, program, wait_for
+from support.job import NO_COUNTERS, ROOT, Job, line_of, mpirun, program, wait_for
 from test_deadlocks import kill_after
 
 webdriver = pytest.importorskip("selenium.webdriver")
@@ -87,7 +87,9 @@ def test_a_finding_leads_to_its_longest_waits_and_its_line(job, show):
         lengths.append(page.value("(currentOccurrence()[2] - currentOccurrence()[1]) / data.timeline.ticks_per_second"))
         assert f"for {duration(lengths[-1])}, waiting for rank 1" in page.text("#subject")
         page.press("n")
-    assert lengths == sorted(lengths, reverse=True) and sum(lengths) == approx(wait["time_s"], rel=0.01)
+    assert lengths == sorted(lengths, reverse=True)
+    # The tracer's own work within a wait is part of its length, and not of the report's waiting.
+    assert sum(lengths) == approx(wait["time_s"], abs=report["time"]["tracer_s"] + 1e-6)
 
     site = one(report["call_sites"], line=line)
     row = one(page.table("Call sites"), Where=site["label"])
@@ -342,6 +344,22 @@ def test_a_slow_step_leads_to_its_moment(job, show):
     finding = one(report["findings"], kind="slowdown")
     page.click("#findings li", finding["title"])
     assert finding["advice"] in page.text("#findings") and "for 21.0 s" in page.text("#subject")
+
+
+def test_verdicts_and_the_roofline_of_a_simulated_pmu(job, show, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tests/counters")
+    import test_verdicts as pmu
+    streaming = pmu.zen5(0.1, 0.05, 0.05, 0.7, 0.1, gb=8, packed=2)
+    pmu.run(job, pmu.ZEN5, pmu.toml(pmu.SETS, "budget_percent = 100"), [pmu.SPINNING, streaming], "40 1370 1")
+    figures = {"gflops": 50, "gflops_single": 100, "gflops_scalar": 12, "gb_per_s": 10}
+    ceilings = {"host": "n01", "cpu": pmu.ZEN5, "threads": 1, "alone": figures, "together": figures}
+    (job.directory / "rankscope-ceilings.json").write_text(json.dumps(ceilings))
+    report, page = job.report(), show()
+    verdict, point = report["verdicts"][0], report["roofline"]["points"][0]
+    assert page.text("#roofline-note") == report["roofline"]["note"] and verdict["advice"] in page.text("#verdicts")
+    assert float(one(page.table("Roofline"), Code=point["name"])["GFLOP/s for each thread"]) == approx(point["gflops"], rel=0.01)
+    page.click("#verdicts button", verdict["title"])
+    assert verdict["name"] in page.text("#details")
 
 
 def test_the_timeline_offers_counters_only(job, show):

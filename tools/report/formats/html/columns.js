@@ -53,6 +53,8 @@ const tableKinds = [
     totalColumn("Total", "total"), totalColumn("In computation", "in_computation"), textColumn("Meaning", "description")]],
   ["derived", "Derived metrics", [textColumn("Metric", "name"), textColumn("Formula", "formula"), textColumn("Status", "status"),
     numberColumn("Total", "total"), numberColumn("In computation", "in_computation")]],
+  ["event_lines", "Events by line", [["Where", (row) => row.line ? placeLabel(row) : row.address ?? "", put.text], textColumn("Function", "function"),
+    textColumn("Event", "event"), numberColumn("Count", "count"), shareColumn("Share", "share"), countColumn("Samples", "samples")]],
   ["roofline", "Roofline", [textColumn("Code", "name"), timeColumn("Time", "time_s"), numberColumn("Operations for each byte", "intensity"),
     numberColumn("GFLOP/s for each thread", "gflops"), textColumn("Bound by", "bound")]],
 ];

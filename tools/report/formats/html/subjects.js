@@ -78,6 +78,7 @@ const subjectMakers = {
     const begin = Math.min(piece?.begin ?? end, end - (data.timeline.to - data.timeline.from) / 1000);
     return { title: `Rank ${last.rank}'s last call: ${last.display.where}`, occurrences: [[master, Math.floor(Math.max(0, begin)), end, -1]], places: placesOf(last) };
   },
+  event_lines: (line) => ({ title: `${line.event} in ${line.function ?? "unknown code"}`, occurrences: [], places: placeIfKnown("line", line) }),
   computation: subjectOfRow, critical_path: subjectOfRow, regions: subjectOfRegion, phases: subjectOfRegion,
   functions: subjectOfFunction, top_down: subjectOfName, bottom_up: subjectOfName, verdicts: subjectOfName,
 };
