@@ -43,8 +43,6 @@ Companion::Companion(journal::LocalJournal& local, messages::Start start)
     is_slow_ = !newest_welcome_;
     welcome_ = newest_welcome_.value_or(messages::Welcome());
     if (!welcome_.failure.empty()) throw Refusal(welcome_);
-    // This replaces any such permission. If the program had given one to all, the companion would need none.
-    if (newest_welcome_ && !welcome_.may_read_memory) prctl(PR_SET_PTRACER, control_.companion.load());
 }
 
 void Companion::start() {
@@ -83,8 +81,15 @@ bool Companion::take_answer(int timeout_ms) {
     if (has_closed_) return false;
     is_slow_ = false;
     journal::Decoder decoder(*message);
-    auto keep = [this]<typename Answer>(const Answer& answer) {
-        if constexpr (std::is_same_v<Answer, messages::Welcome>) newest_welcome_ = answer;
+    auto take_welcome = [this](const messages::Welcome& welcome) {
+        newest_welcome_ = welcome;
+        // This replaces any such permission. If the program had given one to all, the companion would need
+        // none.
+        if (welcome.failure.empty() && !welcome.may_read_memory)
+            prctl(PR_SET_PTRACER, control_.companion.load());
+    };
+    auto keep = [&]<typename Answer>(const Answer& answer) {
+        if constexpr (std::is_same_v<Answer, messages::Welcome>) take_welcome(answer);
         if constexpr (std::is_same_v<Answer, messages::FlagRaised>) newest_flag_ = answer;
     };
     messages::Answers::read(decoder, keep);
@@ -114,6 +119,7 @@ void Companion::wake() {
 void Companion::replace_if_killed() {
     const SignalsBlocked blocked;
     const std::lock_guard lock(mutex_);
+    while (take_answer(0)) continue;
     pollfd socket{socket_.get().descriptor(), 0, 0};
     if (poll(&socket, 1, 0) > 0) send(messages::Wake());
 }

@@ -94,6 +94,8 @@ void Thread::update_placement(uint64_t now) noexcept {
     off_the_hot_path([&] {
         process_.placement().update_own(*location_);
         process_.companion().replace_if_killed();
+        // A new companion may not find the first such message any more.
+        process_.companion().tell_location(location_->id);
     });
 }
 

@@ -1,5 +1,6 @@
 /* Programs whose time lies between their MPI calls, in places that are known. */
 #include <alloca.h>
+#include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
@@ -167,11 +168,21 @@ NAMED void* blink(void* unused) {
     return unused;
 }
 
+NAMED void* load_plugin(void* unused) {
+    (void)unused;
+    return dlopen("./plugin.so", RTLD_NOW);
+}
+
 NAMED void churn(void) {
     for (int round = 0; round < 5000; ++round) {
         pthread_t thread;
         REQUIRE(pthread_create(&thread, NULL, blink, NULL) == 0 && pthread_join(thread, NULL) == 0);
     }
+    pthread_t loader;
+    void* library = NULL;
+    REQUIRE(pthread_create(&loader, NULL, load_plugin, NULL) == 0 && pthread_join(loader, &library) == 0 &&
+            library != NULL);
+    ((void (*)(double))dlsym(library, "plugin_work"))(0.2);
     relax(0.1);
 }
 
@@ -193,6 +204,19 @@ NAMED void crowd(void) {
     pthread_barrier_wait(&all_started);
     pthread_barrier_wait(&all_started);
     for (int index = 0; index < 256; ++index) pthread_join(threads[index], NULL);
+}
+
+NAMED void* queued_worker(void* unused) {
+    SPIN(0.012);
+    return unused;
+}
+
+/* Most are ready to run long before they get a CPU. */
+NAMED void queue_of_threads(void) {
+    pthread_t threads[48];
+    for (int index = 0; index < 48; ++index)
+        REQUIRE(pthread_create(&threads[index], NULL, queued_worker, NULL) == 0);
+    for (int index = 0; index < 48; ++index) pthread_join(threads[index], NULL);
 }
 
 NAMED void nap(void) {
@@ -232,10 +256,10 @@ NAMED void chatty(void) {
 
 int main(int argc, char** argv) {
     const struct Scenario scenarios[] = {
-        SCENARIO(two_callers),   SCENARIO(two_halves), SCENARIO(large_frames), SCENARIO(assembly),
-        SCENARIO(handler),       SCENARIO(too_deep),   SCENARIO(two_forks),    SCENARIO(library_routine),
-        SCENARIO(plain_threads), SCENARIO(churn),      SCENARIO(crowd),        SCENARIO(all_states),
-        SCENARIO(long_stretch),  SCENARIO(killed),     SCENARIO(chatty)};
+        SCENARIO(two_callers),   SCENARIO(two_halves),   SCENARIO(large_frames), SCENARIO(assembly),
+        SCENARIO(handler),       SCENARIO(too_deep),     SCENARIO(two_forks),    SCENARIO(library_routine),
+        SCENARIO(plain_threads), SCENARIO(churn),        SCENARIO(crowd),        SCENARIO(queue_of_threads),
+        SCENARIO(all_states),    SCENARIO(long_stretch), SCENARIO(killed),       SCENARIO(chatty)};
     int level = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

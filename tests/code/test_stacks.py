@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from pytest import approx
 from support.archive import Archive, kind
-from support.job import in_namespaces, line_of, mpirun, program, program_findings
+from support.job import ROOT, in_namespaces, line_of, mpirun, program, program_findings
 
 MODES = ["trace", "profile"]
 
@@ -132,10 +132,21 @@ def test_threads_that_call_neither_mpi_nor_openmp_are_sampled_and_counted(job, m
 
 
 def test_thousands_of_threads_in_turn_leave_no_files_and_little_data(job):
+    (job.directory / "plugin.c").write_text(
+        '#include "tests/support/compute.h"\nvoid plugin_work(double seconds) { compute(seconds); }')
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", f"-I{ROOT}", "plugin.c", "-o", "plugin.so"], cwd=job.directory, check=True)
     report = run(job, "churn", rate=99)
+    # A thread that is not followed has loaded it.
+    assert time_under(report, "main", "churn", "plugin_work") > 0.12
     assert time_under(report, "main", "relax") == approx(0.1, abs=0.04) and len(report["threads"]) == 1
     files = [file for file in job.output.rglob("*") if file.is_file()]
     assert len(files) < 10 and sum(file.stat().st_size for file in files) < 200_000
+
+
+def test_a_new_thread_that_waits_for_a_cpu_is_not_running(job):
+    report = run(job, "queue_of_threads", rate=99, launcher=[*in_namespaces("user"), "--map-root-user", "taskset", "-c", "0"])
+    assert report["other_threads"][0]["cpu_s"] == approx(48 * 0.012, rel=0.2)
+    assert time_under(report, leaves=["(kernel)"]) < 0.15
 
 
 def test_256_threads_at_once_are_all_sampled(job):

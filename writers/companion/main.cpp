@@ -54,7 +54,7 @@ void try_to(auto work) try { work(); } catch (const std::system_error&) {
 class Companion {
 public:
     Companion(const LocalJournal& local, const Start& start, const File& socket, RankWatch& watch,
-              sampling::Sampler* sampler)
+              sampling::Handover* sampler)
         : local_(local),
           control_(local.control()),
           start_(start),
@@ -66,7 +66,7 @@ public:
           room_(control_, run_.path(), start.journal_directory) {
         room_.update();
         if (sampler_ != nullptr)
-            home_.copier().take_samples_from(std::bind_front(&sampling::Sampler::collect, sampler_));
+            home_.copier().take_samples_from(std::bind_front(&sampling::Handover::collect, sampler_));
         Welcome welcome = home_.welcome();
         welcome.may_read_memory =
             sampler_ == nullptr || sampling::may_read_memory(static_cast<pid_t>(start.pid));
@@ -91,7 +91,7 @@ public:
     }
 
     void finish() {
-        if (sampler_ != nullptr) sampler_->finish();
+        if (sampler_ != nullptr) sampler_->ask_to_finish();
         try {
             run_ = RunDirectory::of_journal(home_.find_stem());
         } catch (const std::runtime_error& failure) {
@@ -102,7 +102,6 @@ public:
             });
             return warn(failure.what());
         }
-        copy_replaced_files();
         attempt([&] { store_and_publish(); });
         if (home_.use().leave(run_) && start_.converts) attempt([&] { warn(otf2::seal_as_last_user(run_)); });
     }
@@ -133,13 +132,15 @@ private:
 
     void copy_replaced_files() {
         next_file_check_ = steady_clock::now() + ModuleFile::check_period(control_.ranks);
-        if (sampler_ != nullptr) sampler_->copy_replaced_files(run_.journals());
+        if (sampler_ == nullptr) return;
+        for (ModuleFile* file : sampler_->files()) file->copy_if_replaced(run_.journals());
     }
 
     void store_and_publish() {
         home_.use().end_recording();
         JournalCopier& copier = home_.copier();
         copier.copy_all(true);
+        copy_replaced_files();
         std::optional<JournalReader> journal;
         if (start_.converts && control_.wants_to_end_in_order) journal.emplace(copier.files().reader());
         copier.close();
@@ -165,7 +166,7 @@ private:
     const Start& start_;
     const File& socket_;
     RankWatch& watch_;
-    sampling::Sampler* sampler_;  // null if there are to be no samples
+    sampling::Handover* sampler_;  // null if there are to be no samples
     JournalHome home_;
     RunDirectory run_;
     DiskRoom room_;
@@ -194,7 +195,7 @@ void refuse(const LocalJournal& local, const File& socket, const std::exception&
         try_to([&] { sampler.emplace(static_cast<pid_t>(start.pid), local.control(), start.sampling); });
     std::optional<Companion> companion;
     try {
-        companion.emplace(local, start, socket, watch, sampler ? &*sampler : nullptr);
+        companion.emplace(local, start, socket, watch, sampler ? &sampler->handover() : nullptr);
     } catch (const std::exception& failure) {
         refuse(local, socket, failure);
     }

@@ -26,10 +26,19 @@ AddressSpace::AddressSpace(pid_t process) : id_(process), process_(std::to_strin
     program_ = std::filesystem::read_symlink("/proc/" + process_ + "/exe", gone);
 }
 
-void AddressSpace::read_mappings() {
+void AddressSpace::read_mappings() try {
     for (const auto& [end, mapped] : MappedFile::all(process_)) {
         if (mapped.is_code) add(mapped, end);
     }
+} catch (const std::system_error&) {
+    // The process has ended.
+}
+
+void AddressSpace::look_for(uintptr_t address) {
+    if (has_any_of(address, address + 1) || std::chrono::steady_clock::now() < next_search_) return;
+    // Code that is compiled at run time will never be found.
+    next_search_ = std::chrono::steady_clock::now() + std::chrono::milliseconds(250);
+    read_mappings();
 }
 
 void AddressSpace::add(const MappedFile& mapped, uintptr_t end) {
@@ -49,6 +58,17 @@ void AddressSpace::add(const MappedFile& mapped, uintptr_t end) {
         pointers_.clear();
     }
     mappings_[end] = mapping;
+}
+
+void AddressSpace::forget_if_overwritten(const MappedFile& mapped) {
+    const auto known = modules_.find({mapped.path, mapped.inode});
+    struct stat status {};
+    if (known == modules_.end() || !known->second.file || stat(mapped.path.c_str(), &status) != 0 ||
+        journal::FileStamp::of(status) == known->second.file->stamp())
+        return;
+    std::erase_if(mappings_, [&](const auto& entry) { return entry.second.module == &known->second; });
+    instructions_.clear();
+    overwritten_.push_back(modules_.extract(known));
 }
 
 bool AddressSpace::has_any_of(uintptr_t begin, uintptr_t end) const {

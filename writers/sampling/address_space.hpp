@@ -35,8 +35,13 @@ public:
 
     // Takes the kernel's list as it is now.
     void read_mappings();
+    // Does so, but not too often, if no code is known at the address.
+    void look_for(uintptr_t address);
     void add(const MappedFile& mapped, uintptr_t end);
     bool has_any_of(uintptr_t begin, uintptr_t end) const;
+
+    // For a file that is mapped anew: another build may have been copied over it.
+    void forget_if_overwritten(const MappedFile& mapped);
 
     // Null if no code is mapped there. It is valid until `add` or `limit_memory`.
     const Instruction* instruction_at(uintptr_t address);
@@ -60,7 +65,9 @@ private:
     std::string process_;
     std::string program_;
     std::map<std::pair<std::string, uint64_t>, Module> modules_;  // by path and inode
-    std::map<uintptr_t, Mapping> mappings_;                       // by end address
+    std::vector<decltype(modules_)::node_type> overwritten_;
+    std::chrono::steady_clock::time_point next_search_;
+    std::map<uintptr_t, Mapping> mappings_;  // by end address
     std::unordered_map<uintptr_t, Instruction> instructions_;
     std::unordered_map<uintptr_t, uintptr_t> pointers_;  // those that calls go through
 };

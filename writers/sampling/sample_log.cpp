@@ -12,7 +12,6 @@ using enum Module::Owner;
 
 // Past this, a new stack keeps only its innermost frame.
 constexpr size_t most_frames = 250'000;
-// While the file system does not answer.
 constexpr size_t most_waiting_samples = 500'000;
 
 Module::Owner owner_of(const Stack::Frame& frame) {
@@ -86,7 +85,7 @@ CallPath SampleLog::path_of(const Stack& stack) {
 void SampleLog::add(const totals::TakenSample& sample) {
     if (block_.samples.size() == most_waiting_samples) return lose(1);
     block_.samples.push_back(sample);
-    ++samples_;
+    if (sample.microseconds != 0) ++samples_;
 }
 
 void SampleLog::add(totals::OtherCount count) {
@@ -99,15 +98,15 @@ void SampleLog::note(const std::string& text) {
     if (notes_.insert(text).second) block_.notes.push_back(text);
 }
 
-void SampleLog::move_to(totals::SampleBlock& block) {
-    if (block.samples.size() >= most_waiting_samples) return;
-    append(block.modules, block_.modules);
-    append(block.frames, block_.frames);
-    append(block.samples, block_.samples);
-    append(block.counts, block_.counts);
-    append(block.notes, block_.notes);
-    block.lost += block_.lost;
-    block_ = {};
+void move_samples(totals::SampleBlock& from, totals::SampleBlock& to) {
+    if (to.samples.size() >= most_waiting_samples) return;
+    append(to.modules, from.modules);
+    append(to.frames, from.frames);
+    append(to.samples, from.samples);
+    append(to.counts, from.counts);
+    append(to.notes, from.notes);
+    to.lost += from.lost;
+    from = {};
 }
 
 }  // namespace rankscope::sampling

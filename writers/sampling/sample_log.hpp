@@ -18,6 +18,9 @@ struct CallPath {
     bool is_in_runtime() const { return (flags & totals::in_runtime) != 0; }
 };
 
+// Unless `to` is full, as it gets while the file system does not answer.
+void move_samples(totals::SampleBlock& from, totals::SampleBlock& to);
+
 // Collects what goes into the journal's next block of samples.
 class SampleLog {
 public:
@@ -31,9 +34,9 @@ public:
     // Each text goes in once.
     void note(const std::string& text);
 
+    // Those with a length.
     uint64_t samples() const { return samples_; }
-    // Appends all that it has to `block`.
-    void move_to(totals::SampleBlock& block);
+    void move_to(totals::SampleBlock& block) { move_samples(block_, block); }
 
 private:
     journal::CodeAddress address_of(const Instruction* instruction);

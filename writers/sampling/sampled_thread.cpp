@@ -6,6 +6,7 @@
 
 #include <bit>
 
+#include "config/environment/ancestors.hpp"
 #include "config/system/kernel_files.hpp"
 #include "config/text/text.hpp"
 
@@ -40,9 +41,9 @@ std::string thread_file(pid_t process, pid_t thread, const char* name) {
     return kernel_setting(fmt::format("/proc/{}/task/{}/{}", process, thread, name));
 }
 
-CpuState present_state(pid_t process, pid_t thread) {
-    const std::string status = thread_file(process, thread, "stat");
-    return status.find(") R ") != std::string::npos ? CpuState::user : CpuState::blocked;
+CpuState present_state(pid_t thread) {
+    const std::optional<ProcessStatus> status = ProcessStatus::of(thread);
+    return status && status->state == 'R' ? CpuState::user : CpuState::blocked;
 }
 
 }  // namespace
@@ -61,9 +62,9 @@ uint64_t SampledProcess::ticks_at(uint64_t monotonic_ns) const {
     return now.ticks + static_cast<int64_t>(static_cast<double>(since) / clock.ns_per_tick());
 }
 
-void SampledProcess::watch(const Ring& ring, pid_t thread) const {
+void SampledProcess::watch(int descriptor, pid_t thread) const {
     epoll_event event{EPOLLIN, {.fd = thread}};
-    epoll_ctl(wakeups.descriptor(), EPOLL_CTL_ADD, ring.descriptor(), &event);
+    epoll_ctl(wakeups.descriptor(), EPOLL_CTL_ADD, descriptor, &event);
 }
 
 SampledThread::SampledThread(SampledProcess& process, pid_t id, uint64_t period_ns)
@@ -71,9 +72,8 @@ SampledThread::SampledThread(SampledProcess& process, pid_t id, uint64_t period_
       id_(id),
       period_ns_(period_ns),
       news_(news_event(), id, LockedMemory::news_ring_bytes),
-      clock_(began_ns_, present_state(process.id, id),
-             std::bind_front(&SampledThread::take_made_sample, this)) {
-    process_.watch(news_, id_);
+      clock_(began_ns_, present_state(id), std::bind_front(&SampledThread::take_made_sample, this)) {
+    process_.watch(news_.descriptor(), id_);
     try {
         open(0);
     } catch (const std::system_error& refusal) {
@@ -104,7 +104,7 @@ void SampledThread::open(size_t level) {
     if (ring_) drain(UINT64_MAX);
     ring_ = std::move(ring);
     level_ = level;
-    process_.watch(*ring_, id_);
+    process_.watch(ring_->descriptor(), id_);
     clock_.restart(period_ns_, process_.sees_kernel);
 }
 
@@ -132,7 +132,7 @@ void SampledThread::set_period(uint64_t period_ns) {
 }
 
 void SampledThread::sample_on(const CounterRecipe& term) {
-    process_.watch(event_samplers_.emplace_back(term, id_).ring(), id_);
+    process_.watch(event_samplers_.emplace_back(term, id_).ring().descriptor(), id_);
 }
 
 void SampledThread::drain_events(uint64_t until_ns) {
@@ -175,6 +175,7 @@ void SampledThread::log_sample(uint64_t time_ns, CpuState state, uint64_t amount
 void SampledThread::take_sample(uint64_t time_ns, const StackSample& sample) {
     clock_.switch_to(time_ns, CpuState::user);
     last_stack_pointer_ = sample.registers[cpu::stack_pointer];
+    process_.code.look_for(sample.registers[cpu::program_counter]);
     StackMemory memory(process_.id, last_stack_pointer_, sample.stack);
     const Stack stack = process_.unwinder.unwind(sample.registers, memory);
     last_path_ = path_of(stack);
@@ -207,6 +208,7 @@ void SampledThread::take(Record record) {
         process_.log.lose(clock_.skip(record.time()));
     } else if (header.type == PERF_RECORD_SWITCH) {
         if (counts_ && (header.misc & PERF_RECORD_MISC_SWITCH_OUT) != 0) counts_->count_switch();
+        if ((header.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0) clock_.was_off_cpu();
         const bool was_preempted = (header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0;
         clock_.switch_to(record.time(), (header.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0 ? CpuState::user
                                         : was_preempted ? CpuState::waiting_for_cpu
@@ -214,7 +216,7 @@ void SampledThread::take(Record record) {
         if (blocked_in_ && !blocked_in_->is_in_runtime()) last_sleep_ns_ = record.time();
     }
     blocked_in_.reset();
-    may_have_lost_records_ = false;
+    needs_record_ = false;
 }
 
 void SampledThread::drain(uint64_t until_ns) {
@@ -222,13 +224,17 @@ void SampledThread::drain(uint64_t until_ns) {
     const bool is_full = ring_->size() - ring_->unread() < levels[level_].stack_bytes + kibibyte;
     ring_->drain(until_ns, [this](Record record) { take(record); });
     // The kernel tells of a loss only with its next record.
-    may_have_lost_records_ = may_have_lost_records_ || is_full;
+    needs_record_ = needs_record_ || is_full;
 }
 
 // Where the thread waits in MPI or OpenMP is known anyway.
 void SampledThread::add_sighting(uint64_t time_ns, CpuState state, CallPath path) {
     add(time_ns, state, 0, path);
-    if (path.is_in_runtime()) next_look_ns_ = time_ns + recent_ns;
+    // They must get rarer along with the samples.
+    const uint64_t period = process_.period_ns;
+    next_look_ns_ = time_ns + (path.is_in_runtime()           ? std::max(recent_ns, 8 * period)
+                               : period > 2 * usual_period_ns ? period
+                                                              : 0);
 }
 
 void SampledThread::look_while_blocked() {
@@ -278,7 +284,7 @@ void SampledThread::fit_ring_to_stacks() try {
 void SampledThread::catch_up() {
     const uint64_t now = process_.now.monotonic_ns;
     drain(now);
-    if (may_have_lost_records_ && clock_.state() != CpuState::blocked) return;
+    if (needs_record_ && clock_.state() != CpuState::blocked) return;
     if (location_ && clock_.state() == CpuState::blocked && !blocked_in_ && now >= next_look_ns_)
         look_while_blocked();
     clock_.advance(std::min(now, ended_ns_));

@@ -19,8 +19,8 @@ struct SampledProcess {
                    const python::Interpreter& interpreter);
 
     uint64_t ticks_at(uint64_t monotonic_ns) const;
-    // Makes `wakeups` readable when the ring wants to be drained, or its thread has ended.
-    void watch(const Ring& ring, pid_t thread) const;
+    // Makes `wakeups` readable when the descriptor is, or when the thread of its ring has ended.
+    void watch(int descriptor, pid_t thread) const;
 
     pid_t id;
     journal::Control& control;
@@ -107,7 +107,7 @@ private:
     CallPath last_path_;
     uint64_t last_sampled_ns_ = 0;
     uintptr_t last_stack_pointer_ = 0;
-    bool may_have_lost_records_ = false;
+    bool needs_record_ = true;  // to tell whether it is on a CPU
     std::optional<CallPath> blocked_in_;
     uint64_t last_sleep_ns_ = 0;
     std::array<uint64_t, 2> last_kernel_ns_{};

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/epoll.h>
 
 #include <thread>
 
@@ -32,25 +31,32 @@ Sampler::Sampler(pid_t process, journal::Control& control, const messages::Sampl
       sampled_terms_(journal::Decoder(request.sampled_event).read<std::vector<CounterRecipe>>()),
       next_thinning_(samples_per_rate),
       young_period_ns_(std::min(request.period_ns, 2 * millisecond)) {
+    process_.watch(handover_.bell().descriptor(), 0);
     std::thread([this] { run(); }).detach();
 }
 
-void Sampler::run() {
+void Sampler::run() try {
     std::array<epoll_event, 64> events{};
     for (int count = 0;;) {
-        std::unique_lock lock(mutex_);
-        if (has_finished_) return;
-        update([&] {
-            for (const epoll_event& event : std::span(events.data(), std::max(count, 0))) {
-                if ((event.events & EPOLLHUP) != 0) forget(event.data.fd);
-            }
-        });
-        const int pause_ms = milliseconds_to_next_look();
-        const bool is_overrun = opened_until_ns_ > process_.now.monotonic_ns + longest_advance_ns;
-        lock.unlock();
-        if (is_overrun) poll(nullptr, 0, ns_per_new_thread / millisecond);
-        count = epoll_wait(process_.wakeups.descriptor(), events.data(), events.size(), pause_ms);
+        const std::optional<Handover::Request> request = handover_.take_request();
+        update(std::span(events.data(), std::max(count, 0)));
+        if (request && request->is_last) {
+            for (auto& [id, thread] : threads_) thread.finish();
+        }
+        if (request) handover_.answer(*request, process_.log, process_.code.files_in_use());
+        if (request && request->is_last) return;
+        // Threads come faster than they may be followed, and each would wake this one.
+        if (budget_spent_until_ns_ > process_.now.monotonic_ns + longest_advance_ns) {
+            pollfd bell{handover_.bell().descriptor(), POLLIN, 0};
+            poll(&bell, 1, ns_per_new_thread / millisecond);
+        }
+        count = epoll_wait(process_.wakeups.descriptor(), events.data(), events.size(),
+                           milliseconds_to_next_look());
     }
+} catch (const std::exception& failure) {
+    threads_.clear();
+    process_.log.note(fmt::format("The samples of a rank end early: {}.", failure.what()));
+    handover_.answer({0, true}, process_.log, {});
 }
 
 int Sampler::milliseconds_to_next_look() const {
@@ -61,13 +67,15 @@ int Sampler::milliseconds_to_next_look() const {
     return static_cast<int>(std::min(pause_ns, usual_pause_ns) / millisecond) | 1;
 }
 
-void Sampler::update(const std::function<void()>& forget_ended_threads) {
+void Sampler::update(std::span<const epoll_event> events) {
     process_.now = process_.clock.reading();
     process_.code.limit_memory();
     if (process_.now.monotonic_ns >= next_listing_ns_) list_threads();
     read_news();
     read_bindings();
-    forget_ended_threads();
+    for (const epoll_event& event : events) {
+        if ((event.events & EPOLLHUP) != 0) forget(event.data.fd);
+    }
     if (process_.log.samples() >= next_thinning_) {
         next_thinning_ += samples_per_rate;
         process_.period_ns = std::min(2 * process_.period_ns, 1000'000 * millisecond);
@@ -83,7 +91,7 @@ void Sampler::list_threads() {
     next_listing_ns_ = process_.now.monotonic_ns + listing_period_ns;
     for (const std::string& name : files_in(fmt::format("/proc/{}/task", process_.id)))
         follow(std::stoi(name), false);
-    if (std::exchange(lacks_news_of_code_, false)) process_.code.read_mappings();
+    if (std::exchange(may_lack_code_, false)) process_.code.read_mappings();
     for (auto& [id, thread] : threads_) thread.read_counts();
 }
 
@@ -104,12 +112,13 @@ void Sampler::read_news() {
             } else if (type == PERF_RECORD_EXIT) {
                 thread.end_at(record.time());
             } else if (type == PERF_RECORD_LOST) {
-                lacks_news_of_code_ = true;
+                may_lack_code_ = true;
                 next_listing_ns_ = std::min(next_listing_ns_, process_.now.monotonic_ns + usual_pause_ns);
             }
         });
     }
     for (const pid_t id : started) follow(id, true);
+    may_lack_code_ = may_lack_code_ || !started.empty();
     std::ranges::sort(mappings, {}, &NewCode::time_ns);
     for (const auto& [time_ns, file, end] : mappings) {
         if (file.inode == 0) continue;
@@ -117,6 +126,7 @@ void Sampler::read_news() {
         if (process_.code.has_any_of(file.begin, end)) {
             for (auto& [id, thread] : threads_) thread.drain(time_ns);
         }
+        process_.code.forget_if_overwritten(file);
         process_.code.add(file, end);
     }
 }
@@ -141,11 +151,11 @@ void Sampler::read_bindings() {
 
 void Sampler::follow(pid_t id, bool is_new) try {
     const uint64_t now = process_.now.monotonic_ns;
-    if (threads_.contains(id) || (is_new && opened_until_ns_ > now + longest_advance_ns)) return;
+    if (threads_.contains(id) || (is_new && budget_spent_until_ns_ > now + longest_advance_ns)) return;
     if (threads_.size() == most_threads)
         return process_.log.note(
             fmt::format("Only {} threads of a rank are sampled at a time.", most_threads));
-    opened_until_ns_ = std::max(opened_until_ns_, now) + (is_new ? ns_per_new_thread : 0);
+    budget_spent_until_ns_ = std::max(budget_spent_until_ns_, now) + (is_new ? ns_per_new_thread : 0);
     SampledThread& thread =
         threads_.try_emplace(id, process_, id, is_new ? young_period_ns_ : process_.period_ns).first->second;
     const auto bound = std::ranges::find(bound_threads_, id, [](const auto& entry) { return entry.second; });
@@ -163,37 +173,12 @@ void Sampler::forget(pid_t id) {
     if (found == threads_.end()) return;
     SampledThread& thread = found->second;
     thread.finish();
-    if (thread.samples() < 2) young_period_ns_ = std::max(young_period_ns_ / 2, millisecond / 4);
+    if (thread.samples() < 2) young_period_ns_ /= 2;
     if (thread.samples() > 8) young_period_ns_ *= 2;
-    young_period_ns_ = std::min(young_period_ns_, process_.period_ns);
+    young_period_ns_ = std::clamp(
+        young_period_ns_, std::min(process_.period_ns, std::max(process_.period_ns / 40, millisecond / 4)),
+        process_.period_ns);
     threads_.erase(found);
-}
-
-void Sampler::unless_stuck(auto work) {
-    const std::unique_lock lock(mutex_, std::chrono::milliseconds(is_stuck_ ? 0 : 1000));
-    is_stuck_ = !lock;
-    if (lock) work();
-}
-
-void Sampler::collect(totals::SampleBlock& block) {
-    unless_stuck([&] {
-        if (!has_finished_) update([] {});
-        process_.log.move_to(block);
-    });
-}
-
-void Sampler::finish() {
-    unless_stuck([&] {
-        update([] {});
-        for (auto& [id, thread] : threads_) thread.finish();
-        has_finished_ = true;
-    });
-}
-
-void Sampler::copy_replaced_files(const std::filesystem::path& directory) {
-    std::vector<ModuleFile*> files;
-    unless_stuck([&] { files = process_.code.files_in_use(); });
-    for (ModuleFile* file : files) file->copy_if_replaced(directory);
 }
 
 }  // namespace rankscope::sampling

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <mutex>
+#include <sys/epoll.h>
 
 #include "writers/run/companion_messages.hpp"
+#include "writers/sampling/handover.hpp"
 #include "writers/sampling/sampled_thread.hpp"
 
 namespace rankscope::sampling {
@@ -14,11 +15,7 @@ public:
     // It must live until the companion exits.
     Sampler(pid_t process, journal::Control& control, const messages::SamplingRequest& request);
 
-    // Appends all samples up to now. It gives up if the sampler is stuck on a file system.
-    void collect(totals::SampleBlock& block);
-    // Once the process has ended.
-    void finish();
-    void copy_replaced_files(const std::filesystem::path& directory);
+    Handover& handover() { return handover_; }
 
 private:
     struct NewCode {
@@ -29,15 +26,14 @@ private:
 
     void run();
     int milliseconds_to_next_look() const;
-    void update(const std::function<void()>& forget_ended_threads);
+    void update(std::span<const epoll_event> events);
     void read_news();
     void read_bindings();
     void list_threads();
     void follow(pid_t id, bool is_new);
     void forget(pid_t id);
-    void unless_stuck(auto work);
 
-    std::timed_mutex mutex_;
+    Handover handover_;
     SampledProcess process_;
     std::vector<CounterRecipe> counters_;
     std::vector<CounterRecipe> sampled_terms_;
@@ -47,10 +43,8 @@ private:
     uint64_t next_listing_ns_ = 0;
     uint64_t next_thinning_;
     uint64_t young_period_ns_;
-    uint64_t opened_until_ns_ = 0;  // runs ahead by a fixed time for each thread that is followed
-    bool lacks_news_of_code_ = true;
-    bool has_finished_ = false;
-    bool is_stuck_ = false;  // only the thread that made the sampler uses this
+    uint64_t budget_spent_until_ns_ = 0;  // each new thread that is followed moves it on
+    bool may_lack_code_ = true;           // a thread may have mapped some while it was not followed
 };
 
 }  // namespace rankscope::sampling

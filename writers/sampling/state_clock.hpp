@@ -22,6 +22,8 @@ public:
     void advance(uint64_t time);
     // `user` stands for any state on the CPU.
     void switch_to(uint64_t time, CpuState state);
+    // A thread that seemed to run may only have been ready to.
+    void was_off_cpu() { state_ = state_ == CpuState::user ? CpuState::waiting_for_cpu : state_; }
     // The CPU time since the last sample.
     uint64_t take_cpu_time();
     void add_cpu_time(uint64_t ns) { carried_ += ns; }

@@ -65,12 +65,19 @@ LocationSamples::LocationSamples(const Tables& tables, const Report& report, uin
                                                 : Activity::computation);
     if (tables.locations.only(location).has_stacks == 0) return;
 
+    // The rate falls in a long run.
+    double length = 0;
+    double count = 0;
+    for (const Sample& sample : samples) {
+        if (sample.is_on_cpu() && sample.other_thread == 0) length += sample.seconds, count += sample.count;
+    }
+    const double period = std::max(report.sampling.period, length / std::max(count, 1.0));
     std::map<Activity, uint32_t> short_rows;
     std::vector<double> times(rows.size());
     for (uint32_t row = 0; row < rows.size(); ++row) {
         if (activities[row] != Activity::computation && activities[row] != Activity::io) continue;
         const double time = definitions.seconds(rows[row].exclusive);
-        const bool is_short = time < least_periods_in_row * report.sampling.period;
+        const bool is_short = time < least_periods_in_row * period;
         groups[row] = is_short ? short_rows.try_emplace(activities[row], row).first->second : row;
         times[groups[row]] += time;
     }

@@ -16,18 +16,20 @@ using otf2::DefinitionKind;
 // One thread's events.
 class Lane {
 public:
-    explicit Lane(const std::filesystem::path& file) : file_(file) {}
+    Lane(const std::filesystem::path& file, TimeSpan span, Ticks period)
+        : file_(file), span_(span), period_(period), now_(span.begin) {}
 
-    // A stack lasts from the sample before it, unless the thread has been away meanwhile.
+    // Each lasts for its length. They follow each other, as long as that keeps them near their times.
     void add(Ticks time, Ticks length, const std::vector<OTF2_RegionRef>& stack) {
-        if (time > now_ + 2 * length) {
+        const Ticks leeway = 3 * std::max(length, period_);
+        if (time > now_ + length + leeway) {
             leave_down_to(0);
-            now_ = time - length;
+            now_ = span_.clamp(time - length);
         }
         leave_down_to(std::ranges::mismatch(open_, stack).in1 - open_.begin());
         while (open_.size() < stack.size())
             file_.write(otf2::event::Enter, now_, {}, open_.emplace_back(stack[open_.size()]));
-        now_ = std::max(now_, time);
+        now_ = span_.clamp(std::max(now_, std::min(now_ + length, time + leeway)));
     }
 
     // Returns the number of events.
@@ -44,7 +46,9 @@ private:
 
     otf2::EventFile file_;
     std::vector<OTF2_RegionRef> open_;
-    Ticks now_ = 0;
+    TimeSpan span_;
+    Ticks period_;
+    Ticks now_;
 };
 
 class StackArchive {
@@ -62,15 +66,16 @@ public:
         for_each_sample(analysis_.tables, analysis_.maps, report_, index, [&](const Sample& sample) {
             if (!sample.is_summed) threads[sample.other_thread].push_back(sample);
         });
-        const Location& location = report_.definitions.locations[index];
+        const Definitions& definitions = report_.definitions;
+        const auto ticks = [&](double seconds) {
+            return static_cast<Ticks>(seconds * definitions.ticks_per_second);
+        };
+        const Location& location = definitions.locations[index];
         for (const auto& [other_thread, samples] : threads) {
-            Lane lane(otf2::event_file(directory_, locations_));
-            for (const Sample& sample : samples) {
-                const auto length = static_cast<Ticks>(sample.seconds * report_.definitions.ticks_per_second);
-                lane.add(sample.time,
-                         std::min(length, sample.time - std::min(sample.time, report_.definitions.begin)),
-                         stack_of(sample));
-            }
+            Lane lane(otf2::event_file(directory_, locations_), {definitions.begin, definitions.end},
+                      ticks(report_.sampling.period));
+            for (const Sample& sample : samples)
+                lane.add(sample.time, ticks(sample.seconds), stack_of(sample));
             const std::string name = other_thread != 0 ? fmt::format("Other thread {}", other_thread)
                                                        : fmt::format("Thread {}", location.thread);
             definitions_.add(DefinitionKind::location, OTF2_GlobalDefWriter_WriteLocation, locations_,
