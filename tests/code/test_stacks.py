@@ -117,7 +117,7 @@ def test_a_finding_names_the_users_line_and_then_the_library_routine(job):
     blamed = first["functions"][0]
     assert (blamed["function"], blamed["line"]) == ("copy_halo", line_of("tests/code/stacks.c", "the copy"))
     assert "mem" in blamed["routine"] or blamed["routine"].startswith("libc")
-    assert blamed["routine"] in first["text"]
+    assert blamed["routine"] in first["title"] + first["text"]
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -62,7 +62,8 @@ std::optional<KernelProbe::Sighting> KernelProbe::take(AddressSpace& code, Unwin
         const uint64_t ran = sample.count - std::exchange(count_, sample.count);
         if (ran < period_ns * 9 / 5 || earlier_stack_.empty()) return;
         StackMemory memory(process_, stack_pointer_, sample.stack);
-        sighting = {record.time() - period_ns, unwinder.unwind(sample.registers, memory)};
+        sighting = {record.time() - ran + period_ns, record.time() - period_ns,
+                    unwinder.unwind(sample.registers, memory)};
         keep_earlier_frames(sighting->stack, code);
     });
     return sighting;

@@ -10,7 +10,8 @@ namespace rankscope::sampling {
 class KernelProbe {
 public:
     struct Sighting {
-        uint64_t time_ns;
+        uint64_t from_ns;
+        uint64_t until_ns;
         Stack stack;
     };
 

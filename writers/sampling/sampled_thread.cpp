@@ -253,8 +253,11 @@ void SampledThread::look_while_blocked() {
 
 void SampledThread::probe_kernel() try {
     const uint64_t now = process_.now.monotonic_ns;
-    if (const auto sighting = probe_ ? probe_->take(process_.code, process_.unwinder) : std::nullopt)
-        add_sighting(sighting->time_ns, CpuState::kernel, path_of(sighting->stack));
+    if (const auto sighting = probe_ ? probe_->take(process_.code, process_.unwinder) : std::nullopt) {
+        const CallPath path = path_of(sighting->stack);
+        for (const uint64_t time_ns : {sighting->from_ns, sighting->until_ns})
+            add_sighting(time_ns, CpuState::kernel, path);
+    }
     if (now > last_kernel_ns_[1] + recent_ns || now < next_look_ns_ || clock_.state() == CpuState::blocked)
         return;
     if (!probe_) probe_.emplace(process_.id, id_);
@@ -266,7 +269,7 @@ void SampledThread::probe_kernel() try {
 
 bool SampledThread::needs_frequent_looks() const {
     const uint64_t now = process_.now.monotonic_ns;
-    return now >= next_look_ns_ && now < last_sleep_ns_ + recent_ns;
+    return now >= next_look_ns_ && now < std::max(last_sleep_ns_, last_kernel_ns_[1]) + recent_ns;
 }
 
 // A single deep stack does not count.
