@@ -2,6 +2,8 @@
 
 #include <sys/ioctl.h>
 
+#include <chrono>
+
 namespace rankscope::sampling {
 namespace {
 
@@ -22,6 +24,7 @@ KernelProbe::KernelProbe(pid_t process, pid_t thread)
 void KernelProbe::arm(uintptr_t stack_pointer) {
     if (std::exchange(is_armed_, true)) return;
     if (stack_pointer != 0) stack_pointer_ = stack_pointer;
+    const auto began = std::chrono::steady_clock::now();
     // The stack may never have been that deep.
     for (const size_t below : {8192, 1024, 0}) {
         earlier_start_ = stack_pointer_ - below;
@@ -29,6 +32,9 @@ void KernelProbe::arm(uintptr_t stack_pointer) {
         if (!earlier_stack_.empty()) break;
     }
     ioctl(ring_.descriptor(), PERF_EVENT_IOC_REFRESH, 1);
+    // The thread may have gone elsewhere meanwhile.
+    if (std::chrono::steady_clock::now() - began > std::chrono::nanoseconds(period_ns))
+        earlier_stack_.clear();
 }
 
 // The function that called the kernel may have returned before the sample. Only those calls count that were

@@ -77,7 +77,7 @@ FileReader::FileReader(const std::filesystem::path& path)
     std::sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) { return a.id < b.id; });
 }
 
-std::optional<Location> FileReader::read(uint64_t id) const {
+std::optional<Location> FileReader::read(uint64_t id) const try {
     const auto entry = std::partition_point(entries_.begin(), entries_.end(),
                                             [&](const Entry& each) { return each.id < id; });
     if (id == end_of_file || entry->id != id) return std::nullopt;
@@ -87,6 +87,8 @@ std::optional<Location> FileReader::read(uint64_t id) const {
     auto location = journal::Decoder(body, version_).read<Location>();
     if (location.id != id || !is_consistent(location)) refuse();
     return location;
+} catch (const journal::Damaged&) {
+    refuse();
 }
 
 void FileReader::refuse() const {

@@ -129,8 +129,9 @@ private:
         if (!sample.is_on_cpu()) return;
         sampling_.count += sample.count;
         sampling_.cut += sample.is_cut ? sample.count : 0;
-        if (!is_of_program || sample.in_runtime) return void(sampling_.in_runtimes += sample.count);
-        if (sample.frame == none) return;
+        if (!is_of_program) return void(sampling_.in_runtimes += sample.count);
+        // File calls have rows of their own.
+        if (sample.frame == none || sample.in_runtime) return;
         const StackFrame& frame = sampling_.frames[sample.frame];
         const Definitions& definitions = report_.definitions;
         HotFunction& function = report_.functions[frame.function];
