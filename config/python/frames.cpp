@@ -44,7 +44,8 @@ std::optional<std::string> read_string(const Layout& layout, const ReadMemory& m
 int64_t lines_in_3_9(std::string_view table, int64_t instruction) {
     int64_t lines = 0;
     for (size_t at = 0; at + 1 < table.size(); at += 2) {
-        if ((instruction -= static_cast<uint8_t>(table[at])) < 0) break;
+        instruction -= static_cast<uint8_t>(table[at]);
+        if (instruction < 0) break;
         lines += static_cast<int8_t>(table[at + 1]);
     }
     return lines;

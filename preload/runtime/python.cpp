@@ -141,8 +141,8 @@ Python::Python() {
         (look_up(is_finalizing_, "Py_IsFinalizing") || look_up(is_finalizing_, "_Py_IsFinalizing"));
     dlerror();
     if (!is_there) return;
-    const std::string_view version = get_version();
-    if (is_whole) layout_ = known_layout(version.data(), code_type);
+    const std::string version = get_version();
+    if (is_whole) layout_ = known_layout(version.c_str(), code_type);
     if (layout_ == nullptr) {
         problem_ = fmt::format(
             "rankscope cannot read the frames of Python {}{}, so call paths and samples have native frames "
