@@ -12,4 +12,5 @@ target_link_libraries(simulated_pmu PRIVATE ${CMAKE_DL_LIBS})
 
 add_traced_program(planted planted.cpp MPI::MPI_C OpenMP::OpenMP_CXX)
 add_traced_program(behaves behaves.c MPI::MPI_C OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+target_include_directories(behaves PRIVATE ${PROJECT_BINARY_DIR}/include)
 add_traced_program(takes_descriptors takes_descriptors.cpp OpenMP::OpenMP_CXX)

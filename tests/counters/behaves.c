@@ -3,11 +3,13 @@
 //   behaves STEPS MICROSECONDS STRETCH...
 //
 // Each step runs up to six stretches, each followed by a call from a line of its own. A stretch is
-// BEHAVIOUR[/BEHAVIOUR OF RANK 1[/ITS TIME IN PERCENT]], and a leading p makes it a parallel region.
+// BEHAVIOUR[/BEHAVIOUR OF RANK 1[/ITS TIME IN PERCENT]], and a leading p makes it a parallel region,
+// within a named phase.
 // MPI and all else have the behaviour 0.
 
 #include <dlfcn.h>
 #include <mpi.h>
+#include <rankscope.h>
 #include <stdlib.h>
 
 #include "tests/support/compute.h"
@@ -33,8 +35,10 @@ static void stretch(char* text) {
         work(behaviour, length);
         return;
     }
+    rankscope_begin("solver");
 #pragma omp parallel num_threads(2)
     work(behaviour, length);
+    rankscope_end();
 }
 
 // MPI_Reduce_local spends as long inside MPI as this does.

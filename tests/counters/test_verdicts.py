@@ -118,7 +118,7 @@ CPUS = {
 
 @pytest.mark.parametrize("cpu", CPUS)
 def test_each_family_of_cpus_gives_the_planted_figures(job, cpu):
-    behaviours = [{CYCLES: 2, INSTRUCTIONS: 8}, {CYCLES: 2, INSTRUCTIONS: 1, **CPUS[cpu]}]
+    behaviours = [{CYCLES: 2, INSTRUCTIONS: 1}, {CYCLES: 2, INSTRUCTIONS: 1, **CPUS[cpu]}]
     report = run(job, cpu, toml(SETS, "budget_percent = 100"), behaviours, "20 5300 1")
     assert len(said(job.result)) == 1
     stretch = before(report["computation"], "MPI_Barrier")
@@ -157,12 +157,14 @@ def test_the_default_events_tell_why_a_rank_is_slow(job):
     assert "top-down" in report["verdicts"][0]["advice"] and report["roofline"] is None
 
 
-def test_a_parallel_region_has_one_verdict_and_rates_of_all_its_threads(job):
+def test_a_parallel_region_and_its_phase_have_verdicts_and_rates_of_all_their_threads(job):
     config = toml(["top-down"], "derived.rate = 'instructions / wall-time'")
     report = run(job, ZEN5, config, [SPINNING, zen5(0.3, 0.5, 0.1, 0.05, 0.05)], "20 2300 p1")
-    assert (report["verdicts"][0]["name"][:14], report["verdicts"][0]["bound"]) == ("!$omp parallel", "front_end")
-    (body,) = [row for row in report["computation"] if row["name"].startswith("!$omp parallel") and row["time_s"] > 0.08
-               or row["name"].startswith("body of")]
+    assert {(verdict["name"][:14], verdict["bound"]) for verdict in report["verdicts"] if verdict["time_s"] > 0.09
+            and "MPI_Init" not in verdict["name"]} == {("!$omp parallel", "front_end"), ("phase 'solver'", "front_end")}
+    (phase,) = report["phases"]
+    assert phase["derived"]["rate"] == pytest.approx(phase["counters"]["instructions"] / phase["max_s"] / 1e9)
+    body = max(report["computation"], key=lambda row: row["counters"]["cycles"] or 0)
     assert body["derived"]["rate"] == pytest.approx(body["counters"]["instructions"] / (body["time_s"] / 2) / 1e9)
     assert report["ranks"][0]["derived"]["rate"] == pytest.approx(
         next(metric["total"] for metric in report["derived"] if metric["name"] == "rate"))
