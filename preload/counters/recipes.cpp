@@ -3,10 +3,15 @@
 namespace rankscope::counters {
 
 std::vector<journal::CounterRecipe> recipes_of(const std::vector<Event>& events) {
+    // They must fit one message to the companion.
+    constexpr size_t most_recipes = 96;
     std::vector<journal::CounterRecipe> recipes;
     for (uint32_t index = 0; index < events.size(); ++index) {
         const Event& event = events[index];
         if (!event.available() || event.node_wide()) continue;
+        size_t needed = 0;
+        for_each_encoding(event, [&](const Encoding&) { ++needed; });
+        if (recipes.size() + needed > most_recipes) continue;
         for (const Term& term : event.terms) {
             for (const Encoding& encoding : term.encodings) {
                 const std::string attr(reinterpret_cast<const char*>(&encoding.attr), sizeof encoding.attr);
