@@ -296,7 +296,8 @@ def test_a_killed_run_opens_with_its_last_calls(job, show):
     last, page = job.report()["last_calls"], show()
     assert set(page.texts("#last-calls button")) == {call["display"]["where"] for call in last}
     page.click("#last-calls button", last[0]["display"]["where"])
-    assert last[0]["display"]["where"] in page.text("#details")
+    call, when = page.texts("#details p")[:2]
+    assert call == last[0]["display"]["where"] and page.text("#subject-text") == when
 
 
 @both_kinds

@@ -2,7 +2,7 @@
 // Leads from a finding or an entry of a table to its longest occurrences on the timeline, and to its source lines.
 
 /** @typedef {{role: string, file: string, line: number}} Place */
-/** @typedef {{title: string, occurrences: Occurrence[], places: Place[], noun?: string}} Subject */
+/** @typedef {{title: string, occurrences: Occurrence[], places: Place[], noun?: string, text?: string}} Subject */
 
 /** @param {string} role @param {Entry|null|undefined} place @returns {Place[]} */
 const placeIfKnown = (role, place) => place?.file && place.line ? [{ role, file: place.file, line: place.line }] : [];
@@ -74,9 +74,14 @@ const subjectMakers = {
   last_calls: (last) => {
     const master = locations.findIndex((location) => location.rank === last.rank);
     const { end } = locations[master];
-    const piece = pictures.held[0].lanes.find((lane) => lane.first === master && lane.count === 1)?.pieces.at(-1);
-    const begin = Math.min(piece?.begin ?? end, end - (data.timeline.to - data.timeline.from) / 1000);
-    return { title: `Rank ${last.rank}'s last call: ${last.display.where}`, occurrences: [[master, Math.floor(Math.max(0, begin)), end, -1]], places: placesOf(last) };
+    const pieces = pictures.held[0].lanes.find((lane) => lane.first === master && lane.count === 1)?.pieces ?? [];
+    const call = pieces.slice(-4).reverse().find((piece) => !piece.shares && rowsById.get(piece.row)?.name === last.name);
+    const begin = Math.floor(Math.max(0, end - (data.timeline.to - data.timeline.from) / 1000));
+    return {
+      title: `Rank ${last.rank}'s last call: ${last.display.where}`, places: placesOf(last),
+      occurrences: [call ? [master, call.begin, call.end, -1] : [master, begin, end, -1]],
+      text: call ? undefined : `Its events end at ${put.ticks(end)}.`,
+    };
   },
   event_lines: (line) => ({ title: `${line.event} in ${line.function ?? "unknown code"}`, occurrences: [], places: placeIfKnown("line", line) }),
   computation: subjectOfRow, critical_path: subjectOfRow, regions: subjectOfRegion, phases: subjectOfRegion,
@@ -139,7 +144,7 @@ function showSubjectBar() {
   if (!subject) return;
   const [occurrence, count] = [currentOccurrence(), subject.occurrences.length];
   byId("subject-title").textContent = subject.title;
-  byId("subject-text").textContent = !occurrence ? "" :
+  byId("subject-text").textContent = !occurrence ? "" : subject.text ??
     (count > 1 ? `${state.occurrence + 1} of the ${count} longest${subject.noun ? " " + subject.noun : ""}: ` : "") +
     `${locationName(occurrence[0])}, ${whenAndHowLong({ begin: occurrence[1], end: occurrence[2] })}` +
     (occurrence[3] >= 0 ? `, waiting for ${locationName(occurrence[3])}` : "");
