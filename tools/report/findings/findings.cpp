@@ -59,6 +59,13 @@ double weight_of(const Finding& finding) {
     return !std::isnan(finding.saves) ? finding.saves : !std::isnan(finding.cost) ? finding.cost : 0;
 }
 
+// Waiting for a CPU strikes threads and steps at random, which looks like these.
+bool may_be_noise(const Finding& finding, double lost_to_waiting) {
+    return (finding.symptom == Symptom::slow_steps && finding.cost <= 2 * lost_to_waiting) ||
+           (finding.symptom == Symptom::moving_imbalance && finding.functions.empty() &&
+            finding.cost <= lost_to_waiting);
+}
+
 // Whether the remedy for `first` does away with `second` too.
 bool covers(const Evidence& evidence, const Finding& first, const Finding& second) {
     if (second.wait_states.empty() || second.cause_row == none) return false;
@@ -116,6 +123,9 @@ std::vector<Finding> make_findings(const Plan& plan, const Tables& tables, const
 
     const double distorting = distorting_share * report.efficiency.recorded;
     for (const Finding& placement : judge_placement(report)) {
+        if (placement.cost > distorting)
+            std::erase_if(findings,
+                          [&](const Finding& other) { return may_be_noise(other, placement.cost); });
         if (placement.cost > evidence.least) findings.push_back(placement);
     }
     if (const Finding tracer = explain_tracer(report); tracer.cost > distorting) findings.push_back(tracer);

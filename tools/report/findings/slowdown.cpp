@@ -14,10 +14,12 @@ using words::duration;
 
 constexpr double least_growth = 1.5;
 constexpr double least_spike = 2;
-// Many healthy codes spend a tenth of their time in periodic work, such as new lists of neighbours.
-constexpr double least_share_of_spikes = 0.2;
-constexpr double tall_spike = 10;
-constexpr double least_share_of_tall_spikes = 0.1;
+
+// Many healthy codes spend up to a fifth of their time in periodic work, such as new lists of neighbours.
+// So the less a slow step stands out, the more of the run such steps must cost.
+double least_share_of_spikes(double times_as_long) {
+    return times_as_long >= 10 ? 0.1 : times_as_long >= 4 ? 0.2 : 0.3;
+}
 
 double steps_in(const Spans& spans) {
     double count = 0;
@@ -139,9 +141,7 @@ std::optional<Finding> find_spikes(const Evidence& evidence, const StepTimes& ti
     }
     if (slow.empty() || report.steps.median < shortest_time_step) return std::nullopt;
     const double mean = report.steps.median + finding.cost / steps_in(slow);
-    const bool is_tall = mean >= tall_spike * report.steps.median;
-    if (finding.cost <
-        (is_tall ? least_share_of_tall_spikes : least_share_of_spikes) * report.efficiency.recorded)
+    if (finding.cost < least_share_of_spikes(mean / report.steps.median) * report.efficiency.recorded)
         return std::nullopt;
 
     const bool is_exact = slow[0].count == 1;
