@@ -98,6 +98,22 @@ void merge_covered(const Evidence& evidence, std::vector<Finding>& findings) {
     }
 }
 
+// A sleep may be unavoidable, as for a device. If it also keeps others waiting, that is the surer gain.
+void put_waits_before_their_sleep(const Evidence& evidence, std::vector<Finding>& findings) {
+    for (auto sleep = findings.begin(); sleep != findings.end(); ++sleep) {
+        if (sleep->kind != FindingKind::blocked) continue;
+        const auto waits = std::find_if(sleep + 1, findings.end(), [&](const Finding& other) {
+            const bool has_same_cause =
+                (other.cause_row != none &&
+                 evidence.section_of(other.cause_row) == evidence.section_of(sleep->row)) ||
+                std::ranges::count(other.functions, sleep->functions[0].who, &Share::who) > 0;
+            return other.kind != FindingKind::blocked && other.kind != FindingKind::slowdown &&
+                   has_same_cause && other.cost >= sleep->cost / 5;
+        });
+        if (waits != findings.end()) std::rotate(sleep, waits, waits + 1);
+    }
+}
+
 // The longest time that the thread with most of it stayed in the finding's code, as far as snapshots tell.
 void find_worst_instance(const Evidence& evidence, Finding& finding) {
     if (finding.worst || finding.row == none || evidence.report.from_totals) return;
@@ -138,6 +154,7 @@ std::vector<Finding> make_findings(const Plan& plan, const Tables& tables, const
     keep_largest(findings, rank);
     merge_covered(evidence, findings);
     keep_largest(findings, rank, most_findings);
+    put_waits_before_their_sleep(evidence, findings);
     for (Finding& finding : findings) find_worst_instance(evidence, finding);
     return findings;
 }

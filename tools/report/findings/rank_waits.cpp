@@ -48,6 +48,7 @@ std::vector<std::vector<uint32_t>> group_by_cause(const Evidence& evidence,
             index);
     }
     std::vector<std::vector<uint32_t>> lists;
+    lists.reserve(groups.size());
     for (auto& [key, group] : groups) lists.push_back(std::move(group));
     return lists;
 }
@@ -61,13 +62,13 @@ public:
           base_(group_.finding()) {
         find_sharers();
         if (base_.cause_row == none) return;
-        if (is_steady()) {
+        if (!is_steady()) name_moving_functions(evidence, base_);
+        // Noise can make a steady imbalance seem to move.
+        if (base_.functions.empty()) {
             std::vector<Share> others = group_.waiters;
             std::erase_if(others,
                           [&](const Share& other) { return rank_of(other.who) == rank_of(base_.culprit); });
             name_extra_functions(report_, evidence.sections.of_ranks, others, base_);
-        } else {
-            name_moving_functions(evidence, base_);
         }  // SAMPLES else name_moving_functions(evidence, base_);
     }
 

@@ -95,6 +95,7 @@ public:
             if (!rank.is_done) queue.emplace(rank.call.end, &rank);
         }
         std::vector<Rank*> all;
+        all.reserve(ranks_.size());
         for (Rank& rank : ranks_) all.push_back(&rank);
         complete(all);
         return all[0]->completed_in_replay;

@@ -6,7 +6,7 @@
 
 extern "C" [[gnu::visibility("default")]] const rankscope::report::MpiCalls rankscope_mpi_calls;
 
-const rankscope::report::MpiCalls rankscope_mpi_calls = {
+constexpr rankscope::report::MpiCalls rankscope_mpi_calls = {
     [](int* process, int* processes) {
         int level = 0;
         PMPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &level);
