@@ -1,5 +1,7 @@
 #include "preload/counters/pmu.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -102,9 +104,10 @@ perf_event_attr Pmu::encode(const std::string& terms, Event& event) const {
             // field that is nearly one of this PMU's is a mistake.
             const bool has_value = equals != std::string::npos;
             const std::string advice = suggestion(key, has_value ? fields : events);
-            const std::string lack = "the PMU '" + name + "' has no " + (has_value ? "field '" : "event '");
-            if (has_value && !advice.empty()) throw BadName(lack + key + "'" + advice);
-            event.unavailable_because = lack + key + "' on this machine" + advice;
+            const std::string lack =
+                fmt::format("the PMU '{}' has no {} '{}'", name, has_value ? "field" : "event", key);
+            if (has_value && !advice.empty()) throw BadName(lack + advice);
+            event.unavailable_because = fmt::format("{} on this machine{}", lack, advice);
             continue;
         }
         const auto value = parse_number(text);

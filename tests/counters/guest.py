@@ -82,7 +82,7 @@ def build_probe(build: Path, packages: Path) -> Path:
     if not probe.exists():
         sources = [file for file in files if file.suffix == ".cpp" and file.stem not in HOST_ONLY]
         unit = "".join(f'#include "{file}"\n' for file in sources)
-        options = ["-std=c++20", "-static", "-s", "-DFMT_HEADER_ONLY", f"-I{SOURCE}"]
+        options = ["-std=c++20", "-Og", "-static", "-s", "-DFMT_HEADER_ONLY", f"-I{SOURCE}"]
         subprocess.run([COMPILER, *options, "-o", probe, "-xc++", "-", "-xnone", packages / "libpfm.a"],
                        input=unit, text=True, check=True)
     return probe

@@ -117,8 +117,8 @@ void count(const counters::CounterSet& set, const Numbers& numbers) {
 // The first kind is mostly in user space, and the second mostly in the kernel.
 void run_stretch(size_t kind, uint64_t rounds) {
     for (uint64_t round = 0; round < rounds; ++round) {
-        tools::counted_loop(kind == 0 ? 800 : 200);
-        for (int call = 0; call < (kind == 0 ? 3 : 12); ++call) syscall(SYS_getppid);
+        tools::counted_loop(kind == 0 ? 800 : 330);
+        for (int call = 0; call < (kind == 0 ? 3 : 5); ++call) syscall(SYS_getppid);
     }
 }
 

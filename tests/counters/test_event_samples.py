@@ -19,7 +19,8 @@ def test_page_faults_are_found_at_their_lines_and_take_no_time(job, mode, user):
     assert counts[line_of(SOURCE, "std::memset(")] == pytest.approx(10000, rel=0.3)
     assert report["event_lines"][0]["event"] == "page-faults" and report["event_lines"][0]["samples"] < 1000
     assert sum(function["time_s"] for function in report["functions"]) < 1.1 * report["run"]["wall_s"]
-    assert f"planted.cpp:{line_of(SOURCE, 'std::memset(')} in " in job.tool("report", job.output).stdout.split("most page-faults")[1]
+    table = job.tool("report", job.output).stdout.split("most page-faults")[1]
+    assert f"planted.cpp:{line_of(SOURCE, 'std::memset(')} in " in table
 
 
 @pytest.mark.parametrize("event, cause", [("power/energy-pkg/", "no thread"), ("task-clock", "sampled anyway"),

@@ -228,31 +228,32 @@ TWELVE = {
 
 @pytest.fixture(scope="module")
 def ran_at_one_gigahertz() -> dict[str, Probed]:
+    steps = "rounds=75 pieces=150 plan alternate"
     commands = {
-        "truth": command(sorted(set(TWELVE.values())), "rounds=75 pieces=30 plan alternate"),
-        **{read: command(list(TWELVE), "rounds=75 pieces=150 plan alternate", f'read = "{read}"') for read in READS},
-        "dense": "sysctl -q -w kernel.perf_user_access=0; counter_probe '' rounds=36000000 pieces=150000 count",
+        "truth": command(sorted(set(TWELVE.values())), steps, 'read = "user-space"'),
+        **{read: command(list(TWELVE), steps, f'read = "{read}"') for read in READS},
+        "dense": "sysctl -q -w kernel.perf_user_access=0; counter_probe '' rounds=60000000 pieces=200000 count",
     }
     return dict(zip(commands, boot(list(commands.values()), shift=0)))
 
 
 @pytest.mark.parametrize("read", READS)
 def test_twelve_events_do_not_leak_between_short_stretches(ran_at_one_gigahertz: dict[str, Probed], read: str) -> None:
-    """The truth is a fifth as long a run, whose four events need no turns."""
+    """The truth is a run whose four events need no turns."""
     truth, probed = ran_at_one_gigahertz["truth"], ran_at_one_gigahertz[read]
     assert len({group for event in TWELVE for group in probed.groups(event)}) == 2
     assert truth.counts[0]["instructions:u"] > 2 * truth.counts[1]["instructions:u"]
-    assert truth.counts[0]["instructions:u"] == pytest.approx(30 * 75 * 800 * 3, rel=0.15)
+    assert truth.counts[0]["instructions:u"] == pytest.approx(150 * 75 * 800 * 3, rel=0.15)
     for kind in range(2):
         assert probed.counts[kind]["ns"] / 150 == pytest.approx(0.3e6, rel=0.25)
         for event, same in TWELVE.items():
-            assert probed.counts[kind][event] == pytest.approx(5 * truth.counts[kind][same], rel=0.05), (event, kind)
+            assert probed.counts[kind][event] == pytest.approx(truth.counts[kind][same], rel=0.05), (event, kind)
 
 
 def test_system_calls_keep_to_their_budget_in_a_dense_program(ran_at_one_gigahertz: dict[str, Probed]) -> None:
     probed = ran_at_one_gigahertz["dense"]
     details, counts = probed.details["cycles"], probed.counts[0]
-    assert details["read"] == "read()" and probed.enabled_ns("cycles") / 150000 < 1200
+    assert details["read"] == "read()" and probed.enabled_ns("cycles") / 200000 < 1200
     assert 100 < counts["readings"] < 0.01 * probed.enabled_ns("cycles") / details["system_call_ns"]
     assert counts["instructions"] == pytest.approx(probed.enabled_ns("cycles"), rel=0.01)
 
@@ -263,7 +264,8 @@ def test_a_cpu_that_libpfm4_does_not_know() -> None:
     )
     (warning,) = probed.warnings
     assert warning.startswith("cannot count L1D_CACHE_RD: libpfm4 does not know this CPU (0x41-0xd04)")
-    assert probed.counts[0]["INST_RETIRED:u"] == probed.counts[0]["armv8_pmuv3/inst_retired/u"] == pytest.approx(3 * ROUNDS, rel=0.001)
+    counts = probed.counts[0]
+    assert counts["INST_RETIRED:u"] == counts["armv8_pmuv3/inst_retired/u"] == pytest.approx(3 * ROUNDS, rel=0.001)
 
 
 def test_a_machine_without_a_pmu() -> None:

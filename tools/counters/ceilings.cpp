@@ -41,6 +41,7 @@ double quickest_ns(const Cpus& cpus, auto work) {
                          [&]() noexcept { times.push_back(std::chrono::steady_clock::now()); });
     {
         std::vector<std::jthread> threads;
+        threads.reserve(cpus.size());
         for (size_t number = 0; number < cpus.size(); ++number) {
             threads.emplace_back([&, number] {
                 pin_to(cpus[number]);
@@ -137,7 +138,7 @@ void measure_ceilings(const std::string& directory) {
     nlohmann::json file = {{"host", system.nodename}, {"cpu", counters::cpu_id()}, {"threads", cpus.size()}};
     file["alone"] = measure({cpus[0]});
     file["together"] = cpus.size() > 1 ? measure(cpus) : file["alone"];
-    if (!(std::ofstream(path) << file.dump(2) << std::endl)) refuse();
+    if (!(std::ofstream(path) << file.dump(2) << '\n' << std::flush)) refuse();
     if (const long online = sysconf(_SC_NPROCESSORS_ONLN); std::ssize(cpus) < online) {
         std::printf("Only %zu of this node's %ld CPUs were allowed. Start it unbound on a whole node.\n",
                     cpus.size(), online);

@@ -70,10 +70,9 @@ inline double missed_count(const RowReadings& row, const RowReadings& kin, const
     };
     const auto at_rates_of = [&](const RowReadings& model) {
         double count = 0;
-        for (size_t part = 0; part < row.measured.size(); ++part) {
-            count += quotient(model.measured[part].count, model.measured[part].ns) *
-                     std::max(ns - row.measured[part].ns, 0.0);
-        }
+        auto own = row.measured.begin();
+        for (const RowReadings::Part& part : model.measured)
+            count += quotient(part.count, part.ns) * std::max(ns - (own++)->ns, 0.0);
         return std::max(count, 0.0);
     };
     const auto at_mixed_rate_of = [&](const RowReadings& model) {
