@@ -34,6 +34,8 @@ def measure(build: Path, rounds: int) -> None:
             print(f"{'Allreduce: ' + label:48}{added:6.0f} ns{added / peer:7.3f} of EZTrace's{verdict(added / peer, target)}")
 
         dense: list[object] = [build / "tests/programs/dense_calls"]
-        share = median(each_ns(build, dense, machine) / each_ns(build, dense, {**machine, "RANKSCOPE_SET": SOFTWARE}) - 1
-                       for _ in range(rounds))
+        # The machine's pace changes by more than is to be measured, so the quickest runs are compared.
+        runs = [(each_ns(build, dense, machine), each_ns(build, dense, {**machine, "RANKSCOPE_SET": SOFTWARE}))
+                for _ in range(2 * rounds)]
+        share = min(run[0] for run in runs) / min(run[1] for run in runs) - 1
         print(f"{'A call each microsecond: what system calls add':48}{share:16.4f} of the run  {verdict(share, 0.01)}")

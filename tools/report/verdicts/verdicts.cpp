@@ -35,7 +35,8 @@ std::string doubt_about(const Report& report, const Subject::Sums& sums) {
     for (const HiddenCounters::Scaled& event : report.definitions.hidden_counters.scaled) {
         for (const HiddenCounters::Part& part : event.parts) {
             if (value_of(sums.counts, part.time) < least_measured_ns)
-                return "Some events were counted in it for under a millisecond; run longer, or count fewer.";
+                return "Some events were counted in it for under a millisecond; run longer, count fewer, or "
+                       "raise counters.budget_percent.";
         }
     }
     return "";
