@@ -83,9 +83,9 @@ public:
     }
     // The first record that ends after `time`, or null. The time must not be earlier than the last one given.
     [[gnu::always_inline]] const Record* after(Ticks time) {
-        if (next_ != end_ && next_->end > time) return next_;
-        if (next_ != end_ && ++next_ != end_ && next_->end > time) return next_;
-        return search(time);
+        // Most often it is the same as last time, or the one after that.
+        if (next_ != end_ && next_->end <= time) ++next_;
+        return next_ != end_ && next_->end > time ? next_ : search(time);
     }
 
 private:
