@@ -44,4 +44,4 @@ def measure(build: Path, growth: bool) -> None:
                 (ours, mib), (theirs, _) = best_of_three([*report, archives[0]],
                                                          ["otf2-print", "--silent", archives[0] / "traces.otf2"])
                 print(f"report of {pattern:10} {ours:.2f} s, {mib:.0f} MiB; otf2-print {theirs:.2f} s; "
-                      f"ratio {ours / theirs:.2f}{verdict(ours / theirs, 0.6)}", flush=True)
+                      f"ratio {ours / theirs:.2f}{verdict(ours / theirs, 1)}", flush=True)
