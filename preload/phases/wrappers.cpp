@@ -16,6 +16,19 @@ void own_end() {
     end({Key::own});
 }
 
+// Ranges end by name, since those of Python's coroutines and generators may overlap.
+Key range_key(const char* name) {
+    return {Key::own, std::hash<std::string_view>()(name != nullptr ? name : "")};
+}
+
+void range_begin(const char* name) {
+    begin(range_key(name), name);
+}
+
+void range_end(const char* name) {
+    end(range_key(name));
+}
+
 OtherTool<int(const char*)> other_push;
 OtherTool<int()> other_pop;
 OtherTool<uint64_t(const char*)> other_start;
@@ -51,6 +64,8 @@ void* wrap_roctx(std::string_view name, void* next) {
 void* wrap(std::string_view name, void* next) {
     if (name == "rankscope_phase_begin") return reinterpret_cast<void*>(own_begin);
     if (name == "rankscope_phase_end") return reinterpret_cast<void*>(own_end);
+    if (name == "rankscope_range_begin") return reinterpret_cast<void*>(range_begin);
+    if (name == "rankscope_range_end") return reinterpret_cast<void*>(range_end);
     const config::Phases& wanted = settings().phases;
     if (name.starts_with("roctx") && wanted.roctx) return wrap_roctx(name, next);
     if (name.starts_with("kokkosp_") && wanted.kokkos) return wrap_kokkos(name, next);

@@ -40,7 +40,10 @@
     mark rankscope_mpi_slots_end
 
     mark rankscope_phase_slots
-.irp name, rankscope_phase_begin, rankscope_phase_end, roctxRangePushA, roctxRangePop, roctxRangeStartA, roctxRangeStop
+.irp name, rankscope_phase_begin, rankscope_phase_end, rankscope_range_begin, rankscope_range_end
+    export \name
+.endr
+.irp name, roctxRangePushA, roctxRangePop, roctxRangeStartA, roctxRangeStop
     export \name
 .endr
     mark rankscope_phase_slots_end

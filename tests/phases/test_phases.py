@@ -145,6 +145,21 @@ def build(job, language):
     return [job.directory / "a.out"]
 
 
+def test_overlapping_phases_of_python_keep_their_ends(job):
+    command = build(job, "python")
+    (job.directory / "script.py").write_text("""if True:
+        import rankscope
+        def task(name):
+            with rankscope.phase(name): yield
+        first, second = task("first"), task("second")
+        next(first), next(second), next(first, None)
+        with rankscope.phase("later"): pass
+        next(second, None)""")
+    job.trace(command)
+    report = job.report()
+    assert calls(report) == {"first": 1, "second": 1, "later": 1} and by_name(report["phases"])["later"]["within"] == "second"
+
+
 @pytest.mark.parametrize("language", ["c", "c++", "fortran", "python"])
 def test_the_interface_needs_no_linking_and_does_nothing_without_the_preload(job, language):
     command = build(job, language)

@@ -15,7 +15,7 @@ def test_the_shim_exports_nothing_else():
     names = exports(SHIM)
     assert {name for name in names if not name.startswith(("MPI_", "PMPI_", "GOMP_", "omp_", "ompt_", "roctxRange"))} == {
         "__gmon_start__", "dl_iterate_phdr", "dlclose", "dlsym", "getenv", "rankscope_phase_begin", "rankscope_phase_end",
-        "rankscope_shim", "rankscope_thread", "rankscope_openmp_copy"}
+        "rankscope_range_begin", "rankscope_range_end", "rankscope_shim", "rankscope_thread", "rankscope_openmp_copy"}
     assert "MPI_Send" in names and not names & {"MPI_Initialized", "MPI_Finalized"}
 
 

@@ -24,12 +24,12 @@ def _find(symbol):
     return function
 
 
-_begin = _find("rankscope_phase_begin")
-_end = _find("rankscope_phase_end")
+_begin = _find("rankscope_range_begin")
+_end = _find("rankscope_range_end")
 
 
 class phase(contextlib.ContextDecorator):
-    """A phase of the calling thread, as a context manager or a decorator. Phases may nest."""
+    """A phase of the calling thread, as a context manager or a decorator. Phases may nest or overlap."""
 
     def __init__(self, name):
         self._name = name if isinstance(name, bytes) else str(name).encode(errors="backslashreplace")
@@ -39,4 +39,4 @@ class phase(contextlib.ContextDecorator):
         return self
 
     def __exit__(self, *exception):
-        _end()
+        _end(self._name)
