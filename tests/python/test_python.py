@@ -107,6 +107,27 @@ def test_samples_mix_python_and_native_frames(job, python):
     assert path[:3] == ["<module>", "repeat", "call_back"] and len(path) > 3  # numpy's are in between
 
 
+def test_functions_of_one_name_stay_apart(job, python):
+    run = "def run(mpi):\n    for _ in range(3000000): pass\n    mpi.COMM_WORLD.Barrier()\n"
+    scripts = {"fluid/model.py": run, "solid/model.py": run, "heat.py": run, "main.py": """if True:
+        from mpi4py import MPI
+        import fluid.model, solid.model, heat
+        def couple():
+            for module in fluid.model, solid.model, heat: module.run(MPI)
+            MPI.COMM_WORLD.Barrier()
+        couple()"""}
+    for name, source in scripts.items():
+        (job.directory / name).parent.mkdir(exist_ok=True)
+        (job.directory / name).write_text(source)
+    trace_mpi4py(job, python, 1, job.directory / "main.py")
+    report = job.report()
+    names = {"run [fluid/model.py]", "run [solid/model.py]", "run [heat.py]", "couple"}
+    assert {site["function"] for site in report["call_sites"] if site["name"].startswith("MPI_Barrier")} == names
+    assert names <= {node["name"] for node in report["top_down"]}
+    if report["samples"]["count"]:
+        assert names - {"couple"} <= {function["name"] for function in report["functions"]}
+
+
 def assert_native_frames_only(job, command, remark):
     archive = job.trace(mpirun(2, *command, HERE / "callers.py", mpi_library()))
     assert len([line for line in said(job.result) if "cannot read the frames" in line and remark in line]) == 1

@@ -7,6 +7,7 @@
 #include "config/system/symbols/module_kinds.hpp"
 #include "config/system/symbols/names.hpp"
 #include "tools/report/read/rank_collector.hpp"
+#include "tools/report/read/script_functions.hpp"
 #include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
@@ -63,6 +64,11 @@ public:
             site.is_in_library = is_common_library(symbols::file_name(strings_[value.stringRef])) ||
                                  is_installed_with_python(strings_[value.stringRef]);
         }
+        if (type == OTF2_TYPE_STRING && strings_[name] == otf2::names::code_build_id) {
+            is_in_script_.resize(out_.sites.size());
+            is_in_script_[out_.context_ids.at(id)] =
+                strings_[value.stringRef].starts_with(symbols::script_prefix);
+        }
         Place& place = site.place;
         if (place.line != 0) return;
         const std::string text =
@@ -110,6 +116,8 @@ public:
 
     void finish() {
         if (out_.ticks_per_second <= 0) throw Damage("it defines no clock");
+        is_in_script_.resize(out_.sites.size());
+        tell_script_functions_apart(out_.sites, is_in_script_);
         out_.idle_region = add_synthetic("idle", Activity::idle);
         out_.fork_join_region = add_synthetic("OpenMP fork and join", Activity::openmp);
         out_.unmeasured_region = add_synthetic("not measured", Activity::tracer);
@@ -125,6 +133,7 @@ private:
     Definitions& out_;
     Strings& strings_;
     std::map<uint32_t, MetricMember> members_;
+    std::vector<bool> is_in_script_;  // by site
 };
 
 using Collectors = std::tuple<Collector, RankCollector>;
