@@ -157,6 +157,30 @@ def test_the_default_events_tell_why_a_rank_is_slow(job):
     assert "top-down" in report["verdicts"][0]["advice"] and report["roofline"] is None
 
 
+def test_ceilings_must_be_of_enough_threads_and_the_plot_has_those_of_the_text(job):
+    streaming = zen5(0.1, 0.05, 0.05, 0.7, 0.1, gb=4, packed=2)
+    run(job, ZEN5, toml(SETS, "budget_percent = 100"), [SPINNING, streaming], "40 1370 p1 1")
+    figures = {"gflops": 50, "gflops_single": 100, "gflops_scalar": 12, "gb_per_s": 10}
+
+    def report_with(threads):
+        ceilings = {"host": "n01", "cpu": ZEN5, "threads": threads, "alone": figures, "together": figures}
+        (job.output / "rankscope-ceilings.json").write_text(json.dumps(ceilings))
+        return job.report()
+
+    roofline = report_with(1)["roofline"]
+    assert roofline["ceilings"] is None and "with 1 thread, and this run has 2" in roofline["note"]
+
+    report = report_with(2)
+    roofline = report["roofline"]
+    plotted = {point["name"] for point in roofline["points"]}
+    ceilings = {True: set(), False: set()}
+    for verdict in report["verdicts"]:
+        if (found := re.search(r"([\d.]+) GB/s \((\d\d+)% of", verdict["text"])) and "MPI_Init" not in verdict["name"]:
+            ceilings[verdict["name"] in plotted].add(5 * round(float(found[1]) / int(found[2]) * 20))
+    assert ceilings[True] == {roofline["ceilings"]["gb_per_s"]} and ceilings[False] == {5, 10} - ceilings[True]
+    assert "leaves out" in roofline["note"]
+
+
 def test_a_parallel_region_and_its_phase_have_verdicts_and_rates_of_all_their_threads(job):
     config = toml(["top-down"], "derived.rate = 'instructions / wall-time'")
     report = run(job, ZEN5, config, [SPINNING, zen5(0.3, 0.5, 0.1, 0.05, 0.05)], "20 2300 p1")

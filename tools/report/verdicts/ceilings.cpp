@@ -41,7 +41,7 @@ size_t count_hosts(const Definitions& definitions) {
 
 }  // namespace
 
-MeasuredCeilings::MeasuredCeilings(const Definitions& definitions)
+MeasuredCeilings::MeasuredCeilings(const Definitions& definitions, uint32_t threads)
     : hosts_(count_hosts(definitions)),
       note_(
           "There are no ceilings yet: run `rankscope ceilings DIR` on a compute node, with the run's "
@@ -49,29 +49,41 @@ MeasuredCeilings::MeasuredCeilings(const Definitions& definitions)
     const std::filesystem::path directory = std::filesystem::absolute(definitions.anchor).parent_path();
     for (const auto& path : {directory / tools::ceilings_file, directory / ".." / tools::ceilings_file}) {
         if (std::error_code error; !std::filesystem::is_regular_file(path, error)) continue;
-        read(path.lexically_normal(), cpu_of(definitions));
+        read(path.lexically_normal(), cpu_of(definitions), threads);
         return;
     }
 }
 
-void MeasuredCeilings::read(const std::string& path, const std::string& cpu) try {
+void MeasuredCeilings::read(const std::string& path, const std::string& cpu, uint32_t threads) try {
     const json file = json::parse(std::ifstream(path));
     if (const std::string own = file.at("cpu"); own != cpu && !cpu.empty()) {
         note_ = fmt::format("The ceilings in {} are not used: they are those of {}, and this run was on {}.",
                             path, own, cpu);
         return;
     }
+    const uint64_t measured = file.at("threads");
+    if (measured < on_a_host(threads)) {
+        note_ = fmt::format(
+            "The ceilings in {} are not used: they were measured with {}, and this run has {} on a node. "
+            "Run `rankscope ceilings` on a whole node, as with `srun -N 1 -n 1 --exclusive --cpu-bind=none`.",
+            path, words::counted(measured, "thread"), on_a_host(threads));
+        return;
+    }
     note_ = fmt::format("Figures are for one thread. The ceilings were measured on {} with {}.",
-                        file.at("host").get<std::string>(), words::counted(file.at("threads"), "thread"));
+                        file.at("host").get<std::string>(), words::counted(measured, "thread"));
     together_ = ceilings_in(file.at("together"));
     alone_ = ceilings_in(file.at("alone"));
 } catch (const std::exception&) {
     note_ = fmt::format("The ceilings in {} cannot be read: run `rankscope ceilings` again.", path);
 }
 
+uint64_t MeasuredCeilings::on_a_host(uint32_t threads) const {
+    return static_cast<uint64_t>(std::max(std::ceil(ratio(threads, hosts_)), 1.0));
+}
+
 std::optional<Ceilings> MeasuredCeilings::for_one_of(uint32_t threads) const {
     if (!alone_) return std::nullopt;
-    const double sharers = std::max(std::ceil(ratio(threads, hosts_)), 1.0);
+    const auto sharers = static_cast<double>(on_a_host(threads));
     const auto share = [&](double Ceilings::*figure) {
         return std::min(*alone_.*figure, together_.*figure / sharers);
     };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "config/text/text.hpp"
+#include "tools/report/model/words.hpp"
 #include "tools/report/verdicts/ceilings.hpp"
 #include "tools/report/verdicts/figures.hpp"
 #include "tools/report/verdicts/ranks.hpp"
@@ -17,6 +18,7 @@ constexpr double notable_speculation = 0.15;
 constexpr double mostly_retiring = 0.7;
 // Programs seldom get closer to a ceiling, and the counts of many CPUs lack the writes.
 constexpr double near_ceiling = 0.6;
+constexpr double same_ceiling = 0.05;
 constexpr double notable_remote_share = 0.2;
 constexpr double mostly_on_cpu = 0.8;
 constexpr double low_vector_share = 0.5;
@@ -195,6 +197,13 @@ private:
     Verdict& verdict_;
 };
 
+// Thread counts that differ a little, or not in what a thread gets, can share a plot.
+bool are_alike(const Ceilings& one, const Ceilings& other) {
+    return std::ranges::all_of(
+        std::array{&Ceilings::gflops, &Ceilings::gflops_single, &Ceilings::gb_per_s},
+        [&](double Ceilings::*figure) { return std::abs(one.*figure / other.*figure - 1) <= same_ceiling; });
+}
+
 }  // namespace
 
 Verdicts make_verdicts(const Tables& tables, const RowMaps& maps, const Report& report) {
@@ -202,8 +211,10 @@ Verdicts make_verdicts(const Tables& tables, const RowMaps& maps, const Report& 
     if (std::isnan(run.ipc()) && std::isnan(run["backend-bound"]) && std::isnan(run["memory-bytes"]) &&
         std::isnan(run["flop-count"]))
         return {};
-    const MeasuredCeilings ceilings(report.definitions);
+    const MeasuredCeilings ceilings(report.definitions, report.efficiency.threads);
     Verdicts verdicts{{}, ceilings.for_one_of(report.efficiency.threads), ceilings.note()};
+    bool has_roof = false;
+    size_t left_out = 0;
     for (const Subject& subject : costliest_subjects(tables, maps, report)) {
         Verdict& verdict = verdicts.list.emplace_back(Verdict{subject.name, subject.all.time});
         verdict.text = doubt_about(report, subject.all);
@@ -211,8 +222,21 @@ Verdicts make_verdicts(const Tables& tables, const RowMaps& maps, const Report& 
             verdict.title = "Not measured well enough";
             continue;
         }
-        Judge(report, subject, ceilings.for_one_of(subject.all.threads), verdict).decide();
+        const std::optional<Ceilings> own = ceilings.for_one_of(subject.all.threads);
+        Judge(report, subject, own, verdict).decide();
         verdict.ranks = compare_ranks(report, subject);
+        if (!own || !verdict.has_point()) continue;
+        // The plot has one roof, that of its costliest point. Serial code in a hybrid run has another.
+        if (!std::exchange(has_roof, true)) verdicts.ceilings = own;
+        if (verdicts.ceilings && !are_alike(*own, *verdicts.ceilings)) {
+            verdict.intensity = NAN;
+            ++left_out;
+        }
+    }
+    if (left_out != 0) {
+        verdicts.ceilings_note += fmt::format(
+            " The roofline plot leaves out {} with another number of threads, and so with other ceilings.",
+            words::counted(left_out, "verdict"));
     }
     return verdicts;
 }
