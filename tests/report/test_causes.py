@@ -1,7 +1,7 @@
 """Findings by cause and their gains, in archives whose every time is known and in real programs."""
 
 import pytest
-from otf2.enums import RegionRole
+from otf2.enums import Paradigm, RegionRole
 from pytest import approx
 from report_support import one, scripted
 
@@ -109,6 +109,45 @@ def test_a_root_waits_for_whichever_rank_is_last_in_the_replay(job):
         for rank in (steady, held_up):
             rank.call("MPI_Pack", 5, 9)
     assert job.report()["efficiency"]["transfer"] == approx(7 / 8)
+
+
+@pytest.mark.parametrize("symptom", ["tiny_messages", "tiny_collectives"])
+def test_many_tiny_calls_are_one_finding(job, symptom):
+    with scripted(job.output, 2, end=1 + 600 * 4e-6) as script:
+        for call in range(600):
+            now = 1 + (4 * call + 1) * 1e-6
+            if symptom == "tiny_collectives":
+                meet(script, "Allreduce", [now, now], line=10, lasting=3e-6)
+            else:
+                script.ranks[0].send(now, now + 3e-6, to=1, line=10)
+                script.ranks[1].receive(now, now + 3e-6, sender=0, line=20)
+    finding, _ = only_finding(job)
+    assert (finding["symptom"], finding["saves_s"]) == (symptom, approx(600 * 3e-6, rel=0.01))
+
+
+def test_parallel_regions_too_short_to_pay(job):
+    with scripted(job.output, 1, end=1 + 600 * 4e-6) as script:
+        threads = [script.ranks[0], script.thread(0, "worker")]
+        team = script.team(threads)
+        for region in range(600):
+            now = 1 + region * 4e-6
+            threads[0].record("thread_fork", now, Paradigm.OPENMP, 2)
+            for thread in threads:
+                thread.record("thread_team_begin", now, team)
+                with thread.inside("!$omp parallel", now, now + 4e-6, role=RegionRole.PARALLEL):
+                    thread.call("!$omp implicit barrier", now + 1e-6, now + 4e-6, role=RegionRole.IMPLICIT_BARRIER)
+                thread.record("thread_team_end", now + 4e-6, team)
+            threads[0].record("thread_join", now + 4e-6, Paradigm.OPENMP)
+    finding, _ = only_finding(job)
+    assert (finding["symptom"], finding["saves_s"]) == ("short_regions", approx(600 * 3e-6, rel=0.01))
+
+
+def test_small_losses_are_healthy(job):
+    with scripted(job.output, 2, end=1 + 20 * 1.05) as script:
+        now = 1
+        for step in range(20):
+            now = meet(script, "Allreduce", [now + (1.04 if rank == step % 2 else 1) for rank in (0, 1)], line=10, lasting=0.01)
+    assert job.report()["findings"] == []
 
 
 def test_clocks_that_differ_do_not_change_the_replay(job):

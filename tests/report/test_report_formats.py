@@ -100,6 +100,15 @@ def test_many_runs_give_pops_table_and_the_code_that_does_not_scale(job):
     assert "RUNS" in job.tool("compare", 1, status=None).stderr
 
 
+def test_work_after_finalize_is_not_compared(job):
+    for ranks in (1, 2):
+        with scripted(job.directory / str(ranks), ranks, end=None) as script:
+            for rank in script.ranks:
+                rank.call("MPI_Finalize", 1 + 8 / ranks, 1 + 8 / ranks, line=10)
+                rank.call("MPI_Finalized", 20, 30, line=20)
+    assert json.loads(job.tool("compare", 1, 2, "--format", "json").stdout)["not_scaling"] == []
+
+
 def test_the_export_has_slices_and_arrows(job):
     events = json.loads(job.tool("export", write_run(job.output), "--from", 2.5, "--to", 4.5).stdout)["traceEvents"]
     assert [(e["ph"], e["name"], e["ts"] / 1e6) for e in events if e["pid"] == 1 and e["ph"] in "BE"] == [

@@ -30,6 +30,11 @@ def test_steps_are_told_from_set_up_bursts_and_output(job, options):
     assert sum(span["count"] for span in report["step_times"]) == 100 and report["findings"] == []
 
 
+def test_a_short_gap_that_repeats_is_no_step(job):
+    report = report_of_steps(job, [0.15, 0.85] * 50)
+    assert (report["steps"]["count"], report["steps"]["median_s"], report["findings"]) == (50, approx(1), [])
+
+
 def test_a_run_without_a_loop_has_no_steps(job):
     assert report_of_steps(job, [1] * 3)["steps"] is None
 

@@ -63,6 +63,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     if (!report.from_totals) summarise_critical_path(plan, tables, phase, states, report);
     for (const Row& row : report.rows) {
         if (row.call_site == none) continue;
+        report.call_sites[row.call_site].in_phase += row.in_phase;
         report.call_sites[row.call_site].waiting += row.waiting;
         report.call_sites[row.call_site].critical += row.critical;
     }

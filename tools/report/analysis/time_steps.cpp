@@ -1,6 +1,9 @@
 #include "tools/report/analysis/time_steps.hpp"
 
+#include <numeric>
+
 #include "tools/report/analysis/step_marks.hpp"
+#include "tools/report/model/words.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -19,6 +22,32 @@ double passes_between(const Marks& marks, Ticks from, Ticks to) {
     const auto passes =
         std::ranges::lower_bound(marks.times, to) - std::ranges::lower_bound(marks.times, from);
     return static_cast<double>(passes) * static_cast<double>(marks.stride);
+}
+
+// A step may pass one site a few times in a row, as for each neighbour. Then one long gap and some short ones
+// repeat, and only the long ones are kept.
+void fold_repeats(Marks& marks) {
+    constexpr size_t longest_period = 6;
+    for (size_t period = 2; period <= longest_period && marks.stride == 1 && marks.times.size() > 8 * period;
+         ++period) {
+        std::vector<std::vector<Ticks>> gaps(period);
+        for (size_t index = 1; index < marks.times.size(); ++index)
+            gaps[index % period].push_back(marks.times[index] - marks.times[index - 1]);
+        // Lower quartiles, as the long gap must come nearly every time.
+        std::vector<Ticks> lengths;
+        for (std::vector<Ticks>& some : gaps) {
+            std::ranges::sort(some);
+            lengths.push_back(some[some.size() / 4]);
+        }
+        const auto longest = std::ranges::max_element(lengths);
+        if (std::accumulate(lengths.begin(), lengths.end(), Ticks{0}) - *longest >= *longest / 3) continue;
+        size_t kept = 0;
+        for (size_t index = longest - lengths.begin(); index < marks.times.size(); index += period)
+            marks.times[kept++] = marks.times[index];
+        marks.times.resize(kept);
+        marks.count = kept;
+        return;
+    }
 }
 
 // As a solver's iterations do, when each step needs more of them.
@@ -101,9 +130,14 @@ StepTimes find_time_steps(const Plan& plan, const Tables& tables, const RowMaps&
     if (times.location == none ||
         report.threads[times.location].unmeasured > report.efficiency.runtime() / 100)
         return {};
-    const std::vector<Marks> all = report.from_totals
-                                       ? marks_in_totals(tables, maps, report, times.location)
-                                       : marks_in_trace(tables, maps, report, phase, times.location);
+    std::vector<Marks> all = report.from_totals ? marks_in_totals(tables, maps, report, times.location)
+                                                : marks_in_trace(tables, maps, report, phase, times.location);
+    // Without call sites, one function's calls from all over a step cannot be told apart.
+    std::erase_if(all, [&](const Marks& marks) {
+        const Row& row = report.rows[marks.row];
+        return row.activity == Activity::mpi && words::place(row.at.place).empty();
+    });
+    std::ranges::for_each(all, fold_repeats);
     const Marks* marks = choose_marks(report, all);
     if (marks == nullptr) return {};
     for (size_t index = 1; index < marks->times.size(); ++index) {

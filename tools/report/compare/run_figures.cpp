@@ -44,12 +44,21 @@ std::vector<Figure> figures_of(const Json& json, double time) {
     return figures;
 }
 
+// Runs are compared from MPI_Init to MPI_Finalize, but rows cover the whole trace.
+double share_compared(const Json& row) {
+    const double share = number(row, "init_to_finalize_s") / number(row, "exclusive_s");
+    return std::isfinite(share) ? std::min(share, 1.0) : 1;
+}
+
 // The event may have a modifier, as in "cycles:u".
 double count_in_computation(const Json& json, const std::string& event) {
-    for (const Json& counter : json.at("counters")) {
-        const std::string name = counter.at("name");
-        const double count = number(counter, "in_computation");
-        if ((name == event || name == event + ":u") && count > 0) return count;
+    for (const std::string& name : {event, event + ":u"}) {
+        double sum = 0;
+        for (const Json& row : json.at("computation")) {
+            if (const double count = number(row.at("counters"), name); count > 0)
+                sum += count * share_compared(row);
+        }
+        if (sum > 0) return sum;
     }
     return NAN;
 }
@@ -74,12 +83,21 @@ RunFigures::RunFigures(std::string run_name, const std::string& text)
         for (const Json& row : json.at("call_sites")) {
             const std::string call = row.at("name");
             if (row.at("activity") != "computation" && start_or_end_role(call) == Role::other)
-                calls[row.at("label")] += number(row, "exclusive_s");
+                calls[row.at("label")] += number(row, "exclusive_s") * share_compared(row);
         }
-        for (const Json& row : json.at("computation"))
-            stretches[row.at("label")] += number(row, "exclusive_s");
-        for (const Json& function : json.at("functions"))
-            functions[words::without_parameters(function.at("name"))] += number(function, "time_s");
+        Times shares;
+        for (const Json& row : json.at("computation")) {
+            shares[row.at("label")] = share_compared(row);
+            stretches[row.at("label")] += number(row, "exclusive_s") * share_compared(row);
+        }
+        for (const Json& function : json.at("functions")) {
+            double& own = functions[words::without_parameters(function.at("name"))] +=
+                number(function, "time_s");
+            for (const Json& row : function.at("within")) {
+                if (const auto share = shares.find(row.at("name")); share != shares.end())
+                    own = std::max(0.0, own - number(row, "time_s") * (1 - share->second));
+            }
+        }
         for (const Json& phase : json.value("phases", Json::array()))
             phases[phase.at("name")] += number(phase, "mean_s") * threads;  // workers do not begin phases
         for (const Json& finding : json.at("findings")) {

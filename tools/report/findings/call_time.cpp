@@ -177,6 +177,9 @@ private:
             return "Poll less often, or block in MPI_Wait when there is nothing else to do.";
         if (row.at.name.starts_with("MPI_File_"))
             return "Read or write less often and in larger pieces, with collective calls.";
+        if (row.at.name.starts_with("MPI_Neighbor") || row.at.name.starts_with("MPI_Win_"))
+            return "No trace tells whom this call waits for. If the load balance is low, even out the work "
+                   "before it.";
         if (!is_transfer) return "Record a whole trace, of all ranks, to tell waiting from transfer.";
         if (row.bytes == 0)
             return "Call it less often: if it sets something up, do that once and keep the result.";

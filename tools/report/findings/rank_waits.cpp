@@ -13,8 +13,8 @@ namespace {
 
 // An imbalance stays in place if the rank that waits least waits under this share of the mean.
 constexpr double most_wait_of_steady_culprit = 0.3;
-// The system's noise moves too, so without a function to blame it takes this many times the usual loss.
-constexpr double unexplained_factor = 2;
+// The system's noise moves too, so a loss that moves must be this many times the least that is a finding.
+constexpr double unsteady_factor = 2;
 
 // The culprit, if the wait's cause takes that much longer on it than on the other ranks that run the same.
 uint32_t culprit_of_uneven_code(const Report& report, const WaitState& state) {
@@ -69,7 +69,7 @@ public:
             std::erase_if(others,
                           [&](const Share& other) { return rank_of(other.who) == rank_of(base_.culprit); });
             name_extra_functions(report_, evidence.sections.of_ranks, others, base_);
-        }  // SAMPLES else name_moving_functions(evidence, base_);
+        }
     }
 
     const Finding& finding() const { return base_; }
@@ -82,7 +82,7 @@ public:
         if (report_.rows[base_.row].at.name == "MPI_Barrier") all.push_back(needless_barrier());
         if (is_steady()) {
             all.push_back(uneven_work());
-        } else if (base_.functions.empty() && base_.cost <= unexplained_factor * evidence_.least) {
+        } else if (base_.cost <= unsteady_factor * evidence_.least) {
             all.clear();
         } else {
             all.push_back(ranks_take_turns() ? serial_chain() : moving_imbalance());

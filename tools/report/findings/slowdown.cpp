@@ -18,7 +18,7 @@ constexpr double least_spike = 2;
 // Many healthy codes spend up to a fifth of their time in periodic work, such as new lists of neighbours.
 // So the less a slow step stands out, the more of the run such steps must cost.
 double least_share_of_spikes(double times_as_long) {
-    return times_as_long >= 10 ? 0.1 : times_as_long >= 4 ? 0.2 : 0.3;
+    return times_as_long >= 10 ? 0.1 : times_as_long >= 4 ? 0.25 : 0.3;
 }
 
 double steps_in(const Spans& spans) {
@@ -69,7 +69,6 @@ std::string blame(const Evidence& evidence, const StepTimes& times, const Spans&
     finding.saves = finding.cost;
     if (!report.from_totals) find_code(evidence, times.location, slow, usual, finding);
     finding.worst = {finding.culprit != none ? finding.culprit : times.location, worst.from, worst.to};
-    // SAMPLES name_slower_functions(evidence, slow, usual, finding);
     name_slower_functions(evidence, {slow, usual}, finding);
     if (!finding.functions.empty()) {
         finding.text += further_functions(report, finding);
@@ -140,6 +139,8 @@ std::optional<Finding> find_spikes(const Evidence& evidence, const StepTimes& ti
         }
     }
     if (slow.empty() || report.steps.median < shortest_time_step) return std::nullopt;
+    // So many are the ordinary pattern of the loop.
+    if (steps_in(slow) > steps_in(usual) / 4) return std::nullopt;
     const double mean = report.steps.median + finding.cost / steps_in(slow);
     if (finding.cost < least_share_of_spikes(mean / report.steps.median) * report.efficiency.recorded)
         return std::nullopt;
