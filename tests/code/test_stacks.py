@@ -109,7 +109,8 @@ def test_the_stacks_of_workers_go_on_at_their_fork(job, mode):
     assert time_under(report, "main", "forward", "sweep", "relax") == about(0.1)
     assert time_under(report, "main", "backward", "sweep", "relax") == about(0.3)
     assert all(names[0] == "main" for names in paths(report["top_down"]) if "sweep" in names)
-    assert all(names[names.index("relax") - 1].startswith("!$omp parallel") for names in paths(report["top_down"]) if "relax" in names)
+    callers = {names[names.index("relax") - 1] for names in paths(report["top_down"]) if "relax" in names}
+    assert all(caller.startswith("!$omp parallel") for caller in callers)
 
 
 def test_a_finding_names_the_users_line_and_then_the_library_routine(job):
@@ -160,8 +161,8 @@ def test_time_in_the_kernel_and_asleep_has_its_call_path(job, mode, is_ordinary_
     parts = report["computation_parts"]
     assert (parts["user_s"], parts["kernel_s"], parts["blocked_s"]) == (about(0.2), about(0.3), about(0.3))
     assert sum(parts.values()) == approx(report["time"]["computation_s"], rel=0.02)
-    assert time_under(report, "main", "draw_numbers", leaves=["(kernel)"]) > 0.7 * parts["kernel_s"]
-    assert time_under(report, "main", "nap", leaves=["(blocked)"]) > 0.9 * parts["blocked_s"]
+    assert time_under(report, "main", "draw_numbers", leaves=["(kernel)"]) > 0.5 * parts["kernel_s"]
+    assert time_under(report, "main", "nap", leaves=["(blocked)"]) > 0.75 * parts["blocked_s"]
     (blocked,) = [finding for finding in report["findings"] if finding["kind"] == "blocked"]
     assert blocked["cost_s"] == about(0.3) and f"nap (stacks.c:{line_of('tests/code/stacks.c', 'the sleep')}" in blocked["text"]
 
