@@ -1,2 +1,2 @@
 target_sources(rankscope_runtime PRIVATE
-  call.cpp descriptors.cpp redirect.cpp wrappers.cpp ../shim/imports.cpp ../shim/lookup.cpp)
+  call.cpp descriptors.cpp redirect.cpp stack_room.cpp wrappers.cpp ../shim/imports.cpp ../shim/lookup.cpp)

@@ -3,6 +3,7 @@
 // A function's *body* is a callable (Call&, real function, its arguments...), and serves a family of them.
 
 #include <dirent.h>
+#include <fcntl.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -151,10 +152,28 @@ inline constexpr auto close_file = [](Call& call, auto real, auto file) {
     return result;
 };
 
-// It is not recorded, but may replace a descriptor.
-inline constexpr auto duplicate = [](Call&, auto real, int from, int to, auto... flags) {
-    const int result = real(from, to, flags...);
-    release(result);
+// These three are not recorded. They give out a number that may have been a file's, whose closing was not
+// seen.
+inline constexpr auto new_descriptor = [](Call&, auto real, auto... arguments) {
+    const auto result = real(arguments...);
+    release(descriptor_of(result));
+    return result;
+};
+
+inline constexpr auto new_pair = [](Call&, auto real, auto... arguments) {
+    const int result = real(arguments...);
+    if (result != 0) return result;
+    const int* pair = first_of_type<int*>(nullptr, arguments...);
+    release(pair[0]);
+    release(pair[1]);
+    return result;
+};
+
+// fcntl is variadic. The C library too takes its last argument as a pointer, whatever was passed.
+inline constexpr auto control = [](Call&, auto real, int descriptor, int command, void* argument) {
+    const auto variadic = reinterpret_cast<int (*)(int, int, ...)>(reinterpret_cast<void*>(real));
+    const int result = variadic(descriptor, command, argument);
+    if (command == F_DUPFD || command == F_DUPFD_CLOEXEC) release(result);
     return result;
 };
 

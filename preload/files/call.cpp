@@ -1,6 +1,7 @@
 #include "preload/files/call.hpp"
 
 #include "preload/files/small_calls.hpp"
+#include "preload/files/stack_room.hpp"
 #include "preload/runtime/mpi_depth.hpp"
 #include "preload/runtime/signal_handler.hpp"
 
@@ -16,23 +17,14 @@ SmallCalls& small_calls(Thread& thread) {
     return thread != nullptr && thread->is_ready() && thread->state<MpiDepth>().depth == 0 ? thread : nullptr;
 }
 
-bool has_room_on_stack() {
-    constexpr size_t least_size = 64 * 1024;
-    const Undisturbed undisturbed;
-    pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
-    size_t size = 0;
-    pthread_attr_getstacksize(&attributes, &size);
-    pthread_attr_destroy(&attributes);
-    return size >= least_size;
-}
-
 // Whether the thread may be given a recorder, or a descriptor its handle.
-bool may_prepare() {
+bool may_prepare(const Caller& caller) {
+    stack_room.try_to_find_bounds(caller.stack);
+    if (!stack_room.holds(caller.stack)) return false;
     Thread* thread = Thread::current();
-    if (thread == nullptr) return !allows_only_signal_safe_calls() && has_room_on_stack();
-    return !thread->is_in_own_work() && !thread->is_recording() && thread->state<MpiDepth>().depth == 0 &&
-           !allows_only_signal_safe_calls();
+    const bool is_busy = thread != nullptr && (thread->is_in_own_work() || thread->is_recording() ||
+                                               thread->state<MpiDepth>().depth != 0);
+    return !is_busy && !allows_only_signal_safe_calls();
 }
 
 Thread* prepare_recorder() {
@@ -40,11 +32,11 @@ Thread* prepare_recorder() {
     return thread != nullptr && thread->is_idle_worker() ? thread->with_safe_location() : thread;
 }
 
-[[gnu::always_inline]] inline Thread* recorder() {
+[[gnu::always_inline]] inline Thread* recorder(const Caller& caller) {
     Thread* thread = ready_recorder();
     if (thread != nullptr) [[likely]]
-        return thread;
-    return may_prepare() ? prepare_recorder() : nullptr;
+        return stack_room.holds(caller.stack) ? thread : nullptr;
+    return may_prepare(caller) ? prepare_recorder() : nullptr;
 }
 
 // A child of vfork shares the table of descriptors with its parent, but not the descriptors.
@@ -72,18 +64,18 @@ bool is_traced_process() {
 
 void Call::begin_on_file(int descriptor, Library library, Size size) {
     if (handle_ == descriptors::unknown) [[unlikely]] {
-        if (!may_prepare()) return;
+        if (!may_prepare(caller_)) return;
         handle_ = descriptors::identify(descriptor, library == stdio, prepare_recorder);
         if (handle_ == descriptors::not_a_file) return;
         opens_ = true;
         size = may_be_long;
     }
-    if (Thread* thread = recorder()) record_begin(*thread, size);
+    if (Thread* thread = recorder(caller_)) record_begin(*thread, size);
 }
 
 void Call::begin_on_path(const char* path, Size size) {
     if (!descriptors::may_be_a_file(path) || !is_traced_process()) return;
-    if (Thread* thread = recorder()) record_begin(*thread, size);
+    if (Thread* thread = recorder(caller_)) record_begin(*thread, size);
 }
 
 // Another thread may get the same number as soon as the real call has closed it.
@@ -109,6 +101,11 @@ void Call::end_opening(int descriptor, Library library) {
     descriptors::forget(descriptor);
     if (thread_ == nullptr) return;
     const Thread::Recording recording(*thread_);
+    // Only now is it known to be a pipe. The wait for its other end is no time on files.
+    if (descriptors::is_a_pipe(descriptor)) {
+        const uint64_t began = thread_->location().stream.latest_time();
+        return write_end(began != 0 ? journal::Time{began} : thread_->now(), Operation::none, 0);
+    }
     const journal::Time returned = thread_->boundary();
     if (descriptors::handle_of(descriptor) == descriptors::unknown) {
         const uint32_t handle = descriptors::identify(descriptor, library == stdio, Thread::current);

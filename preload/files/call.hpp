@@ -8,8 +8,9 @@ namespace rankscope::files {
 
 using Operation = journal::IoOperation;
 
-// One call of the application's. It is left out if it is MPI's or the tracer's, is on no file, or comes from
-// a signal handler. Nothing is held during the real call, which may never return. Nothing changes errno.
+// One call of the application's. It is left out if it is MPI's or the tracer's, is on no file, has little
+// stack left, or comes from a signal handler. Nothing is held during the real call, which may never return.
+// Nothing changes errno.
 class Call {
 public:
     Call(const Region& region, Caller caller) : region_(region), caller_(caller) {}
@@ -48,7 +49,7 @@ private:
     bool opens_ = false;
 };
 
-// For a descriptor that a call which is not recorded has replaced.
+// For a descriptor that a call which is not recorded has made or replaced.
 void release(int descriptor);
 
 }  // namespace rankscope::files

@@ -56,7 +56,14 @@ bool may_be_a_file(const char* path) {
                                starts_with_any(path, {"/dev/shm/"}));
 }
 
-// The link's text tells both the name and the kind. Unlike fstat, reading it never waits for a file server.
+bool is_a_pipe(int descriptor) {
+    const int error = errno;
+    const bool has_pipe_size = fcntl(descriptor, F_GETPIPE_SZ) >= 0;
+    errno = error;
+    return has_pipe_size;
+}
+
+// The link's text tells the name and most kinds. Unlike fstat, reading it never waits for a file server.
 uint32_t identify(int descriptor, bool is_stream, Thread* (*recorder)()) noexcept {
     const Undisturbed undisturbed;
     char link[40] = "";
@@ -67,7 +74,7 @@ uint32_t identify(int descriptor, bool is_stream, Thread* (*recorder)()) noexcep
     path[length] = '\0';
 
     uint32_t handle = not_a_file;
-    if (*path == '/' && may_be_a_file(path)) {
+    if (*path == '/' && may_be_a_file(path) && !is_a_pipe(descriptor)) {
         Thread* thread = recorder();
         if (thread == nullptr) return not_a_file;
         thread->off_the_hot_path([&] {

@@ -34,6 +34,9 @@ inline void forget(int descriptor) {
 // False for what is in /proc, /sys or /dev, other than /dev/shm.
 bool may_be_a_file(const char* path);
 
+// True for a named pipe too.
+bool is_a_pipe(int descriptor);
+
 // Gives a descriptor that is unknown its handle, or else `not_a_file`. `recorder` is called only for a file,
 // and may give null.
 uint32_t identify(int descriptor, bool is_stream, Thread* (*recorder)()) noexcept;

@@ -1,12 +1,14 @@
 #include "preload/files/redirect.hpp"
 
 #include <dlfcn.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 
 #include "config/system/symbols/module_kinds.hpp"
+#include "preload/runtime/process.hpp"
 #include "preload/shim/imports.hpp"
 #include "preload/shim/interface.hpp"
 
@@ -18,6 +20,16 @@ using shim::LoadedLibrary;
 
 std::span<Redirection> redirections;  // by name
 
+constexpr const char* allocator_functions[] = {"malloc", "calloc",        "realloc",
+                                               "free",   "aligned_alloc", "posix_memalign"};
+
+// The libraries that define one of those, by their segments. One that is loaded later cannot serve the
+// tracer.
+std::vector<const ElfW(Phdr) *>& allocators() {
+    static auto& libraries = *new std::vector<const ElfW(Phdr)*>;
+    return libraries;
+}
+
 std::string_view name_of(const Redirection& redirection) {
     return redirection.name;
 }
@@ -25,9 +37,9 @@ std::string_view name_of(const Redirection& redirection) {
 // Their threads do MPI's work, or they call from where the tracer could not allocate.
 bool is_left_alone(std::string_view module) {
     return is_a_runtime(module) ||
-           starts_with_any(module, {"libpmi", "libevent", "libhwloc", "libucm", "libucp", "libucs", "libuct",
-                                    "libfabric", "libpsm", "libibverbs", "libpfm.", "libjemalloc",
-                                    "libtcmalloc", "libc.so", "libpthread.so", "ld-", "ld64."});
+           starts_with_any(
+               module, {"libpmi", "libevent", "libhwloc", "libucm", "libucp", "libucs", "libuct", "libfabric",
+                        "libpsm", "libibverbs", "libpfm.", "libc.so", "libpthread.so", "ld-", "ld64."});
 }
 
 // A program that is not position-independent lends a function whose address it takes an address of its own.
@@ -69,14 +81,25 @@ void find_targets(Redirection& redirection, const LoadedLibrary& program) {
     redirection.original = original;
 }
 
+// What a tool does on behalf of a call is part of that call.
+bool is_a_tool(const LoadedLibrary& library) {
+    return *library.path != '\0' &&
+           std::ranges::any_of(redirections, [&](const auto& each) { return library.holds(each.original); });
+}
+
+// An allocator may use files while it holds its lock, and recording a call may allocate.
+bool is_an_allocator(const LoadedLibrary& library) {
+    const bool is_program = *library.path == '\0';
+    return std::ranges::any_of(allocator_functions, [&](const char* name) {
+        return library.holds(is_program ? definition_of(name, library)
+                                        : shim::find_through(library.path, name));
+    });
+}
+
 // Only under the dynamic linker's lock, so that no other thread protects a page again meanwhile.
 void redirect(const LoadedLibrary& library) {
-    if (is_left_alone(basename(library.path))) return;
-    // What a tool does on behalf of a call is part of that call.
-    const bool is_a_tool = *library.path != '\0' && std::ranges::any_of(redirections, [&](const auto& each) {
-        return library.holds(each.original);
-    });
-    if (is_a_tool) return;
+    if (is_left_alone(basename(library.path)) || is_a_tool(library)) return;
+    if (std::ranges::find(allocators(), library.segments.data()) != allocators().end()) return;
 
     const Imports imports(library);
     // A function's address must stay equal to the copies that the program has made of it.
@@ -92,6 +115,19 @@ void redirect(const LoadedLibrary& library) {
     });
 }
 
+// Not only the first counts, since it may pass calls on to the next.
+void find_allocators(Process& process) {
+    LoadedLibrary library;
+    for (int index = 1; library.fetch(index); ++index) {
+        if (is_left_alone(basename(library.path)) || is_a_tool(library) || !is_an_allocator(library))
+            continue;
+        allocators().push_back(library.segments.data());
+        process.note_quietly(fmt::format(
+            "The calls on files that {} makes are not recorded, since it defines malloc or its kin.",
+            basename(library.path)));
+    }
+}
+
 void redirect_new_library(const void* address) {
     const int error = errno;
     LoadedLibrary::each_under_lock([&](const LoadedLibrary& library) {
@@ -102,12 +138,19 @@ void redirect_new_library(const void* address) {
 
 }  // namespace
 
-void redirect_imports(std::span<Redirection> table) {
+void redirect_imports(std::span<Redirection> table, Process& process) {
     std::ranges::sort(table, {}, name_of);
     redirections = table;
     LoadedLibrary program;
     program.fetch(0);
+    if (is_an_allocator(program)) {
+        process.note_quietly(
+            "Calls on files are not recorded, since the program defines malloc or its kin, and recording a "
+            "call of theirs could deadlock. Link the allocator as a shared library to have them recorded.");
+        return;
+    }
     for (Redirection& redirection : table) find_targets(redirection, program);
+    find_allocators(process);
     __atomic_store_n(&rankscope_shim.after_loading, &redirect_new_library, __ATOMIC_RELEASE);
     LoadedLibrary::each_when_ready(
         [](const LoadedLibrary& library) { LoadedLibrary::under_lock([&] { redirect(library); }); });

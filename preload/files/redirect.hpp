@@ -2,6 +2,10 @@
 
 #include <span>
 
+namespace rankscope {
+class Process;
+}
+
 #pragma GCC visibility push(hidden)
 namespace rankscope::files {
 
@@ -15,8 +19,8 @@ struct Redirection {
 
 // Points the imports of the program and its libraries at the wrappers, also of those that are loaded later.
 // The shim exports none of these functions, so a process that is not traced pays nothing, and neither do the
-// libraries of MPI and of other tools. `table` must last for ever.
-void redirect_imports(std::span<Redirection> table);
+// libraries of MPI and of other tools. `table` must last for ever. `process` gets notes of what is left out.
+void redirect_imports(std::span<Redirection> table, Process& process);
 
 }  // namespace rankscope::files
 #pragma GCC visibility pop

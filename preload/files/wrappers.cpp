@@ -8,6 +8,7 @@
 #include "preload/files/bodies.hpp"
 #include "preload/files/redirect.hpp"
 #include "preload/files/small_calls.hpp"
+#include "preload/files/stack_room.hpp"
 #include "preload/runtime/once.hpp"
 #include "preload/runtime/settings.hpp"
 
@@ -78,7 +79,7 @@ constexpr Function function_with(const char* name, const Body&) noexcept {
 #undef FORMATTED
 #undef OPEN
 
-void start() {
+void start(Process& process) {
 #define ROW(symbol, goes_on_to, ...) \
     {#symbol, #goes_on_to, reinterpret_cast<void*>(&__VA_ARGS__::entry), &of##symbol.next},
 #define FUNCTION(symbol, name, body, ...) ROW(symbol, symbol, Wrapper<of##symbol, body, __VA_ARGS__>)
@@ -88,13 +89,14 @@ void start() {
     static Redirection table[] = {
 #include "preload/files/functions.def"
     };
-    redirect_imports(table);
+    redirect_imports(table, process);
 }
 
 void create_state(Thread& thread) {
     if (!settings().recording.files) return;
     thread.state<ThreadState>().small_calls = new SmallCalls(thread.process().clock().ns_per_tick());
-    if (static Once once; once.is_first()) start();
+    stack_room.find_bounds();
+    if (static Once once; once.is_first()) start(thread.process());
 }
 
 constexpr Source source{.create_state = create_state, .destroy_state = [](Thread& thread) {

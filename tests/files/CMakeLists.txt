@@ -12,3 +12,7 @@ target_compile_options(file_habits-fixed PRIVATE -fno-pie)
 
 add_test_library(file_plugin plugin.c)
 add_test_library(io_tool io_tool.c)
+
+add_test_library(logging_allocator allocator.c Threads::Threads)
+add_traced_program(file_habits-allocator habits.c MPI::MPI_C Threads::Threads)
+target_sources(file_habits-allocator PRIVATE allocator.c)

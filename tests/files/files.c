@@ -5,6 +5,7 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -114,13 +115,20 @@ static void many_files(void) {
     }
 }
 
-/* The last write waits for a reader, which never comes. */
+static void wait_for_ever(int number) {
+    (void)number;
+    for (;;) pause();
+}
+
+/* The last write is past the limit of a file's size, and so raises a signal, whose handler never returns. */
 static void hang(void) {
+    const off_t limit = (off_t)1 << 40;
     stdio_calls();
-    REQUIRE(mkfifo("fifo", 0600) == 0);
-    const int fifo = open("fifo", O_RDWR);
+    const int stuck = creat("stuck", 0600);
+    REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit, limit}) == 0 &&
+            signal(SIGXFSZ, wait_for_ever) != SIG_ERR);
     alarm(1);
-    REQUIRE(write(fifo, field, sizeof field) > 0);
+    REQUIRE(pwrite(stuck, field, 1, limit) > 0);
 }
 
 __attribute__((noinline)) static void checkpoint(void) {

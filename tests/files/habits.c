@@ -7,14 +7,20 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "tests/support/scenarios.h"
 
-static int fifo;
+static int has_written;
 static int handlers_file;
 static volatile sig_atomic_t signals;
 static sigjmp_buf escape;
@@ -96,8 +102,9 @@ static void children(void) {
 static void* read_for_ever(void* unused) {
     char letter = 0;
     write_ten_bytes("thread");
-    REQUIRE(write(fifo, "x", 1) == 1);
-    for (;;) REQUIRE(read(fifo, &letter, 1) == 1);
+    const int file = open("thread", O_RDONLY);
+    __atomic_store_n(&has_written, 1, __ATOMIC_RELEASE);
+    for (;;) REQUIRE(pread(file, &letter, 1, 10) == 0);
     return unused;
 }
 
@@ -105,22 +112,22 @@ static void cancelled(void) {
     pthread_t thread;
     void* result = NULL;
     REQUIRE(pthread_create(&thread, NULL, read_for_ever, NULL) == 0);
-    usleep(50000);
+    while (!__atomic_load_n(&has_written, __ATOMIC_ACQUIRE)) usleep(1000);
+    usleep(5000);
     REQUIRE(pthread_cancel(thread) == 0 && pthread_join(thread, &result) == 0 && result == PTHREAD_CANCELED);
 }
 
 static void jump(int number) {
-    if (signals++ == 0) siglongjmp(escape, number);
+    siglongjmp(escape, number);
 }
 
+/* A write past the limit of a file's size raises a signal. */
 static void jumps_out(void) {
-    char letter = 0;
-    signals = 0;
-    if (sigsetjmp(escape, 1) == 0) {
-        alarm_every(50000, jump, 0);
-        REQUIRE(read(fifo, &letter, 1) == 1 && !"the read ends");
-    }
-    alarm_every(0, SIG_IGN, 0);
+    const off_t limit = (off_t)1 << 40;
+    const int file = creat("too long", 0600);
+    REQUIRE(setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit, limit}) == 0 && signal(SIGXFSZ, jump) != SIG_ERR);
+    if (sigsetjmp(escape, 1) == 0)
+        REQUIRE(pwritev(file, &(struct iovec){"x", 1}, 1, limit) == 1 && !"the write ends");
     MPI_Barrier(MPI_COMM_SELF);
     write_ten_bytes("after jump");
 }
@@ -139,6 +146,106 @@ static void small_stack(void) {
             pthread_join(thread, NULL) == 0);
 }
 
+enum { kib = 1024, stack_size = 128 * kib };
+
+/* Below it is a guard. */
+static char* new_stack(size_t size) {
+    char* guard = mmap(NULL, stack_size + size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(guard != MAP_FAILED && mprotect(guard + stack_size, size, PROT_READ | PROT_WRITE) == 0);
+    return guard + stack_size;
+}
+
+static int has_recorder;
+
+static void* write_at(void* place) {
+    if (has_recorder) write_ten_bytes("shallow");
+    volatile char used[(char*)__builtin_frame_address(0) - (char*)place];
+    used[0] = 0;
+    write_ten_bytes("deep");
+    return used[0] == 0 ? NULL : place;
+}
+
+static void write_in_coroutine(void) {
+    write_ten_bytes("coroutine");
+}
+
+static void* run_coroutine(void* unused) {
+    ucontext_t caller;
+    ucontext_t coroutine;
+    REQUIRE(getcontext(&coroutine) == 0);
+    coroutine.uc_stack = (stack_t){.ss_sp = new_stack(4 * (size_t)kib), .ss_size = 4 * (size_t)kib};
+    coroutine.uc_link = &caller;
+    makecontext(&coroutine, write_in_coroutine, 0);
+    REQUIRE(swapcontext(&caller, &coroutine) == 0);
+    return unused;
+}
+
+static void run_thread(void* (*work)(void*), size_t left) {
+    char* stack = new_stack(stack_size);
+    pthread_attr_t attributes;
+    pthread_t thread;
+    REQUIRE(pthread_attr_init(&attributes) == 0 &&
+            pthread_attr_setstack(&attributes, stack, stack_size) == 0);
+    REQUIRE(pthread_create(&thread, &attributes, work, stack + left) == 0 && pthread_join(thread, NULL) == 0);
+}
+
+/* The first call that has enough room also has a new path to learn. */
+static void little_stack_left(void) {
+    write_ten_bytes("shallow");
+    for (has_recorder = 0; has_recorder < 2; ++has_recorder) {
+        for (size_t left = 3; left < 40; left += 2) run_thread(write_at, left * kib);
+    }
+    run_coroutine(NULL);
+    run_thread(run_coroutine, 0);
+}
+
+static void allocates(void) {
+    void* volatile memory = malloc(1234567);
+    free(memory);
+    write_ten_bytes("own");
+}
+
+/* Gives the number that the next descriptor will have. */
+static int close_unseen(void) {
+    const int file = creat("closed", 0600);
+    REQUIRE(write(file, "x", 1) == 1 && syscall(SYS_close, file) == 0);
+    return file;
+}
+
+static void use_again(int number, int descriptor) {
+    REQUIRE(descriptor == number && write(descriptor, "abc", 3) == 3 && close(descriptor) == 0);
+}
+
+static void reuses_numbers(void) {
+    const int other = creat("other", 0600);
+    char name[] = "temporaryXXXXXX";
+    int pair[2];
+    int number = close_unseen();
+    use_again(number, mkstemp(name));
+    number = close_unseen();
+    use_again(number, dup(other));
+    number = close_unseen();
+    use_again(number, fcntl(other, F_DUPFD_CLOEXEC, number));
+    number = close_unseen();
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0);
+    use_again(number, pair[0]);
+    number = close_unseen();
+    REQUIRE(pipe(pair) == 0 && pair[0] == number && write(pair[1], "x", 1) == 1 &&
+            read(pair[0], name, 1) == 1);
+    number = close_unseen();
+    FILE* command =
+        popen("echo hello", "r"); /* NOLINT(cert-env33-c,*command-processor): it is what is tested */
+    REQUIRE(fileno(command) == number && fgets(name, sizeof name, command) != NULL && pclose(command) == 0);
+}
+
+static void named_pipe(void) {
+    char letter = 0;
+    REQUIRE(mkfifo("fifo", 0600) == 0);
+    const int fifo = open("fifo", O_RDWR);
+    REQUIRE(write(fifo, "x", 1) == 1 && read(dup(fifo), &letter, 1) == 1 && close(fifo) == 0);
+    write_ten_bytes("own");
+}
+
 __attribute__((noinline)) static void compares_addresses(void) {
     const int file = creat("by address", 0600);
     REQUIRE(saved_pwrite == pwrite && saved_pwrite(file, "abc", 3, 0) == 3 && close(file) == 0);
@@ -146,8 +253,10 @@ __attribute__((noinline)) static void compares_addresses(void) {
 
 int main(int argc, char** argv) {
     static const struct Scenario scenarios[] = {
-        SCENARIO(keeps_errno), SCENARIO(handlers),    SCENARIO(children),          SCENARIO(cancelled),
-        SCENARIO(jumps_out),   SCENARIO(small_stack), SCENARIO(compares_addresses)};
+        SCENARIO(keeps_errno),        SCENARIO(handlers),          SCENARIO(children),
+        SCENARIO(cancelled),          SCENARIO(jumps_out),         SCENARIO(small_stack),
+        SCENARIO(compares_addresses), SCENARIO(little_stack_left), SCENARIO(allocates),
+        SCENARIO(reuses_numbers),     SCENARIO(named_pipe)};
     saved_pwrite = pwrite;
     /* MPI's threads inherit the mask, and so leave the signal to this one. */
     sigset_t alarm_signal;
@@ -156,8 +265,6 @@ int main(int argc, char** argv) {
     pthread_sigmask(SIG_BLOCK, &alarm_signal, NULL);
     MPI_Init(&argc, &argv);
     pthread_sigmask(SIG_UNBLOCK, &alarm_signal, NULL);
-    REQUIRE(mkfifo("fifo", 0600) == 0);
-    fifo = open("fifo", O_RDWR);
     RUN_SCENARIO(scenarios, argv[1]);
     return MPI_Finalize();
 }

@@ -116,7 +116,7 @@ def test_a_killed_run_has_its_files_and_the_call_that_hung(job, config):
     report = job.report()
     assert bytes_by_file(report)["stdio"] == (STDIO_BYTES, STDIO_BYTES)
     (last,) = report["last_calls"]
-    assert last["name"] == "write" and (config == PROFILE or last["line"] == line_of(SOURCE, "write(fifo"))
+    assert last["name"] == "pwrite" and (config == PROFILE or last["line"] == line_of(SOURCE, "pwrite(stuck"))
     assert report["time"]["io_s"] > 0.5
 
 
