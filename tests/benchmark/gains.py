@@ -64,6 +64,7 @@ def measure(build: Path, rounds: int) -> None:
             compare(name, one_rank, [*one_rank, "mended"], threads=2)
         (parent / "uneven.in").write_text(SLAB.format(balance=""))
         (parent / "balanced.in").write_text(SLAB.format(balance="balance 1.0 shift x 20 1.0"))
-        compare("LAMMPS", *[[*MPIRUN, "lmp", "-log", "none", "-in", parent / name] for name in ("uneven.in", "balanced.in")])
+        lammps = [*MPIRUN, "lmp", "-log", "none", "-in"]
+        compare("LAMMPS", [*lammps, parent / "uneven.in"], [*lammps, parent / "balanced.in"])
         mdrun = [*MPIRUN, "gmx_mpi", "mdrun", "-s", make_water_box(parent), "-notunepme", "-noconfout", "-npme"]
         compare("GROMACS", [*mdrun, 1], [*mdrun, 0])

@@ -288,8 +288,10 @@ void SampledThread::catch_up() {
     const uint64_t now = process_.now.monotonic_ns;
     drain(now);
     if (needs_record_ && clock_.state() != CpuState::blocked) return;
-    if (location_ && clock_.state() == CpuState::blocked && !blocked_in_ && now >= next_look_ns_)
-        look_while_blocked();
+    // A long sleep is worth a look even if the last ones were in a runtime.
+    const bool is_due = now >= std::min(next_look_ns_, clock_.state_began() +
+                                                           4 * std::max(process_.period_ns, usual_period_ns));
+    if (location_ && clock_.state() == CpuState::blocked && !blocked_in_ && is_due) look_while_blocked();
     clock_.advance(std::min(now, ended_ns_));
     probe_kernel();
     fit_ring_to_stacks();

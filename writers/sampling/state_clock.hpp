@@ -31,6 +31,7 @@ public:
     uint64_t skip(uint64_t time);
 
     CpuState state() const { return state_; }
+    uint64_t state_began() const { return since_; }
 
 private:
     void run(uint64_t elapsed);

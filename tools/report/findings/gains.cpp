@@ -24,6 +24,13 @@ bool can_be_replayed(const Report& report) {
     return unknown <= 0.05 * report.efficiency.runtime() * report.efficiency.ranks;
 }
 
+// Uneven work on the critical path does hold the run up. If the replay gains nothing, it has found no way to
+// spread that work, and the estimate stands.
+bool contradicts_critical_path(const Report& report, const Finding& estimated, double gain) {
+    return estimated.symptom == Symptom::uneven_work && estimated.cause_row != none &&
+           gain < estimated.saves / 10 && report.rows[estimated.cause_row].critical >= estimated.saves;
+}
+
 Finding choose(const Explanations& explanations) {
     double best = 0;
     for (const Explanation& explanation : explanations) best = std::fmax(best, explanation.finding.saves);
@@ -64,8 +71,10 @@ std::vector<Finding> predict_gains(const Plan& plan, const Evidence& evidence, T
                 std::min(std::max(lengths[1] / lengths[0], efficiency.overall.communication), 1.0);
             efficiency.serialisation = efficiency.overall.communication / efficiency.transfer;
             for (size_t index = 0; index < replayed.size(); ++index) {
-                replayed[index]->finding.saves =
+                const double gain =
                     std::max(0.0, std::min(lengths[0] - lengths[2 + index], replayed[index]->remedy->most));
+                if (!contradicts_critical_path(evidence.report, replayed[index]->finding, gain))
+                    replayed[index]->finding.saves = gain;
             }
         }
     }
