@@ -57,14 +57,14 @@ NAMED void two_halves(void) {
 
 /* The kernel copies less of the stack than these frames take. */
 NAMED void with_large_array(void) {
-    volatile char array[300000];
+    volatile unsigned char array[300000];
     array[0] = 0;
     SPIN(0.02);
     sink = array[0];
 }
 
 NAMED void with_growing_array(int size) {
-    volatile char* array = alloca(size);
+    volatile unsigned char* array = alloca(size);
     array[0] = 0;
     relax(0.01);
     usleep(20000);

@@ -120,8 +120,8 @@ const Instruction* AddressSpace::target_of(const Instruction& call) {
         return instruction_at(pointer);
     };
     const Instruction* target = follow(call.address + 1, call.call);
-    const std::string_view bytes =
-        target != nullptr ? target->module->code->bytes_at(target->offset, cpu::longest_stub) : "";
+    if (target == nullptr) return nullptr;
+    const std::string_view bytes = target->module->code->bytes_at(target->offset, cpu::longest_stub);
     if (const auto stub = bytes.empty() ? std::nullopt : cpu::stub_at(bytes))
         target = follow(target->address, stub);
     return target != nullptr && target->function == target->address ? target : nullptr;

@@ -48,6 +48,7 @@ std::vector<std::string> names_of(const Definitions& definitions, const PathIds&
         frames.erase(own, frames.end());
     }
     std::vector<std::string> names;
+    names.reserve(frames.size() + 1);
     for (const Place& frame : frames) names.push_back(frame.function);
     if (ids.region != none) names.push_back(definitions.regions[ids.region].name);
     return names;

@@ -10,6 +10,7 @@ void Profiler::add_samples(const totals::Location& stored) {
     const Definitions& definitions = plan_.definitions;
     const totals::LocationSamples all = totals::samples_of(stored);
     std::vector<SampledFrame> frames;
+    frames.reserve(all.frames.size());
     for (const totals::StackFrame& frame : all.frames)
         frames.push_back({frame.caller - 1, definitions.context_ids.at(frame.context)});
     tables_.sampled_frames.put(location_, frames);
