@@ -99,13 +99,20 @@ void SampledThread::open(size_t level) {
     attr.context_switch = 1;
     attr.exclude_kernel = process_.sees_kernel ? 0 : 1;
     // What lies beyond the largest copy must be read before it changes, and so must Python's frames.
-    attr.wakeup_watermark = level == last_level || process_.python.has_interpreter() ? stack_bytes : size / 2;
+    const bool is_urgent = level == last_level || process_.python.has_interpreter();
+    attr.wakeup_watermark = is_urgent ? stack_bytes : size / 2;
     auto ring = std::make_unique<Ring>(attr, id_, size);
     if (ring_) drain(UINT64_MAX);
     ring_ = std::move(ring);
     level_ = level;
-    process_.watch(ring_->descriptor(), id_);
+    is_watched_ = false;
+    if (is_urgent || size / stack_bytes * period_ns_ < usual_pause_ns * 7 / 4) watch_ring();
     clock_.restart(period_ns_, process_.sees_kernel);
+}
+
+// Otherwise it lasts until the next drain of all rings.
+void SampledThread::watch_ring() {
+    if (!std::exchange(is_watched_, true)) process_.watch(ring_->descriptor(), id_);
 }
 
 void SampledThread::begin(const std::vector<CounterRecipe>& counters, bool is_new) {
@@ -222,6 +229,7 @@ void SampledThread::take(Record record) {
 void SampledThread::drain(uint64_t until_ns) {
     drain_events(until_ns);
     const bool is_full = ring_->size() - ring_->unread() < levels[level_].stack_bytes + kibibyte;
+    if (ring_->unread() > ring_->size() / 8 * 7) watch_ring();
     ring_->drain(until_ns, [this](Record record) { take(record); });
     // The kernel tells of a loss only with its next record.
     needs_record_ = needs_record_ || is_full;

@@ -13,6 +13,9 @@
 
 namespace rankscope::sampling {
 
+// Between two drains of all rings.
+inline constexpr uint64_t usual_pause_ns = 49'000'000;
+
 // What the sampled threads of a process share.
 struct SampledProcess {
     SampledProcess(pid_t id, journal::Control& control, uint64_t period_ns, bool counts_cycles,
@@ -75,6 +78,7 @@ public:
 
 private:
     void open(size_t level);
+    void watch_ring();
     void take(Record record);
     void take_sample(uint64_t time_ns, const StackSample& sample);
     void take_made_sample(uint64_t time_ns, CpuState state, uint64_t length_ns);
@@ -95,6 +99,7 @@ private:
     Ring news_;
     std::unique_ptr<Ring> ring_;
     std::list<EventSampler> event_samplers_;
+    bool is_watched_ = false;
     StateClock clock_;
     std::optional<KernelProbe> probe_;
     std::optional<ThreadCounts> counts_;

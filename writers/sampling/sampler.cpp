@@ -11,7 +11,6 @@ namespace rankscope::sampling {
 namespace {
 
 constexpr uint64_t millisecond = 1'000'000;
-constexpr uint64_t usual_pause_ns = 49 * millisecond;
 constexpr uint64_t listing_period_ns = 1000 * millisecond;
 
 constexpr size_t most_threads = 1024;
@@ -62,9 +61,16 @@ void Sampler::run() try {
 int Sampler::milliseconds_to_next_look() const {
     const bool is_needed_soon =
         std::ranges::any_of(threads_, [](const auto& entry) { return entry.second.needs_frequent_looks(); });
-    const uint64_t pause_ns = is_needed_soon ? std::max(process_.period_ns, 3 * millisecond) : usual_pause_ns;
     // An odd number keeps step with no timer of the program's.
-    return static_cast<int>(std::min(pause_ns, usual_pause_ns) / millisecond) | 1;
+    if (is_needed_soon)
+        return static_cast<int>(std::clamp(process_.period_ns, 3 * millisecond, usual_pause_ns) /
+                                millisecond) |
+               1;
+    // All companions wake at the same moments. Ranks that wait for each other then lose that time once, and
+    // not once for each of them.
+    return static_cast<int>((usual_pause_ns - Clock::nanoseconds(CLOCK_REALTIME) % usual_pause_ns) /
+                            millisecond) +
+           1;
 }
 
 void Sampler::update(std::span<const epoll_event> events) {
