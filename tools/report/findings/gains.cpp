@@ -24,11 +24,13 @@ bool can_be_replayed(const Report& report) {
     return unknown <= 0.05 * report.efficiency.runtime() * report.efficiency.ranks;
 }
 
-// Uneven work on the critical path does hold the run up. If the replay gains nothing, it has found no way to
-// spread that work, and the estimate stands.
-bool contradicts_critical_path(const Report& report, const Finding& estimated, double gain) {
-    return estimated.symptom == Symptom::uneven_work && estimated.cause_row != none &&
-           gain < estimated.saves / 10 && report.rows[estimated.cause_row].critical >= estimated.saves;
+// Uneven work on the critical path does hold the run up, if there are no other ranks that could. A replay
+// that gains nothing then has found no way to spread that work, and the estimate stands.
+bool contradicts_critical_path(const Report& report, const Explanation& estimated, double gain) {
+    const Finding& finding = estimated.finding;
+    return finding.symptom == Symptom::uneven_work && finding.cause_row != none &&
+           gain < finding.saves / 10 && report.rows[finding.cause_row].critical >= finding.saves &&
+           std::ranges::count(estimated.remedy->scenario.sharers, false) == 0;
 }
 
 Finding choose(const Explanations& explanations) {
@@ -73,7 +75,7 @@ std::vector<Finding> predict_gains(const Plan& plan, const Evidence& evidence, T
             for (size_t index = 0; index < replayed.size(); ++index) {
                 const double gain =
                     std::max(0.0, std::min(lengths[0] - lengths[2 + index], replayed[index]->remedy->most));
-                if (!contradicts_critical_path(evidence.report, replayed[index]->finding, gain))
+                if (!contradicts_critical_path(evidence.report, *replayed[index], gain))
                     replayed[index]->finding.saves = gain;
             }
         }
