@@ -67,8 +67,8 @@ public:
             for (const uint32_t row : maps[location]) rank.effects.push_back(effect_on(row));
             for (size_t lane = 0; lane < scenarios.size(); ++lane) {
                 const Scenario& scenario = scenarios[lane];
-                rank.cut[lane] = index < scenario.cuts.size() ? scenario.cuts[index] : 0;
-                rank.shares[lane] = index < scenario.sharers.size() && scenario.sharers[index] ? 1 : 0;
+                rank.cut.set(lane, index < scenario.cuts.size() ? scenario.cuts[index] : 0);
+                rank.shares.set(lane, index < scenario.sharers.size() && scenario.sharers[index] ? 1 : 0);
             }
             const LocationTotals totals = tables.locations.only(location);
             rank.span.begin = phase.clamp(std::max(totals.init_end, totals.first));
@@ -115,12 +115,12 @@ private:
             const auto has = [&](Scenario::Change change) {
                 return (changes[lane] & change) != 0 ? 1.0 : 0.0;
             };
-            effect.ignored[Dependency::sender][lane] = long_ago * has(Scenario::overlapped);
-            effect.ignored[Dependency::receiver][lane] = long_ago * has(Scenario::buffered);
-            effect.ignored[Dependency::all][lane] = long_ago * has(Scenario::unblocked);
-            effect.own_time[lane] = 1 - has(Scenario::instant);
-            effect.shortened[lane] = has(Scenario::shortened);
-            effect.pooled[lane] = has(Scenario::pooled);
+            effect.ignored[Dependency::sender].set(lane, long_ago * has(Scenario::overlapped));
+            effect.ignored[Dependency::receiver].set(lane, long_ago * has(Scenario::buffered));
+            effect.ignored[Dependency::all].set(lane, long_ago * has(Scenario::unblocked));
+            effect.own_time.set(lane, 1 - has(Scenario::instant));
+            effect.shortened.set(lane, has(Scenario::shortened));
+            effect.pooled.set(lane, has(Scenario::pooled));
         }
         return &effect;
     }
@@ -223,7 +223,7 @@ private:
             sum = sum + pools * rank->history.latest();
             count = count + pools;
         }
-        const Lanes mean = Lanes::combine(sum, later(count, 1), std::divides());
+        const Lanes mean = sum / later(count, 1);
         Ticks last = 0;
         Lanes last_in_replay = long_ago;
         for (Rank* rank : members) {
