@@ -14,7 +14,7 @@ import viewer
 
 def main() -> None:
     cases = [case.name for case in operations.CASES]
-    parts = ["operations", "counters", "programs", "scale", "commands", "gains", "report"]
+    parts = ["operations", "pauses", "counters", "programs", "scale", "commands", "gains", "report"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build directory, configured with -DRANKSCOPE_TESTS=ON")
     parser.add_argument("--part", action="append", choices=[*parts, "report-growth", "view"],
@@ -26,6 +26,8 @@ def main() -> None:
     for part in options.part or (["operations"] if options.case else parts):
         if part == "operations":
             operations.measure(build, options.rounds, options.case or cases)
+        elif part == "pauses":
+            operations.measure_pauses(build, options.rounds)
         elif part == "counters":
             counter_costs.measure(build, options.rounds)
         elif part == "programs":

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "preload/phases/api/rankscope.h"
+#include "tests/benchmark/clock_alone.h"
 #include "tests/support/scenarios.h"
 
 static long count;
@@ -96,19 +97,25 @@ static void parallel_region(void) {
     }
 }
 
+static inline void make_empty_task(void) {
+    read_clock();
+#pragma omp task
+    {
+        read_clock();
+        __asm__ volatile("");
+        read_clock();
+    }
+}
+
 /* In a team of one, each task runs at once, so that no contention for the queue hides the tracer's cost. */
 static void task(void) {
 #pragma omp parallel num_threads(1)
-    for (long index = 0; index < count; ++index) {
-#pragma omp task
-        __asm__ volatile("");
-    }
+    for (long index = 0; index < count; ++index) make_empty_task();
 }
 
 static void queue_and_run_tasks(void) {
     for (long index = 0; index < count; ++index) {
-#pragma omp task
-        __asm__ volatile("");
+        make_empty_task();
         if (index % 32 == 31) {
 #pragma omp taskwait
         }
@@ -137,10 +144,7 @@ static void two_producers(void) {
 static void one_producer(void) {
 #pragma omp parallel num_threads(2)
 #pragma omp single
-    for (long index = 0; index < count; ++index) {
-#pragma omp task
-        __asm__ volatile("");
-    }
+    for (long index = 0; index < count; ++index) make_empty_task();
 }
 
 static void put(void) {

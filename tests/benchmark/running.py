@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -18,6 +18,7 @@ ENVIRONMENT = {**os.environ, "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_R
 class Run:
     seconds: float
     output: str
+    size: int = 0  # of the files that it left
 
     def number(self, pattern: str) -> float:
         found = re.search(pattern, self.output)
@@ -41,6 +42,10 @@ def preload(build: Path) -> dict[str, str]:
     return {"LD_PRELOAD": str(build / "lib/librankscope.so")}
 
 
+def size_of(directory: Path) -> int:
+    return sum(path.stat().st_size for path in directory.rglob("*") if path.is_file())
+
+
 def in_fresh_directory(parent: Path, command: Sequence[object], leaves_trace: bool, variables: dict[str, str],
                        prepare: Callable[[Path], object] = lambda directory: None) -> Run:
     with tempfile.TemporaryDirectory(dir=parent) as directory:
@@ -48,7 +53,7 @@ def in_fresh_directory(parent: Path, command: Sequence[object], leaves_trace: bo
         run = timed(command, directory, **variables)
         if any(Path(directory).glob("*/*.otf2")) != leaves_trace:
             raise SystemExit(f"{command} left no trace:\n{run.output}")
-    return run
+        return replace(run, size=size_of(Path(directory)))
 
 
 def verdict(value: float, target: float | None) -> str:

@@ -3,11 +3,7 @@
 import tempfile
 from pathlib import Path
 
-from running import preload, timed, verdict
-
-
-def size_of(directory: Path) -> int:
-    return sum(path.stat().st_size for path in directory.rglob("*") if path.is_file())
+from running import preload, size_of, timed, verdict
 
 
 def measure_scale(build: Path) -> None:
