@@ -2,6 +2,8 @@
 
 #include <sys/resource.h>
 
+#include <algorithm>
+
 namespace rankscope {
 
 Budget::Budget(const config::Recording& config, journal::Control& control)
@@ -15,7 +17,11 @@ journal::Stop Budget::spend(uint64_t journal_bytes, uint64_t boundaries, size_t 
     // What OTF2 will make of it, rounded up: a timestamp, a record and its call path, and a Metric record.
     const uint64_t bytes = 2 * journal_bytes + boundaries * (24 + (counters > 0 ? 3 + 6 * counters : 0));
     const uint64_t after_next = control_.spent.fetch_add(bytes, std::memory_order_relaxed) + 2 * bytes;
-    if (after_next > std::min(rank_limit_, job_limit_ / control_.ranks)) return journal::Stop::size_limit;
+    const uint64_t size_limit = std::min(rank_limit_, job_limit_ / control_.ranks);
+    if (after_next <= std::min({size_limit, file_size_limit_, control_.affordable.load()}) / 20 * 9)
+        return journal::Stop::none;
+    control_.nears_limit.store(true, std::memory_order_relaxed);
+    if (after_next > size_limit) return journal::Stop::size_limit;
     if (after_next > file_size_limit_) return journal::Stop::file_size_limit;
     return after_next > control_.affordable ? journal::Stop::disk_nearly_full : journal::Stop::none;
 }

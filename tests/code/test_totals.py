@@ -34,6 +34,15 @@ def test_totals_equal_those_of_a_full_trace(job, config, mode):
     assert "times as long" in job.tool("compare", job.directory / "full", job.directory / "totals").stdout
 
 
+@pytest.mark.parametrize("share, mode", [(0.7, "trace, then totals"), (1.3, "trace")])
+def test_totals_that_are_summed_ahead_of_the_limit_count_each_call_once(job, share, mode):
+    trace = run(job, "full", "", 8 * ROUNDS)
+    # The limit goes by an upper estimate, which is about half as much again.
+    needed_mib = 1.5 * sum(file.stat().st_size for file in (job.directory / "full").rglob("*.evt")) / 2 / 2**20
+    limited = run(job, "limited", f"limits.rank_mib = {round(share * needed_mib)}\n", 8 * ROUNDS)
+    assert limited["run"]["mode"] == mode and exact_totals(limited) == exact_totals(trace)
+
+
 def test_ten_times_the_calls_give_a_profile_of_the_same_size(job):
     sizes = []
     for rounds in (ROUNDS, 10 * ROUNDS):

@@ -1,10 +1,6 @@
 #include "writers/copy/block_store.hpp"
 
-#include <fcntl.h>
-
 #include <span>
-
-#include "writers/sources/totals_sink.hpp"
 
 namespace rankscope::journal {
 namespace {
@@ -17,60 +13,19 @@ BlockHeader header_at(std::string_view blocks) {
     return header;
 }
 
-File duplicate(const File& file) {
-    return File(fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0));
-}
-
-[[gnu::flatten]] void add_records(totals::TotalsWalker& walker, std::string_view records) {
-    for (Decoder decoder(records); !decoder.at_end();) Records::read(decoder, walker);
-}
-
 }  // namespace
 
-JournalFiles JournalFiles::open(const std::filesystem::path& stem, int flags) {
-    return {stem, File::open(live_file(stem), O_RDWR | flags), File::open(blocks_file(stem), O_RDWR | flags)};
-}
-
-JournalReader JournalFiles::reader() const {
-    return {stem, duplicate(live), duplicate(blocks)};
-}
-
-struct BlockStore::Totals {
-    struct Place {
-        uint64_t offset = 0;
-        size_t size = 0;
-        uint32_t blocks = 0;
-    };
-
-    totals::TotalsWalker walker;
-    uint32_t blocks = 0;
-    ClockReading written{};
-    uint32_t stored_blocks = 0;
-    std::array<uint32_t, 2> kept_blocks{};
-    // A kill leaves the newest whole, since it is never the one that is overwritten.
-    std::array<Place, 4> places{};
-
-    Place& unneeded_place() {
-        return *std::ranges::find_if(places, [&](const Place& place) {
-            return place.blocks == 0 ||
-                   (place.blocks != stored_blocks && std::ranges::count(kept_blocks, place.blocks) == 0);
-        });
-    }
-};
-
 BlockStore::BlockStore(const LocalJournal& local, const JournalFiles& files)
-    : local_(local),
-      control_(local.control()),
-      files_(files),
-      knows_earlier_communicators_(control_.taken == 0) {}
-
-BlockStore::~BlockStore() = default;
+    : local_(local), control_(local.control()), files_(files) {}
 
 void BlockStore::store_until(uint64_t queued) {
     for (uint64_t taken = control_.taken; taken < queued;) {
         const std::string_view blocks = read_whole_blocks(taken, queued);
         store(blocks);
         control_.taken = taken += blocks.size();
+        // At twice the pace, the totals have caught up by the time that the limit is reached.
+        if (control_.nears_limit && std::atomic_ref(control_.process.stop) == Stop::none)
+            totals_.work_ahead(2 * blocks.size());
     }
     std::string().swap(bytes_);
 }
@@ -97,22 +52,17 @@ std::string_view BlockStore::read_whole_blocks(uint64_t taken, uint64_t queued) 
     }
 }
 
-// Where a sample fell must be found while its records are summed, since they are gone afterwards.
 void BlockStore::collect_samples() {
     const size_t earlier = samples_.samples.size();
     if (collect_samples_) collect_samples_(samples_);
     if (!keeps_totals(std::atomic_ref(control_.process.stop))) return;
-    for (const totals::TakenSample& sample : std::span(samples_.samples).subspan(earlier)) {
-        const auto summing = totals_.find(sample.location);
-        (summing != totals_.end() ? summing->second->walker.placer() : placers_[sample.location])
-            .await(sample.time.ticks);
-    }
+    for (const totals::TakenSample& sample : std::span(samples_.samples).subspan(earlier))
+        totals_.await(sample);
 }
 
 void BlockStore::store_samples() {
     collect_samples();
-    for (auto& [location, totals] : totals_)
-        std::ranges::copy(totals->walker.placer().take_places(location), std::back_inserter(samples_.places));
+    totals_.move_places_to(samples_.places);
     if (samples_.empty()) return;
     // Times are stored as differences.
     std::ranges::stable_sort(samples_.samples, {},
@@ -136,84 +86,15 @@ void BlockStore::store(std::string_view blocks) {
         const std::string_view contents = blocks.substr(next + sizeof header, header.size);
         const size_t start = std::exchange(next, next + sizeof header + header.size);
         if (header.location == BlockHeader::definitions) {
-            note_definition(contents);
+            totals_.note_definition(contents);
         } else if ((header.location & BlockHeader::totals_flag) != 0) {
             write_until(start);
             unwritten = next;
-            add_to_totals(header, contents);
+            totals_.add(header, contents);
         }
     }
     write_until(blocks.size());
-    for (auto& [location, totals] : totals_) {
-        if (totals->stored_blocks != totals->blocks) write_totals(location, *totals);
-    }
-}
-
-void BlockStore::note_definition(std::string_view bytes) try {
-    Decoder decoder(bytes);
-    if (decoder.number() != CommunicatorDefinition::kind) return;
-    const auto communicator = decoder.read<CommunicatorDefinition>();
-    store_by_id(peer_groups_, {communicator.id, communicator.peer_group()});
-} catch (const Damaged&) {
-    // The journal's reader will say so.
-}
-
-// Totals cover the whole run, but begin only now, so that a run within its limits pays nothing for them.
-BlockStore::Totals& BlockStore::totals_of(uint32_t location, uint32_t sequence) {
-    if (const auto found = totals_.find(location); found != totals_.end()) return *found->second;
-    std::optional<JournalReader> stored;
-    if (sequence > 0 || !knows_earlier_communicators_) stored.emplace(files_.reader());
-    if (!knows_earlier_communicators_) {
-        peer_groups_.clear();
-        for (const CommunicatorDefinition& communicator : stored->contents().mpi.communicators)
-            peer_groups_.push_back({communicator.id, communicator.peer_group()});
-        knows_earlier_communicators_ = true;
-    }
-    const JournalReader::Summed summed = stored ? stored->newest_summed(location) : JournalReader::Summed();
-    std::unique_ptr<Totals> totals(
-        new Totals{totals::TotalsWalker(
-                       totals::Accumulator::everything,
-                       [this](uint32_t id) { return id < peer_groups_.size() ? peer_groups_[id].group : 0; },
-                       summed.blocks > 0 ? Decoder(summed.state).read<totals::State>() : totals::State()),
-                   summed.blocks});
-    totals->walker.placer() = std::exchange(placers_[location], {});
-    for (std::string records; totals->blocks < sequence; ++totals->blocks) {
-        ++control_.blocks_summed;
-        if (stored->read_records(location, totals->blocks, records)) {
-            add_records(totals->walker, records);
-        } else {
-            totals->walker(Gap{});
-        }
-    }
-    return *totals_.emplace(location, std::move(totals)).first->second;
-}
-
-void BlockStore::add_to_totals(const BlockHeader& header, std::string_view records) {
-    Totals& totals = totals_of(header.location & ~BlockHeader::totals_flag, header.sequence);
-    if (header.sequence < totals.blocks) return;
-    totals.blocks = header.sequence + 1;
-    totals.written = header.written;
-    ++control_.blocks_summed;
-    add_records(totals.walker, records);
-}
-
-void BlockStore::write_totals(uint32_t location, Totals& totals) {
-    std::string state = encode(totals.walker.state());
-    Totals::Place& unneeded = totals.unneeded_place();
-    Totals::Place place = unneeded;
-    if (state.size() > place.size) place = {control_.stored, state.size() * 3 / 2};
-    state.resize(place.size);
-    const BlockHeader header =
-        describe_block(location | BlockHeader::totals_flag, totals.blocks, state, totals.written);
-    files_.blocks.write_at(place.offset, state.insert(0, bytes_of(header)));
-    control_.stored = std::max<uint64_t>(control_.stored, place.offset + state.size());
-    place.blocks = totals.stored_blocks = totals.blocks;
-    unneeded = place;
-}
-
-void BlockStore::keep_totals() {
-    for (auto& [location, totals] : totals_)
-        totals->kept_blocks = {totals->kept_blocks[1], totals->stored_blocks};
+    totals_.store_changed();
 }
 
 }  // namespace rankscope::journal

@@ -25,7 +25,7 @@ struct ThreadBinding {
 
 // What a process and its companion tell each other, in the first pages of the live file.
 struct Control {
-    static constexpr uint64_t expected_magic = 0x344c'434b'5352;  // another layout needs another one
+    static constexpr uint64_t expected_magic = 0x354c'434b'5352;  // another layout needs another one
 
     ProcessHeader process;
 
@@ -35,7 +35,8 @@ struct Control {
     std::atomic<uint64_t> queue_start;  // which of them is the file's first; it moves only while none waits
     std::atomic<uint32_t> locations;
     std::atomic<uint32_t> ranks;
-    std::atomic<uint64_t> spent;  // an upper estimate of its share of the archive, in bytes
+    std::atomic<uint64_t> spent;    // an upper estimate of its share of the archive, in bytes
+    std::atomic<bool> nears_limit;  // that is about half of what it may have, or more
     std::atomic<bool> wants_to_end_in_order;
     std::atomic<bool> has_woken_companion;
     std::atomic<uint32_t> master;             // its location
