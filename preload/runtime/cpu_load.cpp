@@ -50,11 +50,11 @@ uint64_t read_throttled_time() {
 }
 
 // The children that it has waited for, as after popen, did the job's work too.
-uint64_t read_process_time() {
+uint64_t read_childrens_time() {
     rusage children{};
     getrusage(RUSAGE_CHILDREN, &children);
     auto ns = [](timeval time) { return time.tv_sec * 1'000'000'000 + time.tv_usec * 1000; };
-    return Clock::nanoseconds(CLOCK_PROCESS_CPUTIME_ID) + ns(children.ru_utime) + ns(children.ru_stime);
+    return ns(children.ru_utime) + ns(children.ru_stime);
 }
 
 }  // namespace
@@ -62,7 +62,8 @@ uint64_t read_process_time() {
 CpuLoadMeter::CpuLoadMeter()
     : idle_ns_(read_idle_times()),
       time_ns_(Clock::nanoseconds(CLOCK_MONOTONIC)),
-      process_ns_(read_process_time()),
+      process_ns_(Clock::nanoseconds(CLOCK_PROCESS_CPUTIME_ID)),
+      children_ns_(read_childrens_time()),
       throttled_ns_(read_throttled_time()) {}
 
 std::optional<journal::CpuLoad> CpuLoadMeter::read(const std::set<uint32_t>& cpus,
@@ -74,8 +75,9 @@ std::optional<journal::CpuLoad> CpuLoadMeter::read(const std::set<uint32_t>& cpu
         idle += now.idle_ns_.at(cpu) - std::min(now.idle_ns_.at(cpu), idle_ns_.at(cpu));
     }
     const uint64_t all = cpus.size() * (now.time_ns_ - time_ns_);
-    return journal::CpuLoad{all - std::min(all, idle), now.process_ns_ - process_ns_ + companion_ns,
-                            now.throttled_ns_ - std::min(now.throttled_ns_, throttled_ns_)};
+    const uint64_t others_ns = now.children_ns_ - children_ns_ + companion_ns;
+    return journal::CpuLoad{all - std::min(all, idle), now.process_ns_ - process_ns_ + others_ns,
+                            now.throttled_ns_ - std::min(now.throttled_ns_, throttled_ns_), others_ns};
 }
 
 }  // namespace rankscope

@@ -20,6 +20,7 @@ private:
     std::map<uint32_t, uint64_t> idle_ns_;  // by CPU
     uint64_t time_ns_;
     uint64_t process_ns_;
+    uint64_t children_ns_;
     uint64_t throttled_ns_;
 };
 

@@ -125,10 +125,12 @@ struct Untraced {
 // Who had a claim on the process's CPUs, over the same time as its threads' Usage.
 struct CpuLoad {
     static constexpr uint8_t kind = 24;
-    uint64_t busy_ns;       // summed over those CPUs, whoever used them
-    uint64_t process_ns;    // of all the process's threads
-    uint64_t throttled_ns;  // by the quotas of its cgroups
+    uint64_t busy_ns;        // summed over those CPUs, whoever used them
+    uint64_t process_ns;     // of all the process's threads
+    uint64_t throttled_ns;   // by the quotas of its cgroups
+    uint64_t others_ns = 0;  // the part of `process_ns` that its children and its companion took
     auto fields() { return std::tie(busy_ns, process_ns, throttled_ns); }
+    auto fields_since_2() { return std::tie(others_ns); }
 };
 
 // The site of a phase that lies within another.

@@ -25,7 +25,6 @@ public:
         std::map<std::pair<uint32_t, uint32_t>, Sampling::Time> by_row_and_function;
         for (const Sample& sample : all.samples) {
             count(sample, all.is_of_program(sample), location);
-            if (sample.other_thread != 0) other_threads_cpu_ += sample.seconds;
             if (!all.is_of_program(sample)) continue;
             const double in_phase = sample.seconds * all.share_in_phase(sample);
             if (all.divides_row(sample))
@@ -47,7 +46,6 @@ public:
         }
         for (const auto& [key, sum] : by_row_and_function) sampling_.by_row[key.first].push_back(sum);
 
-        own_threads_cpu_ += report_.definitions.locations[location].placement.on_cpu;
         const LocationTotals totals = tables.locations.only(location);
         sampling_.lost += totals.lost_samples;
         report_.threads[location].is_sampled =
@@ -60,10 +58,6 @@ public:
     }
 
     void finish_rank(uint32_t master) {
-        const double all = report_.definitions.locations[master].placement.process_on_cpu;
-        const double unseen = all - std::exchange(own_threads_cpu_, 0) - std::exchange(other_threads_cpu_, 0);
-        // Starting a thread takes a little.
-        misses_threads_ = misses_threads_ || (unseen > std::max(all / 10, 0.2) && !report_.chosen);
         for (size_t function = 0; function < times_of_rank_.size(); ++function)
             report_.functions[function].own.add(std::exchange(times_of_rank_[function], 0), master);
     }
@@ -81,12 +75,6 @@ public:
                 fmt::format("{} of {} were lost, because the tracer got too little CPU time to take them.",
                             words::counted(sampling_.lost, ""),
                             words::counted(sampling_.count + sampling_.lost, "sample")));
-        }
-        if (misses_threads_) {
-            report_.notes.emplace_back(
-                "Over a tenth of a rank's CPU time is in no figure here. It went to threads that called "
-                "neither MPI nor OpenMP, "
-                "and were too brief or not sampled.");
         }
         if (unnamed_.empty()) return;
         if (const auto [module, samples] = largest_entry(unnamed_);
@@ -164,9 +152,6 @@ private:
     Report& report_;
     Sampling& sampling_;
     std::vector<double> times_of_rank_ = std::vector<double>(report_.functions.size());  // by function
-    double own_threads_cpu_ = 0;  // these two are of the rank in hand
-    double other_threads_cpu_ = 0;
-    bool misses_threads_ = false;
     std::map<uint32_t, Charges> charges_;
     std::map<std::string, double> unnamed_;  // samples, by module
 };

@@ -127,6 +127,7 @@ Part convert(const journal::JournalReader& journal, StagedFiles* files, uint64_t
         writer.metrics().finish();
         summary.events = file.finish();
     }
+    if (header.version > 1) samples.note_unseen_threads();
     part.clock_samples = process.clock_sampler.finish();
     if (part.has_totals) complete_from_totals(part);
 

@@ -133,6 +133,8 @@ std::vector<Sample> ProcessSamples::place(uint32_t location, LocationSummary& su
     for (const totals::TakenSample& taken : std::exchange(samples_[location], {})) {
         Sample& sample = samples.emplace_back(Sample{taken.time, 0, taken.frame, 0, taken.other_thread, 1,
                                                      taken.microseconds, taken.state, taken.flags});
+        if (taken.other_thread != 0 && (taken.flags & totals::of_event) == 0)
+            other_threads_ns_ += uint64_t{1000} * taken.microseconds;
         const auto place = std::ranges::lower_bound(places, taken.time.ticks, {}, time_of);
         if (place == places.end() || place->time.ticks != taken.time.ticks) continue;
         const auto [entry, added] = segments.try_emplace(place->segment, segments.size() + 1);
@@ -156,6 +158,19 @@ void ProcessSamples::finish(uint32_t location, LocationSummary& summary) {
         }
     }
     if (!all.samples.empty()) summary.samples = journal::encode(std::move(all));
+}
+
+void ProcessSamples::note_unseen_threads() {
+    const journal::CpuLoad& load = part_.contents.cpu_load;
+    const uint64_t all = load.process_ns - std::min(load.others_ns, load.process_ns);
+    uint64_t seen = other_threads_ns_;
+    for (const LocationSummary& location : part_.locations) seen += location.usage.on_cpu_ns;
+    // Starting a thread takes a little.
+    if (all <= seen + std::max<uint64_t>(all / 10, 200'000'000)) return;
+    part_.contents.notes.emplace_back(
+        "Over a tenth of a rank's CPU time is in no figure here. It went to threads that called neither MPI "
+        "nor "
+        "OpenMP, and were too brief or not sampled.");
 }
 
 }  // namespace rankscope::otf2

@@ -19,6 +19,8 @@ public:
 
     // Once all its places are known. Samples after the end of the trace are summed.
     void finish(uint32_t location, LocationSummary& summary);
+    // After the last location.
+    void note_unseen_threads();
 
 private:
     void add_block(const totals::SampleBlock& block);
@@ -32,6 +34,7 @@ private:
     std::vector<std::vector<totals::SamplePlace>> places_;
     std::map<uint32_t, double> other_counts_;
     uint64_t lost_ = 0;
+    uint64_t other_threads_ns_ = 0;
 };
 
 }  // namespace rankscope::otf2
