@@ -29,7 +29,7 @@ test_packages=(
     libpython3-dev libtrilinos-kokkos-dev
     bindfs iproute2 munge slurm-wlm
     chromium chromium-driver python3-selenium strace
-    python3-hypothesis python3-mpi4py python3-numpy python3-otf2 python3-pytest
+    python3-hypothesis python3-mpi4py python3-numpy python3-otf2 python3-pytest python3-pytest-rerunfailures
 )
 lint_packages=(clang-format clang-tidy-22 flake8 mypy node-typescript shellcheck)
 benchmark_packages=(eztrace gromacs hpcc lammps lammps-examples)
