@@ -58,7 +58,8 @@ public:
 
     // When the real call returned. The clock is read once, at the first use.
     [[gnu::always_inline]] journal::Time returned() {
-        if (returned_.ticks == 0) returned_ = has_entered_ ? thread_.boundary() : thread_.now();
+        if (!std::exchange(has_returned_, true))
+            returned_ = has_entered_ ? thread_.boundary() : thread_.now();
         return returned_;
     }
 
@@ -69,12 +70,22 @@ public:
         has_entered_ = record_without_enter(thread_, beginning_, record);
     }
 
+    // For the call's last record, since one write is quicker than two.
+    template <typename Record>
+    [[gnu::always_inline]] void leave_with(Record last) {
+        if (!has_entered_) [[unlikely]]
+            return record(last);
+        thread_.write(last, journal::Leave{returned()});
+        has_entered_ = false;
+    }
+
     // For a record that begins or ends a request. The converter follows requests from thread to thread.
     template <typename Record>
     [[gnu::always_inline]] void record_request(Record request_record) {
-        thread_.location().stream.header().uses_requests = 1;
+        note_requests();
         record(request_record);
     }
+    void note_requests() { thread_.location().stream.header().uses_requests = 1; }
 
     // Before a call that may block, so that a run that hangs shows whom each rank is waiting for.
     void awaits(const Communicator& communicator, int32_t peer) {
@@ -127,6 +138,7 @@ private:
     Thread& thread_;
     Beginning beginning_;
     journal::Time returned_{};
+    bool has_returned_ = false;
     bool has_entered_ = false;
 };
 

@@ -33,8 +33,8 @@ inline constexpr auto blocking = [](Call& call, auto real, auto... arguments) {
     const int result = real(arguments...);
     if (result == MPI_SUCCESS) {
         count_collective(call, communicator);
-        call.record(journal::CollectiveDone{call.returned(),
-                                            collective<measure>(operation, communicator, arguments...)});
+        call.leave_with(journal::CollectiveDone{call.returned(),
+                                                collective<measure>(operation, communicator, arguments...)});
     }
     return result;
 };

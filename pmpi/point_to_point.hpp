@@ -41,8 +41,9 @@ public:
 
     [[gnu::always_inline]] int finish(int result) {
         if (took_message(call_, result) && status()->MPI_SOURCE != MPI_PROC_NULL) {
-            call_.record(journal::Received{call_.returned(), message(communicator_, status()->MPI_SOURCE,
-                                                                     status()->MPI_TAG, bytes(*status()))});
+            call_.leave_with(journal::Received{
+                call_.returned(),
+                message(communicator_, status()->MPI_SOURCE, status()->MPI_TAG, bytes(*status()))});
         }
         return result;
     }
@@ -63,7 +64,9 @@ inline constexpr auto send = [](Call& call, auto real, const void* buffer, auto 
     const Communicator& communicator = communicators::find(comm);
     call.awaits(communicator, destination);
     const int result = real(buffer, count, type, destination, tag, comm);
-    if (result == MPI_SUCCESS) record_send(call, communicator, count, type, destination, tag);
+    if (result != MPI_SUCCESS || destination == MPI_PROC_NULL) return result;
+    call.returned();
+    call.leave_with(journal::Sent{message(communicator, destination, tag, bytes(count, type))});
     return result;
 };
 
@@ -99,7 +102,8 @@ inline constexpr auto post_send = [](Call& call, auto real, const void* buffer, 
     if (destination == MPI_PROC_NULL) {
         record_nothing_posted(call, *request);
     } else {
-        call.record_request(
+        call.note_requests();
+        call.leave_with(
             journal::SendPosted{call.returned(), handle(*request),
                                 message(communicators::find(comm), destination, tag, bytes(count, type))});
     }

@@ -96,7 +96,7 @@ private:
 
     // Each word has a factor of its own, so that the products do not wait for each other.
     static constexpr auto factors = [] {
-        std::array<uint64_t, Trail::most_steps + 3> odd{};
+        std::array<uint64_t, Trail::most_steps + 2> odd{};
         uint64_t state = 0;
         for (uint64_t& factor : odd) {
             factor = state += 0x9e3779b97f4a7c15;
@@ -108,11 +108,11 @@ private:
 
     [[gnu::always_inline]] static uint64_t key_of_call(const Region& region, const void* body,
                                                        uintptr_t address) {
-        return (address + code_era()) * factors[0] + reinterpret_cast<uintptr_t>(&region) * factors[1] +
-               reinterpret_cast<uintptr_t>(body) * factors[2];
+        return (address + code_era()) * factors[0] + reinterpret_cast<uintptr_t>(&region) +
+               reinterpret_cast<uintptr_t>(body) * factors[1];
     }
     [[gnu::always_inline]] static uint64_t term(size_t step, uintptr_t slot) {
-        return code_address(peek(slot)) * factors[3 + step];
+        return code_address(peek(slot)) * factors[2 + step];
     }
     static uint64_t key_of_path(const Region& region, const void* body, const Caller& caller,
                                 const Trail& trail);

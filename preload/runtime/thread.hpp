@@ -84,17 +84,17 @@ public:
     [[gnu::always_inline]] uint32_t site(const Region& region, const Caller& caller,
                                          const void* body = nullptr) {
         uint32_t site = paths_.predict(region, body, caller);
+        // The rare cases get copies, so that the caller can stay in registers.
         if (site >= PathCache::frameless) [[unlikely]]
-            site = find_site(region, caller, body, site);
+            site = find_site(region, Caller(caller), body, site);
         if (python_ != nullptr) [[unlikely]]
-            site = python_->refine(*this, region, caller, site);
+            site = python_->refine(*this, region, Caller(caller), site);
         return site;
     }
 
     template <typename... Records>
     [[gnu::always_inline]] void write(Records... records) {
-        location_->stream.write(records...);
-        if (location_->stream.needs_room()) [[unlikely]]
+        if (!location_->stream.write(records...)) [[unlikely]]
             make_room();
     }
 

@@ -4,18 +4,20 @@
 
 #include <cerrno>
 #include <cfenv>
+#include <cstdint>
+#include <optional>
 
 namespace rankscope {
 
 // Keeps the application's floating-point flags and rounding mode, and turns off its traps meanwhile.
-class OwnFloatingPoint {
+class SavedEnvironment {
 public:
-    OwnFloatingPoint() {
+    SavedEnvironment() {
         std::fegetenv(&applications_);
         std::fesetenv(FE_DFL_ENV);
     }
-    OwnFloatingPoint(const OwnFloatingPoint&) = delete;
-    ~OwnFloatingPoint() { std::fesetenv(&applications_); }
+    SavedEnvironment(const SavedEnvironment&) = delete;
+    ~SavedEnvironment() { std::fesetenv(&applications_); }
 
 private:
     std::fenv_t applications_;
@@ -27,19 +29,46 @@ class OwnDoubles {
 public:
     OwnDoubles() {
         asm volatile("stmxcsr %0" : "=m"(applications_));
-        if ((applications_ & no_traps) != no_traps) load(no_traps);
+        if ((applications_ & ~flags) != as_at_start) load(as_at_start);
     }
     OwnDoubles(const OwnDoubles&) = delete;
     ~OwnDoubles() { load(applications_); }
 
 private:
-    static constexpr unsigned no_traps = 0x1f80;
+    static constexpr unsigned flags = 0x3f;
+    static constexpr unsigned as_at_start = 0x1f80;
     static void load(unsigned state) { asm volatile("ldmxcsr %0" : : "m"(state) : "memory"); }
 
     unsigned applications_;
 };
+
+// For any code. Most programs leave the x87 as it was at their start, and then it need not be saved.
+class OwnFloatingPoint {
+public:
+    OwnFloatingPoint() {
+        uint16_t control = 0;
+        asm volatile("fnstcw %0" : "=m"(control));
+        if (control != as_at_start || has_flags()) saved_.emplace();
+    }
+    OwnFloatingPoint(const OwnFloatingPoint&) = delete;
+    ~OwnFloatingPoint() {
+        if (has_flags()) asm volatile("fnclex");
+    }
+
+private:
+    static constexpr uint16_t as_at_start = 0x37f;
+    static bool has_flags() {
+        uint16_t status = 0;
+        asm volatile("fnstsw %0" : "=a"(status));
+        return (status & 0xff) != 0;
+    }
+
+    OwnDoubles doubles_;
+    std::optional<SavedEnvironment> saved_;
+};
 #else
-using OwnDoubles = OwnFloatingPoint;
+using OwnDoubles = SavedEnvironment;
+using OwnFloatingPoint = SavedEnvironment;
 #endif
 
 // For the tracer's own work. The application's errno and floating-point state stay as they are, and no system

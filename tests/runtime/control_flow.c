@@ -178,6 +178,16 @@ static void floating_point(void) {
     MPI_Finalize();
 }
 
+static void long_double_flags(void) {
+    start_mpi();
+    feclearexcept(FE_ALL_EXCEPT);
+    volatile long double value = 0;
+    if (number != 0) value = 1 / value;
+    varied_calls();
+    REQUIRE(fetestexcept(FE_ALL_EXCEPT) == (number != 0 ? FE_DIVBYZERO : 0));
+    MPI_Finalize();
+}
+
 /* The tracer starts, reads its config and ends with all traps on. */
 static void traps_without_mpi(void) {
     feclearexcept(FE_ALL_EXCEPT);
@@ -232,6 +242,7 @@ int main(int argc, char** argv) {
                                          SCENARIO(handler_within_malloc),
                                          SCENARIO(handler_on_higher_stack),
                                          SCENARIO(floating_point),
+                                         SCENARIO(long_double_flags),
                                          SCENARIO(traps_without_mpi),
                                          SCENARIO(new_paths),
                                          SCENARIO(work_in_child),

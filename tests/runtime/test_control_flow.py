@@ -77,6 +77,11 @@ def test_the_floating_point_state_is_the_programs(job, traps, mode):
     assert regions["MPI_Barrier"]["calls"] == 40_000
 
 
+@pytest.mark.parametrize("has_flags", [0, 1])
+def test_the_flags_of_long_doubles_are_the_programs(job, has_flags):
+    assert report_of(job, "long_double_flags", has_flags)[1]["MPI_Barrier"]["calls"] == 40_000
+
+
 def test_tracing_starts_and_ends_under_traps(job):
     job.configure("[mpi]\nstop_s = 0.1\n")
     assert job.trace([PROGRAM, "traps_without_mpi"]).complete
@@ -90,7 +95,8 @@ def test_unwinding_is_the_tracers_time(job, mode):
 
 
 def test_a_childs_cpu_time_is_the_jobs_own(job):
-    report_of(job, "work_in_child")
+    report, _ = report_of(job, "work_in_child")
+    assert not any("went to threads" in note for note in report["notes"])
     definitions = output_of("otf2-print", "-G", job.output / "traces.otf2")
     assert int(re.search(r'Name: "process on cpu".*Value: (\d+)', definitions)[1]) >= 0.29e9
 

@@ -82,9 +82,11 @@ void JournalWriter::queue_when_there_is_room(const BlockHeader& header, std::str
     }
 }
 
-bool JournalWriter::append(uint32_t location, uint32_t sequence, std::string_view contents) noexcept try {
+bool JournalWriter::append(uint32_t location, uint32_t sequence, std::string_view contents,
+                           bool is_dated) noexcept try {
     if (closed_) return false;
-    const BlockHeader header = describe_block(location, sequence, contents, read_clock());
+    const BlockHeader header =
+        describe_block(location, sequence, contents, is_dated ? read_clock() : ClockReading());
     queue_when_there_is_room(header, contents);
     // Records are charged a page at a time. A definition takes room in the journal, and about as much later.
     if (location == BlockHeader::definitions) control_.spent += 2 * (sizeof header + contents.size());

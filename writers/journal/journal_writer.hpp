@@ -24,11 +24,14 @@ public:
 
     template <typename Definition>
     void define(Definition definition) {
-        append(BlockHeader::definitions, 0, encode(Definition::kind, std::move(definition)));
+        // A program may make millions of these, and reading the clocks would be a fifth of their cost.
+        const bool is_dated = !std::is_same_v<Definition, CommunicatorDefinition>;
+        append(BlockHeader::definitions, 0, encode(Definition::kind, std::move(definition)), is_dated);
     }
 
     // These give false, or null, if the journal has failed.
-    bool append(uint32_t location, uint32_t sequence, std::string_view contents) noexcept;
+    bool append(uint32_t location, uint32_t sequence, std::string_view contents,
+                bool is_dated = true) noexcept;
     char* map_buffer(uint32_t location) noexcept;
 
     void stop(Stop reason, int error) noexcept;

@@ -10,7 +10,7 @@ namespace rankscope::journal {
 // Writes one location's records into its buffer. One thread uses it at a time.
 class StreamWriter {
 public:
-    // The most that may be written between two checks of `needs_room`.
+    // The most that may be written at once.
     static constexpr size_t slack = 512;
 
     StreamWriter(JournalWriter& journal, uint32_t location);
@@ -18,9 +18,9 @@ public:
     StreamWriter& operator=(const StreamWriter&) = delete;
     ~StreamWriter();
 
-    // A reader sees all of the records, or none.
+    // A reader sees all of the records, or none. False if `make_room` must be called before the next write.
     template <typename... Records>
-    [[gnu::always_inline]] void write(Records... records) {
+    [[gnu::always_inline]] bool write(Records... records) {
         static_assert(((1 + 2 * sizeof(Records)) + ...) <= slack && (std::is_trivial_v<Records> && ...));
         static_assert((journal::Records::has<Records> && ...));
         Previous previous = previous_;
@@ -28,12 +28,12 @@ public:
         ((*encoder.output++ = Records::kind, encoder(records)), ...);
         previous_ = previous;
         commit(encoder.output);
+        return encoder.output <= limit_;
     }
 
     // Where the next record will stand.
     char* end() const { return next_; }
 
-    bool needs_room() const { return next_ > limit_; }
     bool is_full() const { return next_ + slack >= buffer_ + buffer_size; }
     // Spills the buffer if it is full. It is asked for once in each page, so that the caller can keep count.
     void make_room() noexcept;

@@ -50,13 +50,15 @@ struct Encoder {
     Previous& previous;
 
     [[gnu::always_inline]] void number(uint64_t value) {
-        for (; value >= 0x80; value >>= 7) *output++ = static_cast<char>(value | 0x80);
+        for (; __builtin_expect(value >= 0x80, false); value >>= 7)
+            *output++ = static_cast<char>(value | 0x80);
         *output++ = static_cast<char>(value);
     }
 
     // In a tight loop, whether a time fits one byte cannot be predicted, so there it always gets two.
     [[gnu::always_inline]] void ticks(uint64_t value) {
-        if (value - 1 >= 0x3fff) return number(value);
+        if (value - 1 >= 0x3fff) [[unlikely]]
+            return number(value);
         *output++ = static_cast<char>(value | 0x80);
         *output++ = static_cast<char>(value >> 7);
     }
