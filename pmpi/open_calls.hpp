@@ -11,11 +11,14 @@ namespace rankscope::mpi {
 
 enum Name { standard_name, profiling_name };
 
+class PollRun;
+
 struct OpenCalls : MpiDepth {
     static constexpr uintptr_t without_enter = 1;  // a bit beside the caller's stack pointer
 
     // For each, the caller's stack pointer, by which a longjmp out of it shows.
     std::array<uintptr_t, 16> callers;
+    PollRun* poll_run;
 
     uintptr_t& innermost() { return callers[depth - 1]; }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pmpi/call.hpp"
+#include "pmpi/open_calls.hpp"
 #include "writers/journal/cells.hpp"
 
 #pragma GCC visibility push(hidden)
@@ -95,14 +96,21 @@ private:
     static_assert((64 + 128) * 2 * sizeof(journal::FoldedPolls) <= journal::changeable_bytes);
 };
 
-inline constinit thread_local PollRun poll_run;
+// A loaded library's thread storage takes a call to find, so the recorder remembers where it is.
+[[gnu::always_inline]] inline PollRun& poll_run_of(Thread& thread) {
+    static constinit thread_local PollRun own;
+    PollRun*& run = thread.state<OpenCalls>().poll_run;
+    if (run == nullptr) [[unlikely]]
+        run = &own;
+    return *run;
+}
 
 // A call that may find nothing. Nothing is written until that is known. Its body takes a Poll for a Call.
 class Poll {
 public:
     [[gnu::always_inline]] Poll(Thread& thread, const Function& function, Caller caller)
         : thread_(thread),
-          run_(poll_run),
+          run_(poll_run_of(thread)),
           beginning_(Call::begin(thread, function, caller, [&] { return thread.now(); })) {
         if (thread.counters_may_have_changed(beginning_.time.ticks) &&
             beginning_.treatment == Treatment::recorded) [[unlikely]]

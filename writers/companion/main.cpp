@@ -9,6 +9,7 @@
 #include <cstdio>
 
 #include "config/system/kernel_files.hpp"
+#include "writers/clock/in_step.hpp"
 #include "writers/companion/disk_room.hpp"
 #include "writers/companion/journal_home.hpp"
 #include "writers/companion/rank_watch.hpp"
@@ -82,7 +83,7 @@ public:
             if (socket.revents != 0 && !answer()) socket.fd = -1;
             if (end.revents != 0 && socket.revents == 0) return;
             if (steady_clock::now() < next_copy_) continue;
-            next_copy_ = steady_clock::now() + copy_period;
+            next_copy_ = steady_clock::now() + until_next(copy_period);
             try_to([&] { home_.copier().copy_all(false, [&] { watch_.look(); }); });
             room_.update();
             if (steady_clock::now() >= next_file_check_) copy_replaced_files();

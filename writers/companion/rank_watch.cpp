@@ -10,11 +10,13 @@
 
 #include "config/environment/ancestors.hpp"
 #include "writers/clock/clock.hpp"
+#include "writers/clock/in_step.hpp"
 
 namespace rankscope::companion {
 namespace {
 
-constexpr int period_ms = 1000;
+constexpr std::chrono::seconds period{1};
+constexpr int longest_pause_ms = 250;
 constexpr int longest_stall_s = 20;
 
 // By Ctrl-Z, a batch system or a debugger. Such a process must not seem to be stuck in its call.
@@ -61,13 +63,14 @@ void RankWatch::look() {
 }
 
 void RankWatch::wait_for_end() {
-    for (pollfd socket{socket_.descriptor(), POLLRDHUP, 0}; poll(&socket, 1, period_ms) <= 0; look()) {
+    for (pollfd socket{socket_.descriptor(), POLLRDHUP, 0};
+         poll(&socket, 1, static_cast<int>(until_next(period).count())) <= 0; look()) {
         if (has_ended()) return;
     }
     // This is when it died, unless it was stopped: then its run ended where it last ran.
     if (was_running_) control_.running_until_ns = Clock::nanoseconds(CLOCK_MONOTONIC);
     // It may only have closed all its descriptors.
-    for (int pause_ms = 1; !has_ended(); pause_ms = std::min(2 * pause_ms, period_ms / 4)) {
+    for (int pause_ms = 1; !has_ended(); pause_ms = std::min(2 * pause_ms, longest_pause_ms)) {
         if (was_running_) look();
         poll(nullptr, 0, pause_ms);
     }

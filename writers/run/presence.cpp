@@ -11,6 +11,7 @@
 #include "config/environment/ancestors.hpp"
 #include "config/system/kernel_files.hpp"
 #include "config/text/text.hpp"
+#include "writers/clock/in_step.hpp"
 
 namespace rankscope::journal {
 namespace {
@@ -111,7 +112,7 @@ void Presence::beat() try {
 
 void Presence::keep_beating() {
     std::unique_lock lock(mutex_);
-    while (!changed_.wait_for(lock, Heartbeat::period, [&] { return is_over_; })) beat();
+    while (!changed_.wait_for(lock, until_next(Heartbeat::period), [&] { return is_over_; })) beat();
 }
 
 }  // namespace rankscope::journal

@@ -14,7 +14,7 @@
 namespace rankscope::sampling {
 
 // Between two drains of all rings.
-inline constexpr uint64_t usual_pause_ns = 49'000'000;
+inline constexpr uint64_t usual_pause_ns = 50'000'000;
 
 // What the sampled threads of a process share.
 struct SampledProcess {

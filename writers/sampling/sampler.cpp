@@ -6,12 +6,13 @@
 #include <thread>
 
 #include "config/system/kernel_files.hpp"
+#include "writers/clock/in_step.hpp"
 
 namespace rankscope::sampling {
 namespace {
 
 constexpr uint64_t millisecond = 1'000'000;
-constexpr uint64_t listing_period_ns = 1000 * millisecond;
+constexpr std::chrono::seconds listing_period{1};
 
 constexpr size_t most_threads = 1024;
 // Following a thread takes about 0.1 ms. With these, a program that starts threads all the time loses 1%.
@@ -66,11 +67,7 @@ int Sampler::milliseconds_to_next_look() const {
         return static_cast<int>(std::clamp(process_.period_ns, 3 * millisecond, usual_pause_ns) /
                                 millisecond) |
                1;
-    // All companions wake at the same moments. Ranks that wait for each other then lose that time once, and
-    // not once for each of them.
-    return static_cast<int>((usual_pause_ns - Clock::nanoseconds(CLOCK_REALTIME) % usual_pause_ns) /
-                            millisecond) +
-           1;
+    return static_cast<int>(until_next(std::chrono::milliseconds(usual_pause_ns / millisecond)).count());
 }
 
 void Sampler::update(std::span<const epoll_event> events) {
@@ -94,7 +91,7 @@ void Sampler::update(std::span<const epoll_event> events) {
 
 // For those from before the start, and those of which no news came.
 void Sampler::list_threads() {
-    next_listing_ns_ = process_.now.monotonic_ns + listing_period_ns;
+    next_listing_ns_ = process_.now.monotonic_ns + (until_next(listing_period).count() - 1) * millisecond;
     for (const std::string& name : files_in(fmt::format("/proc/{}/task", process_.id)))
         follow(std::stoi(name), false);
     if (std::exchange(may_lack_code_, false)) process_.code.read_mappings();

@@ -12,12 +12,9 @@ constexpr SegmentKey idle{none, none, none, SegmentKey::idle, false};
 
 }  // namespace
 
-CallSums& Accumulator::at(uint32_t site) {
-    if (site >= state_.sites.size()) [[unlikely]] {
-        if (site >= journal::most_sites) throw journal::Damaged("an undefined site");
-        state_.sites.resize(site + 1);
-    }
-    return state_.sites[site];
+void Accumulator::add_sites_up_to(uint32_t site) {
+    if (site >= journal::most_sites) throw journal::Damaged("an undefined site");
+    state_.sites.resize(site + 1);
 }
 
 void Accumulator::add_change(std::vector<int64_t>& changes, uint32_t member, int64_t difference) {
@@ -42,6 +39,15 @@ SegmentKey Accumulator::key_until(Point to) const {
             state_.position.phase()};
 }
 
+// Programs repeat themselves, and to compare a key is quicker than to hash it.
+uint32_t Accumulator::next_segment(const SegmentKey& key) {
+    uint32_t& guess = successors_[last_segment_ % successors_.size()];
+    if (guess >= state_.segments.size() || state_.segments[guess].key.segment != key ||
+        state_.segments[guess].key.selection != state_.selection) [[unlikely]]
+        guess = segments_.index({key, state_.selection});
+    return last_segment_ = guess;
+}
+
 void Accumulator::pass(uint64_t time, const SegmentKey& key) {
     const uint64_t begin = std::exchange(state_.now, std::max(time, state_.now));
     if (placer_.has_any_until(state_.now)) [[unlikely]]
@@ -49,7 +55,7 @@ void Accumulator::pass(uint64_t time, const SegmentKey& key) {
     if (scope_ == samples_only) return;
     if (work_.has_any_before(state_.now)) [[unlikely]]
         take_work_before(state_.now);
-    const uint32_t index = segments_.index({key, state_.selection});
+    const uint32_t index = next_segment(key);
     SegmentSums& segment = state_.segments[index];
     const uint64_t ticks = state_.now - begin;
     ++segment.count;

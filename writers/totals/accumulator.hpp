@@ -59,7 +59,11 @@ public:
                              journal::LockRelease, journal::PhaseEnd> auto) {}
 
     // These are for the sources of events.
-    CallSums& at(uint32_t site);
+    CallSums& at(uint32_t site) {
+        if (site >= state_.sites.size()) [[unlikely]]
+            add_sites_up_to(site);
+        return state_.sites[site];
+    }
     void switch_recording(uint64_t time, bool on);
     void add_folded_polls(const journal::FoldedPolls& record);
     void add_folded_counter(const journal::FoldedCounter& record);
@@ -77,7 +81,9 @@ private:
     bool is_outside_phase(uint64_t time) const {
         return time < state_.init_end || state_.init_end == 0 || state_.finalize_begin != 0;
     }
+    void add_sites_up_to(uint32_t site);
     SegmentKey key_until(Point to) const;
+    uint32_t next_segment(const SegmentKey& key);
     // Gives the time since the last boundary, and what was counted and sampled in it, to a segment.
     void pass(uint64_t time, const SegmentKey& key);
     void pass_until(uint64_t time, Point to);
@@ -93,6 +99,8 @@ private:
     walk::PendingWork work_;
     State state_;
     walk::KeyedList<SegmentSums> segments_{state_.segments};
+    std::array<uint32_t, 256> successors_{};  // the segment that came after each, last time
+    uint32_t last_segment_ = 0;
     walk::KeyedList<SampleSums> samples_{state_.samples};
     walk::KeyedList<TeamSums> teams_{state_.teams};
 };
