@@ -148,7 +148,6 @@ void Companion::raise_flag_soon(const std::string& name, std::function<void(int)
     const std::lock_guard lock(mutex_);
     if (!send(messages::RaiseFlag{name})) return answered(errno);
     unanswered_flags_[name] = std::move(answered);
-    take_answer(1);
 }
 
 void Companion::tell_location(uint32_t location) {

@@ -25,7 +25,7 @@ void BlockStore::store_until(uint64_t queued) {
         control_.taken = taken += blocks.size();
         // At twice the pace, the totals have caught up by the time that the limit is reached.
         if (control_.nears_limit && std::atomic_ref(control_.process.stop) == Stop::none)
-            totals_.work_ahead(2 * blocks.size());
+            totals_.sum_stored(2 * blocks.size());
     }
     std::string().swap(bytes_);
 }

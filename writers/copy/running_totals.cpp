@@ -64,49 +64,38 @@ RunningTotals::Totals& RunningTotals::totals_of(uint32_t location) {
     return *totals_.emplace(location, std::move(totals)).first->second;
 }
 
-[[gnu::flatten]] void RunningTotals::sum(Totals& totals, std::string_view records) {
-    ++totals.blocks;
+[[gnu::flatten]] void RunningTotals::sum(Totals& totals, uint32_t sequence, std::string_view records) {
+    if (sequence < totals.blocks) return;  // a copy that was killed and taken up again may repeat itself
+    if (sequence > totals.blocks) totals.walker(Gap{});
+    totals.blocks = sequence + 1;
     ++control_.blocks_summed;
     for (Decoder decoder(records); !decoder.at_end();) Records::read(decoder, totals.walker);
 }
 
-// Whatever is amiss here is left to `catch_up`.
-void RunningTotals::work_ahead(uint64_t bytes) {
-    std::string records;
-    for (work_until_ = std::min<uint64_t>(work_until_ + bytes, control_.stored);
-         summed_until_ < work_until_;) {
+void RunningTotals::sum_stored(uint64_t bytes) {
+    may_sum_until_ = std::min<uint64_t>(may_sum_until_ + bytes, control_.stored);
+    for (std::string records; summed_until_ < may_sum_until_;) {
         BlockHeader header{};
         files_.blocks.read_at(summed_until_, &header, sizeof header);
         const uint64_t offset = summed_until_ + sizeof header;
-        if (header.header_checksum != checksum(header) || offset + header.size > work_until_) return;
+        if (header.header_checksum != checksum(header) || offset + header.size > may_sum_until_) return;
+        if (header.location < control_.locations) {
+            records.resize(header.size);
+            files_.blocks.read_at(offset, records.data(), records.size());
+            if (header.contents_checksum == checksum(records.data(), records.size()))
+                sum(totals_of(header.location), header.sequence, records);
+        }
         summed_until_ = offset + header.size;
-        if (header.location >= control_.locations) continue;
-        records.resize(header.size);
-        files_.blocks.read_at(offset, records.data(), records.size());
-        Totals& totals = totals_of(header.location);
-        if (header.sequence == totals.blocks &&
-            header.contents_checksum == checksum(records.data(), records.size()))
-            sum(totals, records);
-    }
-}
-
-void RunningTotals::catch_up(uint32_t location, Totals& totals, uint32_t sequence) {
-    const JournalReader stored = files_.reader();
-    for (std::string records; totals.blocks < sequence; sum(totals, records)) {
-        if (stored.read_records(location, totals.blocks, records)) continue;
-        totals.walker(Gap{});
-        records.clear();
     }
 }
 
 void RunningTotals::add(const BlockHeader& header, std::string_view records) {
-    const uint32_t location = header.location & ~BlockHeader::totals_flag;
-    Totals& totals = totals_of(location);
+    Totals& totals = totals_of(header.location & ~BlockHeader::totals_flag);
     if (header.sequence < totals.blocks) return;
-    if (header.sequence > totals.blocks) catch_up(location, totals, header.sequence);
+    if (header.sequence > totals.blocks) sum_stored(control_.stored);
     totals.written = header.written;
     totals.has_changed = true;
-    sum(totals, records);
+    sum(totals, header.sequence, records);
 }
 
 void RunningTotals::store_changed() {

@@ -17,8 +17,8 @@ public:
     ~RunningTotals();
 
     void note_definition(std::string_view bytes);
-    // Sums about that many bytes of the stored blocks. To do all at the limit would hold the process up.
-    void work_ahead(uint64_t bytes);
+    // Sums about that many more bytes of the stored blocks. To do all at the limit would hold the process up.
+    void sum_stored(uint64_t bytes);
     void add(const BlockHeader& header, std::string_view records);
     void store_changed();
     // Keeps the present totals, and those that were kept last time, from being overwritten. A copy that is
@@ -37,8 +37,7 @@ private:
     };
 
     Totals& totals_of(uint32_t location);
-    void catch_up(uint32_t location, Totals& totals, uint32_t sequence);
-    void sum(Totals& totals, std::string_view records);
+    void sum(Totals& totals, uint32_t sequence, std::string_view records);
     void store(uint32_t location, Totals& totals);
 
     Control& control_;
@@ -46,8 +45,8 @@ private:
     const bool replaces_another_;  // a companion that was killed
     std::vector<PeerGroup> peer_groups_;
     bool knows_earlier_communicators_ = !replaces_another_;
-    // Offsets in NAME.blocks: how far working ahead may go, and has gone.
-    uint64_t work_until_ = 0;
+    // These two are offsets in NAME.blocks.
+    uint64_t may_sum_until_ = 0;
     uint64_t summed_until_ = 0;
     std::map<uint32_t, std::unique_ptr<Totals>> totals_;  // by location
     std::map<uint32_t, totals::SamplePlacer> placers_;    // of the locations that have no totals yet
