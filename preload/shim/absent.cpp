@@ -40,7 +40,10 @@ void erase_names(std::span<const Export> exports) {
     LoadedLibrary::each_under_lock([&](const LoadedLibrary& library) {
         const Imports shim(library);
         if (!shim.holds(exports.front().address)) return;
-        for (const Export& each : exports) shim.overwrite(&each.symbol->st_name, ElfW(Word){0});
+        const auto [first, last] = std::ranges::minmax(exports, {}, &Export::symbol);
+        shim.while_writable(&first.symbol->st_name, &last.symbol->st_name, [&] {
+            for (const Export& each : exports) __atomic_store_n(&each.symbol->st_name, 0, __ATOMIC_RELEASE);
+        });
     });
 }
 
@@ -49,7 +52,7 @@ void clear_weak_references(std::span<const Export> exports) {
         const Imports imports(library);
         imports.each_weak_address([&](void** word) {
             const auto is_target = [&](const Export& each) { return each.address == *word; };
-            if (std::ranges::any_of(exports, is_target)) imports.overwrite<void*>(word, nullptr);
+            if (std::ranges::any_of(exports, is_target)) imports.overwrite(word, nullptr);
         });
     });
 }

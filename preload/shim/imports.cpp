@@ -54,14 +54,14 @@ bool Imports::calls_through_addresses() const {
     return addresses > 4 * tables_[0].size();
 }
 
-// Gives a page the protection that the dynamic linker left it with, or that and the right to write.
-bool Imports::protect(const void* address, bool for_writing) const {
+// Gives pages the protection that the dynamic linker left the first with, or that and the right to write.
+bool Imports::protect(const void* first, const void* last, bool for_writing) const {
     const auto page_size = static_cast<size_t>(sysconf(_SC_PAGESIZE));
-    char* page = reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(address) / page_size * page_size);
-    const ElfW(Word) flags = library_.segment(PT_LOAD, address)->p_flags;
+    char* page = reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(first) / page_size * page_size);
+    const ElfW(Word) flags = library_.segment(PT_LOAD, first)->p_flags;
     // The dynamic linker protects each page whose last byte lies in the RELRO segment.
     if ((flags & PF_W) != 0 && library_.segment(PT_GNU_RELRO, page + page_size - 1) == nullptr) return true;
-    return mprotect(page, page_size,
+    return mprotect(page, static_cast<const char*>(last) + 1 - page,
                     PROT_READ | ((flags & PF_X) != 0 ? PROT_EXEC : 0) | (for_writing ? PROT_WRITE : 0)) == 0;
 }
 

@@ -38,19 +38,24 @@ public:
     // Whether it was built with -fno-plt, and so makes its calls through addresses.
     bool calls_through_addresses() const;
 
-    // Leaves the word as it is if its page cannot be made writable.
-    template <typename Word>
-    void overwrite(Word* word, Word value) const {
-        if (!protect(word, true)) return;
-        __atomic_store_n(word, value, __ATOMIC_RELEASE);
-        protect(word, false);
+    // Calls `write` while the pages from `first` to `last` are writable. If they cannot be made so, it does
+    // not.
+    template <typename Write>
+    void while_writable(const void* first, const void* last, Write write) const {
+        if (!protect(first, last, true)) return;
+        write();
+        protect(first, last, false);
+    }
+
+    void overwrite(void** word, void* value) const {
+        while_writable(word, word, [&] { __atomic_store_n(word, value, __ATOMIC_RELEASE); });
     }
 
 private:
     Import import(const ElfW(Rela) & relocation) const;
     bool is_weak_address(const ElfW(Rela) & relocation) const;
     void** word(const ElfW(Rela) & relocation) const;
-    bool protect(const void* address, bool for_writing) const;
+    bool protect(const void* first, const void* last, bool for_writing) const;
 
     const LoadedLibrary& library_;
     const ElfW(Sym) * symbols_ = nullptr;

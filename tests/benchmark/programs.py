@@ -90,6 +90,10 @@ def measure(build: Path, rounds: int) -> None:
         (inputs / "in.melt").write_text(melt.replace("\t250", "\t2500"))
         compare("LAMMPS melt, its loop time, ratio", [*MPIRUN, "lmp", "-in", inputs / "in.melt"], 1.01,
                 lambda run: run.number(r"Loop time of ([\d.]+)"), repeats=2)
+        obstacle = [*MPIRUN, "lmp", "-in", "/usr/share/lammps/examples/obstacle/in.obstacle"]
+        compare("LAMMPS obstacle, its loop time, ratio", obstacle, 1.03, lambda run: run.number(r"Loop time of ([\d.]+)"),
+                repeats=2)
+        compare("the same, whole command", obstacle, 1.08, repeats=2)
         if os.geteuid() == 0:
             (inputs / "in.long").write_text(melt.replace("\t250", "\t25000"))
             with slow_file_system(inputs) as mount:
@@ -100,4 +104,4 @@ def measure(build: Path, rounds: int) -> None:
         else:
             print("a slow file system is skipped: mounting it needs root")
         compare("GROMACS water, its wall time, ratio", [*MPIRUN, "gmx_mpi", "mdrun", "-s", make_water_box(inputs)], 1.01,
-                lambda run: run.number(r"Time: +[\d.]+ +([\d.]+)"))
+                lambda run: run.number(r"Time: +[\d.]+ +([\d.]+)"), repeats=4)
