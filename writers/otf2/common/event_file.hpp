@@ -113,7 +113,9 @@ private:
                 *next++ = static_cast<uint8_t>(bits);
                 return;
             }
-            const unsigned bytes = bits < 256 ? bits != 0 : (std::bit_width(bits) + 7) / 8;
+            // The CPU guesses how often a loop turns, but would wait for the result of a formula.
+            unsigned bytes = 0;
+            for (uint64_t rest = bits; rest != 0; rest >>= 8) ++bytes;
             *next++ = static_cast<uint8_t>(bytes);
             Cursor{next}.put_whole(bits);
             next += bytes;
