@@ -3,18 +3,14 @@
 #include <algorithm>
 #include <ctime>
 
+#include "config/system/timed_event.hpp"
 #include "writers/clock/clock.hpp"
 
 namespace rankscope::counters {
 
 perf_event_attr SwitchLog::attr() {
-    perf_event_attr attr{};
-    attr.type = PERF_TYPE_SOFTWARE;
-    attr.config = PERF_COUNT_SW_DUMMY;
-    attr.exclude_kernel = attr.exclude_hv = 1;
-    attr.context_switch = attr.sample_id_all = attr.use_clockid = 1;
-    attr.sample_type = PERF_SAMPLE_TIME;
-    attr.clockid = CLOCK_MONOTONIC;
+    perf_event_attr attr = timed_event();
+    attr.context_switch = 1;
     return attr;
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "preload/runtime/own_stack.hpp"
 #include "preload/runtime/process.hpp"
 #include "preload/runtime/signal_handler.hpp"
 #include "preload/runtime/undisturbed.hpp"
@@ -37,16 +38,9 @@ void StackRoom::find_bounds() {
     if (is_known_) return;
     is_known_ = true;
     const Undisturbed undisturbed;
-    pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
-    void* lowest = nullptr;
-    size_t size = 0;
-    pthread_attr_getstack(&attributes, &lowest, &size);
-    pthread_attr_destroy(&attributes);
-    if (size <= room_to_record) return;
-    // An unlimited stack is said to reach down to the heap, which may yet grow and hold coroutines.
-    size_ = std::min(size - room_to_record, uintptr_t{1} << 40);
-    lowest_ = reinterpret_cast<uintptr_t>(lowest) + size - size_;
+    const OwnStack stack;
+    size_ = stack.size - std::min(stack.size, room_to_record);
+    lowest_ = stack.end - size_;
 }
 
 void StackRoom::try_to_find_bounds(uintptr_t stack_pointer) {

@@ -1,6 +1,5 @@
 #include "preload/runtime/path_cache.hpp"
 
-#include <pthread.h>
 #include <xxhash.h>
 
 #include <cstring>
@@ -16,17 +15,7 @@ Shared& of_process() {
 
 }  // namespace
 
-PathCache::PathCache() : shared_(of_process<Shared>()) {
-    pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return;
-    void* lowest = nullptr;
-    size_t size = 0;
-    pthread_attr_getstack(&attributes, &lowest, &size);
-    pthread_attr_destroy(&attributes);
-    stack_end_ = reinterpret_cast<uintptr_t>(lowest) + size;
-    // Without `ulimit -s`, the first thread's stack is said to reach down to the heap, which may yet grow.
-    stack_size_ = std::min<size_t>(size, size_t{16} << 30);
-}
+PathCache::PathCache() : shared_(of_process<Shared>()) {}
 
 uint64_t PathCache::key_of_path(const Region& region, const void* body, const Caller& caller,
                                 const Trail& trail) {

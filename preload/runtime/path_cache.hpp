@@ -1,5 +1,6 @@
 #pragma once
 
+#include "preload/runtime/own_stack.hpp"
 #include "preload/runtime/path_walk.hpp"
 #include "preload/runtime/shared_table.hpp"
 #include "preload/runtime/sites.hpp"
@@ -27,8 +28,8 @@ public:
         Guess& guess = guess_for(caller);
         const Layout& layout = layouts_[guess.path.layout];
         // What lies above another stack, such as a coroutine's, may not be readable.
-        const uintptr_t height = stack_end_ - caller.stack;
-        if (height > stack_size_ || layout.extent > height) [[unlikely]]
+        const uintptr_t height = stack_.end - caller.stack;
+        if (height > stack_.size || layout.extent > height) [[unlikely]]
             return unknown;
         if (layout.link_count != 0 && !layout.has_links_of(caller)) return unknown;
         uint64_t key = key_of_call(region, body, caller.return_address);
@@ -124,8 +125,7 @@ private:
 
     Shared& shared_;
     const Layout* layouts_ = shared_.layouts;
-    uintptr_t stack_end_ = 0;
-    uintptr_t stack_size_ = 0;
+    OwnStack stack_;
     std::array<Guess, 2048> guesses_{};
 };
 

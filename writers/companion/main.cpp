@@ -52,10 +52,10 @@ void set_own_limits() {
 void try_to(auto work) try { work(); } catch (const std::system_error&) {
 }
 
-class Companion {
+class Service {
 public:
-    Companion(const LocalJournal& local, const Start& start, const File& socket, RankWatch& watch,
-              sampling::Handover* sampler)
+    Service(const LocalJournal& local, const Start& start, const File& socket, RankWatch& watch,
+            sampling::Handover* sampler)
         : local_(local),
           control_(local.control()),
           start_(start),
@@ -194,16 +194,16 @@ void refuse(const LocalJournal& local, const File& socket, const std::exception&
     std::optional<sampling::Sampler> sampler;
     if (start.sampling.period_ns != 0)
         try_to([&] { sampler.emplace(static_cast<pid_t>(start.pid), local.control(), start.sampling); });
-    std::optional<Companion> companion;
+    std::optional<Service> service;
     try {
-        companion.emplace(local, start, socket, watch, sampler ? &sampler->handover() : nullptr);
+        service.emplace(local, start, socket, watch, sampler ? &sampler->handover() : nullptr);
     } catch (const std::exception& failure) {
         refuse(local, socket, failure);
     }
-    if (companion) {
+    if (service) {
         try_to([] { std::thread(rescue_all_on_this_host).detach(); });
-        companion->serve();
-        companion->finish();
+        service->serve();
+        service->finish();
     }
     local.control().ending = Control::Ending::done;
     _exit(0);

@@ -39,21 +39,21 @@ bool has_unpublished_journal(const RunDirectory& run, const std::vector<fs::path
 }
 
 // MPI's ranks make the job, if there are any.
-std::optional<Job> job_of(const std::vector<fs::path>& parts) {
+std::optional<Processes> processes_of(const std::vector<fs::path>& parts) {
     for (auto path = parts.rbegin(); path != parts.rend(); ++path) {
         if (const std::optional<Part> part = Part::try_load(*path))
-            return Job{part->contents.ranks(), part->contents.uses_mpi()};
+            return Processes{part->contents.ranks(), part->contents.uses_mpi()};
     }
     return std::nullopt;
 }
 
 // Returns the archive's notes.
-std::vector<std::string> seal_once(const RunDirectory& run, const RunDirectory::Listing& files, Job job,
-                                   journal::RunLock& lock) {
+std::vector<std::string> seal_once(const RunDirectory& run, const RunDirectory::Listing& files,
+                                   Processes processes, journal::RunLock& lock) {
     if (is_sealed(run, files.parts)) return {};
-    const Sealed sealed = seal(run, job);
+    const Sealed sealed = seal(run, processes);
     // Without MPI, a rank that is missing may simply not have started yet.
-    if (job.uses_mpi || sealed.all_ran_to_their_ends) run.remove_name_link();
+    if (processes.uses_mpi || sealed.all_ran_to_their_ends) run.remove_name_link();
     if (sealed.all_ran_to_their_ends && files.journal_stems.empty()) {
         lock.remove_journals();
     } else {
@@ -96,8 +96,8 @@ public:
         for (const fs::path& stem : stems) convert(stem);
         run_.lower_flag(RunDirectory::rescued_flag);
         const RunDirectory::Listing files = run_.list();
-        if (const std::optional<Job> job = job_of(files.parts)) {
-            for (const std::string& note : seal_once(run_, files, *job, *lock)) warn(note);
+        if (const std::optional<Processes> processes = processes_of(files.parts)) {
+            for (const std::string& note : seal_once(run_, files, *processes, *lock)) warn(note);
         }
     }
 
@@ -146,17 +146,17 @@ std::string seal_as_last_user(const RunDirectory& run) try {
     journal::RunLock lock(run, journal::companions_deadline());
     if (!lock.has_run_alone()) return "";
     const RunDirectory::Listing files = run.list();
-    const std::optional<Job> job = job_of(files.parts);
-    if (!job || has_unpublished_journal(run, files.journal_stems)) return "";
+    const std::optional<Processes> processes = processes_of(files.parts);
+    if (!processes || has_unpublished_journal(run, files.journal_stems)) return "";
     // A seal makes files for each rank that is missing, and each fragment of the job would do so.
-    if (files.parts.size() < job->ranks && run.name().value_or(journal::RunName()).is_fragment) {
-        if (!exists(run.part(0, job->uses_mpi))) return "";
+    if (files.parts.size() < processes->ranks && run.name().value_or(journal::RunName()).is_fragment) {
+        if (!exists(run.part(0, processes->uses_mpi))) return "";
         return fmt::format(
             "the launcher gives the job no name, so its ranks have directories of their own; to "
             "join them, run: rankscope recover {}",
             run.path().string());
     }
-    seal_once(run, files, *job, lock);
+    seal_once(run, files, *processes, lock);
     return "";
 } catch (const std::system_error& failure) {
     if (!was_finished_by_another(run, failure)) throw;

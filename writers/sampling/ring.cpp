@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <ctime>
+#include "config/system/timed_event.hpp"
 
 namespace rankscope::sampling {
 
@@ -16,21 +16,11 @@ journal::File open_event(perf_event_attr attr, pid_t thread) {
     return journal::File(number);
 }
 
-perf_event_attr timed_event() {
-    perf_event_attr attr{};
-    attr.type = PERF_TYPE_SOFTWARE;
-    attr.config = PERF_COUNT_SW_DUMMY;
-    attr.exclude_kernel = attr.exclude_hv = 1;
-    attr.sample_id_all = attr.use_clockid = attr.watermark = 1;
-    attr.sample_type = PERF_SAMPLE_TIME;
-    attr.clockid = CLOCK_MONOTONIC;
-    return attr;
-}
-
 perf_event_attr stack_sampling_event(uint64_t period_ns, uint32_t stack_bytes) {
     perf_event_attr attr = timed_event();
     attr.config = PERF_COUNT_SW_TASK_CLOCK;
     attr.sample_period = period_ns;
+    attr.watermark = 1;
     attr.sample_type |= PERF_SAMPLE_READ | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
     attr.sample_regs_user = cpu::perf_mask();
     attr.sample_stack_user = stack_bytes;

@@ -13,9 +13,7 @@ namespace rankscope::sampling {
 // Throws std::system_error.
 journal::File open_event(perf_event_attr attr, pid_t thread);
 
-// An event that takes no samples, and whose records end with their time on CLOCK_MONOTONIC.
-perf_event_attr timed_event();
-// One that takes a StackSample in each period of the thread's CPU time.
+// An event that takes a StackSample in each period of the thread's CPU time.
 perf_event_attr stack_sampling_event(uint64_t period_ns, uint32_t stack_bytes);
 
 struct Record {

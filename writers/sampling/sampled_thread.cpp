@@ -8,6 +8,7 @@
 
 #include "config/environment/ancestors.hpp"
 #include "config/system/kernel_files.hpp"
+#include "config/system/timed_event.hpp"
 #include "config/text/text.hpp"
 
 namespace rankscope::sampling {
@@ -32,7 +33,7 @@ constexpr uint64_t recent_ns = 250'000'000;
 
 perf_event_attr news_event() {
     perf_event_attr attr = timed_event();
-    attr.task = attr.mmap = attr.mmap2 = 1;
+    attr.task = attr.mmap = attr.mmap2 = attr.watermark = 1;
     attr.wakeup_watermark = 1;
     return attr;
 }

@@ -24,12 +24,12 @@ namespace {
 // What must be known of all parts before the first definition is written. Parts are read once for this and
 // once more to be defined, so that only one is in memory at a time.
 struct Survey {
-    Survey(const journal::RunDirectory& run, Job job) {
-        size_t longest_list = job.ranks;
-        for (uint32_t rank = 0; rank < job.ranks; ++rank) {
-            const std::optional<Part> part = Part::try_load(run.part(rank, job.uses_mpi));
+    Survey(const journal::RunDirectory& run, Processes processes) {
+        size_t longest_list = processes.ranks;
+        for (uint32_t rank = 0; rank < processes.ranks; ++rank) {
+            const std::optional<Part> part = Part::try_load(run.part(rank, processes.uses_mpi));
             if (!part) {
-                if (exists(run.part(rank, job.uses_mpi)))
+                if (exists(run.part(rank, processes.uses_mpi)))
                     properties.add_note(
                         fmt::format("The definitions of rank {} are damaged, so it is left out.", rank));
                 missing.push_back(rank);
@@ -153,15 +153,15 @@ private:
 
 }  // namespace
 
-Sealed seal(const journal::RunDirectory& run, Job job) {
-    Survey survey(run, job);
+Sealed seal(const journal::RunDirectory& run, Processes processes) {
+    Survey survey(run, processes);
     const StagingDirectory staging(run);
-    Sealer sealer(survey, job.ranks, staging.path());
-    for (uint32_t rank = 0; rank < job.ranks; ++rank) {
+    Sealer sealer(survey, processes.ranks, staging.path());
+    for (uint32_t rank = 0; rank < processes.ranks; ++rank) {
         if (std::binary_search(survey.missing.begin(), survey.missing.end(), rank)) {
             sealer.add_missing(rank);
         } else {
-            sealer.add(Part::load(run.part(rank, job.uses_mpi)));
+            sealer.add(Part::load(run.part(rank, processes.uses_mpi)));
         }
     }
     sealer.finish();
@@ -171,7 +171,7 @@ Sealed seal(const journal::RunDirectory& run, Job job) {
     };
     staging.take_from_run(archive_files::anchor);
     const bool was_sealed_before = exists(run.path() / archive_files::definitions);
-    for (uint32_t rank = 0; rank < job.ranks && was_sealed_before; ++rank) {
+    for (uint32_t rank = 0; rank < processes.ranks && was_sealed_before; ++rank) {
         staging.take_from_run(event_file("", absent_location(rank)));
         staging.take_from_run(definition_file(absent_location(rank)));
     }

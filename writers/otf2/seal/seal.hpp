@@ -5,7 +5,7 @@
 namespace rankscope::otf2 {
 
 // The processes that make up an archive.
-struct Job {
+struct Processes {
     uint32_t ranks;
     bool uses_mpi;
 };
@@ -17,6 +17,6 @@ struct Sealed {
 
 // Writes the definitions for the parts that have been published, and the anchor file last. It reads no
 // events, and can be repeated.
-Sealed seal(const journal::RunDirectory& run, Job job);
+Sealed seal(const journal::RunDirectory& run, Processes processes);
 
 }  // namespace rankscope::otf2
