@@ -3,6 +3,7 @@
 
 #include "preload/runtime/frame_rule.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <optional>
@@ -63,22 +64,31 @@ enum Instruction : uint8_t {
 constexpr uint8_t op_deref = 0x06;
 constexpr uint8_t op_breg0 = 0x70;
 
+// Gives zeros past its end.
 struct Bytes {
     const uint8_t* next;
     const uint8_t* end;
+    bool is_cut = false;  // more was asked for than there is
 
     // A CIE or an FDE, which starts with its length.
     static Bytes of_entry(const uint8_t* start) {
-        Bytes bytes{start, nullptr};
+        Bytes bytes{start, start + sizeof(uint32_t)};
         const auto length = bytes.fixed<uint32_t>();
         return {bytes.next, bytes.next + length};
+    }
+
+    Bytes take(uint64_t length) {
+        const auto left = static_cast<uint64_t>(end - next);
+        is_cut |= length > left;
+        const uint8_t* const start = next;
+        next += std::min(length, left);
+        return {start, next, is_cut};
     }
 
     template <typename Number = uint8_t>
     Number fixed() {
         Number number = 0;
-        std::memcpy(&number, next, sizeof number);
-        next += sizeof number;
+        if (const Bytes bytes = take(sizeof number); !is_cut) std::memcpy(&number, bytes.next, sizeof number);
         return number;
     }
 
@@ -95,16 +105,12 @@ struct Bytes {
     int64_t signed_number() { return static_cast<int64_t>(number(true)); }
 
     // One that starts with its length.
-    Bytes block() {
-        const uint64_t length = number();
-        next += length;
-        return {next - length, next};
-    }
+    Bytes block() { return take(number()); }
 
     void skip_pointer(uint8_t encoding) {
         const unsigned format = encoding & 0x07U;
         if (format == 1) return void(number());
-        next += format == 0 ? sizeof(void*) : size_t{1} << (format - 1);
+        take(format == 0 ? sizeof(void*) : size_t{1} << (format - 1));
     }
 };
 
@@ -144,9 +150,10 @@ private:
     std::optional<uint8_t> read_header(Bytes& cie) {
         cie.fixed<uint32_t>();
         const uint8_t version = cie.fixed();
-        const std::string_view augmentation = reinterpret_cast<const char*>(cie.next);
+        const auto* const text = reinterpret_cast<const char*>(cie.next);
+        const std::string_view augmentation(text, strnlen(text, cie.end - cie.next));
         if (version > 3 || !augmentation.starts_with('z')) return std::nullopt;
-        cie.next += augmentation.size() + 1;
+        cie.take(augmentation.size() + 1);
         code_unit_ = cie.number();
         data_unit_ = cie.signed_number();
         return_register_ = version == 1 ? cie.fixed() : cie.number();
@@ -165,7 +172,7 @@ private:
         while (code.next < code.end && !has_arrived_) {
             if (!step(code)) return false;
         }
-        return true;
+        return !code.is_cut;
     }
 
     // False for an instruction that compilers do not write.
@@ -230,7 +237,7 @@ private:
         if (instruction == def_cfa || instruction == def_cfa_offset)
             row_.cfa_offset = static_cast<int64_t>(code.number());
         if (instruction == def_cfa_sf || instruction == def_cfa_offset_sf)
-            row_.cfa_offset = code.signed_number() * data_unit_;
+            row_.cfa_offset = in_bytes(code.signed_number());
     }
 
     bool define_register(uint8_t instruction, uint64_t number, Bytes& code) {
@@ -245,10 +252,10 @@ private:
         switch (instruction) {
             case offset:
             case offset_extended:
-                rule = {Register::at_offset, static_cast<int64_t>(code.number()) * data_unit_};
+                rule = {Register::at_offset, in_bytes(code.number())};
                 break;
             case offset_extended_sf:
-                rule = {Register::at_offset, code.signed_number() * data_unit_};
+                rule = {Register::at_offset, in_bytes(code.signed_number())};
                 break;
             case restore:
             case restore_extended:
@@ -278,6 +285,9 @@ private:
         }
         return true;
     }
+
+    // Unsigned, so that a number from a damaged table may overflow.
+    int64_t in_bytes(uint64_t units) const { return static_cast<int64_t>(units * data_unit_); }
 
     // For an expression that starts by adding to the frame pointer.
     static std::optional<int64_t> from_frame_pointer(Bytes& operations) {
@@ -325,8 +335,10 @@ FrameRule FrameRule::at(uintptr_t return_address, unsigned tag) {
     const int64_t slot = row->return_address.offset;
     const bool saves = row->frame_pointer.is == Row::Register::at_offset;
     FrameRule rule(base_of(*row) | tag << 3);
-    const bool fits = rule.set(saved_field, saves ? row->frame_pointer.offset - slot : 0) &&
-                      rule.set(return_field, slot) && rule.set(offset_field, row->cfa_offset);
+    int64_t saved = 0;
+    const bool fits = rule.set(return_field, slot) && rule.set(offset_field, row->cfa_offset) &&
+                      (!saves || (!__builtin_sub_overflow(row->frame_pointer.offset, slot, &saved) &&
+                                  rule.set(saved_field, saved)));
     return fits ? rule : without_caller;
 }
 

@@ -29,3 +29,7 @@ add_test_library(other_mpi other_mpi.c)
 add_test_library(other_tool other_tool.c MPI::MPI_C)
 add_test_library(skewed_clock skewed_clock.c)
 add_test_library(traffic_plugin traffic.c MPI::MPI_C OpenMP::OpenMP_C)
+
+add_executable(runtime_unit_tests frame_rule_test.cpp ${PROJECT_SOURCE_DIR}/preload/runtime/frame_rule.cpp)
+target_link_libraries(runtime_unit_tests PRIVATE GTest::gtest_main -Wl,--wrap=_Unwind_Find_FDE)
+add_test(NAME runtime_unit_tests COMMAND runtime_unit_tests)
