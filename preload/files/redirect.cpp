@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <gnu/libc-version.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -23,9 +24,9 @@ std::span<Redirection> redirections;  // by name
 constexpr const char* allocator_functions[] = {"malloc", "calloc",        "realloc",
                                                "free",   "aligned_alloc", "posix_memalign"};
 
-// The libraries that define one of those, by their segments. One that is loaded later cannot serve the
-// tracer.
-std::vector<const ElfW(Phdr) *>& allocators() {
+// The libraries that the tracer's own calls may reach, by their segments: allocators, and tools behind other
+// tools. One that is loaded later cannot serve the tracer.
+std::vector<const ElfW(Phdr) *>& serving_libraries() {
     static auto& libraries = *new std::vector<const ElfW(Phdr)*>;
     return libraries;
 }
@@ -99,7 +100,7 @@ bool is_an_allocator(const LoadedLibrary& library) {
 // Only under the dynamic linker's lock, so that no other thread protects a page again meanwhile.
 void redirect(const LoadedLibrary& library) {
     if (is_left_alone(basename(library.path)) || is_a_tool(library)) return;
-    if (std::ranges::find(allocators(), library.segments.data()) != allocators().end()) return;
+    if (std::ranges::find(serving_libraries(), library.segments.data()) != serving_libraries().end()) return;
 
     const Imports imports(library);
     // A function's address must stay equal to the copies that the program has made of it.
@@ -115,13 +116,26 @@ void redirect(const LoadedLibrary& library) {
     });
 }
 
+// The first tool, which may be a sanitizer, passes calls on to the next.
+void find_further_tools() {
+    const void* const in_libc = reinterpret_cast<void*>(&gnu_get_libc_version);
+    for (const Redirection& each : redirections) {
+        if (each.original == nullptr || are_in_one_library(each.original, in_libc)) continue;
+        LoadedLibrary library;
+        for (int index = 1; library.fetch(index); ++index) {
+            if (library.holds(shim::find_through(library.path, each.name)))
+                serving_libraries().push_back(library.segments.data());
+        }
+    }
+}
+
 // Not only the first counts, since it may pass calls on to the next.
 void find_allocators(Process& process) {
     LoadedLibrary library;
     for (int index = 1; library.fetch(index); ++index) {
         if (is_left_alone(basename(library.path)) || is_a_tool(library) || !is_an_allocator(library))
             continue;
-        allocators().push_back(library.segments.data());
+        serving_libraries().push_back(library.segments.data());
         process.note_quietly(fmt::format(
             "The calls on files that {} makes are not recorded, since it defines malloc or its kin.",
             basename(library.path)));
@@ -151,6 +165,7 @@ void redirect_imports(std::span<Redirection> table, Process& process) {
     }
     for (Redirection& redirection : table) find_targets(redirection, program);
     find_allocators(process);
+    find_further_tools();
     __atomic_store_n(&rankscope_shim.after_loading, &redirect_new_library, __ATOMIC_RELEASE);
     LoadedLibrary::each_when_ready(
         [](const LoadedLibrary& library) { LoadedLibrary::under_lock([&] { redirect(library); }); });

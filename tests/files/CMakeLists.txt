@@ -12,6 +12,7 @@ target_compile_options(file_habits-fixed PRIVATE -fno-pie)
 
 add_test_library(file_plugin plugin.c)
 add_test_library(io_tool io_tool.c)
+add_test_library(passing_tool passing_tool.c ${CMAKE_DL_LIBS})
 
 add_test_library(logging_allocator allocator.c Threads::Threads)
 add_traced_program(file_habits-allocator habits.c MPI::MPI_C Threads::Threads)

@@ -5,6 +5,7 @@ import pytest
 
 from support.archive import call_path
 from support.job import ROOT, SHIM, line_of, mpirun, program
+from support.sanitizer import skip_if_sanitized
 
 SOURCE = "tests/files/files.c"
 STDIO_BYTES = 10_000 * 13 + 10_000 + len("end") + 50
@@ -20,7 +21,8 @@ def io_findings(report):
     return [finding for finding in report["findings"] if finding["kind"] == "io"]
 
 
-@pytest.mark.parametrize("name", ["files", "files-hardened"])
+@pytest.mark.parametrize("name", ["files", pytest.param(
+    "files-hardened", marks=skip_if_sanitized("they stand in for __fprintf_chk, but not for __vfprintf_chk"))])
 def test_every_call_has_its_file_bytes_and_line(job, name):
     archive = job.trace([program(name), "every_call"])
     report = job.report()
@@ -98,9 +100,9 @@ def test_a_library_that_is_opened_later(job):
     assert bytes_by_file(job.report()) == {"plugin": (0, 7)}
 
 
-@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("order", ["ours io", "io ours", "ours passing io"])
 def test_another_tool_still_sees_its_calls(job, order):
-    preload = ":".join([str(SHIM), str(program("libio_tool.so"))][::order])
+    preload = ":".join(str(SHIM if name == "ours" else program(f"lib{name}_tool.so")) for name in order.split())
     job.trace([program("files"), "posix_calls"], env={"LD_PRELOAD": preload})
     assert "the tool saw 100 bytes" in job.result.stdout
     assert bytes_by_file(job.report()) == {"posix": (160, 250)}
