@@ -40,6 +40,12 @@ add_subdirectory(preload)
 add_subdirectory(pmpi)
 add_subdirectory(tools)
 
+# Such a build serves nothing else.
+if(RANKSCOPE_SANITIZE MATCHES fuzzer)
+  add_subdirectory(tests/fuzz)
+  return()
+endif()
+
 # For the example and the test programs.
 find_package(OpenMP REQUIRED COMPONENTS C CXX)
 

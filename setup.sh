@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-usage="usage: ./setup.sh demo|conda-demo|test|cluster|mpis|pythons|newest|sanitize|lint|benchmark|packages
+usage="usage: ./setup.sh demo|conda-demo|test|cluster|mpis|pythons|newest|sanitize|fuzz|lint|benchmark|packages
 
   demo        trace the example and print its report
   conda-demo  the same without root, on any Linux, with libraries from conda-forge
@@ -13,6 +13,7 @@ usage="usage: ./setup.sh demo|conda-demo|test|cluster|mpis|pythons|newest|saniti
   pythons     run the tests of Python and of phases with conda-forge's Pythons and NVTX
   newest      compile the source with conda-forge's newest GCC and libraries
   sanitize    run the tests under ASan and UBSan, and the threaded ones under TSan
+  fuzz        run a fuzzer on each of the parsers, for a minute
   lint        run the formatters and linters
   benchmark   measure the overhead against EZTrace's
   packages    only install what the build needs"
@@ -32,6 +33,7 @@ test_packages=(
     python3-hypothesis python3-mpi4py python3-numpy python3-otf2 python3-pytest python3-pytest-rerunfailures
 )
 lint_packages=(clang-format clang-tidy-22 flake8 mypy node-typescript shellcheck)
+fuzz_packages=(clang-22 libclang-rt-22-dev)
 benchmark_packages=(eztrace gromacs hpcc lammps lammps-examples)
 
 install_missing() {
@@ -143,9 +145,20 @@ newest)
     ;;
 sanitize)
     install_missing "${build_packages[@]}" "${test_packages[@]}"
-    test_sanitized address,undefined tests/{mpi,openmp,runtime}
+    # Those two spend their time in an emulator and a browser.
+    test_sanitized address,undefined tests/{code,counters,files,mpi,openmp,phases,python,report,runtime} \
+        --ignore=tests/counters/test_guest.py --ignore=tests/report/test_page.py
     test_sanitized thread tests/openmp tests/runtime/test_endings.py \
         tests/mpi/test_requests.py::test_one_thread_posts_and_another_waits
+    ;;
+fuzz)
+    install_missing "${build_packages[@]}" "${fuzz_packages[@]}"
+    build
+    directory=build/fuzz
+    configure -DRANKSCOPE_SANITIZE=fuzzer-no-link,address,undefined -DCMAKE_BUILD_TYPE=None \
+        -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_CXX_FLAGS=-O1
+    cmake --build "$directory" --parallel "$(nproc)" --target fuzzers
+    /usr/bin/python3 tests/fuzz/fuzz.py build "$directory" "${@:2}"
     ;;
 lint)
     install_missing "${build_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"
