@@ -8,6 +8,7 @@ import pytest
 from pytest import approx
 from support.archive import Archive, kind
 from support.job import ROOT, in_namespaces, line_of, mpirun, program, program_findings
+from support.sanitizer import skip_if_sanitized
 
 MODES = ["trace", "profile"]
 
@@ -113,6 +114,7 @@ def test_the_stacks_of_workers_go_on_at_their_fork(job, mode):
     assert all(caller.startswith("!$omp parallel") for caller in callers)
 
 
+@skip_if_sanitized("they have a memcpy of their own")
 def test_a_finding_names_the_users_line_and_then_the_library_routine(job):
     first = program_findings(run(job, "library_routine", 2))[0]
     blamed = first["functions"][0]

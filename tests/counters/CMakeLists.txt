@@ -9,6 +9,7 @@ set_target_properties(counter_probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 
 add_library(simulated_pmu MODULE simulated_pmu.c)
 target_link_libraries(simulated_pmu PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(simulated_pmu PROPERTIES UNSANITIZED ON)
 
 add_traced_program(planted planted.cpp MPI::MPI_C OpenMP::OpenMP_CXX)
 add_traced_program(behaves behaves.c MPI::MPI_C OpenMP::OpenMP_C ${CMAKE_DL_LIBS})

@@ -9,6 +9,7 @@ from typing import Any
 
 import pytest
 
+from support import sanitizer
 from support.build import BUILD
 
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs libpfm4's x86 tables")
@@ -59,15 +60,17 @@ def execute(
     limits: tuple[str, ...] = (),
 ) -> subprocess.CompletedProcess[str]:
     prefix = ["prlimit", *limits] if limits else []
-    return subprocess.run(
+    done = subprocess.run(
         [*prefix, str(BUILD / "bin" / name), *arguments],
-        env={**os.environ, **(env or {})},
+        env={**os.environ, **sanitizer.variables(), **(env or {})},
         cwd=cwd,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
         timeout=120,
     )
+    assert "Sanitizer:" not in done.stdout, done.stdout
+    return done
 
 
 def probe(config: str, steps: str, env: dict[str, str] | None = None, limits: tuple[str, ...] = ()) -> Probed:

@@ -5,6 +5,7 @@ import pytest
 
 from counter_support import need, toml
 from support.job import program
+from support.sanitizer import skip_if_sanitized
 
 PROGRAM = program("takes_descriptors")
 TAKERS = ["for_a_file", "for_an_eventfd", "for_a_perf_event", "only_closes"]
@@ -30,7 +31,8 @@ def test_a_software_event_counts_on_and_is_marked(job, scenario):
 
 
 @pytest.mark.parametrize("mode", ["trace", "profile"])
-@pytest.mark.parametrize("scenario, coverage", [*((taker, 1) for taker in TAKERS), ("leaves_no_room", 0.5)])
+@pytest.mark.parametrize("scenario, coverage", [*((taker, 1) for taker in TAKERS), pytest.param(
+    "leaves_no_room", 0.5, marks=skip_if_sanitized("they open files of their own"))])
 def test_the_missed_stretch_is_filled_in_and_marked(job, scenario, coverage, mode):
     _, undisturbed = count(job, "msr/tsc/", "nothing")
     counter, threads = count(job, "msr/tsc/", scenario, f'mode = "{mode}"')

@@ -9,6 +9,7 @@ from simulated_machines import SERVER, trace_on
 from support.archive import counter_values, kind
 from support.binaries import output_of
 from support.job import mpirun, program, said
+from support.sanitizer import skip_if_sanitized
 
 PLANTED = program("planted")
 
@@ -50,6 +51,7 @@ def test_planted_faults_and_switches_land_on_their_thread_and_region(job, user):
     assert {described(archive)[name]["status"] for name in ("page-faults", "context-switches")} == {"counted"}
 
 
+@skip_if_sanitized("their shadow memory faults too")
 @pytest.mark.parametrize("user", [[], ["ordinary"]], ids=["as started", "ordinary user"])
 def test_the_tracers_own_faults_are_not_counted(job, user):
     need("page-faults", " ".join([*user, "plan"]))

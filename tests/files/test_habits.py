@@ -1,6 +1,7 @@
 import pytest
 
 from support.job import SHIM, program, said
+from support.sanitizer import skip_if_sanitized
 
 from test_files import bytes_by_file
 
@@ -14,7 +15,7 @@ def run(job, habit, name="file_habits"):
 @pytest.mark.parametrize("habit, expected", [
     ("keeps_errno", {"errno": (0, 1)}),
     ("children", {"parent": (0, 4)}),
-    ("cancelled", {"thread": (0, 10)}),
+    pytest.param("cancelled", {"thread": (0, 10)}, marks=skip_if_sanitized("a cancelled thread leaves its stack poisoned")),
 ])
 def test_a_habit_works_and_the_rest_is_counted(job, habit, expected):
     assert run(job, habit)[1] == expected
@@ -25,12 +26,14 @@ def test_a_thread_with_the_smallest_stack_survives(job):
     assert (job.directory / "small stack").stat().st_size == 10
 
 
+@skip_if_sanitized("they need more stack")
 def test_calls_with_little_stack_left_are_left_out(job):
     # In each of two rounds, four threads have over 32 KiB left.
     assert run(job, "little_stack_left")[1] == {"shallow": (0, 200), "deep": (0, 80)}
     assert [(job.directory / name).stat().st_size for name in ("deep", "coroutine")] == [380, 20]
 
 
+@skip_if_sanitized("they have an allocator of their own")
 @pytest.mark.parametrize("name, preload, expected", [
     ("file_habits", f"{SHIM}:{program('liblogging_allocator.so')}", {"own": (0, 10)}),
     ("file_habits-allocator", SHIM, {}),

@@ -79,7 +79,7 @@ class Job:
         self.directory = directory
         self.output = directory / "trace"
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("RANKSCOPE_")}
-        self.environment.update(OPEN_MPI, OMP_NUM_THREADS="2", OMP_WAIT_POLICY="passive",
+        self.environment.update(OPEN_MPI, **sanitizer.variables(), OMP_NUM_THREADS="2", OMP_WAIT_POLICY="passive",
                                 RANKSCOPE_OUTPUT=str(self.output))
 
     def configure(self, text):

@@ -17,11 +17,12 @@ def preload(*libraries):
     return ":".join(str(library) for library in (RUNTIME, *libraries) if library) or None
 
 
-def variables(log_directory):
+def variables(log_directory=None):
+    """Without a directory, reports go to stderr."""
     if RUNTIME is None:
         return {}
     # Programs crash on purpose, and must end as they would without a sanitizer.
-    common = f"log_path={log_directory}/report:handle_segv=0"
+    common = "handle_segv=0" + (f":log_path={log_directory}/report" if log_directory else "")
     here = ROOT / "tests/support"
     return {
         # MPI, Python and the shells free little at exit. `rankscope run` puts the shim first.
