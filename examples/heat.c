@@ -1,10 +1,11 @@
 /* Heat spreading through a plate, with MPI between strips of rows and OpenMP within each strip.
- * Later ranks are given more rows, so the report has an imbalance to find. */
+ * Later ranks get more rows, so the report has an imbalance to find. `heat even` shares them evenly. */
 
 #include <math.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { columns = 1024, steps = 200 };
 
@@ -41,7 +42,8 @@ int main(int argc, char** argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
-    const int rows = 1000 + 2000 * rank / ranks;
+    const int is_even = argc > 1 && strcmp(argv[1], "even") == 0;
+    const int rows = 1000 + (is_even ? 1000 * (ranks - 1) : 2000 * rank) / ranks;
     Row* plates[2] = {calloc(rows + 2, sizeof(Row)), calloc(rows + 2, sizeof(Row))};
     if (plates[0] == NULL || plates[1] == NULL) abort();
     for (int row = 0; row < rows + 2; ++row) plates[0][row][0] = plates[1][row][0] = 100;

@@ -4,7 +4,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/rankscope.1 DESTINATION share/man/man1
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/modulefile
         DESTINATION share/modulefiles/rankscope RENAME ${PROJECT_VERSION})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/rankscope)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/rankscope)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/doc/rankscope)
 install(FILES ${PROJECT_SOURCE_DIR}/examples/heat.c DESTINATION share/doc/rankscope/examples)
 
 set(CPACK_GENERATOR TGZ DEB)
