@@ -68,6 +68,7 @@ void enter(uint64_t handle, const Communicator& communicator) {
     entry->communicator = communicator;
     entry->communicator.collectives = 0;
     entry->communicator.last_recorder = nullptr;
+    entry->communicator.neighbourhood = {};
     entry->handle.store(handle, std::memory_order_release);
 }
 
@@ -103,17 +104,10 @@ const Communicator& find_under_lock(uint64_t handle) noexcept {
 
 uint32_t add(journal::JournalWriter& journal, MPI_Comm handle, journal::Origin origin, uint32_t parent,
              int tag) {
-    auto members_by = [&](auto query) {
-        MPI_Group group = MPI_GROUP_NULL;
-        query(handle, &group);
-        std::vector<int> members = world::ranks_of(group);
-        library.Group_free(&group);
-        return members;
-    };
     int is_inter = 0;
     library.Comm_test_inter(handle, &is_inter);
-    const std::vector<int> local = members_by(library.Comm_group);
-    const std::vector<int> peers = is_inter != 0 ? members_by(library.Comm_remote_group) : local;
+    const std::vector<int> local = world::ranks_of(handle, library.Comm_group);
+    const std::vector<int> peers = is_inter != 0 ? world::ranks_of(handle, library.Comm_remote_group) : local;
     if (local.empty() || peers.empty()) return journal::no_communicator;
 
     Communicator communicator;
@@ -153,9 +147,12 @@ uint32_t add_deleted_file(journal::JournalWriter& journal, const std::string& pa
 }
 
 uint32_t add_group(journal::JournalWriter& journal, MPI_Group group) {
-    const std::vector<int> members = world::ranks_of(group);
+    return add_group(journal, world::ranks_of(group));
+}
+
+uint32_t add_group(journal::JournalWriter& journal, const std::vector<int>& world_ranks) {
     const std::lock_guard lock(registry().mutex);
-    return members.empty() ? 0 : define_group(journal, members);
+    return world_ranks.empty() ? 0 : define_group(journal, world_ranks);
 }
 
 void remove(uint64_t handle, uint32_t id) {

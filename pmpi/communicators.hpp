@@ -11,6 +11,14 @@
 #pragma GCC visibility push(hidden)
 namespace rankscope::mpi {
 
+// What a communicator's blocking neighbourhood collectives need.
+struct Neighbourhood {
+    uint64_t collectives = 0;
+    bool has_groups = false;
+    uint32_t sources = 0;
+    uint32_t destinations = 0;
+};
+
 // Its id is `no_communicator` if it reaches outside MPI_COMM_WORLD, or was not seen being made.
 struct Communicator {
     uint32_t id = journal::no_communicator;
@@ -22,6 +30,7 @@ struct Communicator {
     // Of blocking collectives. These need no lock, as MPI forbids two at once on one communicator.
     mutable uint64_t collectives = 0;
     mutable const void* last_recorder = nullptr;  // the location that has the last one, if any has
+    mutable Neighbourhood neighbourhood;
 
     bool is_known() const { return id != journal::no_communicator; }
     bool is_inter() const { return remote_group != 0; }
@@ -67,6 +76,7 @@ uint32_t add_resource(journal::JournalWriter& journal, uint64_t handle, const Co
                       journal::ResourceDefinition definition);
 uint32_t add_deleted_file(journal::JournalWriter& journal, const std::string& path);
 uint32_t add_group(journal::JournalWriter& journal, MPI_Group group);
+uint32_t add_group(journal::JournalWriter& journal, const std::vector<int>& world_ranks);
 
 // Does nothing if another thread has already been given the handle for a new communicator.
 void remove(uint64_t handle, uint32_t id);

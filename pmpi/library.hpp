@@ -18,8 +18,9 @@ namespace rankscope::mpi {
     QUERY(Group_free) QUERY(Get_library_version) QUERY(Error_class) QUERY(Request_get_status)            \
     QUERY(Get_elements_x) QUERY(Test_cancelled) QUERY(Topo_test) QUERY(Cartdim_get) QUERY(Cart_shift)    \
     QUERY(Graph_neighbors_count) QUERY(Dist_graph_neighbors_count)
-// A library may have no files or no sessions. These are called only after others of their kind.
-#define RANKSCOPE_OPTIONAL_MPI_QUERIES(QUERY) QUERY(File_get_position) QUERY(Group_from_session_pset)
+// A library may have no files, sessions or graphs. These are called only after others of their kind.
+#define RANKSCOPE_OPTIONAL_MPI_QUERIES(QUERY)                                                            \
+    QUERY(File_get_position) QUERY(Group_from_session_pset) QUERY(Graph_neighbors) QUERY(Dist_graph_neighbors)
 // clang-format on
 
 struct Library {

@@ -1,8 +1,9 @@
 #pragma once
 
-// Neighbourhood collectives. OTF2 has no operation for them, so they are regions with byte counts.
+// Neighbourhood collectives. OTF2 has no operation for them, so they are regions with attributes.
 
 #include "pmpi/collectives.hpp"
+#include "pmpi/topology.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace rankscope::mpi {
@@ -13,22 +14,7 @@ using volume::Volume;
 // Sums `sent(index)` over the destinations and `received(index)` over the sources. The neighbours beyond
 // the edges of a grid have their places in the arrays, but move nothing.
 Volume sum(MPI_Comm comm, auto sent, auto received) {
-    int topology = MPI_UNDEFINED;
-    int sources = 0;
-    int destinations = 0;
-    library.Topo_test(comm, &topology);
-    if (topology == MPI_CART) {
-        library.Cartdim_get(comm, &sources);
-        destinations = sources *= 2;
-    } else if (topology == MPI_GRAPH) {
-        int rank = 0;
-        library.Comm_rank(comm, &rank);
-        library.Graph_neighbors_count(comm, rank, &sources);
-        destinations = sources;
-    } else if (topology == MPI_DIST_GRAPH) {
-        int weighted = 0;
-        library.Dist_graph_neighbors_count(comm, &sources, &destinations, &weighted);
-    }
+    const auto [topology, sources, destinations] = topology::degrees_of(comm);
     Volume total;
     for (int index = 0; index < std::max(sources, destinations); ++index) {
         int sides[2] = {0, 0};
@@ -73,7 +59,7 @@ inline constexpr auto all_to_all = [](const void*, auto out_counts, auto, auto o
 };
 
 template <const auto& measure>
-inline constexpr auto blocking = [](Call& call, auto real, auto... arguments) {
+inline constexpr auto exchange = [](Call& call, auto real, auto... arguments) {
     const int result = real(arguments...);
     if (result != MPI_SUCCESS) return result;
     call.returned();
@@ -83,8 +69,15 @@ inline constexpr auto blocking = [](Call& call, auto real, auto... arguments) {
 };
 
 template <const auto& measure>
+inline constexpr auto blocking = [](Call& call, auto real, auto... arguments) {
+    const int result = exchange<measure>(call, real, arguments...);
+    if (result == MPI_SUCCESS) topology::record_neighbours(call, from_end<0>(arguments...));
+    return result;
+};
+
+template <const auto& measure>
 inline constexpr auto nonblocking = [](Call& call, auto real, auto... arguments) {
-    const int result = blocking<measure>(call, real, arguments...);
+    const int result = exchange<measure>(call, real, arguments...);
     if (result == MPI_SUCCESS) record_nothing_posted(call, *from_end<0>(arguments...));
     return result;
 };

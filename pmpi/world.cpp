@@ -84,4 +84,12 @@ std::vector<int> ranks_of(MPI_Group group) {
     return members;
 }
 
+std::vector<int> ranks_of(MPI_Comm comm, decltype(Library::Comm_group) query) {
+    MPI_Group group = MPI_GROUP_NULL;
+    query(comm, &group);
+    std::vector<int> members = ranks_of(group);
+    library.Group_free(&group);
+    return members;
+}
+
 }  // namespace rankscope::mpi::world

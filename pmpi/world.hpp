@@ -26,6 +26,8 @@ Place own_place();
 
 // Empty if a member is not in the world.
 std::vector<int> ranks_of(MPI_Group group);
+// The same for the group that `query` gives of a communicator.
+std::vector<int> ranks_of(MPI_Comm comm, decltype(Library::Comm_group) query);
 
 }  // namespace rankscope::mpi::world
 #pragma GCC visibility pop

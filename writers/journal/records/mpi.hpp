@@ -179,6 +179,16 @@ struct NeighboursExchanged {
     auto fields() { return std::tie(sent, received); }
 };
 
+// Follows the NeighboursExchanged of a blocking call. The two groups are 0 if they are empty.
+struct NeighboursMet {
+    static constexpr uint8_t kind = 47;
+    uint32_t communicator;
+    uint64_t number;  // among the blocking neighbourhood collectives on it
+    uint32_t sources;
+    uint32_t destinations;
+    auto fields() { return std::tie(communicator, number, sources, destinations); }
+};
+
 // The next record comes from a call that has no Enter or Leave, because recording was off. It is there
 // only so that the records of other calls can be matched.
 struct WhilePaused {
@@ -334,7 +344,7 @@ struct SessionsChanged {
 using MatchingRecords = Kinds<Sent, Received, SendPosted, ReceivePosted, CollectivePosted, NothingPosted,
                               RequestEnded, MessageOmitted, RequestPrepared, RequestStarted, RequestFreed,
                               MessageMatched, MatchReceived, MatchPosted>;
-using CollectiveRecords = Kinds<CollectiveDone, CommunicatorsChanged, NeighboursExchanged>;
+using CollectiveRecords = Kinds<CollectiveDone, CommunicatorsChanged, NeighboursExchanged, NeighboursMet>;
 using OtherMpiRecords = Kinds<WhilePaused, RecordingSwitched, FoldedPolls, FoldedCounter, TransferPosted,
                               WindowAccessed, WindowChanged, FileOpened, FileDropped, FileSought,
                               FileAccessBegun, FileAccessEnded, CollectiveNumber, SessionsChanged>;

@@ -32,6 +32,9 @@ enum Attribute : OTF2_AttributeRef {
     process_id_attribute,
     collective_number_attribute,
     phase_attribute,
+    communicator_attribute,
+    sources_attribute,
+    destinations_attribute,
     attribute_count
 };
 

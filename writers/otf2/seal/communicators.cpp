@@ -108,10 +108,19 @@ Mapping Communicators::add_message_ranges(const Part& part, const Mapping& commu
     return mapping;
 }
 
-Mapping Communicators::groups_for_windows(const Part& part) {
+Mapping Communicators::groups_of_events(const Part& part) {
     Mapping mapping;
-    if (part.contents.mpi.resources.empty()) return mapping;
-    for (const journal::GroupDefinition& group : part.contents.mpi.groups)
+    const journal::MpiContents& mpi = part.contents.mpi;
+    // Events name the groups that use a window, and a rank's neighbours, among which it is not itself.
+    std::vector<bool> is_own(mpi.groups.size());
+    for (const journal::CommunicatorDefinition& communicator : mpi.communicators) {
+        if (communicator.id != 0) is_own[communicator.group] = true;
+    }
+    const auto has_others = [&](const journal::GroupDefinition& group) {
+        return group.id != 0 && !is_own[group.id];
+    };
+    if (mpi.resources.empty() && std::ranges::none_of(mpi.groups, has_others)) return mapping;
+    for (const journal::GroupDefinition& group : mpi.groups)
         mapping.push_back(group.id != 0 ? mpi_group(group) : OTF2_UNDEFINED_GROUP);
     return mapping;
 }

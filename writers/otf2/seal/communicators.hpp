@@ -17,7 +17,7 @@ public:
     Mapping add(const Part& part);
     // These two follow `add` for the same part.
     Mapping add_message_ranges(const Part& part, const Mapping& communicators, const Pairing& pairing);
-    Mapping groups_for_windows(const Part& part);
+    Mapping groups_of_events(const Part& part);
 
 private:
     OTF2_GroupRef define_group(OTF2_GroupType type, OTF2_Paradigm paradigm, std::vector<uint64_t> members);

@@ -38,6 +38,9 @@ void define_attributes(GlobalDefinitions& definitions) {
     define(names::collective_number,
            "The operation's place in its communicator's order, the same on all ranks", OTF2_TYPE_UINT64);
     define(names::phase, "The phase in which the master has forked the team", OTF2_TYPE_CALLING_CONTEXT);
+    define(names::communicator, "That of a neighbourhood collective", OTF2_TYPE_COMM);
+    define(names::sources, "The other ranks that a neighbourhood collective receives from", OTF2_TYPE_GROUP);
+    define(names::destinations, "The other ranks that a neighbourhood collective sends to", OTF2_TYPE_GROUP);
 }
 
 }  // namespace rankscope::otf2

@@ -95,7 +95,7 @@ public:
             {OTF2_MAPPING_STRING, std::move(strings)},
             {OTF2_MAPPING_REGION, std::move(paths.regions)},
             {OTF2_MAPPING_CALLING_CONTEXT, std::move(paths.contexts)},
-            {OTF2_MAPPING_GROUP, communicators_.groups_for_windows(part)},
+            {OTF2_MAPPING_GROUP, communicators_.groups_of_events(part)},
             {OTF2_MAPPING_RMA_WIN, std::move(resources.windows)},
             {OTF2_MAPPING_IO_FILE, std::move(resources.files)},
             {OTF2_MAPPING_IO_HANDLE, std::move(resources.file_handles)},

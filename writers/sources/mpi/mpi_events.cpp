@@ -122,6 +122,16 @@ void MpiEvents::write(const journal::NeighboursExchanged& record) {
     writer_.add_attribute(bytes_received_attribute, record.received);
 }
 
+void MpiEvents::write(const journal::NeighboursMet& record) {
+    if (!is_in_call() || !is_defined(record.communicator)) return;
+    writer_.add_attribute(communicator_attribute, record.communicator, OTF2_TYPE_COMM);
+    writer_.add_attribute(collective_number_attribute, record.number);
+    if (part_.contents.mpi.has_group(record.sources))
+        writer_.add_attribute(sources_attribute, record.sources, OTF2_TYPE_GROUP);
+    if (part_.contents.mpi.has_group(record.destinations))
+        writer_.add_attribute(destinations_attribute, record.destinations, OTF2_TYPE_GROUP);
+}
+
 void MpiEvents::write(const journal::RecordingSwitched& record) {
     writer_.emit(event::MeasurementOnOff, record.time.ticks,
                  record.on ? OTF2_MEASUREMENT_ON : OTF2_MEASUREMENT_OFF);

@@ -29,6 +29,7 @@ private:
     void write(const journal::CollectiveDone& record);
     void write(const journal::CommunicatorsChanged& record);
     void write(const journal::NeighboursExchanged& record);
+    void write(const journal::NeighboursMet& record);
     void write(const journal::RecordingSwitched& record);
     void write(const journal::SessionsChanged&) {}
     void write(const journal::MessageOmitted&) { omit_message(); }

@@ -43,11 +43,12 @@ private:
     void count(const journal::FoldedCounter& record) { sums_.add_folded_counter(record); }
 
     // Bytes count where they are sent or asked for, and these records have none such.
-    void count(journal::OneOf<journal::Received, journal::ReceivePosted, journal::NothingPosted,
-                              journal::RequestEnded, journal::MessageOmitted, journal::MessageMatched,
-                              journal::MatchReceived, journal::MatchPosted, journal::NeighboursExchanged,
-                              journal::TransferPosted, journal::WindowChanged, journal::FileSought,
-                              journal::FileAccessEnded, journal::CollectiveNumber> auto) {}
+    void count(
+        journal::OneOf<journal::Received, journal::ReceivePosted, journal::NothingPosted,
+                       journal::RequestEnded, journal::MessageOmitted, journal::MessageMatched,
+                       journal::MatchReceived, journal::MatchPosted, journal::NeighboursExchanged,
+                       journal::NeighboursMet, journal::TransferPosted, journal::WindowChanged,
+                       journal::FileSought, journal::FileAccessEnded, journal::CollectiveNumber> auto) {}
 
     void start_or_end(bool starts, journal::Time time);
     void send(const journal::Message& message);
