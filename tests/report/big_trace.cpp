@@ -1,5 +1,6 @@
 // Writes an archive of any size, shaped as the tracer's are: big-trace DIR PATTERN RANKS ROUNDS
-// In each round the last rank computes for 3 us and the others for 1 us.
+// In each round the last rank computes for 3 us and the others for 1 us. With the pattern "sites", each round
+// has a call site of its own.
 #include <otf2/otf2.h>
 
 #include <cstdio>
@@ -27,9 +28,11 @@ public:
             const uint64_t ready = start + (rank_ + 1 == ranks_ ? 3000 : 1000) + jitter();
             if (pattern == "pingpong") ping_pong(start, ready);
             if (pattern == "halo") exchange(start, ready);
+            if (pattern == "sites") site_offset_ = round;
             if (pattern != "pingpong")
                 reduce(pattern == "halo" ? start + 6000 + jitter() : ready, start + round_length);
         }
+        site_offset_ = 0;
         call(finalize, now_ + 100, now_ + 200, [] {});
         OTF2_AttributeList_Delete(attributes_);
     }
@@ -43,7 +46,7 @@ private:
 
     template <typename Records>
     void call(Region region, uint64_t begin, uint64_t end, Records records) {
-        OTF2_AttributeList_AddCallingContextRef(attributes_, 0, region);
+        OTF2_AttributeList_AddCallingContextRef(attributes_, 0, region + site_offset_);
         OTF2_EvtWriter_Enter(writer_, attributes_, begin, region);
         now_ = end;
         records();
@@ -103,9 +106,11 @@ private:
     OTF2_AttributeList* attributes_ = OTF2_AttributeList_New();
     uint64_t now_ = 0;
     uint64_t state_ = 1;
+    uint32_t site_offset_ = 0;
 };
 
-void define(OTF2_GlobalDefWriter* writer, const std::vector<uint64_t>& events, uint64_t length) {
+void define(OTF2_GlobalDefWriter* writer, const std::vector<uint64_t>& events, uint64_t length,
+            uint32_t sites) {
     const auto ranks = static_cast<uint32_t>(events.size());
     uint32_t strings = 0;
     const auto text = [&](const std::string& value) {
@@ -114,7 +119,7 @@ void define(OTF2_GlobalDefWriter* writer, const std::vector<uint64_t>& events, u
     };
     OTF2_GlobalDefWriter_WriteClockProperties(writer, 1'000'000'000, 0, length, OTF2_UNDEFINED_TIMESTAMP);
     const uint32_t empty = text("");
-    const uint32_t file = text("big.c");
+    const uint32_t file = text("/home/user/projects/simulation/src/solvers/big.c");
     OTF2_GlobalDefWriter_WriteAttribute(writer, 0, text("Call path"), empty, OTF2_TYPE_CALLING_CONTEXT);
     OTF2_GlobalDefWriter_WriteSystemTreeNode(writer, 0, text("host"), empty, OTF2_UNDEFINED_SYSTEM_TREE_NODE);
     for (uint32_t rank = 0; rank < ranks; ++rank) {
@@ -124,12 +129,12 @@ void define(OTF2_GlobalDefWriter* writer, const std::vector<uint64_t>& events, u
                                            rank);
     }
     for (uint32_t region = 0; region <= regions; ++region) {
-        const uint32_t name = text(region < regions ? names[region] : "main");
+        const uint32_t name = text(region < regions ? names[region] : "Simulation::advance_one_step");
         OTF2_GlobalDefWriter_WriteRegion(writer, region, name, name, empty, OTF2_REGION_ROLE_FUNCTION,
                                          region < regions ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_USER,
                                          OTF2_REGION_FLAG_NONE, empty, 0, 0);
     }
-    for (uint32_t site = 0; site < regions; ++site) {
+    for (uint32_t site = 0; site < sites; ++site) {
         OTF2_GlobalDefWriter_WriteSourceCodeLocation(writer, site, file, 10 * (site + 1));
         OTF2_GlobalDefWriter_WriteCallingContext(writer, site, regions, site, OTF2_UNDEFINED_CALLING_CONTEXT);
     }
@@ -147,7 +152,7 @@ void define(OTF2_GlobalDefWriter* writer, const std::vector<uint64_t>& events, u
 
 int main(int argc, char** argv) {
     if (argc != 5)
-        return std::fputs("usage: big-trace DIR pingpong|allreduce|halo RANKS ROUNDS\n", stderr), 2;
+        return std::fputs("usage: big-trace DIR pingpong|allreduce|halo|sites RANKS ROUNDS\n", stderr), 2;
     const uint32_t ranks = std::strtoul(argv[3], nullptr, 10);
     const uint64_t rounds = std::strtoull(argv[4], nullptr, 10);
     OTF2_Archive* archive =
@@ -170,6 +175,7 @@ int main(int argc, char** argv) {
     }
     OTF2_Archive_CloseDefFiles(archive);
     OTF2_Archive_CloseEvtFiles(archive);
-    define(OTF2_Archive_GetGlobalDefWriter(archive), events, 2000 + rounds * round_length);
+    define(OTF2_Archive_GetGlobalDefWriter(archive), events, 2000 + rounds * round_length,
+           regions + (std::string(argv[2]) == "sites" ? rounds : 0));
     return OTF2_Archive_Close(archive) == OTF2_SUCCESS ? 0 : 1;
 }

@@ -65,6 +65,13 @@ def test_the_text_keeps_the_call_sites_that_matter_within_its_memory(job):
     assert len(job.report("--memory", 0)["call_sites"]) == 1503
 
 
+def test_json_names_as_many_call_sites_as_fit_its_memory(job):
+    big_trace(job, "sites", 2, 12_000)
+    report = job.report("--memory", 0)
+    assert "2,002 call sites with least time" in report["notes"][0] and len(report["call_sites"]) <= 10_003
+    assert sum(site["calls"] for site in report["call_sites"] if site["name"] == "MPI_Allreduce") == 24_000
+
+
 def test_a_scratch_file_past_the_size_limit_is_an_error(job):
     big_trace(job, "halo", 2, 1000)
     small = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))}

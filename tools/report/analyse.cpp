@@ -17,7 +17,9 @@ namespace rankscope::report {
 
 std::optional<Report> analyse(const std::string& path, const Options& options) {
     // Otherwise each thread's heap grows by a system call for each chunk, which holds up the other threads.
-    mallopt(M_TOP_PAD, 64 << 20);
+    // A larger pad would keep what a thread has freed from the stages after it.
+    mallopt(M_TOP_PAD, 4 << 20);
+    mallopt(M_MMAP_THRESHOLD, 2 << 20);
     Report report;
     report.definitions = read_definitions(path);
     add_late_symbols(report.definitions, options.debug_directories);
@@ -51,9 +53,10 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     if (!executor.is_leader()) return std::nullopt;
 
     report.derived = derive_metrics(definitions);
-    // A site and the stretch after it take about 3 KiB, and may have a third of the memory.
+    malloc_trim(0);
+    // A site and the stretch after it take about 1 KiB. For people, a tenth of what fits is plenty.
     const size_t most_sites =
-        options.lists_all_sites ? SIZE_MAX : std::max<size_t>(options.memory_mib * 1024 / 9, 1000);
+        std::max<size_t>(options.memory_mib * 110, 1000) * (options.is_for_scripts ? 10 : 1);
     const RowMaps maps = summarise_rows(tables, most_sites, report);
     summarise_counters(plan, report);
     summarise_run(plan, tables, maps, report);

@@ -12,8 +12,8 @@ struct Options {
     size_t memory_mib = 96;
     std::string scratch;
     std::vector<std::string> debug_directories;
-    bool lists_all_sites = true;  // or else as many as fit the memory
-    bool alone = false;           // even under a launcher
+    bool is_for_scripts = true;  // so it names as many call sites as fit the memory
+    bool alone = false;          // even under a launcher
     Detail detail = Detail::summary;
     // Called before any event is read, and at the end, while the events are still at hand.
     std::function<void(const Plan&)> on_plan;

@@ -106,7 +106,7 @@ void run_report(Arguments& arguments, Prepare prepare) {
     } else if (arguments.page.with_source) {
         throw std::runtime_error("--source is for the page, as in -o report.html --source");
     }
-    arguments.options.lists_all_sites = arguments.format == "json" || arguments.format == "csv";
+    arguments.options.is_for_scripts = arguments.format == "json" || arguments.format == "csv";
     const Destination destination(arguments.output);
     const Prepared archive = prepare(arguments.directory, arguments.options.scratch);
     if ((archive.keeper || arguments.options.phase) && !arguments.options.alone) {
@@ -276,7 +276,7 @@ void add_report_commands(CLI::App& app, Prepare prepare) {
 void print_report(const std::string& directory) {
     Options options;
     options.alone = true;
-    options.lists_all_sites = false;
+    options.is_for_scripts = false;
     const Report report = *analyse(directory, options);
     Destination("").write([&](std::ostream& out) { write_summary(report, out); });
 }

@@ -10,6 +10,7 @@ namespace {
 
 // Another tracer's chain of callers may have any length.
 constexpr size_t most_frames = 256;
+constexpr size_t most_cached_paths = 1 << 15;
 
 // The outermost first.
 std::vector<Place> frames_of(const Definitions& definitions, uint32_t site) {
@@ -171,6 +172,7 @@ private:
             const uint32_t sampled = std::exchange(nodes[index], none);
             if (row.region == definitions_.idle_region || (row.calls == 0 && row.exclusive == 0)) continue;
             const PathIds ids = ids_of(all.rows, row);
+            if (paths_.size() == most_cached_paths) paths_.clear();
             const auto [known, added] = paths_.try_emplace({ids, sampled}, NameTree::root);
             if (const std::vector<std::string> names =
                     added ? names_of(definitions_, ids) : std::vector<std::string>();

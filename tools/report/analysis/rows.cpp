@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "config/system/symbols/names.hpp"
 #include "tools/report/analysis/callers.hpp"
 #include "tools/report/model/words.hpp"
+#include "tools/report/storage/key_map.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -23,28 +22,21 @@ struct RowSums {
     Counts counts;
 };
 
-// A list of rows in which each name comes once. The names are long, so the index has no copies of them.
+// A list of rows in which each name comes once.
 class DistinctRows {
 public:
-    explicit DistinctRows(std::vector<Row>& rows) : rows_(rows), index_(ByName{&rows}) {}
+    explicit DistinctRows(std::vector<Row>& rows) : rows_(rows) {}
 
-    uint32_t add(Row row) {
-        rows_.push_back(std::move(row));
-        const auto [entry, added] = index_.insert(static_cast<uint32_t>(rows_.size() - 1));
-        if (!added) rows_.pop_back();
-        return *entry;
+    uint32_t add(const Row& row) {
+        const auto [entry, added] = index_.try_emplace(
+            {reinterpret_cast<uintptr_t>(&row.at), reinterpret_cast<uintptr_t>(row.to)}, rows_.size());
+        if (added) rows_.push_back(row);
+        return entry->second;
     }
 
 private:
-    struct ByName {
-        const std::vector<Row>* rows;
-        bool operator()(uint32_t a, uint32_t b) const {
-            return std::tie((*rows)[a].at, (*rows)[a].to) < std::tie((*rows)[b].at, (*rows)[b].to);
-        }
-    };
-
     std::vector<Row>& rows_;
-    std::set<uint32_t, ByName> index_;
+    KeyMap<uint32_t, std::array<uint64_t, 2>> index_;
 };
 
 // Marks the sites of MPI calls beyond the `most` that have most time, in the call or next to it. Empty if
@@ -69,8 +61,7 @@ std::vector<bool> find_minor_sites(const Tables& tables, size_t most, Report& re
     std::vector<bool> is_minor(times.size(), false);
     for (const uint32_t site : std::span(sites).subspan(most)) is_minor[site] = true;
     report.definitions.notes.push_back(
-        fmt::format("To keep to --memory, the {} with least time are added up without their places. JSON and "
-                    "CSV list them all.",
+        fmt::format("To keep to --memory, the {} with least time are added up without their places.",
                     words::counted(sites.size() - most, "call site")));
     return is_minor;
 }
@@ -214,38 +205,33 @@ private:
                                                      ids(rows_[call_at(row.to)], is_leave(row.to))}
                                         : std::array{ids(row, 2), ids(row, 2)});
         if (!added) return known->second;
-
-        Row named;
-        if (stretch) {
-            named.at = name_point(row.from);
-            named.to = name_point(row.to);
-            // Tell the body of a construct from what lies between two of its executions.
-            const auto real = [&](Point point) {
-                return rows_[call_at(point)].region != definitions_.idle_region;
-            };
-            const auto has_body = [&](Point point) {
-                return real(point) &&
-                       definitions_.regions[rows_[call_at(point)].region].activity == Activity::computation;
-            };
-            const bool from_end = has_body(row.from) && is_leave(row.from);
-            const bool to_end = has_body(row.to) && is_leave(row.to);
-            named.is_body = !from_end && to_end && named.at.name == named.to->name;
-            if (from_end) named.at.name.insert(0, "end of ");
-            if (to_end) named.to->name.insert(0, "end of ");
-        } else {
-            named = blank(row.region);
-            named.at = name_call(row);
-            Row site = named;
-            site.at.callers.clear();
-            named.call_site = call_sites_.add(std::move(site));
-        }
-        return known->second = distinct_rows_.add(std::move(named));
+        if (stretch) return known->second = distinct_rows_.add(name_stretch(row));
+        NamedPlace name = name_call(row);
+        Row call = blank(row.region, name);
+        name.callers.clear();
+        call.call_site = call_sites_.add(blank(row.region, name));
+        return known->second = distinct_rows_.add(call);
     }
 
-    Row blank(uint32_t region) const {
+    const NamedPlace& keep(const NamedPlace& name) { return *report_.row_names->insert(name).first; }
+
+    Row name_stretch(const RowTotals& stretch) {
+        NamedPlace from = name_point(stretch.from);
+        NamedPlace to = name_point(stretch.to);
+        // Tell the body of a construct from what lies between two of its executions.
+        const auto ends_body = [&](Point point) {
+            return is_leave(point) &&
+                   definitions_.regions[rows_[call_at(point)].region].activity == Activity::computation;
+        };
+        const bool is_body = !ends_body(stretch.from) && ends_body(stretch.to) && from.name == to.name;
+        if (ends_body(stretch.from)) from.name.insert(0, "end of ");
+        if (ends_body(stretch.to)) to.name.insert(0, "end of ");
+        return {.at = keep(from), .to = &keep(to), .is_body = is_body};
+    }
+
+    Row blank(uint32_t region, const NamedPlace& name) {
         const Region& definition = definitions_.regions[region];
-        Row row;
-        row.at = {definition.name, definition.place};
+        Row row{keep(name)};
         row.activity = definition.activity;
         row.role = definition.role;
         row.awaits_all_ranks = definition.awaits_all_ranks;
@@ -254,10 +240,10 @@ private:
 
     // By name, as some tracers define a region anew for each process.
     uint32_t region_number(uint32_t region) {
-        const auto [entry, added] = regions_.try_emplace(
-            {definitions_.regions[region].name, definitions_.regions[region].role == Role::phase},
-            report_.regions.size());
-        if (added) report_.regions.push_back(blank(region));
+        const Region& definition = definitions_.regions[region];
+        const auto [entry, added] =
+            regions_.try_emplace({definition.name, definition.role == Role::phase}, report_.regions.size());
+        if (added) report_.regions.push_back(blank(region, {definition.name, definition.place}));
         return entry->second;
     }
 

@@ -171,7 +171,9 @@ void summarise_waits(const Tables& tables, const RowMaps& maps, const States& st
     }
     RowMaps sorted_maps = maps;
     for (std::vector<uint32_t>& map : sorted_maps) std::ranges::sort(map);
-    for (auto& [key, sums] : by_wait) {
+    report.wait_states.reserve(by_wait.size());
+    for (; !by_wait.empty(); by_wait.erase(by_wait.begin())) {
+        WaitSums& sums = by_wait.begin()->second;
         name_causes(remaining_shares(report, sorted_maps, sums), sums);
         report.wait_states.push_back(std::move(sums.state));
     }

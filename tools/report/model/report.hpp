@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <set>
 
 #include "tools/report/model/counts.hpp"
 #include "tools/report/model/event_lines.hpp"
@@ -44,14 +45,15 @@ struct NamedPlace {
 
 // A region, a call site, or a stretch of computation from `at` to `to`.
 struct Row {
-    NamedPlace at;
-    std::optional<NamedPlace> to;
+    // Both are among the report's `row_names`.
+    const NamedPlace& at;
+    const NamedPlace* to = nullptr;
     Activity activity = Activity::computation;
     Role role = Role::other;
     bool awaits_all_ranks = false;
     uint64_t calls = 0;
     uint64_t bytes = 0;
-    Spread time;  // over the threads that ran it, with the calls inside it
+    Spread time{};  // over the threads that ran it, with the calls inside it
     double exclusive = 0;
     double waiting = 0;
     double maybe_waiting = 0;  // for a partner whose side the trace does not tell
@@ -66,7 +68,7 @@ struct Row {
     uint64_t calls_in_phase = 0;
     double in_phase = 0;
     double idling = 0;  // the time that other threads of the rank had no work meanwhile
-    Counts counts;      // exclusive
+    Counts counts{};    // exclusive
 
     // A function or construct of the program, whose own time is also that of the stretches inside it.
     bool encloses_stretches() const { return !to && activity == Activity::computation; }
@@ -129,12 +131,14 @@ struct Efficiency {
     Factors overall;
     std::optional<Factors> mpi;  // both are there for hybrid runs only
     std::optional<Factors> openmp;
-    // The two factors of the communication efficiency, from a replay on an ideal network.
+    // The factors of the communication efficiency, from replays in which MPI and I/O take no time.
     double serialisation = NAN;
     double transfer = NAN;
+    double io = NAN;
     double replayed = NAN;  // the runtime that a replay without changes gives
 
     double runtime() const { return to - from; }
+    bool io_matters() const { return io < 0.995; }
 };
 
 // The time of one rank, location, row or function.
@@ -329,6 +333,8 @@ struct Report {
     double overhead = 0;  // on the thread that has most
 
     std::vector<Thread> threads;  // by location
+    // A call shares its name with the stretches next to it, as there may be very many.
+    std::unique_ptr<std::set<NamedPlace>> row_names = std::make_unique<std::set<NamedPlace>>();
     std::vector<Row> regions;
     std::vector<Row> rows;        // calls and stretches
     std::vector<Row> call_sites;  // the calls among the rows, whatever their callers

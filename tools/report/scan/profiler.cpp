@@ -19,6 +19,9 @@ Profiler::Profiler(const Plan& plan, Tables& tables, uint32_t location)
       columns_(plan.definitions.counter_columns),
       snapshot_rows_(tables.snapshot_rows, location, plan.chunk_records),
       flushes_(tables.flushes, location, plan.chunk_records) {
+    // These may hold a million rows, and the hints spare most look-ups.
+    row_numbers_.max_load_factor(0.8F);
+    successors_.max_load_factor(0.8F);
     idle_row_ = intern({.region = plan.definitions.idle_region}, Activity::idle);
     fork_join_row_ = intern({.region = plan.definitions.fork_join_region}, Activity::openmp);
     flush_row_ = intern({.region = plan.definitions.flush_region}, Activity::tracer);

@@ -8,6 +8,12 @@
 namespace rankscope::report {
 
 void UntypedTable::write(uint64_t key, uint32_t origin, const void* records, size_t count) {
+    // Each thread keeps a buffer for its largest chunk.
+    constexpr size_t most_records = 1 << 14;
+    for (; count > most_records; count -= most_records) {
+        write(key, origin, records, most_records);
+        records = static_cast<const uint64_t*>(records) + most_records * words_;
+    }
     std::byte* packed = packing::thread_buffer(packing::largest_size(count, words_));
     Chunk chunk{key, 0, origin, static_cast<uint32_t>(count), 0, 0};
     chunk.bytes = static_cast<uint32_t>(packing::pack(records, count, words_, packed));

@@ -36,7 +36,7 @@ Listing list_rows(const Report& report, const std::vector<Row>& rows, bool stret
                   Json (*entry)(const Report&, const Row&)) {
     std::vector<const Row*> chosen;
     for (const Row& row : rows) {
-        if (row.time.threads > 0 && row.to.has_value() == stretches && row.role != Role::synthetic)
+        if (row.time.threads > 0 && (row.to != nullptr) == stretches && row.role != Role::synthetic)
             chosen.push_back(&row);
     }
     keep_largest(chosen, [](const Row* row) { return row->time.sum; });

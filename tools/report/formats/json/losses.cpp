@@ -20,7 +20,8 @@ Json describe_finding(const Report& report, const Finding& finding) {
         json["worst"] = describe_location(report, finding.worst->location);
         json["worst"].update({{"from_s", finding.worst->from}, {"to_s", finding.worst->to}});
     }
-    const Row& row = finding.row != none ? report.rows[finding.row] : Row{};
+    const NamedPlace nowhere;
+    const Row& row = finding.row != none ? report.rows[finding.row] : Row{nowhere};
     json.update(describe(finding.kind == FindingKind::imbalance ? *row.to : row.at));
     json["functions"] = Json::array();
     for (const Share& share : finding.functions) {
