@@ -11,8 +11,8 @@ from programs import MPIRUN, make_water_box
 from running import preload, timed, verdict
 
 OF_RANKS = ["uneven", "moving", "moving_halo", "chain", "tiny_messages", "tiny_collectives", "barrier", "blocking_send",
-            "growing", "spikes"]
-OF_THREADS = ["uneven_threads", "serial_code", "critical", "short_regions"]
+            "growing", "spikes", "neighbours", "window_lock", "shared_file"]
+OF_THREADS = ["uneven_threads", "serial_code", "critical", "ordered", "taskwait", "short_regions"]
 # The atoms fill the left part of the box, so the first rank has nearly all of them.
 SLAB = """units lj
 processors * 1 1

@@ -10,13 +10,26 @@ static MPI_Win window;
 static MPI_Request prepared[2];
 static int is_paused;
 
-/* One write for each line, so that those of the ranks do not mix. */
+static struct Arrival {
+    const char* name;
+    int round;
+    struct timespec time;
+} arrivals[100];
+static int arrived;
+
 static void arrive(const char* name, int round) {
-    struct timespec now;
     if (rank == 1) usleep(20000);
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    if (!is_paused)
-        dprintf(STDOUT_FILENO, "%s %d %d %ld.%09ld\n", name, round, rank, (long)now.tv_sec, now.tv_nsec);
+    if (is_paused) return;
+    arrivals[arrived] = (struct Arrival){name, round, {0, 0}};
+    clock_gettime(CLOCK_MONOTONIC, &arrivals[arrived++].time);
+}
+
+/* A write wakes the launcher, which may take the core, so none comes between an arrival and its call. There
+ * is one for each line, so that those of the ranks do not mix. */
+__attribute__((destructor)) static void print_arrivals(void) {
+    for (const struct Arrival* each = arrivals; each < arrivals + arrived; ++each)
+        dprintf(STDOUT_FILENO, "%s %d %d %ld.%09ld\n", each->name, each->round, rank, (long)each->time.tv_sec,
+                each->time.tv_nsec);
 }
 
 static void reduce(int round) {
@@ -124,16 +137,41 @@ static void polls(void) {
     for (int done = 0; !done;) MPI_Test(&request, &done, MPI_STATUS_IGNORE);
 }
 
-static void neighbours(void) {
-    const int size = 2;
-    const int periodic = 0;
-    MPI_Comm line;
-    MPI_Cart_create(MPI_COMM_WORLD, 1, &size, &periodic, 0, &line);
+static void gather_from_neighbours(MPI_Comm comm, int pauses) {
     for (int round = 0; round < 10; ++round) {
+        if (pauses) MPI_Pcontrol(!(is_paused = round == 2 + rank));
         arrive("MPI_Neighbor_allgather", round);
-        MPI_Neighbor_allgather(buffer, 1, MPI_INT, buffer + 1, 1, MPI_INT, line);
+        MPI_Neighbor_allgather(buffer, 1, MPI_INT, buffer + 1, 1, MPI_INT, comm);
     }
 }
 
+/* The ranks are in reverse, so that they must be translated. */
+static MPI_Comm reversed(void) {
+    MPI_Comm comm;
+    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &comm);
+    return comm;
+}
+
+static void ring(void) {
+    MPI_Comm comm;
+    MPI_Cart_create(reversed(), 2, (int[]){2, 1}, (int[]){1, 0}, 0, &comm);
+    gather_from_neighbours(comm, 1);
+}
+
+static void graph(void) {
+    MPI_Comm comm;
+    MPI_Graph_create(reversed(), 2, (int[]){1, 2}, (int[]){1, 0}, 0, &comm);
+    gather_from_neighbours(comm, 0);
+}
+
+/* Of three ranks, rank 0 receives from rank 1, and rank 2 has no neighbour. */
+static void one_way(void) {
+    MPI_Comm comm;
+    MPI_Dist_graph_create_adjacent(reversed(), rank == 0, (int[]){1}, (int[]){1}, rank == 1, (int[]){2},
+                                   (int[]){1}, MPI_INFO_NULL, 0, &comm);
+    if (rank == 2) usleep(300000);
+    gather_from_neighbours(comm, 0);
+}
+
 MAIN(SCENARIO(pauses), SCENARIO(pauses_and_threads), SCENARIO(persistent), SCENARIO(steady),
-     SCENARIO(messages), SCENARIO(polls), SCENARIO(neighbours))
+     SCENARIO(messages), SCENARIO(polls), SCENARIO(ring), SCENARIO(graph), SCENARIO(one_way))

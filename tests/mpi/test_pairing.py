@@ -14,7 +14,7 @@ def true_waits(output):
         arrivals[name, operation][rank] = float(time)
     waits = Counter()
     for (name, _), times in arrivals.items():
-        waits[name] += max(0, times["1"] - times["0"]) if len(times) == 2 else 0
+        waits[name] += max(0, times["1"] - times["0"]) if {"0", "1"} <= times.keys() else 0
     return waits
 
 
@@ -30,6 +30,18 @@ def test_collectives_pair_across_pauses_that_differ(mpi, job, scenario):
         waits[state["name"]] += sum(rank["time_s"] for rank in state["ranks"] if rank["rank"] == 0)
     truth = true_waits(job.result.stdout)
     assert {name: waits[name] for name in truth} == pytest.approx(truth, rel=0.15)
+
+
+@pytest.mark.parametrize("scenario, ranks", [("ring", 2), ("graph", 2), ("one_way", 3)])
+def test_a_neighbourhood_collective_waits_for_its_neighbours_only(mpi, job, scenario, ranks):
+    mpi.trace("pairing", scenario, ranks=ranks)
+    report = job.report()
+    (state,) = [state for state in report["wait_states"] if state["name"] == "MPI_Neighbor_allgather"]
+    waits = {rank["rank"]: rank["time_s"] for rank in state["ranks"]}
+    assert waits[0] == pytest.approx(true_waits(job.result.stdout)[state["name"]], rel=0.15) and 2 not in waits
+    assert (state["kind"], state["awaited"][0]["rank"]) == ("collective", 1)
+    assert (report["messages"]["count"], report["messages"]["unmatched_receives"]) == (0, 0)
+    assert scenario == "ring" or report["efficiency"]["replayed_s"] is not None
 
 
 def test_a_window_shows_the_imbalance(one_mpi, job):
@@ -49,10 +61,10 @@ def test_a_long_run_of_polls_is_all_waiting(one_mpi, job):
     assert site["waiting_s"] > 0.8 * site["time_s"]
 
 
-@pytest.mark.parametrize("scenario, ranks, name", [("steady", "0", "MPI_Allreduce"), ("messages", "0", "MPI_Recv"),
-                                                   ("neighbours", "0-1", "MPI_Neighbor_allgather")])
-def test_waiting_for_an_unknown_partner_is_not_called_communication(one_mpi, job, scenario, ranks, name):
-    job.configure(f'[mpi]\nranks = "{ranks}"\n')
+@pytest.mark.parametrize("scenario, name", [("steady", "MPI_Allreduce"), ("messages", "MPI_Recv"),
+                                            ("graph", "MPI_Neighbor_allgather")])
+def test_waiting_for_an_unknown_partner_is_not_called_communication(one_mpi, job, scenario, name):
+    job.configure('[mpi]\nranks = "0"\n')
     one_mpi.trace("pairing", scenario)
     report = job.report()
     (finding,) = findings_at(report, name)
@@ -61,4 +73,4 @@ def test_waiting_for_an_unknown_partner_is_not_called_communication(one_mpi, job
         (site,) = [site for site in report["call_sites"] if site["name"] == name]
         assert finding["cost_s"] == pytest.approx(site["time_s"])
     assert any(CANNOT_TELL in note for note in report["notes"])
-    assert (report["efficiency"]["load_balance"] is None) == (ranks == "0")
+    assert report["efficiency"]["load_balance"] is None

@@ -120,6 +120,38 @@ static void spikes(void) {
     sum();
 }
 
+static MPI_Comm ring;
+static void neighbours(void) {
+    if (step == 0) MPI_Cart_create(MPI_COMM_WORLD, 1, (int[]){2}, (int[]){1}, 0, &ring);
+    solve(2);
+    refine(mended ? 2 : rank == 1 ? 4 : 0);
+    MPI_Neighbor_allgather(buffer, 8, MPI_BYTE, buffer + 8, 8, MPI_BYTE, ring);
+}
+
+static MPI_Win window;
+static void window_lock(void) {
+    void* base = NULL;
+    if (step == 0) MPI_Win_allocate(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &window);
+    solve(1);
+    if (mended) refine(3);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+    MPI_Get(buffer, 8, MPI_BYTE, 0, 0, 8, MPI_BYTE, window);
+    MPI_Win_flush(0, window);
+    if (!mended) refine(3);
+    MPI_Win_unlock(0, window);
+    if (step == steps - 1) MPI_Win_free(&window);
+}
+
+static MPI_File file;
+static void shared_file(void) {
+    const int mode = MPI_MODE_CREATE | MPI_MODE_WRONLY | MPI_MODE_DELETE_ON_CLOSE;
+    if (step == 0) MPI_File_open(MPI_COMM_WORLD, "field", mode, MPI_INFO_NULL, &file);
+    solve(2);
+    refine(mended ? 2 : rank == 1 ? 4 : 0);
+    MPI_File_write_at_all(file, 64L * rank, buffer, 64, MPI_BYTE, MPI_STATUS_IGNORE);
+    if (step == steps - 1) MPI_File_close(&file);
+}
+
 static void uneven_threads(void) {
 #pragma omp parallel
     {
@@ -147,6 +179,27 @@ static void critical(void) {
     }
 }
 
+static void ordered(void) {
+#pragma omp parallel for ordered schedule(static, 1)
+    for (int part = 0; part < 4; ++part) {
+        solve(0.5);
+        if (mended) refine(1);
+#pragma omp ordered
+        refine(mended ? 0 : 1);
+    }
+}
+
+static void taskwait(void) {
+#pragma omp parallel
+#pragma omp single
+    {
+#pragma omp task
+        refine(mended ? 3 : 5);
+        solve(mended ? 3 : 1);
+#pragma omp taskwait
+    }
+}
+
 static void short_regions(void) {
     solve(0.01);
 #pragma omp parallel
@@ -169,10 +222,12 @@ static void healthy(void) {
 static const struct {
     const char* name;
     void (*step)(void);
-} programs[] = {PROGRAM(uneven),        PROGRAM(moving),  PROGRAM(moving_halo),      PROGRAM(chain),
-                PROGRAM(tiny_messages), PROGRAM(barrier), PROGRAM(tiny_collectives), PROGRAM(blocking_send),
-                PROGRAM(growing),       PROGRAM(spikes),  PROGRAM(uneven_threads),   PROGRAM(serial_code),
-                PROGRAM(critical),      PROGRAM(healthy), PROGRAM(short_regions)};
+} programs[] = {
+    PROGRAM(uneven),        PROGRAM(moving),      PROGRAM(moving_halo),      PROGRAM(chain),
+    PROGRAM(tiny_messages), PROGRAM(barrier),     PROGRAM(tiny_collectives), PROGRAM(blocking_send),
+    PROGRAM(growing),       PROGRAM(spikes),      PROGRAM(uneven_threads),   PROGRAM(serial_code),
+    PROGRAM(critical),      PROGRAM(healthy),     PROGRAM(short_regions),    PROGRAM(neighbours),
+    PROGRAM(window_lock),   PROGRAM(shared_file), PROGRAM(ordered),          PROGRAM(taskwait)};
 
 int main(int argc, char** argv) {
     int level = 0;

@@ -60,6 +60,27 @@ def test_the_ideal_network_splits_the_communication_efficiency(job):
     assert one(report["findings"], kind="mpi_time")["saves_s"] == approx(2)
 
 
+def test_time_in_io_is_a_factor_of_its_own(job):
+    with scripted(job.output, 2, end=11) as script:
+        script.ranks[0].call("write", 5, 9, role=RegionRole.FILE_IO)
+        meet(script, "Allreduce", [9, 5], line=10, lasting=2)
+    efficiency = job.report()["efficiency"]
+    assert [efficiency[key] for key in ("load_balance", "serialisation", "transfer", "io")] == approx([1, 1, 8 / 10, 4 / 8])
+    assert "communication = serialisation 100.0% x transfer 80.0% x I/O 50.0%" in job.tool("report", job.output).stdout
+
+
+def test_a_session_that_starts_and_ends_does_not_keep_work_from_being_spread(job):
+    with scripted(job.output, 2, end=9) as script:
+        script.ranks[1].send(7, 7, to=0, line=10)
+        script.ranks[0].receive(1, 7, sender=1, line=20)
+        for rank in script.ranks:
+            rank.call("MPI_Session_init", 7, 7.001, line=30)
+            rank.call("MPI_Session_finalize", 7.001, 7.002, line=31)
+        meet(script, "Barrier", [8, 8], line=40)
+    finding, _ = only_finding(job)
+    assert (finding["symptom"], finding["saves_s"]) == ("uneven_work", approx(3))
+
+
 def test_a_wait_that_holds_nothing_up_saves_nothing(job):
     with scripted(job.output, 3, end=9) as script:
         script.ranks[0].send(7, 7, to=1, line=10)
@@ -184,3 +205,17 @@ def test_the_first_finding_of_a_real_program_names_its_cause(job, name, symptom,
     assert report["efficiency"]["replayed_s"] == approx(report["efficiency"]["to_s"] - report["efficiency"]["from_s"], rel=0.01)
     if report["samples"]["count"] > 0:
         assert first["functions"][0]["function"] == function and function in first["title"]
+
+
+@pytest.mark.parametrize("name, ranks, kind, call", [
+    ("window_lock", 2, "window_lock", "MPI_Win_"),
+    ("shared_file", 2, "collective", "MPI_File_"),
+    ("ordered", 1, "omp_ordered", "!$omp ordered"),
+    ("taskwait", 1, "omp_taskwait", "!$omp taskwait"),
+])
+def test_the_rarer_waits_of_a_real_program_are_told_apart(job, name, ranks, kind, call):
+    job.configure(NO_COUNTERS)
+    job.run(mpirun(ranks, program("causes"), name, 30))
+    report = job.report()
+    waits = [state["time_s"] for state in report["wait_states"] if state["kind"] == kind and state["name"].startswith(call)]
+    assert sum(waits) > 0.01

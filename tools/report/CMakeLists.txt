@@ -1,5 +1,5 @@
 file(GLOB hot_sources CONFIGURE_DEPENDS analysis/critical_path.cpp analysis/states.cpp analysis/wait_states.cpp
-  formats/perfetto/*.cpp match/*.cpp read/reader.cpp replay/*.cpp scan/*.cpp storage/*.cpp timeline/*.cpp)
+  formats/perfetto/*.cpp match/*.cpp read/neighbours.cpp read/reader.cpp replay/*.cpp scan/*.cpp storage/*.cpp timeline/*.cpp)
 # The others run once for a report or a row, not once for an event, and take long to optimise.
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM cold_sources ${hot_sources} ${CMAKE_CURRENT_SOURCE_DIR}/parallel/mpi/module.cpp)

@@ -31,7 +31,7 @@ void withhold_untraced(Report& report) {
     Efficiency& efficiency = report.efficiency;
     if (!efficiency.mpi && !std::isnan(efficiency.overall.parallel)) efficiency.mpi = efficiency.overall;
     efficiency.overall = {};
-    efficiency.serialisation = efficiency.transfer = NAN;
+    efficiency.serialisation = efficiency.transfer = efficiency.io = NAN;
     efficiency.openmp.reset();
     if (untraced.contains(journal::Untraced::openmp))
         withhold_times(report, Activity::openmp, Activity::idle);

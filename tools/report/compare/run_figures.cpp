@@ -27,6 +27,7 @@ std::vector<Figure> figures_of(const Json& json, double time) {
         {"communication", "  communication efficiency", Unit::fraction, number(efficiency, "communication")},
         {"serialisation", "    serialisation", Unit::fraction, number(efficiency, "serialisation")},
         {"transfer", "    transfer", Unit::fraction, number(efficiency, "transfer")},
+        {"io", "    I/O", Unit::fraction, number(efficiency, "io")},
         {"messages", "messages", Unit::count, number(json.at("messages"), "count")},
         {"bytes", "bytes in messages", Unit::bytes, number(json.at("messages"), "bytes")}};
     for (const WaitTraits& wait : wait_table) {

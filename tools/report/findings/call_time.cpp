@@ -175,9 +175,11 @@ private:
                    "reduction.";
         if (row.role == Role::poll)
             return "Poll less often, or block in MPI_Wait when there is nothing else to do.";
+        if (row.at.name == "MPI_File_open" || row.at.name == "MPI_File_close")
+            return "Use fewer files, and keep them open.";
         if (row.at.name.starts_with("MPI_File_"))
             return "Read or write less often and in larger pieces, with collective calls.";
-        if (row.at.name.starts_with("MPI_Neighbor") || row.at.name.starts_with("MPI_Win_"))
+        if (row.at.name.starts_with("MPI_Win_"))
             return "No trace tells whom this call waits for. If the load balance is low, even out the work "
                    "before it.";
         if (!is_transfer) return "Record a whole trace, of all ranks, to tell waiting from transfer.";
@@ -231,12 +233,56 @@ private:
         }
     }
 
+    // By rank: what tracing these calls takes outside them, which goes when they do. Each call has a share in
+    // writing out the records, and the interval before it holds as much of the tracer as the shortest does.
+    std::vector<double> tracing_time(const std::set<uint32_t>& rows) const {
+        std::vector<double> times(evidence_.masters.size(), 0);
+        for (uint32_t rank = 0; rank < times.size() && report_.definitions.is_own(); ++rank) {
+            const uint32_t master = evidence_.masters[rank];
+            uint64_t calls = 0;
+            auto row = evidence_.maps[master].begin();
+            evidence_.tables.rows.for_each(master, [&](const RowTotals& totals) {
+                if (rows.contains(*row++)) calls += totals.calls_in_phase;
+            });
+            const Ticks shortest = evidence_.tables.locations.only(master).shortest_interval;
+            if (calls == 0 || shortest == UINT64_MAX) continue;
+            const Thread& thread = report_.threads[master];
+            times[rank] = static_cast<double>(calls) * report_.definitions.seconds(shortest) +
+                          ratio(calls, thread.calls) * (thread.time_in(Activity::tracer) - thread.unmeasured);
+        }
+        return times;
+    }
+
+    // Calls that are gone do not wait either.
+    Remedy without_calls(const std::set<uint32_t>& rows, double cost) const {
+        Remedy remedy{{}, cost};
+        remedy.scenario.cuts = tracing_time(rows);
+        for (const uint32_t row : rows) {
+            remedy.scenario.changes[row] = Scenario::instant | Scenario::buffered | Scenario::overlapped |
+                                           Scenario::unblocked | Scenario::shortened;
+        }
+        const std::vector<double> before = evidence_.time_by_rank(
+            [&](uint32_t row) {
+                return rows.contains(report_.rows[row].to_row) ||
+                       report_.rows[row].activity == Activity::tracer;
+            },
+            true);
+        for (size_t rank = 0; rank < before.size(); ++rank) {
+            double& cut = remedy.scenario.cuts[rank];
+            cut = cut > 0 ? std::min(1.0, cut / before[rank]) : 0;
+        }
+        return remedy;
+    }
+
     std::optional<Remedy> remedy_for(const CallGroup& group, const Finding& finding) const {
         const Row& first = report_.rows[finding.row];
         const std::set<uint32_t> rows(group.rows.begin(), group.rows.end());
-        if (finding.symptom == Symptom::short_regions || first.role == Role::synthetic)
-            return evidence_.shorten(
-                none, evidence_.time_by_rank([&](uint32_t row) { return rows.contains(row); }, true));
+        if (finding.symptom == Symptom::short_regions || first.role == Role::synthetic) {
+            std::vector<double> gains =
+                evidence_.time_by_rank([&](uint32_t row) { return rows.contains(row); }, true);
+            std::ranges::transform(gains, tracing_time(rows), gains.begin(), std::plus());
+            return evidence_.shorten(none, gains);
+        }
         if (finding.symptom == Symptom::other && (report_.from_totals || may_wait(first)))
             return std::nullopt;
         if (finding.kind == FindingKind::openmp_time) {
@@ -246,13 +292,9 @@ private:
                 gains[rank] *= own_time(first) / first.in_phase / evidence_.team_sizes[rank];
             return evidence_.shorten(finding.row, gains);
         }
-        // Calls that are gone do not wait either.
-        const uint8_t gone =
-            Scenario::instant | Scenario::buffered | Scenario::overlapped | Scenario::unblocked;
+        if (finding.symptom != Symptom::other) return without_calls(rows, finding.cost);
         Remedy remedy{{}, finding.cost};
-        for (const uint32_t row : rows)
-            remedy.scenario.changes[row] =
-                finding.symptom == Symptom::other ? uint8_t{Scenario::instant} : gone;
+        for (const uint32_t row : rows) remedy.scenario.changes[row] = Scenario::instant;
         return remedy;
     }
 

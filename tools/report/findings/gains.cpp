@@ -24,13 +24,26 @@ bool can_be_replayed(const Report& report) {
     return unknown <= 0.05 * report.efficiency.runtime() * report.efficiency.ranks;
 }
 
-// Uneven work on the critical path does hold the run up, if there are no other ranks that could. A replay
-// that gains nothing then has found no way to spread that work, and the estimate stands.
-bool contradicts_critical_path(const Report& report, const Explanation& estimated, double gain) {
-    const Finding& finding = estimated.finding;
-    return finding.symptom == Symptom::uneven_work && finding.cause_row != none &&
-           gain < finding.saves / 10 && report.rows[finding.cause_row].critical >= finding.saves &&
-           std::ranges::count(estimated.remedy->scenario.sharers, false) == 0;
+Scenario without_own_time(const Report& report, std::initializer_list<Activity> activities) {
+    Scenario scenario;
+    for (uint32_t row = 0; row < report.rows.size(); ++row) {
+        if (std::ranges::count(activities, report.rows[row].activity) != 0)
+            scenario.changes[row] = Scenario::instant;
+    }
+    return scenario;
+}
+
+// The first scenarios of every replay.
+enum : size_t { unchanged, ideal_network, ideal_network_and_files, first_remedy };
+
+void split_communication(const std::vector<double>& lengths, Efficiency& efficiency) {
+    const auto share = [&](size_t scenario) {
+        return std::min(std::max(lengths[scenario] / lengths[unchanged], efficiency.overall.communication),
+                        1.0);
+    };
+    efficiency.transfer = share(ideal_network);
+    efficiency.io = share(ideal_network_and_files) / share(ideal_network);
+    efficiency.serialisation = efficiency.overall.communication / share(ideal_network_and_files);
 }
 
 Finding choose(const Explanations& explanations) {
@@ -48,12 +61,9 @@ Finding choose(const Explanations& explanations) {
 std::vector<Finding> predict_gains(const Plan& plan, const Evidence& evidence, TimeSpan phase,
                                    std::vector<Explanations> losses, Efficiency& efficiency) {
     keep_largest(losses, [](const Explanations& explanations) { return explanations.back().finding.cost; });
-    Scenario ideal_network;
-    for (uint32_t row = 0; row < evidence.report.rows.size(); ++row) {
-        if (evidence.report.rows[row].activity == Activity::mpi)
-            ideal_network.changes[row] = Scenario::instant;
-    }
-    std::vector<Scenario> scenarios{{}, ideal_network};
+    std::vector<Scenario> scenarios{{},
+                                    without_own_time(evidence.report, {Activity::mpi}),
+                                    without_own_time(evidence.report, {Activity::mpi, Activity::io})};
     std::vector<Explanation*> replayed;
     for (Explanations& explanations : losses) {
         const bool fits = scenarios.size() + explanations.size() <= most_scenarios;
@@ -67,16 +77,12 @@ std::vector<Finding> predict_gains(const Plan& plan, const Evidence& evidence, T
     }
     if (can_be_replayed(evidence.report)) {
         const std::vector<double> lengths = replay(plan, evidence.tables, evidence.maps, phase, scenarios);
-        efficiency.replayed = lengths[0];
-        if (std::abs(lengths[0] - efficiency.runtime()) <= efficiency.runtime() / 100) {
-            efficiency.transfer =
-                std::min(std::max(lengths[1] / lengths[0], efficiency.overall.communication), 1.0);
-            efficiency.serialisation = efficiency.overall.communication / efficiency.transfer;
+        efficiency.replayed = lengths[unchanged];
+        if (std::abs(efficiency.replayed - efficiency.runtime()) <= efficiency.runtime() / 100) {
+            split_communication(lengths, efficiency);
             for (size_t index = 0; index < replayed.size(); ++index) {
-                const double gain =
-                    std::max(0.0, std::min(lengths[0] - lengths[2 + index], replayed[index]->remedy->most));
-                if (!contradicts_critical_path(evidence.report, *replayed[index], gain))
-                    replayed[index]->finding.saves = gain;
+                const double gain = lengths[unchanged] - lengths[first_remedy + index];
+                replayed[index]->finding.saves = std::max(0.0, std::min(gain, replayed[index]->remedy->most));
             }
         }
     }

@@ -91,7 +91,7 @@ private:
     }
 
     void leave_unmatched(const SendFrom& send) {
-        ++unmatched_;
+        unmatched_ += is_of_neighbours(send.send.channel) ? 0 : 1;
         waits_.add_unknown(send.location, send.send.call);
     }
 
@@ -206,24 +206,31 @@ void match_messages(const Plan& plan, Tables& tables, uint32_t receiver) {
             delayed_receives.are_left() ? corrected = delayed_receives.correct(*cursor.get()) : *cursor.get();
         RankPair* pair = receive.sender == none ? nullptr : by_sender[receive.sender];
         if (pair == nullptr || !pair->take(receive, match)) {
-            ++totals.unmatched_receives;
+            totals.unmatched_receives += is_of_neighbours(receive.channel) ? 0 : 1;
             waits.add_unknown(cursor.location(), receive.call);
             continue;
         }
         const Send& send = match.send;
         const Ticks received = std::max(receive.start, receive.call.end);
-        if (send.start > received && receive.call.begin == receive.start) ++totals.received_before_sent;
-        waits.add(cursor.location(), receive.call, WaitKind::late_sender, send.start, match.location);
-        dependencies.add(cursor.location(), receive.call, Dependency::sender, send.start, match.location);
+        const bool is_message = !is_of_neighbours(receive.channel);
+        // A collective need not wait for a neighbour that has no data for it.
+        if (is_message || send.start <= received) {
+            if (send.start > received && receive.call.begin == receive.start) ++totals.received_before_sent;
+            waits.add(cursor.location(), receive.call,
+                      is_message ? WaitKind::late_sender : WaitKind::collective, send.start, match.location);
+            dependencies.add(cursor.location(), receive.call, Dependency::sender, send.start, match.location);
+        }
         // A send that ended before its receive was posted was buffered, and waited for nobody.
         if (receive.posted < send.call.end) {
-            waits.add(match.location, send.call, WaitKind::late_receiver, receive.posted, cursor.location());
+            waits.add(match.location, send.call, is_message ? WaitKind::late_receiver : WaitKind::collective,
+                      receive.posted, cursor.location());
             // If the receive came first, nothing tells whether the send would have blocked.
             if (receive.posted > send.start)
                 dependencies.add(match.location, send.call, Dependency::receiver, receive.posted,
                                  cursor.location());
         }
-        if (plan.detail != Detail::summary && plan.chosen.holds(send.start) && plan.chosen.holds(received)) {
+        if (plan.detail != Detail::summary && is_message && plan.chosen.holds(send.start) &&
+            plan.chosen.holds(received)) {
             shown.add({send.start, received, match.location, cursor.location(),
                        static_cast<uint32_t>(send.channel), send.bytes});
         }

@@ -205,6 +205,7 @@ struct Definitions {
     std::vector<Site> sites;
     std::map<uint32_t, CodeAddress> code_without_lines;  // by site
     std::vector<std::shared_ptr<const Membership>> communicators;
+    std::map<uint32_t, std::vector<uint32_t>> neighbours;  // world ranks, by the id of their group
     std::vector<std::string> files;
     std::vector<Counter> counters;
     std::vector<std::vector<MetricMember>> metrics;
@@ -226,6 +227,9 @@ struct Definitions {
     uint32_t collective_number_attribute = none;
     uint32_t not_read_attribute = none;
     uint32_t phase_attribute = none;
+    uint32_t communicator_attribute = none;
+    uint32_t sources_attribute = none;
+    uint32_t destinations_attribute = none;
 
     // Regions for time that no record names, and the communicator of MPI_Finalize.
     uint32_t idle_region = none;

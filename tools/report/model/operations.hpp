@@ -28,6 +28,13 @@ struct Poll {
 };
 
 inline constexpr uint64_t cancelled_channel = UINT64_MAX;
+// A neighbourhood collective is matched as a message to each neighbour, with its number for a tag.
+constexpr uint64_t neighbours_channel(uint32_t communicator, uint64_t number) {
+    return uint64_t{1} << 63 | uint64_t{communicator} << 32 | static_cast<uint32_t>(number);
+}
+constexpr bool is_of_neighbours(uint64_t channel) {
+    return channel >> 63 != 0;
+}
 // Stands for the call that completes a send, if the send was cancelled.
 inline constexpr Call cancellation{.step = UINT64_MAX};
 

@@ -24,11 +24,16 @@ public:
         out_.end = offset + std::min(length, UINT64_MAX - offset);
     }
     void string(uint32_t id, const char* text) { strings_[id] = text; }
-    void attribute(uint32_t id, uint32_t name, uint32_t, OTF2_Type) {
+    void attribute(uint32_t id, uint32_t name, uint32_t, OTF2_Type type) {
+        events_name_lines_ = events_name_lines_ || type == OTF2_TYPE_SOURCE_CODE_LOCATION;
         if (strings_[name] == otf2::names::folded_calls) out_.folded_calls_attribute = id;
         if (strings_[name] == otf2::names::collective_number) out_.collective_number_attribute = id;
         if (strings_[name] == otf2::names::not_read) out_.not_read_attribute = id;
-        if (strings_[name] == otf2::names::phase && out_.is_own()) out_.phase_attribute = id;
+        if (!out_.is_own()) return;
+        if (strings_[name] == otf2::names::phase) out_.phase_attribute = id;
+        if (strings_[name] == otf2::names::communicator) out_.communicator_attribute = id;
+        if (strings_[name] == otf2::names::sources) out_.sources_attribute = id;
+        if (strings_[name] == otf2::names::destinations) out_.destinations_attribute = id;
     }
     void node_property(uint32_t, uint32_t name, OTF2_Type type, OTF2_AttributeValue value) {
         if (type == OTF2_TYPE_STRING && strings_[name].starts_with(otf2::names::counter_prefix)) {
@@ -44,13 +49,10 @@ public:
             out_.regions.back().role = Role::for_viewers;
         if (line != 0 && !strings_[file].empty()) out_.regions.back().place = {strings_[file], line, "", ""};
     }
-    void source(uint32_t id, uint32_t file, uint32_t line) {
-        out_.source_ids.add(id, out_.sites.size());
-        out_.sites.push_back({{strings_[file], line, "", ""}, none, none});
-    }
+    void source(uint32_t id, uint32_t file, uint32_t line) { lines_[id] = {file, line}; }
     void context(uint32_t id, uint32_t region, uint32_t source, uint32_t parent) {
         Site site;
-        if (const uint32_t line = out_.source_ids.find(source); line != none) site = out_.sites[line];
+        if (const auto line = lines_.find(source); line != lines_.end()) site = site_at(line->second);
         site.region = out_.region_ids.at(region);
         site.place.function = out_.regions[site.region].name;
         site.caller = out_.context_ids.find(parent);
@@ -116,6 +118,11 @@ public:
 
     void finish() {
         if (out_.ticks_per_second <= 0) throw Damage("it defines no clock");
+        // Most archives name lines only through calling contexts, which are sites already.
+        for (auto line = lines_.begin(); events_name_lines_ && line != lines_.end(); ++line) {
+            out_.source_ids.add(line->first, out_.sites.size());
+            out_.sites.push_back(site_at(line->second));
+        }
         is_in_script_.resize(out_.sites.size());
         tell_script_functions_apart(out_.sites, is_in_script_);
         out_.idle_region = add_synthetic("idle", Activity::idle);
@@ -125,6 +132,13 @@ public:
     }
 
 private:
+    struct Line {
+        uint32_t file;
+        uint32_t number;
+    };
+
+    Site site_at(Line line) { return {{strings_[line.file], line.number, "", ""}, none, none}; }
+
     uint32_t add_synthetic(const char* name, Activity activity) {
         out_.regions.push_back({name, {}, activity, Role::synthetic});
         return static_cast<uint32_t>(out_.regions.size() - 1);
@@ -133,6 +147,8 @@ private:
     Definitions& out_;
     Strings& strings_;
     std::map<uint32_t, MetricMember> members_;
+    std::map<uint32_t, Line> lines_;
+    bool events_name_lines_ = false;
     std::vector<bool> is_in_script_;  // by site
 };
 

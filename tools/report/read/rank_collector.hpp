@@ -80,6 +80,7 @@ public:
         if (threads_.empty()) throw Damage("it defines no thread");
         number_locations();
         resolve_communicators();
+        resolve_neighbours();
         if (other_locations_ > 0) {
             out_.notes.push_back(
                 fmt::format("{} locations are not CPU threads, and are left out.", other_locations_));
@@ -185,6 +186,18 @@ private:
         }
         out_.all_ranks = static_cast<uint32_t>(out_.communicators.size());
         out_.communicators.push_back(std::make_shared<Membership>());
+    }
+
+    // Only the events tell which groups are of neighbours.
+    void resolve_neighbours() {
+        const auto names_neighbours = [](const Region& region) {
+            return region.name.starts_with("MPI_Neighbor_");
+        };
+        if (out_.sources_attribute == none || std::ranges::none_of(out_.regions, names_neighbours)) return;
+        for (const auto& [id, group] : groups_) {
+            if (group.type == OTF2_GROUP_TYPE_COMM_GROUP && group.paradigm == OTF2_PARADIGM_MPI)
+                out_.neighbours[id] = members_of(group);
+        }
     }
 
     Definitions& out_;

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "tools/report/read/reader.hpp"
+#include "tools/report/read/neighbours.hpp"
 #include "tools/report/scan/file_scan.hpp"
 #include "tools/report/scan/operations.hpp"
 #include "tools/report/scan/peers.hpp"
@@ -54,7 +54,11 @@ public:
         profiler_.enter(time, region, details.site, details.calls);
         folded_calls_ = details.calls;
     }
-    void leave(Ticks time, uint32_t region) { leave_region(time, definitions_.region_ids.at(region)); }
+    void leave(Ticks time, const OTF2_AttributeList* attributes, uint32_t region) {
+        if (has_neighbours_) [[unlikely]]
+            meet_neighbours(time, attributes);
+        leave_region(time, definitions_.region_ids.at(region));
+    }
     void context_enter(Ticks time, uint32_t context, uint32_t) {
         const Site& site = definitions_.sites[definitions_.context_ids.at(context)];
         profiler_.enter(time, site.region, site.caller, 1);
@@ -139,9 +143,12 @@ public:
         transfers_.erase(found);
     }
     void io_open(Ticks time, uint32_t handle, OTF2_IoAccessMode, OTF2_IoCreationFlag, OTF2_IoStatusFlag) {
+        open_or_close(time, handle);
+    }
+    void open_or_close(Ticks time, uint32_t handle) {
+        access_file_together(time, handle);
         files_.add(time, handle);
     }
-    void io_close(Ticks time, uint32_t handle) { files_.add(time, handle); }
 
     void fork(Ticks time, OTF2_Paradigm, uint32_t) { profiler_.fork(time); }
     void join(Ticks time, OTF2_Paradigm) {
@@ -269,11 +276,23 @@ private:
                            collective_number(definitions_, attributes), request);
     }
 
+    [[gnu::noinline]] void meet_neighbours(Ticks time, const OTF2_AttributeList* attributes) {
+        const std::optional<NeighbourExchange> exchange = neighbour_exchange(definitions_, attributes);
+        if (!exchange) return;
+        const uint64_t channel = neighbours_channel(exchange->communicator, exchange->number);
+        operations_.awaits_nobody(std::nullopt);  // unless it has neighbours
+        for (const uint32_t rank : exchange->destinations)
+            operations_.send(call_begin(time), rank, channel, {});
+        for (const uint32_t rank : exchange->sources)
+            operations_.receive(call_begin(time), rank, channel, {});
+    }
+
     // These have no numbers, so they pair up only if none is missing.
     void access_file_together(Ticks time, uint32_t handle) {
         const uint32_t comm = definitions_.shared_file_ids.find(handle);
-        if (comm != none && has_all_calls_ && !definitions_.communicators[comm]->members.empty())
-            operations_.arrive(call_begin(time), comm, Pattern::file, none);
+        if (comm == none || profiler_.top() == nullptr) return;
+        if (definitions_.communicators[comm]->members.empty()) return operations_.awaits_nobody(std::nullopt);
+        if (has_all_calls_) operations_.arrive(call_begin(time), comm, Pattern::file, none);
     }
 
     [[gnu::noinline]] void leave_ordered_block(Ticks time, Profiler::Frame block) {
@@ -301,6 +320,7 @@ private:
     FileScan files_{plan_, profiler_};
     uint64_t folded_calls_ = 1;  // that the latest Enter stands for
     bool has_all_calls_ = definitions_.property(otf2::names::messages_complete) != "false";
+    bool has_neighbours_ = !definitions_.neighbours.empty();
     Ticks ended_ = 0;
     Ticks idle_since_;
     uint32_t master_ = none;
@@ -342,7 +362,7 @@ EventCallbacks make_callbacks() {
     ON(IoOperationBegin, io_begin);
     ON(IoOperationComplete, io_complete);
     ON(IoCreateHandle, io_open);
-    ON(IoDestroyHandle, io_close);
+    ON(IoDestroyHandle, open_or_close);
     ON(ThreadFork, fork);
     ON(ThreadJoin, join);
     ON(ThreadTeamBegin, team_begin);

@@ -78,6 +78,7 @@ function showEfficiency() {
     if (!factors) continue;
     const communication = Number.isFinite(factors.serialisation) ?
       [["\u00d7 serialisation", factors.serialisation], ["\u00d7 transfer", factors.transfer]] : [["\u00d7 communication", factors.communication]];
+    if (Number.isFinite(factors.io) && factors.io < 0.995) communication.push(["\u00d7 I/O", factors.io]);
     for (const [label, share] of [[name, factors.parallel], ["= load balance", factors.load_balance], ...communication]) {
       const row = meter(label, share, share >= 0.8 ? "computation" : share >= 0.6 ? "amber" : "waiting", put.percent(share));
       row.classList.toggle("major", label === name);

@@ -33,6 +33,7 @@ Json describe_efficiency(const Efficiency& efficiency) {
     Json json = describe_factors(efficiency.overall);
     json["serialisation"] = efficiency.serialisation;
     json["transfer"] = efficiency.transfer;
+    json["io"] = efficiency.io;
     json["replayed_s"] = efficiency.replayed;
     json["mpi"] = efficiency.mpi ? describe_factors(*efficiency.mpi) : Json();
     json["openmp"] = efficiency.openmp ? describe_factors(*efficiency.openmp) : Json();

@@ -116,8 +116,9 @@ void write_factors(const Efficiency& efficiency, Terminal& terminal) {
                          : "Parallel efficiency " + product(efficiency.overall));
     if (!std::isnan(efficiency.transfer)) {
         terminal.paragraph("  ",
-                           fmt::format("communication = serialisation {} x transfer {}",
-                                       percent(efficiency.serialisation), percent(efficiency.transfer)));
+                           fmt::format("communication = serialisation {} x transfer {}{}",
+                                       percent(efficiency.serialisation), percent(efficiency.transfer),
+                                       efficiency.io_matters() ? " x I/O " + percent(efficiency.io) : ""));
     }
     if (efficiency.mpi) terminal.paragraph("  ", "MPI " + product(*efficiency.mpi));
     if (efficiency.openmp) terminal.paragraph("  ", "OpenMP " + product(*efficiency.openmp));

@@ -98,13 +98,15 @@ private:
             const bool is_split = &factors == &efficiency.overall && !std::isnan(efficiency.transfer);
             rows.push_back({percent(factors.parallel), percent(factors.load_balance),
                             percent(factors.communication), is_split ? percent(efficiency.serialisation) : "",
-                            is_split ? percent(efficiency.transfer) : "", name});
+                            is_split ? percent(efficiency.transfer) : "",
+                            is_split && efficiency.io_matters() ? percent(efficiency.io) : "", name});
         };
         if (has_overall) add(efficiency.overall, "overall");
         if (efficiency.mpi) add(*efficiency.mpi, "MPI");
         if (efficiency.openmp) add(*efficiency.openmp, "OpenMP");
         terminal_.table(
-            {"parallel", "= load balance", "x communication", "= serialisation", "x transfer", ""}, rows);
+            {"parallel", "= load balance", "x communication", "= serialisation", "x transfer", "x I/O", ""},
+            rows);
     }
 
     void write_profile(const std::string& title, const std::vector<Row>& rows, const char* name,
