@@ -3,6 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <strings.h>
+
+// toml++ asserts things of the text that it checks only later, as for a lone "[". With NDEBUG it assumes
+// them.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 
 #include <algorithm>

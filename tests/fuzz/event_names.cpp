@@ -5,6 +5,11 @@
 #include "preload/counters/sets.hpp"
 #include "tests/fuzz/target.hpp"
 
+// Shortens libpfm4's lists, or the search for a similar name would take nearly all of the time.
+extern "C" int __wrap_pfm_get_event_next(int) {
+    return -1;
+}
+
 // A line with the name, and the file.
 void fuzz(std::string_view input) {
     using namespace rankscope::counters;

@@ -16,7 +16,8 @@ NORMAL = mpirun(2, program("endings"), "normal")
     (b'output = "x\n', 1, "string"),
     ('output = "x"'.encode("utf-16"), 1, "save it as UTF-8"),
     (b"a" + b".a" * 20000 + b" = 1", 1, "dots in one line"),
-], ids=range(9))
+    (b"[\n", 1, "expected bare key"),
+], ids=range(10))
 def test_a_fault_is_named_with_its_line(job, text, place, words):
     (job.directory / "rankscope.toml").write_bytes(text)
     (message,) = said(job.run([program("teams-gcc"), "changing_size"], status=1))
