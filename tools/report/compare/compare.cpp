@@ -73,7 +73,7 @@ Runs with_scaling_factors(const Runs& runs, bool weak) {
     for (RunFigures& run : complete) {
         const std::vector<Figure> factors = scaling.factors(run);
         const auto place = [&](const char* key) { return std::ranges::find(run.figures, key, &Figure::key); };
-        run.figures.insert(place("transfer") + 1, factors.begin() + 1, factors.end());
+        run.figures.insert(place("io") + 1, factors.begin() + 1, factors.end());
         run.figures.insert(place("parallel"), factors[0]);
     }
     return complete;

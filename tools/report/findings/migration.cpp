@@ -46,9 +46,9 @@ std::optional<Finding> find_migration(const Report& report) {
     }
     if (migrates) {
         finding.culprit = moves.max_location;
-        finding.text +=
-            fmt::format("{}The scheduler moved {} {} times.", finding.text.empty() ? "" : " ",
-                        words::location(definitions, moves.max_location), words::number(moves.max));
+        finding.text += fmt::format("{}The scheduler moved {} {} times.", finding.text.empty() ? "" : " ",
+                                    words::location(definitions, moves.max_location),
+                                    words::counted(std::llround(moves.max), ""));
     }
     finding.advice =
         "Bind ranks with mpirun --bind-to core or srun --cpu-bind=cores, and threads with OMP_PLACES=cores "
