@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(rankscope VERSION 0.1.0 LANGUAGES C CXX ASM)
+project(rankscope VERSION 0.2.0 LANGUAGES C CXX ASM)
 
 option(RANKSCOPE_TESTS "Build the tests and the benchmark" OFF)
 option(RANKSCOPE_WERROR "Treat compiler warnings as errors" OFF)
