@@ -4,6 +4,7 @@ function showRun() {
   document.title = byId("title").textContent = run.command ?? `Trace by ${run.tracer ?? "an unknown tracer"}`;
   const facts = [counted(run.ranks, "rank"), counted(run.threads, "thread"), `${put.duration(run.wall_s)} of wall time`, counted(run.events, "event")];
   if (run.stretch_s) facts.push(`all figures are for ${run.stretch_s.map(put.duration).join(" to ")}`);
+  if (run.phase) facts.push(`all figures are for the phase '${run.phase}'`);
   byId("facts").textContent = facts.join(" \u00b7 ");
 
   const doubts = data.tables.counters.rows.filter((counter) => counter.status !== "counted")
@@ -49,11 +50,11 @@ function adviceOf({ advice, saves_s: saves }) {
 
 function showFindings() {
   const items = data.tables.findings.rows.map((finding, index) => listItem(`findings:${index}`,
-    [element("b", "", put.percent(finding.cost_s / data.head.efficiency.recorded_s)), element("small", "muted", put.duration(finding.cost_s))],
+    [element("b", "", put.percent((finding.cost_s ?? NaN) / data.head.efficiency.recorded_s)), element("small", "muted", put.duration(finding.cost_s))],
     finding.title, [finding.text, ...adviceOf(finding)]));
   const atFirst = 4;
   byId("findings").append(...items.slice(0, atFirst));
-  if (items.length === 0) byId("findings").append("No wait, call or serial stretch costs as much as 1% of the run.");
+  if (items.length === 0) byId("findings").append("No wait, call or serial stretch costs as much as 5% of the run.");
   const more = byId("more-findings");
   more.hidden = items.length <= atFirst;
   more.textContent = `Show ${counted(items.length - atFirst, "more finding")}`;
