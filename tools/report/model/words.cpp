@@ -132,7 +132,13 @@ std::string ranks(const std::vector<uint32_t>& sorted, size_t most_ranges) {
 
 std::string printable(std::string_view text) {
     const std::string quoted = fmt::format("{:?}", text);
-    return quoted.substr(1, quoted.size() - 2);
+    std::string plain;
+    for (const char letter : std::string_view(quoted).substr(1, quoted.size() - 2)) {
+        // fmt puts a backslash before each quotation mark, which is harmless without one.
+        if (letter == '"') plain.pop_back();
+        plain += letter;
+    }
+    return plain;
 }
 
 }  // namespace rankscope::report::words
