@@ -183,7 +183,8 @@ private:
             return "No trace tells whom this call waits for. If the load balance is low, even out the work "
                    "before it.";
         if (!is_transfer) return "Record a whole trace, of all ranks, to tell waiting from transfer.";
-        if (row.bytes == 0)
+        // The report has no bytes for a neighbourhood collective, although it moves some.
+        if (row.bytes == 0 && !row.at.name.starts_with("MPI_Neighbor_"))
             return "Call it less often: if it sets something up, do that once and keep the result.";
         return "Send less data, or start the transfer early with a non-blocking call and compute meanwhile.";
     }
