@@ -22,7 +22,7 @@ Json describe_finding(const Report& report, const Finding& finding) {
     }
     const NamedPlace nowhere;
     const Row& row = finding.row != none ? report.rows[finding.row] : Row{nowhere};
-    json.update(describe(finding.kind == FindingKind::imbalance ? *row.to : row.at));
+    json.update(describe(finding.kind == FindingKind::imbalance && row.to != nullptr ? *row.to : row.at));
     json["functions"] = Json::array();
     for (const Share& share : finding.functions) {
         const HotFunction& function = report.functions[share.who];
