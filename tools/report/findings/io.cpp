@@ -127,8 +127,7 @@ private:
                         words::ranks(ranks_), deed, files(), time_.threads > 1 ? "up to " : "",
                         words::duration(time_.max), 100 * std::min(1.0, longest().in_phase / time_.sum),
                         words::counted(longest().calls_in_phase, "call"), longest().at.name);
-        text[0] = static_cast<char>(std::toupper(text[0]));
-        return text;
+        return words::capitalised(std::move(text));
     }
 
     bool is_alone() const { return ranks_.size() == 1 && report_.efficiency.ranks > 1; }

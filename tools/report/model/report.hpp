@@ -363,6 +363,13 @@ struct Report {
     TimeSteps steps;
     Timeline timeline;
 
+    Thread sum_of_threads_in_model() const {
+        Thread sum;
+        for (const Thread& thread : threads) {
+            if (thread.in_model) sum += thread;
+        }
+        return sum;
+    }
     // Of the threads in the model. Nothing without samples.
     std::optional<CpuParts> computation_parts() const {
         CpuParts parts{};

@@ -51,6 +51,12 @@ Json describe(const Amount& amount, Json json) {
     return json;
 }
 
+Json describe_factors(const Factors& factors) {
+    return {{"parallel", factors.parallel},
+            {"load_balance", factors.load_balance},
+            {"communication", factors.communication}};
+}
+
 Json identify(const Row& row) {
     if (!row.to) return describe(row.at);
     return {{"name", words::row(row)}, {"from", describe(row.at)}, {"to", describe(*row.to)}};

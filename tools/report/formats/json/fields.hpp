@@ -9,6 +9,7 @@ Json text_or_null(const std::string& text);
 // Counts are whole numbers, and should look it.
 Json count_or_null(double value);
 Json describe_place(const Place& place);
+Json describe_factors(const Factors& factors);
 Json describe(const NamedPlace& named);
 // Adds to `json`.
 Json describe(const Amount& amount, Json json = Json::object());

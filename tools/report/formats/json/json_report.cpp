@@ -6,12 +6,6 @@
 namespace rankscope::report {
 namespace {
 
-Json describe_factors(const Factors& factors) {
-    return {{"parallel", factors.parallel},
-            {"load_balance", factors.load_balance},
-            {"communication", factors.communication}};
-}
-
 Json describe_run(const Report& report) {
     const Definitions& definitions = report.definitions;
     return {{"ranks", definitions.ranks},
@@ -90,10 +84,7 @@ JsonReport::JsonReport(const Report& report) {
     head["notes"] = report.notes;
     head["efficiency"] = describe_efficiency(report.efficiency);
     head["steps"] = describe_steps(report);
-    Thread all;
-    for (const Thread& thread : report.threads) {
-        if (thread.in_model) all += thread;
-    }
+    Thread all = report.sum_of_threads_in_model();
     all.present = true;
     add_times(head["time"], all);
     head["waits"] = describe_waits(report, report.waits);

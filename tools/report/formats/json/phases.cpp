@@ -17,9 +17,7 @@ Json describe_phase(const Report& report, const Phase& phase) {
             json[activity_names[activity] + std::string("_s")] = phase.by_activity[activity];
     }
     json["waiting_s"] = phase.waiting;
-    json["efficiency"] = {{"parallel", phase.efficiency.parallel},
-                          {"load_balance", phase.efficiency.load_balance},
-                          {"communication", phase.efficiency.communication}};
+    json["efficiency"] = describe_factors(phase.efficiency);
     json["functions"] = Json::array();
     for (const Share& function : phase.functions)
         json["functions"].push_back(

@@ -22,7 +22,7 @@ public:
     }
     void context_enter(Ticks time, uint32_t context, uint32_t) {
         const Site& site = plan_.definitions.sites[plan_.definitions.context_ids.at(context)];
-        open(time, site.region, {site.caller, 1});
+        open(time, site.region, {.site = site.caller});
     }
     // Slices must nest, so a task that ends out of order ends the innermost one.
     void leave(Ticks time, uint32_t) {

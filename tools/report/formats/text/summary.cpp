@@ -62,10 +62,7 @@ std::string outside_user_code(const Report& report, double whole) {
 }
 
 void write_split_of_time(const Report& report, Terminal& terminal) {
-    Thread all;
-    for (const Thread& thread : report.threads) {
-        if (thread.in_model) all += thread;
-    }
+    const Thread all = report.sum_of_threads_in_model();
     const double whole = report.efficiency.runtime() * report.efficiency.threads;
     std::vector<std::string> parts;
     for (size_t activity = 0; activity < activities; ++activity) {
