@@ -35,8 +35,9 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     const Executor executor(options.threads, options.alone ? nullptr : ProcessGroup::join());
     if (!options.alone && executor.group() == nullptr && this_job().ranks > 1 && this_job().rank != 0)
         return std::nullopt;
-    const std::string own = options.scratch.empty() ? environment_value("TMPDIR", "/tmp") : options.scratch;
-    Store store(own, options.memory_mib << 20, executor.group());
+    const std::string scratch =
+        options.scratch.empty() ? environment_value("TMPDIR", "/tmp") : options.scratch;
+    Store store(scratch, options.memory_mib << 20, executor.group());
     std::optional<Tables> scanned(std::in_place, store);
     scan(plan, *scanned, executor);
     // After one rank's death, the others only wait to be killed. That moment is known only now, so leaving
@@ -81,7 +82,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     locate_findings(tables, maps, report);
     put_deadlock_first(report);
     withhold_untraced(report);
-    if (options.on_events) options.on_events({report, plan, tables, maps, options.threads, own});
+    if (options.on_events) options.on_events({report, plan, tables, maps, options.threads, scratch});
     return report;
 }
 

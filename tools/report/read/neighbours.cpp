@@ -3,8 +3,8 @@
 namespace rankscope::report {
 namespace {
 
-std::optional<OTF2_AttributeValue> value_of(const OTF2_AttributeList* attributes, uint32_t id,
-                                            OTF2_Type wanted) {
+std::optional<OTF2_AttributeValue> attribute_value(const OTF2_AttributeList* attributes, uint32_t id,
+                                                   OTF2_Type wanted) {
     if (id == none || !OTF2_AttributeList_TestAttributeByID(attributes, id)) return std::nullopt;
     OTF2_Type type = OTF2_TYPE_NONE;
     OTF2_AttributeValue value;
@@ -15,7 +15,7 @@ std::optional<OTF2_AttributeValue> value_of(const OTF2_AttributeList* attributes
 
 std::span<const uint32_t> members(const Definitions& definitions, const OTF2_AttributeList* attributes,
                                   uint32_t id) {
-    const auto value = value_of(attributes, id, OTF2_TYPE_GROUP);
+    const auto value = attribute_value(attributes, id, OTF2_TYPE_GROUP);
     if (!value) return {};
     const auto group = definitions.neighbours.find(value->groupRef);
     if (group == definitions.neighbours.end()) throw Damage("a group of neighbours is not defined");
@@ -26,7 +26,7 @@ std::span<const uint32_t> members(const Definitions& definitions, const OTF2_Att
 
 std::optional<NeighbourExchange> neighbour_exchange(const Definitions& definitions,
                                                     const OTF2_AttributeList* attributes) {
-    const auto communicator = value_of(attributes, definitions.communicator_attribute, OTF2_TYPE_COMM);
+    const auto communicator = attribute_value(attributes, definitions.communicator_attribute, OTF2_TYPE_COMM);
     const auto number = communicator ? collective_number(definitions, attributes) : std::nullopt;
     if (!communicator || !number) return std::nullopt;
     return NeighbourExchange{definitions.communicator_ids.at(communicator->commRef), *number,

@@ -19,7 +19,7 @@ Json describe_row(const Report& report, const Row& row) {
     json["max_at"] = describe_location(report, row.time.max_location);
     json["bytes"] = row.bytes;
     json["display"]["max_at"] = words::location(report.definitions, row.time.max_location);
-    add_counts(json, report, row.counts);
+    set_counters(json, report, row.counts);
     return json;
 }
 
@@ -86,7 +86,7 @@ Listing list_tree(const Report& report, const std::vector<TreeNode>& nodes) {
                              {"calls", node.calls},
                              {"time_s", node.time},
                              {"waiting_s", report.knows_waits() ? node.waiting : NAN}};
-                add_counts(json, report, node.counts);
+                set_counters(json, report, node.counts);
                 return json;
             }};
 }

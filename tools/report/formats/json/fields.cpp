@@ -32,7 +32,7 @@ Json describe_place(const Place& place) {
             {"address", text_or_null(place.address)}};
 }
 
-void add_counts(Json& json, const Report& report, const Counts& counts) {
+void set_counters(Json& json, const Report& report, const Counts& counts) {
     json["counters"] = describe_counts(report, counts);
     for (const DerivedMetric& metric : report.derived) json["derived"][metric.name] = metric.of_code(counts);
 }

@@ -19,7 +19,7 @@ Json describe_waits(const Report& report, const std::array<double, wait_kinds>& 
 Json identify(const Row& row);
 void add_times(Json& json, const Thread& thread);
 // Sets "counters" and "derived".
-void add_counts(Json& json, const Report& report, const Counts& counts);
+void set_counters(Json& json, const Report& report, const Counts& counts);
 
 template <typename Item>
 Listing list(const Report& report, const std::vector<Item>& items,

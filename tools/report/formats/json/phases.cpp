@@ -22,7 +22,7 @@ Json describe_phase(const Report& report, const Phase& phase) {
     for (const Share& function : phase.functions)
         json["functions"].push_back(
             {{"name", report.functions[function.who].name}, {"time_s", function.time}});
-    add_counts(json, report, phase.counts);
+    set_counters(json, report, phase.counts);
     return json;
 }
 

@@ -10,8 +10,8 @@ void add_thread(Json& json, const Report& report, const Thread& thread) {
     json["waits"] = describe_waits(report, thread.waits);
     json["critical_path_s"] = report.from_totals ? NAN : thread.critical;
     json["sent"] = describe(thread.sent);
-    add_counts(json, report, thread.counts);
-    add_counts(json["in_computation"], report, thread.computation_counts);
+    set_counters(json, report, thread.counts);
+    set_counters(json["in_computation"], report, thread.computation_counts);
 }
 
 Json describe_thread(const Report& report, uint32_t location) {
@@ -28,7 +28,7 @@ Json describe_thread(const Report& report, uint32_t location) {
         region["name"] = report.regions[share.region].at.name;
         region["calls"] = share.calls;
         region["time_s"] = share.time;
-        add_counts(region, report, share.counts);
+        set_counters(region, report, share.counts);
     }
     if (!regions.empty()) json["regions"] = regions;
     return json;

@@ -24,7 +24,7 @@ Listing list_other_threads(const Report& report) {
                                                                report.sampling.other_threads.end());
     return {ranks.size(), [&report, ranks](size_t index) {
                 Json json = {{"rank", ranks[index].first}, {"cpu_s", ranks[index].second.cpu}};
-                add_counts(json, report, ranks[index].second.counts);
+                set_counters(json, report, ranks[index].second.counts);
                 return json;
             }};
 }
