@@ -81,8 +81,8 @@ public:
             10 * samples > static_cast<double>(sampling_.count)) {
             report_.notes.push_back(
                 fmt::format("Functions of {} are named by their addresses, since it has no symbols for them. "
-                            "If you have its debug "
-                            "file or an unstripped copy, give its directory to --debug-dir.",
+                            "If you have its debug file or an unstripped copy, give its directory to "
+                            "--debug-dir.",
                             module));
         }
     }

@@ -192,8 +192,7 @@ void summarise_phases(const Plan& plan, const Tables& tables, const RowMaps& map
     if (is_partial) {
         report.notes.emplace_back(
             "There are too many combinations of call and phase. The later ones count for no phase, so of a "
-            "phase's "
-            "figures only its time and calls are whole.");
+            "phase's figures only its time and calls are whole.");
     }
     if (report.only_phase.empty()) return;
     if (report.from_totals)

@@ -54,8 +54,7 @@ struct CpuDelay {
 
 inline constexpr char barrier_advice[] =
     "Remove it, unless it guards a shared file, shared memory or a timer: messages and collectives keep "
-    "their "
-    "own order.";
+    "their own order.";
 inline constexpr char schedule_advice[] =
     "Use schedule(dynamic) or schedule(guided) for the loop, or cut the work into smaller tasks.";
 

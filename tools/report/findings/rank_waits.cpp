@@ -267,8 +267,7 @@ private:
         return {worded(Symptom::contended_lock, fmt::format("Ranks queue for a window's lock in {}", call()),
                        fmt::format("{} The holder is busy in {}.", group_.who_waits(), where_they_work()),
                        "Hold the lock for less time, use MPI_LOCK_SHARED with atomic operations, or spread "
-                       "the data over "
-                       "more targets."),
+                       "the data over more targets."),
                 Remedy{change(Scenario::overlapped), group_.cost}};
     }
 

@@ -20,8 +20,7 @@ constexpr uintmax_t most_bytes = 4 << 20;
 bool is_source_code(const fs::path& path) {
     constexpr std::string_view known =
         " .c .cc .cp .cpp .cxx .c++ .h .hh .hpp .hxx .h++ .inc .inl .ipp .tcc .tpp .txx .cu .cuh .hip .f "
-        ".for .ftn "
-        ".fpp .fypp .f77 .f90 .f95 .f03 .f08 .py .pyx .jl .rs .s ";
+        ".for .ftn .fpp .fypp .f77 .f90 .f95 .f03 .f08 .py .pyx .jl .rs .s ";
     std::string extension = path.extension();
     for (char& letter : extension)
         letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
