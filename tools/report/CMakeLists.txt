@@ -6,8 +6,8 @@ list(REMOVE_ITEM cold_sources ${hot_sources} ${CMAKE_CURRENT_SOURCE_DIR}/paralle
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -Og)
 set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-plt;${RANKSCOPE_HOT_OPTIONS}")
 
-set(scripts common.js state.js pictures.js painter.js timeline.js details.js statistics.js subjects.js
-  source.js summary.js charts.js flame.js matrix.js search.js columns.js tables.js start.js)
+set(scripts common.js state.js pictures.js scene.js painter.js timeline.js details.js statistics.js
+  subjects.js source.js summary.js charts.js flame.js matrix.js search.js columns.js tables.js start.js)
 list(TRANSFORM scripts PREPEND formats/html/)
 file(READ formats/html/page.html markup)
 file(READ formats/html/page.css style)
