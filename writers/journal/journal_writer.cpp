@@ -30,8 +30,11 @@ char* JournalWriter::map_buffer(uint32_t location) noexcept try {
     char* buffer = local_.map_new_buffer(location);
     control_.locations = location + 1;
     return buffer;
+} catch (const std::system_error& failure) {
+    stop(Stop::write_failed, failure.code().value());
+    return nullptr;
 } catch (const std::exception&) {
-    stop(Stop::write_failed, errno);
+    stop(Stop::out_of_memory, 0);
     return nullptr;
 }
 
