@@ -25,8 +25,9 @@ Kind kind_of(const Interpreter& interpreter, const NativeFrame& frame) {
     // Which standard modules are built in differs from build to build, so all count as the interpreter.
     if (contains(frame.module, "/lib-dynload/") || starts_with_any(name, {"libffi", "_cffi_backend"}))
         return Kind::interpreter;
-    const bool is_libc = starts_with_any(
-        name, {"libc.so", "libm.so", "libpthread.so", "ld-linux", "ld64.so", "[vdso", "linux-vdso"});
+    // The companion has the files' real names, which before glibc 2.34 are like libm-2.28.so.
+    const bool is_libc = is_c_library(name) ||
+                         starts_with_any(name, {"libm.so", "libm-2.", "ld-", "ld64.", "[vdso", "linux-vdso"});
     return is_libc ? Kind::c_library : Kind::extension;
 }
 
