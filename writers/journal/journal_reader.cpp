@@ -172,13 +172,6 @@ JournalReader::Summed JournalReader::newest_summed(uint32_t location) const {
     return newest;
 }
 
-bool JournalReader::read_records(uint32_t location, uint32_t sequence, std::string& bytes) const {
-    if (location >= blocks_by_location_.size()) return false;
-    const std::vector<Block>& blocks = blocks_by_location_[location];
-    const auto block = std::ranges::lower_bound(blocks, sequence, {}, &Block::sequence);
-    return block != blocks.end() && block->sequence == sequence && read_block(*block, bytes);
-}
-
 bool JournalReader::read_samples(size_t block, std::string& bytes) const {
     return read_block(sample_blocks_[block], bytes);
 }

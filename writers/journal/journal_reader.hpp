@@ -70,8 +70,6 @@ public:
     Summed newest_summed(uint32_t location) const;
     // The one from which the location's records go on to `whole_until`.
     Summed summed(uint32_t location) const;
-    // False if that block of the location is missing or damaged.
-    bool read_records(uint32_t location, uint32_t sequence, std::string& bytes) const;
 
     size_t sample_blocks() const { return sample_blocks_.size(); }
     // False if it is damaged.
