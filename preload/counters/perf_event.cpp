@@ -1,6 +1,5 @@
 #include "preload/counters/perf_event.hpp"
 
-#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -23,16 +22,9 @@ size_t page_size() {
 
 int open_event(perf_event_attr& attr, int leader, int cpu) {
     attr.size = sizeof attr;
-    const auto open_with = [&](unsigned long flags) {
-        const pid_t thread = cpu == Descriptor::this_thread ? 0 : -1;
-        return static_cast<int>(syscall(SYS_perf_event_open, &attr, thread, cpu, leader, flags));
-    };
-    int number = open_with(PERF_FLAG_FD_CLOEXEC);
-    if (number < 0 && errno == EINVAL) {  // Linux before 3.14 lacks the flag
-        number = open_with(0);
-        if (number >= 0) fcntl(number, F_SETFD, FD_CLOEXEC);
-    }
-    return moved_above_standard_streams(number);
+    const pid_t thread = cpu == Descriptor::this_thread ? 0 : -1;
+    const long number = syscall(SYS_perf_event_open, &attr, thread, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+    return moved_above_standard_streams(static_cast<int>(number));
 }
 
 // The kernel never gives two events one id, and anything but an event refuses the question and has 0. An
