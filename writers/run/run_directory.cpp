@@ -28,10 +28,9 @@ std::vector<fs::path> sorted_files(const fs::path& directory) {
 std::optional<RunName> RunName::read(const File& file) {
     const std::string text = file ? file.read_all() : "";
     const std::vector<std::string> lines = split(text, '\n');
-    if (std::count(text.begin(), text.end(), '\n') < 3 || lines.size() < 2 ||
-        (lines[0] + lines[1]).find('/') != std::string::npos)
-        return {};
-    return RunName{lines[0], lines[1], lines.size() > 2 ? lines[2] : "", text.ends_with(fragment_line)};
+    const size_t whole_lines = lines.size() - 1;
+    if (whole_lines < 3 || (lines[0] + lines[1]).find('/') != std::string::npos) return {};
+    return RunName{lines[0], lines[1], lines[2], text.ends_with(fragment_line)};
 }
 
 void RunName::write(const File& file) const {
