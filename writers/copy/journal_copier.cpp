@@ -6,7 +6,7 @@ namespace rankscope::journal {
 namespace {
 
 uint64_t without_records(uint64_t progress) {
-    return progress >> 32 << 32;
+    return progress - buffered_bytes(progress);
 }
 
 // Blocks that are stored later may use requests.
@@ -65,14 +65,14 @@ std::optional<JournalCopier::Snapshot> JournalCopier::take_snapshot(uint32_t loc
     if (header.magic != BufferHeader::expected_magic) return std::nullopt;
     if (!is_final) header.uses_requests = 1;
     const CopiedBuffer before = buffers_[location];
-    const bool is_new_block = without_records(header.progress) != without_records(before.progress);
-    const size_t known = is_new_block ? 0 : static_cast<uint32_t>(before.progress);
+    const bool is_new_block = spilled_blocks(header.progress) != spilled_blocks(before.progress);
+    const size_t known = is_new_block ? 0 : buffered_bytes(before.progress);
     const size_t first = known - std::min(known, changeable_bytes);
-    std::string bytes(
-        std::clamp<size_t>(static_cast<uint32_t>(header.progress), first, buffer_capacity) - first, '\0');
+    std::string bytes(std::clamp<size_t>(buffered_bytes(header.progress), first, buffer_capacity) - first,
+                      '\0');
     local_.live().read_at(buffer_offset(location) + sizeof header + first, bytes.data(), bytes.size());
     // If the buffer was spilled meanwhile, its records are in the queue.
-    if (without_records(read_header(local_.live(), location).progress) != without_records(header.progress))
+    if (spilled_blocks(read_header(local_.live(), location).progress) != spilled_blocks(header.progress))
         return std::nullopt;
     const CopiedBuffer now{header.progress,
                            checksum(&header, sizeof header) ^ checksum(bytes.data(), bytes.size())};
@@ -83,7 +83,7 @@ std::optional<JournalCopier::Snapshot> JournalCopier::take_snapshot(uint32_t loc
 void JournalCopier::write(const Snapshot& snapshot) {
     const uint64_t offset = buffer_offset(snapshot.location);
     const uint64_t progress = snapshot.header.progress;
-    if (without_records(progress) != without_records(buffers_[snapshot.location].progress))
+    if (spilled_blocks(progress) != spilled_blocks(buffers_[snapshot.location].progress))
         files_.live.write_at(offset, bytes_of(empty_buffer(progress)));
     files_.live.write_at(offset + sizeof(BufferHeader) + snapshot.offset, snapshot.bytes);
     files_.live.write_at(offset, bytes_of(snapshot.header));

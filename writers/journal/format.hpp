@@ -122,6 +122,14 @@ struct BufferHeader {
 };
 static_assert(sizeof(BufferHeader) == 64);
 
+constexpr uint32_t spilled_blocks(uint64_t progress) {
+    return static_cast<uint32_t>(progress >> 32);
+}
+
+constexpr uint32_t buffered_bytes(uint64_t progress) {
+    return static_cast<uint32_t>(progress);
+}
+
 inline constexpr size_t buffer_capacity = buffer_size - sizeof(BufferHeader);
 
 // Records of polls are changed where they stand, but never further back than this.

@@ -133,7 +133,7 @@ void JournalReader::scan_blocks() {
     }
     // A location whose definition was lost still has its records.
     auto locations = static_cast<uint32_t>(std::max(contents_.locations.size(), blocks_by_location_.size()));
-    while (static_cast<uint32_t>(buffer_header(locations).progress) != 0) ++locations;
+    while (buffered_bytes(buffer_header(locations).progress) != 0) ++locations;
     if (contents_.locations.size() < locations) lost_definitions_ = true;
     contents_.locations.resize(locations);
     for (uint32_t id = 0; id < locations; ++id) contents_.locations[id].id = id;
@@ -150,7 +150,7 @@ void JournalReader::add_records(uint32_t location, const Block& block) {
 JournalReader::Summed JournalReader::summed(uint32_t location) const {
     Summed chosen = newest_summed(location);
     if (whole_until_ == UINT64_MAX) return chosen;
-    const auto sequence = static_cast<uint32_t>(buffer_header(location).progress >> 32);
+    const uint32_t sequence = spilled_blocks(buffer_header(location).progress);
     if (sequence <= blocks_by_location_[location].size()) return {};
     std::string bytes;
     for (auto [entry, end] = totals_by_location_.equal_range(location); entry != end; ++entry) {
@@ -252,8 +252,8 @@ bool StreamReader::load_next_block() {
 bool StreamReader::load_buffer() {
     if (buffer_read_) return false;
     const BufferHeader header = journal_.buffer_header(location_);
-    const auto sequence = static_cast<uint32_t>(header.progress >> 32);
-    const auto size = static_cast<uint32_t>(header.progress);
+    const uint32_t sequence = spilled_blocks(header.progress);
+    const uint32_t size = buffered_bytes(header.progress);
     if (header.magic != 0 && sequence > next_sequence_) {
         next_sequence_ = sequence;
         return gap_ = true;
@@ -266,7 +266,7 @@ bool StreamReader::load_buffer() {
     bytes_.resize(size);
     bytes_.resize(journal_.live_.read_at(buffer_offset(location_) + sizeof header, bytes_.data(), size));
     // If the process is still running, the buffer may have been overwritten meanwhile.
-    if (journal_.buffer_header(location_).progress >> 32 != sequence) return gap_ = true;
+    if (spilled_blocks(journal_.buffer_header(location_).progress) != sequence) return gap_ = true;
     gap_ = bytes_.size() < size;
     decoder_ = Decoder(bytes_);
     return true;
