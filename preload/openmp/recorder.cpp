@@ -166,12 +166,12 @@ void acquire_lock(Thread& thread, const Region& region, uint32_t site, uintptr_t
     if (&region != &regions::ordered) {
         thread.write(journal::LockAcquire{time, lock_number(lock), 0});
     }
-    if (region.companion != nullptr) return thread.write(journal::Enter{time, site + 1});
+    if (region.follower != nullptr) return thread.write(journal::Enter{time, site + 1});
     thread.write(journal::Leave{time});
 }
 
 void release_lock(Thread& thread, const Region& region, Caller caller, uintptr_t lock) {
-    const bool is_function = region.companion == nullptr;
+    const bool is_function = region.follower == nullptr;
     const uint32_t site = is_function ? thread.site(region, caller) : 0;
     const Thread::Recording recording(thread);
     const journal::Time time = thread.boundary();

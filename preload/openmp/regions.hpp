@@ -6,12 +6,12 @@
 
 namespace rankscope::openmp::regions {
 
-constexpr Region construct(const char* name, OTF2_RegionRole role, const Region* companion = nullptr) {
-    return {name, OTF2_PARADIGM_OPENMP, role, true, companion};
+constexpr Region construct(const char* name, OTF2_RegionRole role, const Region* follower = nullptr) {
+    return {name, OTF2_PARADIGM_OPENMP, role, true, follower};
 }
 
-constexpr Region implicit_barrier_then(const Region* companion) {
-    return construct("!$omp implicit barrier", OTF2_REGION_ROLE_IMPLICIT_BARRIER, companion);
+constexpr Region implicit_barrier_then(const Region* follower) {
+    return construct("!$omp implicit barrier", OTF2_REGION_ROLE_IMPLICIT_BARRIER, follower);
 }
 
 constexpr Region parallel_then(const Region* barrier) {
@@ -22,7 +22,7 @@ constexpr Region function(const char* name) {
     return {name, OTF2_PARADIGM_OPENMP, OTF2_REGION_ROLE_WRAPPER};
 }
 
-// A construct that ends in a barrier has that as its first companion. Its second is what it encloses.
+// A construct that ends in a barrier has that as its first follower. Its second is what it encloses.
 inline constexpr uint32_t barrier_offset = 1;
 inline constexpr uint32_t enclosed_offset = 2;
 
@@ -52,7 +52,7 @@ inline constexpr Region taskloop = construct("!$omp taskloop", OTF2_REGION_ROLE_
 inline constexpr Region taskwait = construct("!$omp taskwait", OTF2_REGION_ROLE_TASK_WAIT);
 inline constexpr Region taskgroup = construct("!$omp taskgroup", OTF2_REGION_ROLE_TASK_WAIT);
 
-// The companion of these two is the block that the thread is let into.
+// The follower of these two is the block that the thread is let into.
 inline constexpr Region critical_block = construct("!$omp critical sblock", OTF2_REGION_ROLE_CRITICAL_SBLOCK);
 inline constexpr Region critical = construct("!$omp critical", OTF2_REGION_ROLE_CRITICAL, &critical_block);
 inline constexpr Region ordered_block = construct("!$omp ordered sblock", OTF2_REGION_ROLE_ORDERED_SBLOCK);

@@ -14,7 +14,7 @@ struct Region {
     // Each source line gets a region of its own, called "name @file:line".
     bool named_by_place = false;
     // A region that goes with this one, as a closing barrier does. Its site is this one's plus 1.
-    const Region* companion = nullptr;
+    const Region* follower = nullptr;
 };
 
 // An OpenMP construct's address in the code. It stands for the caller of a tail call, which leaves no frame.

@@ -35,7 +35,7 @@ uint32_t Sites::number(const Region& region, journal::CodeAddress body,
     if (const uint64_t known = by_hash_.find(hash)) return static_cast<uint32_t>(known - 1);
 
     const uint32_t first = count_;
-    for (const Region* each = &region; each != nullptr; each = each->companion) {
+    for (const Region* each = &region; each != nullptr; each = each->follower) {
         site.id = count_++;
         site.name = each->name;
         site.paradigm = each->paradigm;

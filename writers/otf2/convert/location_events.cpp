@@ -87,14 +87,14 @@ private:
     // For a site whose definition was lost, so that its records are not lost with it.
     [[gnu::noinline]] void define_stand_in(uint32_t site) {
         ++gaps_;
-        for (uint32_t id = site; id < site + most_companions && !part_.contents.has_site(id); ++id) {
+        for (uint32_t id = site; id < site + most_sites_in_a_row && !part_.contents.has_site(id); ++id) {
             store_by_id(
                 part_.contents.sites,
                 journal::SiteDefinition{
                     id, "unknown region", OTF2_PARADIGM_UNKNOWN, OTF2_REGION_ROLE_UNKNOWN, false, {}, {{}}});
         }
     }
-    static constexpr uint32_t most_companions = 4;
+    static constexpr uint32_t most_sites_in_a_row = 4;  // a construct's, and its followers'
 
     LocationWriter& writer_;
     Part& part_;
