@@ -53,8 +53,8 @@ private:
     Scratch<MPI_Request> handles_;
 };
 
-[[gnu::always_inline]] inline void record_end(Call& call, MPI_Request request, journal::Outcome outcome,
-                                              const MPI_Status* status) {
+[[gnu::always_inline]] inline void record_request_end(Call& call, MPI_Request request,
+                                                      journal::Outcome outcome, const MPI_Status* status) {
     journal::RequestEnded record{call.returned(), handle(request), outcome, 0, 0, 0};
     if (status != nullptr) {
         if (was_cancelled(*status)) record.outcome = journal::Outcome::cancelled;
@@ -116,7 +116,8 @@ private:
         const auto outcome = error == MPI_SUCCESS        ? completed
                              : error == MPI_ERR_TRUNCATE ? truncated
                                                          : failed;
-        record_end(call, before_[index], outcome, outcome != failed ? &statuses_[status_index] : nullptr);
+        record_request_end(call, before_[index], outcome,
+                           outcome != failed ? &statuses_[status_index] : nullptr);
     }
 
     [[gnu::noinline, gnu::cold]] void record_freed_as_failed(Call& call) {
@@ -217,8 +218,8 @@ inline constexpr auto free_request = [](Call& call, auto real, MPI_Request* requ
         is_done = 0;
     const int result = real(request);
     if (result != MPI_SUCCESS) return result;
-    record_end(call, freed, is_done != 0 ? journal::Outcome::completed : journal::Outcome::freed,
-               is_done != 0 ? &status : nullptr);
+    record_request_end(call, freed, is_done != 0 ? journal::Outcome::completed : journal::Outcome::freed,
+                       is_done != 0 ? &status : nullptr);
     call.record_request(journal::RequestFreed{call.returned(), handle(freed)});
     return result;
 };
