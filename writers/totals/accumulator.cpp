@@ -166,19 +166,19 @@ void Accumulator::end_at(uint64_t time, bool as_worker) {
     as_worker ? pass(time, idle) : cross(time, none);
 }
 
-SegmentSums& Accumulator::inside_polls(uint32_t site) {
+SegmentSums& Accumulator::inside_folded_calls(uint32_t site) {
     SegmentKey key = key_until(leave_point(site));
     key.from = enter_point(site);
     key.inside = site;
     return segments_[{key, state_.selection}];
 }
 
-// The polls' time is taken out of the segment that they interrupt.
-void Accumulator::add_folded_polls(const journal::FoldedPolls& record) {
+// Failed polls, or small calls on a file. Their time is taken out of the segment that they interrupt.
+void Accumulator::add_folded_calls(const journal::FoldedPolls& record) {
     CallSums& sums = at(record.site);
     sums.calls += record.calls.value;
     sums.ticks += record.ticks_inside.value;
-    SegmentSums& inside = inside_polls(record.site);
+    SegmentSums& inside = inside_folded_calls(record.site);
     inside.count += record.calls.value;
     inside.ticks += record.ticks_inside.value;
     state_.booked_ticks += record.ticks_inside.value;
@@ -187,7 +187,8 @@ void Accumulator::add_folded_polls(const journal::FoldedPolls& record) {
 
 void Accumulator::add_folded_counter(const journal::FoldedCounter& record) {
     add_change(state_.pending_changes, record.member, static_cast<int64_t>(record.outside.value));
-    add_change(inside_polls(record.site).changes, record.member, static_cast<int64_t>(record.inside.value));
+    add_change(inside_folded_calls(record.site).changes, record.member,
+               static_cast<int64_t>(record.inside.value));
 }
 
 }  // namespace rankscope::totals

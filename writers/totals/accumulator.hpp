@@ -65,7 +65,7 @@ public:
         return state_.sites[site];
     }
     void switch_recording(uint64_t time, bool on);
-    void add_folded_polls(const journal::FoldedPolls& record);
+    void add_folded_calls(const journal::FoldedPolls& record);
     void add_folded_counter(const journal::FoldedCounter& record);
 
 protected:
@@ -91,7 +91,7 @@ private:
     void place_samples(uint32_t segment);
     void add_inclusive_time();
     void add_team(const walk::Frame& team, uint32_t level, uint64_t time);
-    SegmentSums& inside_polls(uint32_t site);
+    SegmentSums& inside_folded_calls(uint32_t site);
     static void add_change(std::vector<int64_t>& changes, uint32_t member, int64_t difference);
 
     Scope scope_;

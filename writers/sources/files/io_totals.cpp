@@ -13,7 +13,7 @@ void IoTotals::take(const journal::IoEnd& record) {
 
 void IoTotals::take(const journal::FoldedIo& record) {
     if (!sums_.sums_everything()) return;
-    sums_.add_folded_polls({record.time, record.site, record.begins_batch, record.calls, record.ticks_inside,
+    sums_.add_folded_calls({record.time, record.site, record.begins_batch, record.calls, record.ticks_inside,
                             record.last_return});
     add_volume(record.site, record.operation, {record.calls.value, record.bytes.value});
     add_to_file({record.site, record.handle, false}, record.ticks_inside.value, record.operation,

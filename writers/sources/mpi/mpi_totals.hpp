@@ -39,7 +39,7 @@ private:
     void count(const journal::OneOf<journal::FileOpened, journal::FileDropped> auto& record) {
         files_.add_mpi_call(record.file, record.time, journal::IoOperation::none, 0);
     }
-    void count(const journal::FoldedPolls& record) { sums_.add_folded_polls(record); }
+    void count(const journal::FoldedPolls& record) { sums_.add_folded_calls(record); }
     void count(const journal::FoldedCounter& record) { sums_.add_folded_counter(record); }
 
     // Bytes count where they are sent or asked for, and these records have none such.
