@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "config/system/symbols/module_kinds.hpp"
-#include "preload/runtime/unwind.hpp"
+#include "preload/runtime/earlier_call.hpp"
 
 namespace rankscope::mpi {
 namespace {

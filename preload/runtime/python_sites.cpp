@@ -4,10 +4,10 @@
 
 #include "config/python/frames.hpp"
 #include "config/python/mixed_stack.hpp"
+#include "preload/runtime/path_walk.hpp"
 #include "preload/runtime/python.hpp"
 #include "preload/runtime/signal_handler.hpp"
 #include "preload/runtime/thread.hpp"
-#include "preload/runtime/unwind.hpp"
 
 namespace rankscope {
 namespace {

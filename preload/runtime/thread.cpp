@@ -7,7 +7,6 @@
 #include "config/system/symbols/module_kinds.hpp"
 #include "preload/runtime/settings.hpp"
 #include "preload/runtime/signal_handler.hpp"
-#include "preload/runtime/unwind.hpp"
 
 namespace rankscope {
 

@@ -14,10 +14,4 @@ struct EarlierCall {
 // `stack` is the stack pointer before the earlier call.
 EarlierCall look_for_earlier_call(Caller caller, uintptr_t stack, Modules& modules);
 
-// Whether the caller is in a signal handler that may have interrupted malloc or one of its kin, and so must
-// not allocate. This allocates nothing itself.
-bool signal_interrupted_malloc();
-// The same, and mostly far quicker.
-bool signal_interrupted_malloc(Caller caller);
-
 }  // namespace rankscope
