@@ -38,6 +38,9 @@ enum Attribute : OTF2_AttributeRef {
     attribute_count
 };
 
+// It is defined with the first file, and so before those of POSIX and stdio.
+inline constexpr OTF2_IoParadigmRef mpi_io_paradigm = 0;
+
 // The location without events that stands in for a rank that left nothing. It has an id of its own, so that
 // its files cannot overwrite the real ones when directories from several hosts are copied together.
 inline OTF2_LocationRef absent_location(uint32_t rank) {

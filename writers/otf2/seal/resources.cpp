@@ -28,7 +28,7 @@ uint32_t Resources::define(const ResourceDefinition& resource, OTF2_CommRef comm
                                     communicator, OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS);
     }
     return definitions_.define(DefinitionKind::file_handle, OTF2_GlobalDefWriter_WriteIoHandle,
-                               definitions_.string(resource.name), file(resource.name), 0,
+                               definitions_.string(resource.name), file(resource.name), mpi_io_paradigm,
                                OTF2_IO_HANDLE_FLAG_NONE, communicator, OTF2_UNDEFINED_IO_HANDLE);
 }
 

@@ -3,8 +3,6 @@
 namespace rankscope::otf2 {
 namespace {
 
-constexpr OTF2_IoParadigmRef mpi_io = 0;
-
 // An id need only differ from those of the other accesses that are in progress on the handle.
 constexpr uint64_t blocking_id = 0;
 constexpr uint64_t split_id = uint64_t{1} << 48;
@@ -19,7 +17,7 @@ void FileEvents::write(const journal::FileOpened& record) {
 void FileEvents::write(const journal::FileDropped& record) {
     const auto& [time, file, deleted] = record;
     if (deleted && mpi_.has_resource(file, journal::ResourceDefinition::deleted_file))
-        writer_.emit(event::IoDeleteFile, time.ticks, mpi_io, file);
+        writer_.emit(event::IoDeleteFile, time.ticks, mpi_io_paradigm, file);
     if (!deleted && is_open_file(file)) writer_.emit(event::IoDestroyHandle, time.ticks, file);
 }
 
