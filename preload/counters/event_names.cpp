@@ -203,7 +203,8 @@ void EventNames::refuse_unknown(const std::string& name) {
     std::string stem = bare.substr(0, bare.find_first_of(":."));
     if (lower_case(stem).starts_with("tma_")) stem.erase(0, 4);
     if (stem == "duration_time" || config::is_wall_time(stem)) throw BadName("formulas have it as wall-time");
-    throw BadName("no such event" + suggestion(stem, known) + (suggestion(stem, known).empty() ? ";" : "") +
+    const std::string advice = suggestion(stem, known);
+    throw BadName("no such event" + (advice.empty() ? ";" : advice) +
                   " `rankscope events list` shows this machine's. For a name from `perf list`, give the form "
                   "PMU/event=N,umask=N/ that `perf list --details` shows under it");
 }

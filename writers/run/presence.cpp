@@ -12,6 +12,7 @@
 #include "config/system/kernel_files.hpp"
 #include "config/text/text.hpp"
 #include "writers/clock/in_step.hpp"
+#include "writers/journal/file_stamp.hpp"
 
 namespace rankscope::journal {
 namespace {
@@ -60,11 +61,7 @@ std::optional<Heartbeat> Heartbeat::read(const std::filesystem::path& path) {
     }
     struct stat status {};
     if (stat(path.c_str(), &status) != 0) return std::nullopt;
-    return Heartbeat{{static_cast<uint64_t>(status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec)},
-                     true,
-                     "",
-                     {},
-                     {}};
+    return Heartbeat{{static_cast<uint64_t>(FileStamp::of(status).modified_ns)}, true, "", {}, {}};
 }
 
 std::chrono::nanoseconds Heartbeat::age() const {

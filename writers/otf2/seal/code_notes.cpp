@@ -1,5 +1,7 @@
 #include "writers/otf2/seal/code_notes.hpp"
 
+#include "config/system/symbols/module_kinds.hpp"
+
 namespace rankscope::otf2 {
 
 void add_code_notes(const symbols::Modules& modules, Properties& properties) {
@@ -14,7 +16,7 @@ void add_code_notes(const symbols::Modules& modules, Properties& properties) {
                 entry.build_id.empty() ? "" : " If you have that build, give its directory to --debug-dir."));
         }
         const std::string name = symbols::file_name(entry.path);
-        if (name.starts_with("librankscope") || name.starts_with("libgomp")) continue;
+        if (is_shim_or_runtime_library(name) || name.starts_with("libgomp")) continue;
         const std::string reason = "it is linked into " + name + " statically";
         // Serial stand-ins for MPI have no profiling names, and LLVM's runtime finds its tool even so.
         if (!properties.has_mpi_ranks() && !name.starts_with("libmpi") && module.defines("PMPI_Init"))
