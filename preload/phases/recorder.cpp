@@ -82,8 +82,7 @@ void catch_up(Thread& thread, OpenPhases& open) {
     });
     note_once(thread, [] {
         return "A range was ended by another thread than began it. It stays with the first thread, and also "
-               "takes "
-               "in the calls that this makes before its next phase.";
+               "takes in the calls that this makes before its next phase.";
     });
 }
 

@@ -6,9 +6,10 @@
 //   region, calling context   the site's id
 //   communicator              the MPI communicator's id; then the teams, from `first_team()`
 //                             or a message range's index, from `MessageRange::first_id`
-//   window, file, file handle the resource's id; then the handles of POSIX and stdio, from
-//   `first_io_handle()` group                     the group's id metric                    the index in the
-//   MetricSummary string                    the index in the command line
+//   window, file, file handle the resource's id; then POSIX's and stdio's, from `first_io_handle()`
+//   group                     the group's id
+//   metric                    the index in the MetricSummary
+//   string                    the index in the command line
 
 #include <otf2/otf2.h>
 
@@ -116,7 +117,7 @@ struct Part {
                         messages_complete);
     }
 
-    std::string stack_frames;  // the encoded journal::StackFrames of the samples
+    std::string stack_frames;  // the encoded totals::TakenFrames of the samples
     auto fields_since_2() { return std::tie(stack_frames); }
 
     std::vector<OpenRequest> open_requests;

@@ -169,8 +169,7 @@ void ProcessSamples::note_unseen_threads() {
     if (all <= seen + std::max<uint64_t>(all / 10, 200'000'000)) return;
     part_.contents.notes.emplace_back(
         "Over a tenth of a rank's CPU time is in no figure here. It went to threads that called neither MPI "
-        "nor "
-        "OpenMP, and were too brief or not sampled.");
+        "nor OpenMP, and were too brief or not sampled.");
 }
 
 }  // namespace rankscope::otf2

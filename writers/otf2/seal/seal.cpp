@@ -123,8 +123,7 @@ public:
         if (totals_.lacks_barriers()) {
             survey_.properties.add_note(
                 "The totals of some teams do not end together, so their workers' waits at the end of "
-                "parallel "
-                "regions count as idle time.");
+                "parallel regions count as idle time.");
         }
         check(OTF2_Archive_CloseDefFiles(archive_.get()));
         add_code_notes(call_paths_.modules(), survey_.properties);
