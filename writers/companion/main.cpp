@@ -101,10 +101,11 @@ public:
                 home_.copier().copy_all(true);
                 local_.remove();
             });
-            return warn(failure.what());
+            return warn({"directory", failure.what()});
         }
         attempt([&] { store_and_publish(); });
-        if (home_.use().leave(run_) && start_.converts) attempt([&] { warn(otf2::seal_as_last_user(run_)); });
+        if (home_.use().leave(run_) && start_.converts)
+            attempt([&] { warn({"sealing", otf2::seal_as_last_user(run_)}); });
     }
 
 private:
@@ -150,16 +151,17 @@ private:
     }
 
     void attempt(auto step) try { step(); } catch (const std::exception& failure) {
-        warn(fmt::format("{}; the journals are kept for: rankscope recover {}", failure.what(),
-                         run_.path().string()));
+        warn({"failure", fmt::format("{}; the journals are kept for: rankscope recover {}", failure.what(),
+                                     run_.path().string())});
     }
 
-    void warn(const std::string& text) const {
-        if (text.empty()) return;
+    // Once for each job and subject.
+    void warn(const otf2::Warning& warning) const {
+        if (warning.text.empty()) return;
         // On a full disk even the flag may not fit.
-        if (run_.raise_flag(RunDirectory::flag_for_saying("conversion")) ||
+        if (run_.raise_flag(RunDirectory::flag_for_saying(warning.subject)) ||
             (errno != EEXIST && control_.process.rank == 0))
-            std::fputs(fmt::format("rankscope: {}\n", text).c_str(), stderr);
+            std::fputs(fmt::format("rankscope: {}\n", warning.text).c_str(), stderr);
     }
 
     const LocalJournal& local_;

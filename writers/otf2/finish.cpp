@@ -123,7 +123,7 @@ private:
 
     void convert(const fs::path& stem) try {
         if (exists(journal::live_file(stem))) {
-            warn(publish(run_, stem, journal::JournalReader(stem)));
+            warn(publish(run_, stem, journal::JournalReader(stem)).text);
         } else if (is_symlink(journal::live_file(stem))) {
             warn(
                 "some journals are on other hosts' disks; run 'rankscope recover' there, under mpirun or "

@@ -101,7 +101,7 @@ std::string move_to_own_run(const RunDirectory& run, const fs::path& stem) {
 
 }  // namespace
 
-std::string publish(const RunDirectory& run, const fs::path& stem, journal::JournalReader journal) {
+Warning publish(const RunDirectory& run, const fs::path& stem, journal::JournalReader journal) {
     const journal::Contents& contents = journal.contents();
 
     // An OpenMP program that a rank runs is not part of the job.
@@ -109,7 +109,7 @@ std::string publish(const RunDirectory& run, const fs::path& stem, journal::Jour
         const std::string program =
             contents.process.command.empty() ? "a program" : contents.process.command.front();
         if (journal.is_final()) remove_journal(stem, std::move(journal));
-        return program + " did not start MPI, so it is no rank of this job and is left out";
+        return {"no rank", program + " did not start MPI, so it is no rank of this job and is left out"};
     }
 
     const fs::path path = run.part(contents.rank(), contents.uses_mpi());
@@ -119,8 +119,8 @@ std::string publish(const RunDirectory& run, const fs::path& stem, journal::Jour
     const std::optional<Part> earlier = replaces_one ? Part::try_load(path) : std::nullopt;
     if (earlier ? earlier->contents.process.start.ticks != contents.process.start.ticks
                 : owner == Owner::another)
-        return move_to_own_run(run, stem);
-    if (earlier && !journal.is_final() && earlier->end >= end_of_recording(journal)) return "";
+        return {"second program", move_to_own_run(run, stem)};
+    if (earlier && !journal.is_final() && earlier->end >= end_of_recording(journal)) return {};
 
     // If the archive does not fit, its beginning is better than nothing.
     std::string warning;
@@ -136,7 +136,7 @@ std::string publish(const RunDirectory& run, const fs::path& stem, journal::Jour
         }
     }
     if (journal.is_final() && warning.empty()) remove_journal(stem, std::move(journal));
-    return warning;
+    return {"ends early", warning};
 }
 
 }  // namespace rankscope::otf2

@@ -5,10 +5,15 @@
 
 namespace rankscope::otf2 {
 
+struct Warning {
+    const char* subject = "";  // the same on all ranks that have such a warning, unlike the text
+    std::string text;          // empty if there is none
+};
+
 // Converts one journal, moves its events into the archive, publishes its part, and removes the journal if
 // the part holds all that it will ever have. It can be killed at any moment and repeated. The caller is a
-// user of the run, or has it alone. Returns a warning, or "".
-std::string publish(const journal::RunDirectory& run, const std::filesystem::path& journal_stem,
-                    journal::JournalReader journal);
+// user of the run, or has it alone.
+Warning publish(const journal::RunDirectory& run, const std::filesystem::path& journal_stem,
+                journal::JournalReader journal);
 
 }  // namespace rankscope::otf2
