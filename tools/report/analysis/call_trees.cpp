@@ -8,19 +8,7 @@
 namespace rankscope::report {
 namespace {
 
-// Another tracer's chain of callers may have any length.
-constexpr size_t most_frames = 256;
 constexpr size_t most_cached_paths = 1 << 15;
-
-// The outermost first.
-std::vector<Place> frames_of(const Definitions& definitions, uint32_t site) {
-    std::vector<Place> frames;
-    for (; site != none && frames.size() < most_frames; site = definitions.sites[site].caller) {
-        const Place& place = definitions.sites[site].place;
-        if (!place.function.empty()) frames.insert(frames.begin(), place);
-    }
-    return frames;
-}
 
 // The ids that decide a row's path: a call's region and site, and for a stretch the sites of its ends.
 struct PathIds {
@@ -38,19 +26,13 @@ PathIds ids_of(const std::vector<RowTotals>& rows, const RowTotals& row) {
 }
 
 std::vector<std::string> names_of(const Definitions& definitions, const PathIds& ids) {
-    std::vector<Place> frames = frames_of(definitions, ids.region != none ? ids.site
-                                                       : ids.from != none ? ids.from
-                                                                          : ids.to);
-    if (ids.from != none && ids.to != none) {
-        // Between two calls, the program has returned at least to the function in which their paths part.
-        const std::vector<Place> others = frames_of(definitions, ids.to);
-        auto [own, other] = std::ranges::mismatch(frames, others);
-        if (own != frames.end() && other != others.end() && own->function == other->function) ++own;
-        frames.erase(own, frames.end());
-    }
+    const uint32_t only_site = ids.region != none ? ids.site : ids.from != none ? ids.from : ids.to;
+    const std::vector<uint32_t> path = ids.from != none && ids.to != none
+                                           ? definitions.path_between(ids.from, ids.to)
+                                           : definitions.path_to(only_site);
     std::vector<std::string> names;
-    names.reserve(frames.size() + 1);
-    for (const Place& frame : frames) names.push_back(frame.function);
+    names.reserve(path.size() + 1);
+    for (const uint32_t site : path) names.push_back(definitions.sites[site].place.function);
     if (ids.region != none) names.push_back(definitions.regions[ids.region].name);
     return names;
 }

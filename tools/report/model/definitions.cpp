@@ -17,6 +17,27 @@ uint32_t column_of(const Definitions& definitions, const std::string& member) {
     return hidden != definitions.hidden_counters.columns.end() ? hidden->second : none;
 }
 
+std::vector<uint32_t> Definitions::path_to(uint32_t site) const {
+    // Another tracer's chain of callers may have any length.
+    constexpr size_t most_frames = 256;
+    std::vector<uint32_t> path;
+    for (; site != none && path.size() < most_frames; site = sites[site].caller) {
+        if (!sites[site].place.function.empty()) path.push_back(site);
+    }
+    std::ranges::reverse(path);
+    return path;
+}
+
+std::vector<uint32_t> Definitions::path_between(uint32_t from, uint32_t to) const {
+    std::vector<uint32_t> path = path_to(from);
+    const std::vector<uint32_t> others = path_to(to);
+    const auto place = [&](uint32_t site) -> const Place& { return sites[site].place; };
+    auto [own, other] = std::ranges::mismatch(path, others, {}, place, place);
+    if (own != path.end() && other != others.end() && place(*own).function == place(*other).function) ++own;
+    path.erase(own, path.end());
+    return path;
+}
+
 void IdMap::add(uint64_t id, size_t index) {
     if (id == dense_.size()) {
         dense_.push_back(static_cast<uint32_t>(index));

@@ -248,6 +248,10 @@ struct Definitions {
     }
     // The place of a site, or if that lies in a system header, of the program's code that it is inlined into.
     const Place& program_place(uint32_t site) const;
+    // The sites that lead to this one and have a function, the outermost first.
+    std::vector<uint32_t> path_to(uint32_t site) const;
+    // Between two calls, the program has returned at least to the function in which their paths part.
+    std::vector<uint32_t> path_between(uint32_t from, uint32_t to) const;
     uint64_t events() const;
     std::string property(const std::string& name) const;
 };

@@ -54,16 +54,6 @@ uint32_t StackDrawer::add_path(uint32_t parent, std::span<const uint32_t> sites)
     return parent;
 }
 
-// The outermost first.
-std::vector<uint32_t> StackDrawer::path_to(uint32_t site) const {
-    std::vector<uint32_t> path;
-    for (; site != none && path.size() < most_depth; site = definitions_.sites[site].caller) {
-        if (!definitions_.sites[site].place.function.empty()) path.push_back(site);
-    }
-    std::ranges::reverse(path);
-    return path;
-}
-
 std::vector<uint32_t> StackDrawer::sampled_path(const Sample& sample) const {
     const std::vector<StackFrame>& frames = analysis_.report.sampling.frames;
     std::vector<uint32_t> path;
@@ -74,22 +64,13 @@ std::vector<uint32_t> StackDrawer::sampled_path(const Sample& sample) const {
     return path;
 }
 
-// Between two calls, the program is at least in the functions that their paths share.
 std::vector<uint32_t> StackDrawer::shared_path(const RowTotals& stretch) const {
     // A phase's site holds the phases around it, and no functions.
-    const auto path_at = [&](Point point) {
+    const auto site_at = [&](Point point) {
         const RowTotals& call = rows_[call_at(point)];
-        return path_to(definitions_.regions[call.region].role == Role::phase ? none : call.site);
+        return definitions_.regions[call.region].role == Role::phase ? none : call.site;
     };
-    std::vector<uint32_t> path = path_at(stretch.from);
-    const std::vector<uint32_t> other = path_at(stretch.to);
-    const auto function = [&](uint32_t site) -> const std::string& {
-        return definitions_.sites[site].place.function;
-    };
-    auto [own, others] = std::ranges::mismatch(path, other);
-    if (own != path.end() && others != other.end() && function(*own) == function(*others)) ++own;
-    path.erase(own, path.end());
-    return path;
+    return definitions_.path_between(site_at(stretch.from), site_at(stretch.to));
 }
 
 // Phases come first. A call path begins at the thread's start, so it replaces the other calls around it.
@@ -106,7 +87,7 @@ uint32_t StackDrawer::frame_of(uint32_t state, const Sample* sample) {
             phases.insert(phases.begin(), &region);
         } else if (path.empty()) {
             calls.insert(calls.begin(), &region);
-            path = path_to(row.site);
+            path = definitions_.path_to(row.site);
         }
     }
     if (path.empty() && calls.empty() && innermost.region == none) path = shared_path(innermost);

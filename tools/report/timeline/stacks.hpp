@@ -26,7 +26,6 @@ private:
     uint32_t frame_of(uint32_t state, const Sample* sample);
     uint32_t add_frame(DrawnFrame frame);
     uint32_t add_path(uint32_t parent, std::span<const uint32_t> sites);
-    std::vector<uint32_t> path_to(uint32_t site) const;
     std::vector<uint32_t> sampled_path(const Sample& sample) const;
     std::vector<uint32_t> shared_path(const RowTotals& stretch) const;
 
