@@ -146,6 +146,22 @@ def test_many_tiny_calls_are_one_finding(job, symptom):
     assert (finding["symptom"], finding["saves_s"]) == (symptom, approx(600 * 3e-6, rel=0.01))
 
 
+def test_a_call_whose_partner_no_trace_tells_is_not_advised_a_whole_trace(job):
+    with scripted(job.output, 2, end=9) as script:
+        for rank in script.ranks:
+            rank.call("MPI_Neighbor_alltoall", 2, 8, line=10)
+    (finding,) = job.report()["findings"]
+    assert finding["advice"].startswith("The trace does not tell whom this call waits for")
+
+
+def test_many_tiny_neighbourhood_collectives(job):
+    with scripted(job.output, 2, end=1 + 600 * 4e-6) as script:
+        for rank in script.ranks:
+            for call in range(600):
+                rank.call("MPI_Neighbor_alltoall", 1 + (4 * call + 1) * 1e-6, 1 + (4 * call + 4) * 1e-6, line=10)
+    assert [finding["symptom"] for finding in job.report()["findings"]] == ["tiny_collectives"]
+
+
 def test_parallel_regions_too_short_to_pay(job):
     with scripted(job.output, 1, end=1 + 600 * 4e-6) as script:
         threads = [script.ranks[0], script.thread(0, "worker")]

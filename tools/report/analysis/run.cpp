@@ -8,9 +8,6 @@
 namespace rankscope::report {
 namespace {
 
-// Where no two boundaries are closer than this, their distance is the program's doing and not the tracer's.
-constexpr double most_cost_per_boundary = 2e-6;
-
 void add_traffic(const Tables& tables, Report& report) {
     for (uint32_t sender = 0; sender < report.definitions.ranks; ++sender) {
         std::map<uint64_t, Amount> by_receiver;

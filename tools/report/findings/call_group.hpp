@@ -23,6 +23,11 @@ inline double cost_of_calls(const Report& report, uint32_t index) {
            std::max(holds_up_rank ? report.efficiency.ranks : report.efficiency.threads, row.time.threads);
 }
 
+// The report has no bytes for a neighbourhood collective, although it moves some.
+inline bool moves_data(const Row& row) {
+    return row.bytes > 0 || row.at.name.starts_with("MPI_Neighbor_");
+}
+
 inline bool may_wait(const Report& report, const Row& row) {
     return !report.from_totals && row.maybe_waiting >= own_time(report, row) / 10;
 }

@@ -19,10 +19,11 @@ std::vector<double> tracing_time(const Evidence& evidence, const std::set<uint32
         evidence.tables.rows.for_each(master, [&](const RowTotals& totals) {
             if (rows.contains(*row++)) calls += totals.calls_in_phase;
         });
-        const Ticks shortest = evidence.tables.locations.only(master).shortest_interval;
-        if (calls == 0 || shortest == UINT64_MAX) continue;
+        if (calls == 0) continue;
+        const double shortest =
+            report.definitions.seconds(evidence.tables.locations.only(master).shortest_interval);
         const Thread& thread = report.threads[master];
-        times[rank] = static_cast<double>(calls) * report.definitions.seconds(shortest) +
+        times[rank] = static_cast<double>(calls) * std::min(shortest, most_cost_per_boundary) +
                       ratio(calls, thread.calls) * (thread.time_in(Activity::tracer) - thread.unmeasured);
     }
     return times;

@@ -110,7 +110,7 @@ private:
                            : Key{Symptom::other, pair_key(1, evidence_.section_of(index))};
         }
         if (is_tiny && row.at.name == "MPI_Barrier") return {Symptom::needless_barrier, 0};
-        if (is_tiny && row.bytes > 0)
+        if (is_tiny && moves_data(row))
             return {row.role == Role::blocking ? Symptom::tiny_collectives : Symptom::tiny_messages, 0};
         return {Symptom::other, index};
     }

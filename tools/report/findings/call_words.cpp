@@ -5,6 +5,7 @@
 #include "tools/report/findings/call_group.hpp"
 #include "tools/report/findings/findings.hpp"
 #include "tools/report/model/words.hpp"
+#include "writers/otf2/common/names.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -21,7 +22,7 @@ std::string other_calls(const Report& report, const CallGroup& group, const Find
     return others == 0 ? "" : fmt::format(" The cost includes {}.", counted(others, "other call site"));
 }
 
-std::string advice_on(const Row& row, bool is_transfer) {
+std::string advice_on(const Report& report, const Row& row, bool is_transfer) {
     if (row.activity == Activity::openmp)
         return "Make fewer of these calls, with more work between them: larger tasks or chunks, or a "
                "reduction.";
@@ -31,12 +32,16 @@ std::string advice_on(const Row& row, bool is_transfer) {
         return "Use fewer files, and keep them open.";
     if (row.at.name.starts_with("MPI_File_"))
         return "Read or write less often and in larger pieces, with collective calls.";
+    const bool is_whole_trace =
+        !report.from_totals && report.definitions.property(otf2::names::messages_complete) != "false";
+    if (!is_transfer && !is_whole_trace)
+        return "Record a whole trace, of all ranks, to tell waiting from transfer.";
+    if (!is_transfer)
+        return "The trace does not tell whom this call waits for. If the load balance is low, even out the "
+               "work before it.";
     if (row.at.name.starts_with("MPI_Win_"))
-        return "No trace tells whom this call waits for. If the load balance is low, even out the work "
-               "before it.";
-    if (!is_transfer) return "Record a whole trace, of all ranks, to tell waiting from transfer.";
-    // The report has no bytes for a neighbourhood collective, although it moves some.
-    if (row.bytes == 0 && !row.at.name.starts_with("MPI_Neighbor_"))
+        return "Synchronise less often, with more transfers each time, or move less data.";
+    if (!moves_data(row))
         return "Call it less often: if it sets something up, do that once and keep the result.";
     return "Send less data, or start the transfer early with a non-blocking call and compute meanwhile.";
 }
@@ -68,7 +73,7 @@ void word_long_calls(const Report& report, const CallGroup& group, Finding& find
                         duration(row.maybe_waiting));
     }
     finding.text += "." + other_calls(report, group, finding);
-    finding.advice = advice_on(row, is_transfer);
+    finding.advice = advice_on(report, row, is_transfer);
 }
 
 void word_tiny_calls(const Report& report, const CallGroup& group, Finding& finding) {

@@ -111,8 +111,8 @@ private:
                 return false;
             }
             if (send.channel == cancelled_channel) continue;
-            if (in_flight_ == most_sends_in_flight) given_up_.insert(send.channel);
-            if (given_up_.contains(send.channel)) {
+            if (in_flight_ == most_sends_in_flight || given_up_.contains(send.channel)) {
+                if (!is_of_neighbours(send.channel)) given_up_.insert(send.channel);
                 leave_unmatched(match);
                 continue;
             }
@@ -130,7 +130,8 @@ private:
     Cursor<Send> sends_;
     KeyMap<Call, std::array<uint64_t, 2>> completions_;  // by location and position
     KeyMap<Queue<SendFrom>> passed_;
-    // Channels of which a send did not fit. Their later ones would pair wrongly.
+    // Channels of which a send did not fit. Their later ones would pair wrongly. A neighbourhood collective's
+    // has none.
     tsl::robin_set<uint64_t, KeyHash> given_up_;
     size_t& in_flight_;
     WaitWriter& waits_;

@@ -7,6 +7,9 @@
 // What the scan sums up for each location. A `row` is one of that location's.
 namespace rankscope::report {
 
+// Where no two boundaries are closer than this, their distance is the program's doing and not the tracer's.
+inline constexpr double most_cost_per_boundary = 2e-6;
+
 using totals::Amount;
 using totals::call_at;
 using totals::enter_point;

@@ -211,6 +211,11 @@ struct Finding {
     // Named phases, if most of it and most of its cause lie in one.
     std::string phase{};
     std::string cause_phase{};
+
+    // No remedy takes all of the time out of a transfer, a file call or a sleep, but the prediction does.
+    bool saves_at_most() const {
+        return kind == FindingKind::mpi_time || kind == FindingKind::io || kind == FindingKind::blocked;
+    }
 };
 
 // The passes through the program's main loop. Times count from the start of the trace.

@@ -44,8 +44,8 @@ function listItem(name, figures, title, paragraphs) {
 }
 
 /** @param {Entry} entry */
-function adviceOf({ advice, saves_s: saves }) {
-  return advice ? [element("span", "", element("b", "", "Try: "), advice, saves > 0 ? ` That would save about ${put.duration(saves)}.` : "")] : [];
+function adviceOf({ advice, saves_s: saves, display }) {
+  return advice ? [element("span", "", element("b", "", "Try: "), advice, saves > 0 ? ` That would save ${display?.saves_at_most ? "up to" : "about"} ${put.duration(saves)}.` : "")] : [];
 }
 
 function showFindings() {

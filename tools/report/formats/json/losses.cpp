@@ -36,6 +36,7 @@ Json describe_finding(const Report& report, const Finding& finding) {
     }
     json["files"] = Json::array();
     for (const Share& file : finding.files) json["files"].push_back(report.files[file.who].name);
+    json["display"]["saves_at_most"] = finding.saves_at_most();
     json["phase"] = text_or_null(finding.phase);
     json["cause_phase"] = text_or_null(finding.cause_phase);
     json["culprit"] = finding.culprit == none ? Json() : describe_location(report, finding.culprit);

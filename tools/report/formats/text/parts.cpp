@@ -70,11 +70,9 @@ void write_findings(const Report& report, size_t most, Terminal& terminal) {
     for (size_t index = 0; index < shown; ++index) {
         const Finding& finding = report.findings[index];
         std::string advice = finding.advice;
-        const bool is_upper_bound = finding.kind == FindingKind::mpi_time ||
-                                    finding.kind == FindingKind::io || finding.kind == FindingKind::blocked;
         if (!std::isnan(finding.saves)) {
-            advice +=
-                fmt::format(" That saves {} {}.", is_upper_bound ? "up to" : "about", share(finding.saves));
+            advice += fmt::format(" That saves {} {}.", finding.saves_at_most() ? "up to" : "about",
+                                  share(finding.saves));
         }
         const bool tells_cost = std::isnan(finding.saves) && !std::isnan(finding.cost);
         terminal.paragraph(fmt::format("{:3}. ", index + 1),
