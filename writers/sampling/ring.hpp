@@ -22,7 +22,8 @@ struct Record {
     template <typename T>
     T at(size_t offset) const {
         T value{};
-        if (offset < bytes.size() && sizeof value <= bytes.size() - offset) std::memcpy(&value, &bytes[offset], sizeof value);
+        if (offset < bytes.size() && sizeof value <= bytes.size() - offset)
+            std::memcpy(&value, &bytes[offset], sizeof value);
         return value;
     }
     perf_event_header header() const { return at<perf_event_header>(0); }
