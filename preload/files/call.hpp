@@ -1,7 +1,9 @@
 #pragma once
 
 #include "preload/files/descriptors.hpp"
-#include "preload/runtime/region.hpp"
+#include "preload/files/small_calls.hpp"
+#include "preload/files/stack_room.hpp"
+#include "preload/runtime/mpi_depth.hpp"
 
 #pragma GCC visibility push(hidden)
 namespace rankscope::files {
@@ -21,13 +23,19 @@ public:
     // One of these three comes before the real call.
     void begin(int descriptor, Library library, Size size) {
         handle_ = descriptors::handle_of(descriptor);
-        if (handle_ != descriptors::not_a_file) begin_on_file(descriptor, library, size);
+        if (handle_ == descriptors::not_a_file) return;
+        Thread* thread = handle_ != descriptors::unknown ? recorder() : identify(descriptor, library);
+        if (thread != nullptr) record_begin(*thread, opens_ ? may_be_long : size);
     }
     void begin_on_path(const char* path, Size size);
     void begin_closing(int descriptor);
 
     void end(Operation operation, uint64_t bytes = 0) {
-        if (thread_ != nullptr) record_end(operation, bytes);
+        if (thread_ == nullptr) return;
+        const Thread::Recording recording(*thread_);
+        if (folded_since_ == 0) return write_end(operation, bytes);
+        small_calls(*thread_).add(*thread_, {site_, handle_}, caller_.return_address, operation,
+                                  folded_since_, bytes);
     }
     void end_opening(int descriptor, Library library);
 
@@ -35,10 +43,44 @@ public:
     bool count_buffered_character(int descriptor) const;
 
 private:
-    void begin_on_file(int descriptor, Library library, Size size);
-    void record_begin(Thread& thread, Size size);
-    void record_end(Operation operation, uint64_t bytes);
-    void write_end(journal::Time time, Operation operation, uint64_t bytes);
+    static SmallCalls& small_calls(Thread& thread) { return *thread.state<ThreadState>().small_calls; }
+
+    static Thread* ready_recorder() {
+        Thread* thread = Thread::current();
+        return thread != nullptr && thread->is_ready() && thread->state<MpiDepth>().depth == 0 ? thread
+                                                                                               : nullptr;
+    }
+
+    Thread* recorder() const {
+        Thread* thread = ready_recorder();
+        if (thread != nullptr) [[likely]]
+            return stack_room.holds(caller_.stack) ? thread : nullptr;
+        return new_recorder();
+    }
+
+    // A small call's way is inline, since a system call leaves the CPU nothing to overlap the tracer's work
+    // with.
+    void record_begin(Thread& thread, Size size) {
+        const Thread::Recording recording(thread);
+        site_ = thread.site(region_, caller_);
+        if (site_ == PathCache::unknown) [[unlikely]]
+            return;
+        thread_ = &thread;
+        if (const SmallCalls& calls = small_calls(thread);
+            size == small && calls.are_last_in(thread.location().stream)) {
+            const uint64_t now = thread.now().ticks;
+            if (calls.may_take_call_at(now)) [[likely]]
+                return void(folded_since_ = now);
+        }
+        write_begin();
+    }
+
+    Thread* new_recorder() const;
+    // Gives a descriptor its handle, and the recorder if it is a file's.
+    Thread* identify(int descriptor, Library library);
+    void write_begin();
+    void write_end(Operation operation, uint64_t bytes);
+    void write_end_at(journal::Time time, Operation operation, uint64_t bytes);
 
     const Region& region_;
     Caller caller_;
