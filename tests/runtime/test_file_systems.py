@@ -22,6 +22,15 @@ def test_no_process_maps_or_locks_a_file_of_the_run_and_no_rank_has_one_open(job
     assert job.archive().complete and not left_in_memory(run)
 
 
+@pytest.mark.parametrize("mode", ["trace", "profile"])
+def test_a_slow_start_of_the_tracer_is_not_the_programs_computation(job, mode):
+    job.configure(f'mode = "{mode}"')
+    slow_once = ["strace", "-f", "-o", "calls", "--trace=mkdir,mkdirat", "--inject=mkdir,mkdirat:delay_enter=2s:when=1"]
+    job.run([*slow_once, "env", f"LD_PRELOAD={PRELOAD}", program("teams-gcc"), "changing_size"], preload=False)
+    assert "DELAYED" in (job.directory / "calls").read_text()
+    assert job.report()["efficiency"]["recorded_s"] < 2
+
+
 def test_journal_files_that_shrink_do_not_harm_the_job(job):
     with waiting_job(job):
         files = [*job.output.glob("journals/*.live")]

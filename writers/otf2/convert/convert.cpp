@@ -29,6 +29,19 @@ uint64_t last_record(const journal::JournalReader& journal) {
     return end;
 }
 
+// When the first thread was ready. The time before is the tracer's set-up, which waits for the file system.
+uint64_t start_of_recording(const journal::JournalReader& journal) {
+    uint64_t start = journal.contents().process.start.ticks;
+    bool has_read = false;
+    auto visit = [&]<typename Record>(const Record& record) {
+        has_read = true;
+        if constexpr (std::is_same_v<Record, journal::CountersStart>) start = record.time.ticks;
+    };
+    if (!journal.contents().locations.empty())
+        journal::StreamReader(journal, 0).read_until(visit, [&] { return has_read; });
+    return start;
+}
+
 // All of a part that is known without reading the records.
 Part describe(const journal::JournalReader& journal, uint64_t until) {
     const journal::ProcessHeader& header = journal.header();
@@ -105,7 +118,7 @@ Part convert(const journal::JournalReader& journal, StagedFiles* files, uint64_t
             is_recorded ? counters_with_values(journal, location) : std::vector<uint32_t>());
         LocationSummary& summary = part.locations.emplace_back();
         const bool is_master = thread_number(part.contents.locations, location) == 0;
-        if (is_master) writer.begin_program();
+        if (is_master) writer.begin_program(std::min(start_of_recording(journal), part.end));
         if (is_recorded) {
             LocationOutcome outcome = write_location(journal, location, writer, process, samples);
             gaps += outcome.gaps;

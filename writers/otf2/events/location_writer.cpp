@@ -24,9 +24,9 @@ void LocationWriter::refuse_site() {
     throw journal::Damaged("an undefined site");
 }
 
-void LocationWriter::begin_program() {
+void LocationWriter::begin_program(uint64_t time) {
     const EventAttribute process{process_id_attribute, {OTF2_TYPE_UINT64, contents_.process.pid}};
-    file_.write_program_begin(now_, {&process, 1}, contents_.process.command.size() - 1);
+    file_.write_program_begin(advance(time), {&process, 1}, contents_.process.command.size() - 1);
 }
 
 void LocationWriter::mark(uint64_t time, uint32_t site) {

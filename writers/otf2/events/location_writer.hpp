@@ -55,7 +55,7 @@ public:
                             : write_with_attributes(event::Leave, time, site);
     }
 
-    void begin_program();
+    void begin_program(uint64_t time);
     // A region without length or call path, for a reading of the counters.
     void mark(uint64_t time, uint32_t site);
 
