@@ -61,9 +61,11 @@ def test_a_rank_that_yields_while_it_waits_loses_nothing(job):
     assert sum(f["cost_s"] for f in report["findings"] if f["kind"] == "cpu_contention") <= runtime - 0.7
 
 
-def write_run(path, cpus_busy, throttled=0):
+def write_run(path, cpus_busy, throttled=0, packing=0):
     """One rank that waits for its CPU for 4 s of 10 s."""
     with scripted(path, 1, end=11) as script:
+        if packing:
+            script.ranks[0].call("MPI_Pack", 2, 2 + packing)
         location = script.ranks[0].location
         script.definitions.location_property(location, "affinity", Type.STRING, "3")
         for name, seconds in {"on cpu": 6, "off cpu": 4, "waiting for cpu": 4, "process on cpu": 6,
@@ -77,6 +79,13 @@ def test_waiting_for_a_cpu_is_contention_only_if_something_took_it(job):
     assert quiet["findings"] == [] and "other work does not explain it" in quiet["notes"][0]
     (limited,) = job.report(path=write_run(job.directory / "limited", cpus_busy=6, throttled=4))["findings"]
     assert (limited["kind"], limited["cost_s"]) == ("cpu_contention", approx(4)) and "quota" in limited["title"]
+
+
+@pytest.mark.parametrize("packing, is_doubted", [(2, True), (7, False)])
+def test_a_loss_that_contention_could_explain_is_doubted(job, packing, is_doubted):
+    first, second = job.report(path=write_run(job.output, cpus_busy=10, packing=packing))["findings"]
+    assert (first["kind"], second["kind"]) == ("cpu_contention", "mpi_time")
+    assert second["text"].endswith("Waiting for a CPU may explain all of it.") == is_doubted
 
 
 @pytest.mark.parametrize("nodes, migrations, titles", [

@@ -66,6 +66,14 @@ bool may_be_noise(const Finding& finding, double lost_to_waiting) {
             finding.cost <= lost_to_waiting);
 }
 
+// Any other loss that is no larger could come of it too, but so could a real one hide behind it.
+void discount_noise(std::vector<Finding>& findings, double lost_to_waiting) {
+    std::erase_if(findings, [&](const Finding& finding) { return may_be_noise(finding, lost_to_waiting); });
+    for (Finding& finding : findings) {
+        if (finding.cost <= lost_to_waiting) finding.text += " Waiting for a CPU may explain all of it.";
+    }
+}
+
 // Whether the remedy for `first` does away with `second` too.
 bool covers(const Evidence& evidence, const Finding& first, const Finding& second) {
     if (second.wait_states.empty() || second.cause_row == none) return false;
@@ -138,12 +146,14 @@ std::vector<Finding> make_findings(const Plan& plan, const Tables& tables, const
     });
 
     const double distorting = distorting_share * report.efficiency.recorded;
-    for (const Finding& placement : judge_placement(report)) {
-        if (placement.cost > distorting)
-            std::erase_if(findings,
-                          [&](const Finding& other) { return may_be_noise(other, placement.cost); });
-        if (placement.cost > evidence.least) findings.push_back(placement);
+    const std::vector<Finding> placements = judge_placement(report);
+    double lost_to_waiting = 0;
+    for (const Finding& placement : placements) {
+        if (placement.cost > distorting) lost_to_waiting += placement.cost;
     }
+    discount_noise(findings, lost_to_waiting);
+    std::ranges::copy_if(placements, std::back_inserter(findings),
+                         [&](const Finding& placement) { return placement.cost > evidence.least; });
     if (const Finding tracer = explain_tracer(report); tracer.cost > distorting) findings.push_back(tracer);
     if (const std::optional<Finding> migration = find_migration(report)) findings.push_back(*migration);
 
