@@ -1,5 +1,7 @@
 """What the tests need in a build with RANKSCOPE_SANITIZE. In any other, all of this is empty."""
 
+import re
+
 import pytest
 
 from .binaries import loaded_with
@@ -37,4 +39,6 @@ def variables(log_directory=None):
 
 
 def reports(log_directory):
-    return "".join(path.read_text(errors="replace") for path in sorted(log_directory.iterdir()))
+    text = "".join(path.read_text(errors="replace") for path in sorted(log_directory.iterdir()))
+    # ASan says this of any program with coroutines.
+    return re.sub(r".*WARNING: ASan doesn't fully support makecontext.*\n", "", text)
