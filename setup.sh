@@ -82,8 +82,10 @@ test_sanitized() {
 
 # demo MPIRUN
 demo() {
+    # Threads that share cores would hide the example's fault.
+    local threads=$(($(nproc) >= 4 ? 2 : 1))
     # Open MPI refuses root, and more ranks than cores, unless it is told otherwise.
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive \
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_NUM_THREADS=$threads OMP_WAIT_POLICY=passive \
         "$directory/bin/rankscope" run -o "$directory/demo" -- "$1" --oversubscribe --bind-to none -n 2 "$directory/examples/heat"
 }
 
