@@ -46,6 +46,12 @@ TEST(Recovery, SurvivesRandomJournals) {
     }
 }
 
+TEST(Recovery, SurvivesALastCallWhoseSiteCannotExist) {
+    const std::string record = journal::encode(journal::Enter::kind, journal::Enter{{1}, 4'000'000'000});
+    const std::string input = std::string{0, static_cast<char>(record.size())} + record;
+    EXPECT_NO_THROW(LLVMFuzzerTestOneInput(reinterpret_cast<const uint8_t*>(input.data()), input.size()));
+}
+
 // Messages both ways, each taking 1 µs and a random delay, between clocks that differ by `truth`.
 otf2::Bounds messages(double length, int count, const std::function<double(double)>& truth) {
     std::mt19937 random(2);

@@ -31,8 +31,9 @@ std::vector<uint64_t> communicator_keys(const journal::MpiContents& mpi) {
     for (const auto& [id, origin, parent, tag, group, remote_group] : mpi.communicators) {
         if (id == journal::no_communicator) continue;
         // Each side of an intercommunicator calls the other remote, and a sum does not tell them apart.
-        const uint64_t likeness = hash(origin, keys[parent], tag, groups[group] + groups[remote_group]);
-        keys[id] = hash(likeness, seen[likeness]++);
+        const uint64_t likeness =
+            hash(origin, keys.at(parent), tag, groups.at(group) + groups.at(remote_group));
+        keys.at(id) = hash(likeness, seen[likeness]++);
     }
     return keys;
 }

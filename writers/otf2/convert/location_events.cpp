@@ -79,9 +79,9 @@ private:
     }
 
     void visit_site(uint32_t site) {
-        last_site_ = site;
         if (!part_.contents.has_site(site)) [[unlikely]]
             define_stand_in(site);
+        last_site_ = site;
     }
 
     // For a site whose definition was lost, so that its records are not lost with it.

@@ -50,7 +50,7 @@ public:
         Thread thread{rank_, is_idle ? Thread::idle : Thread::busy, since, "", {}, false};
         if (last_state.kind != LastState::inside && last_state.kind != LastState::after) return thread;
 
-        const journal::SiteDefinition& site = part_.contents.sites[last_state.site];
+        const journal::SiteDefinition& site = part_.contents.sites.at(last_state.site);
         const std::string& call = thread.call = site.name;
         const bool is_inside = last_state.kind == LastState::inside;
         thread.awaits_requests = call.starts_with("MPI_Test") || call == "MPI_Request_get_status" ||
