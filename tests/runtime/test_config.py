@@ -17,7 +17,8 @@ NORMAL = mpirun(2, program("endings"), "normal")
     ('output = "x"'.encode("utf-16"), 1, "save it as UTF-8"),
     (b"a" + b".a" * 20000 + b" = 1", 1, "dots in one line"),
     (b"[\n", 1, "expected bare key"),
-], ids=range(10))
+    ("größe = 1".encode(), 1, "key"),
+], ids=range(11))
 def test_a_fault_is_named_with_its_line(job, text, place, words):
     (job.directory / "rankscope.toml").write_bytes(text)
     (message,) = said(job.run([program("teams-gcc"), "changing_size"], status=1))
