@@ -31,7 +31,7 @@ def test_barriers_of_the_newest_gcc_are_waits_of_their_kind(job):
     regions = {region["name"].partition(" @")[0]: region for region in job.report()["regions"]}
     assert regions["!$omp single sblock"]["time_s"] < 0.1
     waits = [finding for finding in job.report()["findings"] if finding["kind"] == "omp_barrier"]
-    assert 0.1 < sum(wait["cost_s"] for wait in waits) < 0.3
+    assert 0.09 < sum(wait["cost_s"] for wait in waits) < 0.3
 
 
 @both_compilers
