@@ -47,9 +47,11 @@ TEST(Recovery, SurvivesRandomJournals) {
 }
 
 TEST(Recovery, SurvivesALastCallWhoseSiteCannotExist) {
-    const std::string record = journal::encode(journal::Enter::kind, journal::Enter{{1}, 4'000'000'000});
-    const std::string input = std::string{0, static_cast<char>(record.size())} + record;
-    EXPECT_NO_THROW(LLVMFuzzerTestOneInput(reinterpret_cast<const uint8_t*>(input.data()), input.size()));
+    for (const uint32_t site : {4'000'000'000U, UINT32_MAX}) {
+        const std::string record = journal::encode(journal::Enter::kind, journal::Enter{{1}, site});
+        const std::string input = std::string{0, static_cast<char>(record.size())} + record;
+        EXPECT_NO_THROW(LLVMFuzzerTestOneInput(reinterpret_cast<const uint8_t*>(input.data()), input.size()));
+    }
 }
 
 // Messages both ways, each taking 1 µs and a random delay, between clocks that differ by `truth`.

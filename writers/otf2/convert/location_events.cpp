@@ -87,7 +87,7 @@ private:
     // For a site whose definition was lost, so that its records are not lost with it.
     [[gnu::noinline]] void define_stand_in(uint32_t site) {
         ++gaps_;
-        for (uint32_t id = site; id < site + most_sites_in_a_row && !part_.contents.has_site(id); ++id) {
+        for (uint32_t id = site; id - site < most_sites_in_a_row && !part_.contents.has_site(id); ++id) {
             store_by_id(
                 part_.contents.sites,
                 journal::SiteDefinition{
