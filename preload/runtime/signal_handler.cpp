@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 
 #include "preload/runtime/backtrace.hpp"
@@ -26,8 +27,15 @@ struct SignalSearch {
     }
 };
 
+bool defines_malloc(const Dl_info& module) {
+    Dl_info allocator{};
+    return dladdr(reinterpret_cast<void*>(&malloc), &allocator) != 0 &&
+           allocator.dli_fbase == module.dli_fbase;
+}
+
 // Looks at the frames of libc that a signal has interrupted. malloc's helpers have no names. They are known
-// by their caller's name or, after a tail call, by being the outermost.
+// by their caller's name or, after a tail call, by being the outermost. Of another allocator, any frame
+// counts.
 struct MallocSearch {
     int frames_left = 48;
     bool is_in_libc = false;
@@ -39,9 +47,9 @@ struct MallocSearch {
         const uintptr_t address = _Unwind_GetIPInfo(context, &was_interrupted);
         if (is_in_libc || was_interrupted != 0) {
             Dl_info info{};
-            is_in_libc = dladdr(reinterpret_cast<void*>(address), &info) != 0 &&
-                         std::strstr(info.dli_fname, "/libc.so") != nullptr;
-            found = !is_in_libc && function == nullptr;
+            const bool is_known = dladdr(reinterpret_cast<void*>(address), &info) != 0;
+            is_in_libc = is_known && std::strstr(info.dli_fname, "/libc.so") != nullptr;
+            found = !is_in_libc && (function == nullptr || (is_known && defines_malloc(info)));
             function = is_in_libc ? info.dli_sname : "";
             for (const char* word : {"alloc", "free", "memalign", "fork"})
                 found |= function != nullptr && std::strstr(function, word) != nullptr;
