@@ -19,7 +19,13 @@ struct Gatherer {
     void operator()(IoHandleDefinition definition) {
         store_by_id(contents.io_handles, std::move(definition));
     }
-    void operator()(CounterList list) { contents.counters = std::move(list.counters); }
+    void operator()(CounterList list) {
+        for (const CounterDefinition& counter : list.counters) {
+            if (counter.time_enabled_index != 0 && counter.time_enabled_index >= list.counters.size() - 1)
+                throw Damaged("a counter refers to what is not defined");
+        }
+        contents.counters = std::move(list.counters);
+    }
     void operator()(CounterSelection definition) { store_by_id(contents.selections, std::move(definition)); }
     void operator()(Note note) { contents.notes.push_back(std::move(note.text)); }
     void operator()(ModuleStamp stamp) { contents.stamps.push_back(stamp); }

@@ -13,11 +13,7 @@ constexpr size_t most_members = UINT8_MAX;  // OTF2's limit for one record
 
 std::span<const uint32_t> selected_by(const journal::CountersStart& record,
                                       const journal::Contents& contents) {
-    const size_t defined = contents.counters.size();
-    auto is_defined = [&](uint32_t counter) {
-        return counter < defined &&
-               contents.counters[counter].time_enabled_index < std::max<size_t>(defined - 1, 1);
-    };
+    auto is_defined = [&](uint32_t counter) { return counter < contents.counters.size(); };
     if (record.selection >= contents.selections.size() ||
         !std::ranges::all_of(contents.selections[record.selection].counters, is_defined)) {
         throw journal::Damaged("undefined counters");
