@@ -43,7 +43,7 @@ def test_the_shims_jumps_keep_all_arguments(cpu, tmp_path):
 
 def test_the_clock_the_counters_and_the_unwinder_compile(cpu, tmp_path):
     sources = [*ROOT.glob("writers/clock/*.cpp"), *ROOT.glob("preload/counters/*.cpp"),
-               *(ROOT / f"preload/runtime/{name}.cpp" for name in ("frame_rule", "path_walk", "unwind")),
+               *(ROOT / f"preload/runtime/{name}.cpp" for name in ("earlier_call", "frame_rule", "path_walk", "signal_handler")),
                ROOT / "writers/sampling/ring.cpp", ROOT / "writers/sampling/unwinder.cpp"]
     compile_for(cpu[0], "-std=c++20", "-DFMT_HEADER_ONLY", "-Wno-subobject-linkage", "-xc++", "-c", "-", "-o",
                 tmp_path / "all.o", input="".join(f'#include "{source}"\n' for source in sources))
