@@ -102,14 +102,10 @@ std::optional<PageReading> read_page(const volatile perf_event_mmap_page& page, 
         const uint32_t sequence = page.lock;
         std::atomic_signal_fence(std::memory_order_seq_cst);
 
-        // Before Linux 3.12 one bit stood for both abilities. The index and the factor then tell which.
-        const bool modern = page.cap_bit0_is_deprecated != 0;
-        const bool allowed = modern ? page.cap_user_rdpmc != 0 : page.cap_bit0 != 0;
-        const bool has_clock = modern ? page.cap_user_time != 0 : page.time_mult != 0;
+        const bool is_usable = page.cap_user_rdpmc != 0 && page.cap_user_time != 0;
         const uint32_t index = page.index;
         const unsigned unused_bits = 64 - page.pmc_width;
-        if (!allowed || !has_clock || unused_bits >= 64 || (index != 0 && !cpu.can_read(index - 1)))
-            return std::nullopt;
+        if (!is_usable || unused_bits >= 64 || (index != 0 && !cpu.can_read(index - 1))) return std::nullopt;
 
         // The kernel leaves the whole count in the offset when it takes an event off the PMU.
         PageReading reading{static_cast<uint64_t>(page.offset), page.time_enabled, page.time_running,

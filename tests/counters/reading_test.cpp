@@ -90,16 +90,6 @@ TEST_F(UserPage, NoticesIfTheEventLeavesThePmuDuringARead) {
     EXPECT_EQ(count(), 1300);
 }
 
-TEST_F(UserPage, TakesBitZeroForRdpmcOnlyBeforeLinux312) {
-    page.capabilities = page.time_mult = 1;
-    EXPECT_EQ(count(), 1234);
-    cpu.counters_read.clear();
-    for (const uint64_t bits : {0b000, 0b011, 0b100}) {
-        page.capabilities = bits;
-        EXPECT_TRUE(falls_back()) << bits;
-    }
-}
-
 TEST_F(UserPage, NeedsAClockToBringItsTimesUpToDate) {
     page.time_running = 300;
     page.cap_user_time = 0;
