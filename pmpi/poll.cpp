@@ -10,20 +10,18 @@ void PollRun::set_clock_rate(double ns_per_tick) {
 }
 
 void PollRun::begin(journal::StreamWriter& stream, uint64_t started) {
-    buffer_ = &stream.header();
-    progress_ = buffer_->progress;
+    mark_.move_to_end_of(stream);
     last_start_ = started;
     last_was_timed_ = true;
     site_count_ = counter_count_ = 0;
 }
 
-// Gives nothing if the buffer was spilled, since no earlier record can be changed then either.
+// Gives nothing if the buffer was spilled.
 template <typename Record>
 std::optional<PollRun::Cells> PollRun::append(Thread& thread, Record record) {
-    const uint64_t block = progress_ >> 32;
+    journal::StreamWriter& stream = thread.location().stream;
     thread.write(record);
-    progress_ = buffer_->progress;
-    if (progress_ >> 32 == block) return Cells{thread.location().stream.end()};
+    if (mark_.move_to_end_of(stream)) return Cells{stream.end()};
     site_count_ = counter_count_ = 0;
     return std::nullopt;
 }
@@ -52,7 +50,7 @@ void PollRun::read_counters(Thread& thread, uint64_t now) {
         thread.write(journal::CounterChange{member, difference});
     });
     if (!is_in_a_row) return;
-    progress_ = buffer_->progress;
+    mark_.move_to_end_of(thread.location().stream);
     site_count_ = counter_count_ = 0;
 }
 

@@ -15,9 +15,7 @@ class PollRun {
 public:
     static void set_clock_rate(double ns_per_tick);
 
-    bool is_last_in(journal::StreamWriter& stream) const {
-        return buffer_ == &stream.header() && progress_ == stream.header().progress;
-    }
+    bool is_last_in(journal::StreamWriter& stream) const { return mark_.is_end_of(stream); }
 
     // After a poll that failed, and was written as an ordinary call.
     void begin(journal::StreamWriter& stream, uint64_t started);
@@ -83,8 +81,7 @@ private:
     template <typename Record>
     std::optional<Cells> append(Thread& thread, Record record);
 
-    const journal::BufferHeader* buffer_ = nullptr;
-    uint64_t progress_ = 0;
+    journal::StreamMark mark_;
     uint64_t last_start_ = 0;
     uint64_t batch_end_ = 0;
     uint64_t time_all_until_ = 0;

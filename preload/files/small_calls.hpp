@@ -20,17 +20,14 @@ public:
         : short_ticks_(static_cast<uint64_t>(100e3 / ns_per_tick)),
           batch_ticks_(static_cast<uint64_t>(10e6 / ns_per_tick)) {}
 
-    bool are_last_in(journal::StreamWriter& stream) const {
-        return buffer_ == &stream.header() && progress_ == stream.header().progress;
-    }
+    bool are_last_in(journal::StreamWriter& stream) const { return mark_.is_end_of(stream); }
     bool may_take_call_at(uint64_t now) const {
         return now - last_return_ < short_ticks_ && now < batch_end_;
     }
 
     // After an ordinary call.
     void begin(journal::StreamWriter& stream, uint64_t returned) {
-        buffer_ = &stream.header();
-        progress_ = buffer_->progress;
+        mark_.move_to_end_of(stream);
         last_return_ = returned;
         batch_end_ = returned + batch_ticks_;
         count_ = 0;
@@ -80,11 +77,8 @@ private:
     [[gnu::noinline]] void append(Thread& thread, uintptr_t return_address, journal::FoldedIo record) {
         if (count_ == entries_.size()) count_ = 0;
         record.begins_batch = count_ == 0;
-        const uint64_t block = progress_ >> 32;
         thread.write(record);
-        progress_ = buffer_->progress;
-        // Once the buffer has been spilled, no earlier record can be changed.
-        if (progress_ >> 32 != block || batch_end_ == 0) {
+        if (!mark_.move_to_end_of(thread.location().stream) || batch_end_ == 0) {
             count_ = 0;
         } else {
             entries_[count_++] = {
@@ -92,8 +86,7 @@ private:
         }
     }
 
-    const journal::BufferHeader* buffer_ = nullptr;
-    uint64_t progress_ = 0;
+    journal::StreamMark mark_;
     uint64_t last_return_ = 0;
     uint64_t batch_end_ = 0;
     uint64_t short_ticks_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "writers/journal/codec/codec.hpp"
+#include "writers/journal/stream_writer.hpp"
 
 namespace rankscope::journal {
 
@@ -15,6 +15,27 @@ struct Cells {
         set(from_end, value + amount);
     }
     char* cell(size_t from_end) const { return end - (from_end + 1) * sizeof(Fixed); }
+};
+
+// Where a stream stood after the last record of a run of folded calls.
+class StreamMark {
+public:
+    // Whether nothing has been written since.
+    bool is_end_of(StreamWriter& stream) const {
+        return buffer_ == &stream.header() && progress_ == stream.header().progress;
+    }
+
+    // False if the buffer has been spilled since the last move. No record in it can be changed then.
+    bool move_to_end_of(StreamWriter& stream) {
+        buffer_ = &stream.header();
+        const uint64_t block = progress_ >> 32;
+        progress_ = buffer_->progress;
+        return progress_ >> 32 == block;
+    }
+
+private:
+    const BufferHeader* buffer_ = nullptr;
+    uint64_t progress_ = 0;
 };
 
 }  // namespace rankscope::journal

@@ -1,5 +1,7 @@
 #include "writers/sources/files/io_events.hpp"
 
+#include "writers/otf2/events/folded_calls.hpp"
+
 namespace rankscope::otf2 {
 
 using journal::IoOperation;
@@ -34,22 +36,10 @@ void IoEvents::take(const journal::FoldedIo& record) {
 }
 
 void IoEvents::write_batch() {
-    constexpr auto not_read = walk::Boundary::not_read;
-    uint64_t end = 0;
-    uint64_t all_inside = 0;
-    for (const journal::FoldedIo& calls : batch_) {
-        end = std::max(end, std::min(calls.last_return.value, part_.end));
-        all_inside += calls.ticks_inside.value;
-    }
-    uint64_t time = end - std::min(all_inside, end);
-    for (const journal::FoldedIo& calls : std::exchange(batch_, {})) {
-        writer_.enter_callers(time, calls.site, not_read);
-        writer_.add_attribute(folded_calls_attribute, calls.calls.value);
-        writer_.enter(time, calls.site, not_read);
-        time += std::min(calls.ticks_inside.value, end - time);
-        take(journal::IoEnd{{time}, calls.site, calls.operation, false, calls.handle, calls.bytes.value});
-        writer_.leave(time, calls.site, not_read);
-    }
+    auto write_operation = [&](const journal::FoldedIo& calls, uint64_t end) {
+        take(journal::IoEnd{{end}, calls.site, calls.operation, false, calls.handle, calls.bytes.value});
+    };
+    write_folded_calls(writer_, part_, std::exchange(batch_, {}), walk::Boundary::not_read, write_operation);
 }
 
 }  // namespace rankscope::otf2

@@ -5,7 +5,7 @@
 namespace rankscope::otf2 {
 
 // Writes one location's POSIX and stdio calls. A batch of small ones becomes one call for each site and
-// handle, at the batch's end, so that the time between them stays the application's.
+// handle.
 class IoEvents {
 public:
     IoEvents(LocationWriter& writer, const Part& part) : writer_(writer), part_(part) {}

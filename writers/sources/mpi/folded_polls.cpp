@@ -1,5 +1,7 @@
 #include "writers/sources/mpi/folded_polls.hpp"
 
+#include "writers/otf2/events/folded_calls.hpp"
+
 namespace rankscope::otf2 {
 
 void FoldedPollEvents::take(const journal::FoldedPolls& record) {
@@ -14,7 +16,7 @@ void FoldedPollEvents::take(const journal::FoldedCounter& record) {
     writer_.metrics().change({record.member, static_cast<int64_t>(record.outside.value)});
     const journal::CounterChange inside{record.member, static_cast<int64_t>(record.inside.value)};
     for (Site& site : sites_) {
-        if (site.polls.site == record.site) return site.changes_inside.push_back(inside);
+        if (site.site == record.site) return site.changes_inside.push_back(inside);
     }
     writer_.metrics().change(inside);
 }
@@ -46,21 +48,10 @@ std::optional<FoldedPollEvents::Spin> FoldedPollEvents::spinning_at_the_end(
 }
 
 void FoldedPollEvents::write_batch() {
-    uint64_t end = 0;
-    uint64_t remaining = 0;
-    for (const Site& site : sites_) {
-        end = std::max(end, site.polls.last_return.value);
-        remaining += site.polls.ticks_inside.value;
-    }
-    end = std::min(end, part_.end);
-    for (const Site& site : std::exchange(sites_, {})) {
-        writer_.add_attribute(folded_calls_attribute, site.polls.calls.value);
-        writer_.enter_callers(end - std::min(remaining, end), site.polls.site, walk::Boundary::read);
-        writer_.enter(end - std::min(remaining, end), site.polls.site);
+    auto change_counters = [&](const Site& site, uint64_t) {
         for (const journal::CounterChange& change : site.changes_inside) writer_.metrics().change(change);
-        remaining -= site.polls.ticks_inside.value;
-        writer_.leave(end - std::min(remaining, end), site.polls.site);
-    }
+    };
+    write_folded_calls(writer_, part_, std::exchange(sites_, {}), walk::Boundary::read, change_counters);
 }
 
 }  // namespace rankscope::otf2

@@ -5,8 +5,7 @@
 
 namespace rankscope::otf2 {
 
-// Writes each batch of failed polls as one call for each site, at the batch's end. The time between the
-// polls thus stays the application's.
+// Writes each batch of failed polls as one call for each site.
 class FoldedPollEvents {
 public:
     FoldedPollEvents(LocationWriter& writer, const Part& part) : writer_(writer), part_(part) {}
@@ -48,8 +47,7 @@ public:
     }
 
 private:
-    struct Site {
-        journal::FoldedPolls polls;
+    struct Site : journal::FoldedPolls {
         std::vector<journal::CounterChange> changes_inside;
     };
 
