@@ -103,7 +103,7 @@ def test_threads_that_are_not_bound(job, nodes, migrations, titles):
     assert all(finding["cost_s"] is None and "--bind-to" in finding["advice"] for finding in findings)
 
 
-def test_a_comparison_and_a_chosen_stretch_warn_of_contention(job):
+def test_a_comparison_and_a_chosen_time_range_warn_of_contention(job):
     runs = [write_run(job.directory / "quiet", cpus_busy=6), write_run(job.directory / "loaded", cpus_busy=10)]
     warning = one(json.loads(job.tool("compare", *runs, "--format", "json").stdout)["warnings"])
     assert (warning["run"], warning["kind"], warning["cost_s"]) == ("b", "cpu_contention", approx(4, rel=0.01))

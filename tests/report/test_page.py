@@ -102,7 +102,7 @@ def test_a_finding_leads_to_its_longest_waits_and_its_line(job, show):
 
 
 @both_kinds
-def test_calls_and_messages_tell_their_peers_and_a_stretch_its_times(job, show):
+def test_calls_and_messages_tell_their_peers_and_a_time_range_its_times(job, show):
     write_late_sender(job)
     page = show()
     assert page.hover(0, 4).splitlines() == [

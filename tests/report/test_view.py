@@ -121,7 +121,7 @@ def colour_times(picture, colours):
 
 
 @pytest.mark.parametrize("ranks, rounds", [(3, 6000), (300, 60)])
-def test_every_zoom_has_the_times_of_the_report_for_that_stretch(job, ranks, rounds):
+def test_every_zoom_has_the_times_of_the_report_for_that_time_range(job, ranks, rounds):
     big_trace(job, "halo", ranks, rounds)
     choice, columns = random.Random(ranks), 300
     with viewing(job) as viewer:
@@ -129,19 +129,19 @@ def test_every_zoom_has_the_times_of_the_report_for_that_stretch(job, ranks, rou
         for zoom in range(6):
             length = round(3000 * (rounds * 3) ** (zoom / 5))
             begin = choice.randint(1000, rounds * 10_000 - length)
-            stretch = {"from": begin, "to": begin + length, "first": 0, "end": ranks}
+            time_range = {"from": begin, "to": begin + length, "first": 0, "end": ranks}
             # Half a tick more, so that rounding cannot move an end.
             report = job.report("--from", (begin + 0.5) / 1e9, "--to", (begin + length + 0.5) / 1e9)
             waiting = sum(report["waits"].values()) * 1e9
             truth = {"computation": report["time"]["computation_s"] * 1e9, "mpi": report["time"]["mpi_s"] * 1e9 - waiting,
                      "waiting": waiting}
 
-            rows = viewer.ask("statistics", stretch)
+            rows = viewer.ask("statistics", time_range)
             assert sum(row["waited"] for row in rows) == approx(waiting)
             assert sorted(row["time"] for row in rows if row["time"] > 0) == approx(
                 sorted(row["time_s"] * 1e9 for row in report["call_sites"] + report["computation"] if row["time_s"] > 0))
 
-            times, longest = colour_times(viewer.ask("picture", {**stretch, "columns": columns}), colours)
+            times, longest = colour_times(viewer.ask("picture", {**time_range, "columns": columns}), colours)
             assert longest <= 2 * (length / columns + 1)
             assert sum(times.values()) == approx(ranks * length, rel=2e-3), "there are gaps"
             assert {name: times[name] for name in truth} == approx(truth, abs=2 * ranks * length / columns)

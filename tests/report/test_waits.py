@@ -133,7 +133,7 @@ def test_hybrid_factors_follow_the_model(job):
     assert [thread["critical_path_s"] for thread in result["threads"]] == [4, 6]
 
 
-def test_a_chosen_stretch_cuts_every_figure(job):
+def test_a_chosen_time_range_cuts_every_figure(job):
     with scripted(job.output, 2, end=9) as script:
         script.ranks[0].collective("Barrier", 2, 6)
         script.ranks[1].collective("Barrier", 6, 6)

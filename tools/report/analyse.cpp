@@ -43,13 +43,13 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     // After one rank's death, the others only wait to be killed. That moment is known only now, so leaving
     // the rest out takes a second scan, which is not worth it for under 1% of the run.
     plan.first_death = find_first_death(plan, *scanned);
-    if (plan.first_death && plan.first_death->outlived_by > parallel_phase(plan, *scanned).length() / 100) {
-        plan.phase_limit = plan.first_death->time;
+    if (plan.first_death && plan.first_death->outlived_by > find_focus(plan, *scanned).length() / 100) {
+        plan.focus_limit = plan.first_death->time;
         if (definitions.mode == Definitions::Mode::trace) scan(plan, scanned.emplace(store), executor);
     }
     Tables& tables = *scanned;
-    const TimeSpan phase = parallel_phase(plan, tables);
-    find_waits(plan, tables, executor, phase);
+    const TimeSpan focus = find_focus(plan, tables);
+    find_waits(plan, tables, executor, focus);
     if (executor.group() != nullptr) executor.group()->leave();
     if (!executor.is_leader()) return std::nullopt;
 
@@ -61,13 +61,13 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     const RowMaps maps = summarise_rows(tables, most_sites, report);
     summarise_counters(plan, report);
     summarise_run(plan, tables, maps, report);
-    summarise_efficiency(plan, tables, phase, report);
+    summarise_efficiency(plan, tables, focus, report);
     const States states(plan, tables, maps);
     summarise_waits(tables, maps, states, report);
-    if (!report.from_totals) summarise_critical_path(plan, tables, phase, states, report);
+    if (!report.from_totals) summarise_critical_path(plan, tables, focus, states, report);
     for (const Row& row : report.rows) {
         if (row.call_site == none) continue;
-        report.call_sites[row.call_site].in_phase += row.in_phase;
+        report.call_sites[row.call_site].in_focus += row.in_focus;
         report.call_sites[row.call_site].waiting += row.waiting;
         report.call_sites[row.call_site].critical += row.critical;
     }
@@ -78,7 +78,7 @@ std::optional<Report> analyse(const std::string& path, const Options& options) {
     summarise_event_lines(tables, report);
     set_wall_times(report);
     report.verdicts = make_verdicts(tables, maps, report);
-    report.findings = make_findings(plan, tables, maps, states, phase, report);
+    report.findings = make_findings(plan, tables, maps, states, focus, report);
     locate_findings(tables, maps, report);
     put_deadlock_first(report);
     withhold_untraced(report);

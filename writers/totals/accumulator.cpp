@@ -35,7 +35,7 @@ SegmentKey Accumulator::key_until(Point to) const {
             to,
             state_.position.open.empty() ? none : state_.position.open.back().site,
             kind,
-            is_outside_phase(state_.now),
+            is_outside_focus(state_.now),
             state_.position.phase()};
 }
 
@@ -80,7 +80,7 @@ void Accumulator::pass(uint64_t time, const SegmentKey& key) {
     work_.take_before(time, [&](const journal::TracerWork& work) {
         const uint64_t ticks = std::min(work.duration, time - work.start);
         const SegmentKey key{
-            none, none, none, SegmentKey::tracer, is_outside_phase(work.start), state_.position.phase()};
+            none, none, none, SegmentKey::tracer, is_outside_focus(work.start), state_.position.phase()};
         SegmentSums& segment = segments_[{key, state_.selection}];
         ++segment.count;
         segment.ticks += ticks;

@@ -78,7 +78,7 @@ private:
         state_.now = std::max(time, state_.now);
         state_.point = to;
     }
-    bool is_outside_phase(uint64_t time) const {
+    bool is_outside_focus(uint64_t time) const {
         return time < state_.init_end || state_.init_end == 0 || state_.finalize_begin != 0;
     }
     void add_sites_up_to(uint32_t site);

@@ -93,10 +93,10 @@ struct SegmentKey {
     Point to = none;
     uint32_t inside = none;  // the innermost call that is open
     Kind kind = outside_teams;
-    bool outside_phase =
+    bool outside_focus =
         false;  // on the thread that started MPI: up to MPI_Init's return, or in MPI_Finalize and on
     uint32_t phase = none;  // the call that is the innermost named phase
-    auto fields() { return std::tie(from, to, inside, kind, outside_phase); }
+    auto fields() { return std::tie(from, to, inside, kind, outside_focus); }
     auto fields_since_2() { return std::tie(phase); }
     auto operator<=>(const SegmentKey&) const = default;
 };

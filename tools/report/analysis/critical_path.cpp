@@ -32,14 +32,14 @@ private:
 // The path runs backwards from the rank that ends last, and at the end of each wait crosses to the location
 // that was awaited. So it holds no waiting, and only what lies on it can shorten the run.
 struct CriticalPath {
-    CriticalPath(const Plan& plan, const Tables& tables, TimeSpan phase);
+    CriticalPath(const Plan& plan, const Tables& tables, TimeSpan focus);
     void cut_to_named_phase(const States& states);
 
     std::vector<Ticks> time;         // by location
-    std::vector<uint32_t> location;  // by snapshot; none outside the phase
+    std::vector<uint32_t> location;  // by snapshot; none outside the focus
 };
 
-CriticalPath::CriticalPath(const Plan& plan, const Tables& tables, TimeSpan phase)
+CriticalPath::CriticalPath(const Plan& plan, const Tables& tables, TimeSpan focus)
     : time(plan.definitions.locations.size(), 0), location(plan.snapshots.size(), none) {
     std::vector<WaitEnds> wait_ends;
     uint32_t here = 0;
@@ -53,11 +53,11 @@ CriticalPath::CriticalPath(const Plan& plan, const Tables& tables, TimeSpan phas
             here = index;
         }
     });
-    if (phase.end == plan.phase_limit) here = plan.first_death->location;
-    uint32_t snapshot = plan.snapshots.before(phase.end);
-    for (Ticks now = phase.end; now > phase.begin;) {
+    if (focus.end == plan.focus_limit) here = plan.first_death->location;
+    uint32_t snapshot = plan.snapshots.before(focus.end);
+    for (Ticks now = focus.end; now > focus.begin;) {
         const WaitEnd* wait_end = wait_ends[here].take_latest(now);
-        const Ticks since = wait_end != nullptr ? wait_end->time : phase.begin;
+        const Ticks since = wait_end != nullptr ? wait_end->time : focus.begin;
         time[here] += now - since;
         for (; snapshot > 0 && plan.snapshots[snapshot - 1] >= since; --snapshot)
             location[snapshot - 1] = here;
@@ -82,9 +82,9 @@ void CriticalPath::cut_to_named_phase(const States& states) {
 
 }  // namespace
 
-void summarise_critical_path(const Plan& plan, const Tables& tables, TimeSpan phase, const States& states,
+void summarise_critical_path(const Plan& plan, const Tables& tables, TimeSpan focus, const States& states,
                              Report& report) {
-    CriticalPath path(plan, tables, phase);
+    CriticalPath path(plan, tables, focus);
     if (!plan.chosen_phases.empty()) path.cut_to_named_phase(states);
     for (size_t location = 0; location < path.time.size(); ++location) {
         report.threads[location].critical = plan.definitions.seconds(path.time[location]);

@@ -11,21 +11,21 @@ namespace {
 
 constexpr size_t computation = index_of(Activity::computation);
 
-TimeSpan own_phase(const Plan& plan, const LocationTotals& master) {
-    const Ticks limit = master.from_totals != 0 ? UINT64_MAX : plan.phase_limit;
+TimeSpan own_focus(const Plan& plan, const LocationTotals& master) {
+    const Ticks limit = master.from_totals != 0 ? UINT64_MAX : plan.focus_limit;
     const Ticks begin = master.init_end != 0 ? master.init_end : master.first;
     return {plan.chosen.clamp(begin),
             plan.chosen.clamp(std::max(begin, std::min(master.end_of_work(), limit)))};
 }
 
 Ticks recorded(const Plan& plan, const LocationTotals& master) {
-    const Ticks length = own_phase(plan, master).length();
+    const Ticks length = own_focus(plan, master).length();
     return length - std::min(length, master.unmeasured);
 }
 
 // Those that were not recorded, or whose records end while other ranks go on to MPI_Finalize. Totals have no
 // times, so they cannot be cut off where the first rank died.
-std::vector<uint32_t> unknown_ranks(const Plan& plan, const Tables& tables, TimeSpan phase,
+std::vector<uint32_t> unknown_ranks(const Plan& plan, const Tables& tables, TimeSpan focus,
                                     const Report& report) {
     bool some_finalized = false;
     tables.locations.for_each(
@@ -35,8 +35,8 @@ std::vector<uint32_t> unknown_ranks(const Plan& plan, const Tables& tables, Time
         const Location& where = report.definitions.locations[location];
         if (where.thread != 0) continue;
         const LocationTotals totals = tables.locations.only(location);
-        const bool ends_early = (some_finalized && totals.finalize_begin == 0 && totals.last < phase.end) ||
-                                (report.from_totals && totals.last == plan.phase_limit);
+        const bool ends_early = (some_finalized && totals.finalize_begin == 0 && totals.last < focus.end) ||
+                                (report.from_totals && totals.last == plan.focus_limit);
         if (!report.threads[location].in_model || (ends_early && !report.complete))
             ranks.push_back(where.rank);
     }
@@ -83,21 +83,21 @@ std::optional<FirstDeath> find_first_death(const Plan& plan, const Tables& table
     return definitions.seconds(first.outlived_by) >= least_seconds ? std::optional(first) : std::nullopt;
 }
 
-TimeSpan parallel_phase(const Plan& plan, const Tables& tables) {
-    TimeSpan phase{UINT64_MAX, 0};
+TimeSpan find_focus(const Plan& plan, const Tables& tables) {
+    TimeSpan focus{UINT64_MAX, 0};
     uint32_t location = 0;
     tables.locations.for_each([&](const LocationTotals& totals) {
         if (plan.definitions.locations[location++].thread != 0 || totals.last == 0) return;
-        const TimeSpan own = own_phase(plan, totals);
-        phase = {std::min(phase.begin, own.begin), std::max(phase.end, own.end)};
+        const TimeSpan own = own_focus(plan, totals);
+        focus = {std::min(focus.begin, own.begin), std::max(focus.end, own.end)};
     });
-    return phase.begin < phase.end ? phase : TimeSpan{plan.span.begin, plan.span.begin};
+    return focus.begin < focus.end ? focus : TimeSpan{plan.span.begin, plan.span.begin};
 }
 
-void summarise_efficiency(const Plan& plan, const Tables& tables, TimeSpan phase, Report& report) {
+void summarise_efficiency(const Plan& plan, const Tables& tables, TimeSpan focus, Report& report) {
     const Definitions& definitions = plan.definitions;
     const double runtime = definitions.seconds(
-        plan.chosen_phases.empty() ? phase.length() : longest_time_in_named_phase(tables, report));
+        plan.chosen_phases.empty() ? focus.length() : longest_time_in_named_phase(tables, report));
     Spread useful;
     Spread outside_mpi;
     Ticks most_recorded = 0;
@@ -120,7 +120,7 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, TimeSpan phase
             thread.time[activity] = definitions.seconds(totals.time[activity]);
         }
         if (master) {
-            const Ticks length = own_phase(plan, totals).length();
+            const Ticks length = own_focus(plan, totals).length();
             // A short window leaves all ranks with little, and a rank that was left out has far less.
             rank_is_measured = totals.unmeasured * 10 <= length * 9 ||
                                (recorded(plan, totals) * 10 >= most_recorded && most_recorded > 0);
@@ -144,17 +144,18 @@ void summarise_efficiency(const Plan& plan, const Tables& tables, TimeSpan phase
     }
 
     Efficiency& efficiency = report.efficiency;
-    efficiency.from = definitions.seconds(phase.begin - std::min(phase.begin, definitions.begin));
+    efficiency.from = definitions.seconds(focus.begin - std::min(focus.begin, definitions.begin));
     efficiency.to = efficiency.from + runtime;
     efficiency.recorded = runtime - unmeasured.mean();
     efficiency.threads = useful.threads;
     if (has_pauses || useful.threads == 0) {
         report.notes.emplace_back(
-            "Recording was off for part of the run. For efficiencies, choose a recorded stretch with --from "
+            "Recording was off for part of the run. For efficiencies, choose a recorded time range with "
+            "--from "
             "and --to.");
         return;
     }
-    if (const std::vector<uint32_t> ranks = unknown_ranks(plan, tables, phase, report); !ranks.empty()) {
+    if (const std::vector<uint32_t> ranks = unknown_ranks(plan, tables, focus, report); !ranks.empty()) {
         report.notes.push_back(
             fmt::format("There are no efficiencies, as the trace lacks some or all of the time of {}.",
                         words::ranks(ranks)));

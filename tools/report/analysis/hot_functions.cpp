@@ -26,14 +26,14 @@ public:
         for (const Sample& sample : all.samples) {
             count(sample, all.is_of_program(sample), location);
             if (!all.is_of_program(sample)) continue;
-            const double in_phase = sample.seconds * all.share_in_phase(sample);
+            const double in_focus = sample.seconds * all.share_in_focus(sample);
             if (all.divides_row(sample))
-                report_.threads[location].cpu_parts[index_of(sample.state)] += in_phase;
+                report_.threads[location].cpu_parts[index_of(sample.state)] += in_focus;
             if (sample.other_thread != 0) other_threads_of(location).cpu += sample.seconds;
             if (sample.frame == none || sample.row == none || sample.state == CpuState::waiting_for_cpu)
                 continue;
 
-            const double time = in_phase * (sample.state == CpuState::blocked ? lone_shares[sample.row] : 1);
+            const double time = in_focus * (sample.state == CpuState::blocked ? lone_shares[sample.row] : 1);
             const uint32_t row = maps_[location][sample.row];
             const uint32_t function = charge(sample, time);
             Sampling::Time& sum =

@@ -102,8 +102,8 @@ private:
                 Phase& phase = sums_[region].phase;
                 phase.by_activity[index_of(activity_of(row))] += definitions_.seconds(row.exclusive);
                 add_counts(phase.counts, std::span(values).subspan(index * columns, columns));
-                by_phase[region].busy += row.in_phase;
-                if (activity_of(row) == Activity::computation) by_phase[region].useful += row.in_phase;
+                by_phase[region].busy += row.in_focus;
+                if (activity_of(row) == Activity::computation) by_phase[region].useful += row.in_focus;
             }
             if (regions.empty() || row.region != regions.front()) continue;
             by_phase[row.region].calls += row.calls;

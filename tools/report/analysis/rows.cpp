@@ -77,7 +77,7 @@ public:
           team_sizes_(definitions_.ranks, 0) {
         for (uint32_t location = 0; location < definitions_.locations.size(); ++location) {
             team_sizes_[definitions_.locations[location].rank] +=
-                tables.locations.only(location).works_in_phase;
+                tables.locations.only(location).works_in_focus;
         }
     }
 
@@ -108,8 +108,8 @@ public:
                                    : std::max(row.inclusive, row.exclusive),
                                row.exclusive, counts};
             add(by_row[map.back()], sums);
-            report_.rows[map.back()].calls_in_phase += row.calls_in_phase;
-            report_.rows[map.back()].in_phase += definitions_.seconds(row.in_phase);
+            report_.rows[map.back()].calls_in_focus += row.calls_in_focus;
+            report_.rows[map.back()].in_focus += definitions_.seconds(row.in_focus);
             if (row.region == none) {
                 add_counts(thread.computation_counts, counts);
                 if (row.inside != none) {
@@ -119,7 +119,7 @@ public:
                 }
                 if (row.in_team == 0 && where.thread == 0) {
                     report_.rows[map.back()].idling +=
-                        definitions_.seconds(row.in_phase) * team_sizes_[where.rank];
+                        definitions_.seconds(row.in_focus) * team_sizes_[where.rank];
                 }
             } else if (definitions_.regions[row.region].role != Role::synthetic) {
                 add(by_region[region_number(row.region)], sums);

@@ -48,7 +48,7 @@ void note_first_death(const Plan& plan, Report& report) {
     report.notes.push_back(fmt::format(
         "{} Others ran for {} more{}.", report.first_death,
         words::duration(plan.definitions.seconds(plan.first_death->outlived_by)),
-        plan.phase_limit != UINT64_MAX && !report.from_totals ? ", which findings and efficiencies leave out"
+        plan.focus_limit != UINT64_MAX && !report.from_totals ? ", which findings and efficiencies leave out"
                                                               : ""));
 }
 
@@ -95,7 +95,7 @@ void summarise_run(const Plan& plan, const Tables& tables, const RowMaps& maps, 
         const Location& where = definitions.locations[location];
         Thread& thread = report.threads[location];
         thread.present = totals.events > 0 || totals.last != 0;
-        thread.in_model = thread.present && (where.thread == 0 || totals.works_in_phase != 0);
+        thread.in_model = thread.present && (where.thread == 0 || totals.works_in_focus != 0);
         thread.unmeasured = definitions.seconds(totals.unmeasured);
         report.events += totals.events;
         stray_leaves += totals.stray_leaves;

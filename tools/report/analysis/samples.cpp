@@ -103,8 +103,8 @@ bool LocationSamples::is_of_program(const Sample& sample) const {
            (activities[sample.row] == Activity::computation && !sample.in_runtime);
 }
 
-double LocationSamples::share_in_phase(const Sample& sample) const {
-    return sample.row != none ? ratio(rows[sample.row].in_phase, rows[sample.row].exclusive) : 0;
+double LocationSamples::share_in_focus(const Sample& sample) const {
+    return sample.row != none ? ratio(rows[sample.row].in_focus, rows[sample.row].exclusive) : 0;
 }
 
 void for_each_sample(const Tables& tables, const RowMaps& maps, const Report& report, uint32_t location,

@@ -24,7 +24,7 @@ struct LocationSamples {
         return sample.other_thread == 0 && sample.row != none && groups[sample.row] != none &&
                is_of_program(sample);
     }
-    double share_in_phase(const Sample& sample) const;
+    double share_in_focus(const Sample& sample) const;
 
     std::vector<RowTotals> rows;
     std::vector<Activity> activities;  // by row

@@ -42,7 +42,7 @@ private:
         if (of_threads_) return call.role == Role::team_barrier;
         // A session that starts or ends while the run goes on need not wait for any other rank.
         return call.awaits_all_ranks || call.role == Role::synthetic ||
-               (call.is_start_or_end() && call.in_phase == 0);
+               (call.is_start_or_end() && call.in_focus == 0);
     }
     Point after(uint32_t call) const {
         return synchronises(rows_[call]) ? leave_point(call) : enter_point(call);

@@ -70,12 +70,12 @@ struct Candidate {
 }  // namespace
 
 std::vector<Marks> marks_in_trace(const Tables& tables, const RowMaps& maps, const Report& report,
-                                  TimeSpan phase, uint32_t location) {
+                                  TimeSpan focus, uint32_t location) {
     const std::vector<RowTotals> rows = tables.rows.all(location);
     const auto passes = [&](const RowTotals& row) {
-        if (row.region == none || row.calls_in_phase < least_passes) return 0.0;
+        if (row.region == none || row.calls_in_focus < least_passes) return 0.0;
         return can_mark(report.rows[maps[location][&row - rows.data()]])
-                   ? static_cast<double>(row.calls_in_phase)
+                   ? static_cast<double>(row.calls_in_focus)
                    : 0;
     };
     std::vector<Candidate> candidates;
@@ -86,7 +86,7 @@ std::vector<Marks> marks_in_trace(const Tables& tables, const RowMaps& maps, con
     if (candidates.empty()) return {};
     const auto for_each_call = [&](std::span<const Chunk> chunks, auto&& visit) {
         tables.calls.for_each(chunks, [&](const TimedCall& call) {
-            if (Candidate* candidate = by_row[call.row()]; candidate != nullptr && phase.holds(call.end))
+            if (Candidate* candidate = by_row[call.row()]; candidate != nullptr && focus.holds(call.end))
                 visit(*candidate, call);
         });
     };

@@ -15,7 +15,7 @@ struct Marks {
 
 // Both give the call sites that the location passes often enough to be in its main loop.
 std::vector<Marks> marks_in_trace(const Tables& tables, const RowMaps& maps, const Report& report,
-                                  TimeSpan phase, uint32_t location);
+                                  TimeSpan focus, uint32_t location);
 std::vector<Marks> marks_in_totals(const Tables& tables, const RowMaps& maps, const Report& report,
                                    uint32_t location);
 

@@ -22,15 +22,15 @@ void summarise_run(const Plan& plan, const Tables& tables, const RowMaps& maps, 
 
 // From the first return of MPI_Init to the last call of MPI_Finalize, within the time span that the user
 // chose.
-TimeSpan parallel_phase(const Plan& plan, const Tables& tables);
+TimeSpan find_focus(const Plan& plan, const Tables& tables);
 
-// Each thread's time by activity during `phase`, and from that POP's multiplicative hybrid model.
-void summarise_efficiency(const Plan& plan, const Tables& tables, TimeSpan phase, Report& report);
+// Each thread's time by activity during `focus`, and from that POP's multiplicative hybrid model.
+void summarise_efficiency(const Plan& plan, const Tables& tables, TimeSpan focus, Report& report);
 
 // Adds up the waits by call site, and finds the code that caused each.
 void summarise_waits(const Tables& tables, const RowMaps& maps, const States& states, Report& report);
 
-void summarise_critical_path(const Plan& plan, const Tables& tables, TimeSpan phase, const States& states,
+void summarise_critical_path(const Plan& plan, const Tables& tables, TimeSpan focus, const States& states,
                              Report& report);
 
 // Adds up the samples by function, line, row and thread.

@@ -123,7 +123,7 @@ double typical_step(std::span<const TimeSteps::Span> spans) {
     return *middle;
 }
 
-StepTimes find_time_steps(const Plan& plan, const Tables& tables, const RowMaps& maps, TimeSpan phase,
+StepTimes find_time_steps(const Plan& plan, const Tables& tables, const RowMaps& maps, TimeSpan focus,
                           Report& report) {
     StepTimes times{busiest_master(report), {}};
     // A step across a pause would seem slow.
@@ -131,7 +131,7 @@ StepTimes find_time_steps(const Plan& plan, const Tables& tables, const RowMaps&
         report.threads[times.location].unmeasured > report.efficiency.runtime() / 100)
         return {};
     std::vector<Marks> all = report.from_totals ? marks_in_totals(tables, maps, report, times.location)
-                                                : marks_in_trace(tables, maps, report, phase, times.location);
+                                                : marks_in_trace(tables, maps, report, focus, times.location);
     // Without call sites, one function's calls from all over a step cannot be told apart.
     std::erase_if(all, [&](const Marks& marks) {
         const Row& row = report.rows[marks.row];

@@ -23,7 +23,7 @@ double typical_step(std::span<const TimeSteps::Span> spans);
 
 // Finds a call that the program makes once in each time step, and fills in the report's `steps`. Without such
 // a call, it gives no spans.
-StepTimes find_time_steps(const Plan& plan, const Tables& tables, const RowMaps& maps, TimeSpan phase,
+StepTimes find_time_steps(const Plan& plan, const Tables& tables, const RowMaps& maps, TimeSpan focus,
                           Report& report);
 
 }  // namespace rankscope::report

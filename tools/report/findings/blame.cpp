@@ -73,7 +73,7 @@ void name_serial_functions(const Report& report, Finding& finding) {
         estimates[sampled.function].add(sampled, 1.0 / row.time.threads);
         estimates[sampled.function].in_cause += sampled.time;
     }
-    name_functions(report, estimates, row.in_phase / row.time.threads, finding);
+    name_functions(report, estimates, row.in_focus / row.time.threads, finding);
 }
 
 }  // namespace rankscope::report

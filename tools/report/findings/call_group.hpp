@@ -12,7 +12,7 @@ struct CallGroup {
 };
 
 inline double own_time(const Report& report, const Row& row) {
-    return row.in_phase - (report.from_totals ? 0 : row.waiting);
+    return row.in_focus - (report.from_totals ? 0 : row.waiting);
 }
 
 inline double cost_of_calls(const Report& report, uint32_t index) {

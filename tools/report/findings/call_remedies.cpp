@@ -17,7 +17,7 @@ std::vector<double> tracing_time(const Evidence& evidence, const std::set<uint32
         uint64_t calls = 0;
         auto row = evidence.maps[master].begin();
         evidence.tables.rows.for_each(master, [&](const RowTotals& totals) {
-            if (rows.contains(*row++)) calls += totals.calls_in_phase;
+            if (rows.contains(*row++)) calls += totals.calls_in_focus;
         });
         if (calls == 0) continue;
         const double shortest =
@@ -68,7 +68,7 @@ std::optional<Remedy> remedy_for(const Evidence& evidence, const CallGroup& grou
         std::vector<double> gains =
             evidence.time_by_rank([&](uint32_t row) { return row == finding.row; }, false);
         for (size_t rank = 0; rank < gains.size(); ++rank)
-            gains[rank] *= own_time(report, first) / first.in_phase / evidence.team_sizes[rank];
+            gains[rank] *= own_time(report, first) / first.in_focus / evidence.team_sizes[rank];
         return evidence.shorten(finding.row, gains);
     }
     if (finding.symptom != Symptom::other) return without_calls(evidence, rows, finding.cost);

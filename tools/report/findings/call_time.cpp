@@ -20,12 +20,12 @@ public:
         for (uint32_t index = 0; index < report_.rows.size(); ++index) {
             const Row& row = report_.rows[index];
             if (!row.to || !row.in_team) continue;
-            work_by_section_[evidence.sections.of_threads[index]] += row.in_phase;
+            work_by_section_[evidence.sections.of_threads[index]] += row.in_focus;
             section_before_[row.to_row] = evidence.sections.of_threads[index];
         }
         const auto overhead = [](const Row& row) {
             const bool counts = row.activity == Activity::mpi || row.activity == Activity::openmp;
-            return counts && !row.is_start_or_end() ? row.in_phase : 0;
+            return counts && !row.is_start_or_end() ? row.in_focus : 0;
         };
         for (const uint32_t row : largest(report_.rows, overhead)) groups_[key_of(row)].rows.push_back(row);
     }
@@ -36,7 +36,7 @@ public:
         const Row& row = report_.rows[state.row];
         const Key own = key_of(state.row);
         const bool is_brief =
-            state.time <= most_time_of_tiny_call / 4 * static_cast<double>(row.calls_in_phase);
+            state.time <= most_time_of_tiny_call / 4 * static_cast<double>(row.calls_in_focus);
         auto group = groups_.end();
         if (own.first == Symptom::short_regions || (own.first != Symptom::other && is_brief)) {
             group = groups_.find(own);
@@ -92,8 +92,8 @@ private:
 
     Key key_of(uint32_t index) const {
         const Row& row = report_.rows[index];
-        const auto calls = static_cast<double>(row.calls_in_phase);
-        const bool is_frequent = row.calls_in_phase >= many_calls * std::max(row.time.threads, 1U);
+        const auto calls = static_cast<double>(row.calls_in_focus);
+        const bool is_frequent = row.calls_in_focus >= many_calls * std::max(row.time.threads, 1U);
         if (row.activity == Activity::openmp) {
             const auto section = section_before_.find(index);
             const bool is_short = row.role == Role::team_barrier && is_frequent &&

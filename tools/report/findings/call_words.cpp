@@ -47,10 +47,10 @@ std::string advice_on(const Report& report, const Row& row, bool is_transfer) {
 }
 
 std::string typical_calls(const Row& row, double time) {
-    return fmt::format("{} of {}{}{}", counted(row.calls_in_phase, "call"),
-                       duration(time / static_cast<double>(row.calls_in_phase)),
+    return fmt::format("{} of {}{}{}", counted(row.calls_in_focus, "call"),
+                       duration(time / static_cast<double>(row.calls_in_focus)),
                        row.bytes > 0 ? " and " + words::bytes(row.bytes / row.calls) : "",
-                       row.calls_in_phase > 1 ? " on average" : "");
+                       row.calls_in_focus > 1 ? " on average" : "");
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ void word_long_calls(const Report& report, const CallGroup& group, Finding& find
                                : may_wait(report, row) && row.waiting > 0 ? ", besides its known waits"
                                : row.waiting >= time / 100                ? ", besides waiting"
                                                                           : "");
-    if (row.calls_in_phase > 0) finding.text += ": " + typical_calls(row, time);
+    if (row.calls_in_focus > 0) finding.text += ": " + typical_calls(row, time);
     if (may_wait(report, row)) {
         finding.text +=
             fmt::format(". For {} of that, the partner is unknown, so waiting cannot be told from transfer",
@@ -82,13 +82,13 @@ void word_tiny_calls(const Report& report, const CallGroup& group, Finding& find
     if (row.role == Role::synthetic) {
         finding.symptom = Symptom::other;
         finding.title = "Starting and ending parallel regions";
-        finding.text = fmt::format("It takes {} in total.", duration(row.in_phase));
+        finding.text = fmt::format("It takes {} in total.", duration(row.in_focus));
         finding.advice =
             "Use fewer and longer regions, and keep idle threads awake with OMP_WAIT_POLICY=active.";
         return;
     }
     finding.text =
-        fmt::format("There are {}.{}", typical_calls(row, row.in_phase), other_calls(report, group, finding));
+        fmt::format("There are {}.{}", typical_calls(row, row.in_focus), other_calls(report, group, finding));
     if (finding.symptom == Symptom::tiny_messages) {
         finding.title = "Many tiny messages in " + call;
         finding.advice =
@@ -104,9 +104,9 @@ void word_tiny_calls(const Report& report, const CallGroup& group, Finding& find
         finding.title = "Parallel regions too short to pay, before " + call;
         finding.text =
             fmt::format("{} times a thread works for only {}, and then spends {} in the barrier.{}",
-                        counted(row.calls_in_phase, ""),
-                        duration(group.work_before / static_cast<double>(row.calls_in_phase)),
-                        duration(row.in_phase / static_cast<double>(row.calls_in_phase)),
+                        counted(row.calls_in_focus, ""),
+                        duration(group.work_before / static_cast<double>(row.calls_in_focus)),
+                        duration(row.in_focus / static_cast<double>(row.calls_in_focus)),
                         other_calls(report, group, finding));
         finding.advice =
             "Move the parallel region out of the loop around it, fuse the loops, or run small cases "

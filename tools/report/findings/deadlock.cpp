@@ -41,7 +41,7 @@ std::string describe_waits(const Definitions& definitions, const json& deadlock)
                        cycle, rank(0), places);
 }
 
-// It lasts to the end of the run, which the chosen stretch may not.
+// It lasts to the end of the run, which the chosen time range may not.
 double cost_of(const Report& report, double seconds) {
     const Definitions& definitions = report.definitions;
     if (report.chosen)

@@ -63,7 +63,7 @@ std::vector<double> Evidence::time_by_rank(const std::function<bool(uint32_t)>& 
         if (masters_only && where.thread != 0) continue;
         auto row = maps[location].begin();
         tables.rows.for_each(location, [&](const RowTotals& totals) {
-            if (is_chosen(*row++)) times[where.rank] += report.definitions.seconds(totals.in_phase);
+            if (is_chosen(*row++)) times[where.rank] += report.definitions.seconds(totals.in_focus);
         });
     }
     return times;

@@ -132,14 +132,14 @@ void find_worst_instance(const Evidence& evidence, Finding& finding) {
 }  // namespace
 
 std::vector<Finding> make_findings(const Plan& plan, const Tables& tables, const RowMaps& maps,
-                                   const States& states, TimeSpan phase, Report& report) {
+                                   const States& states, TimeSpan focus, Report& report) {
     if (report.efficiency.threads == 0) return {};
     // A named phase is only a part of each step.
     const StepTimes steps =
-        !report.only_phase.empty() ? StepTimes{} : find_time_steps(plan, tables, maps, phase, report);
+        !report.only_phase.empty() ? StepTimes{} : find_time_steps(plan, tables, maps, focus, report);
     const Evidence evidence(tables, maps, states, report);
     std::vector<Finding> findings =
-        predict_gains(plan, evidence, phase, explain_losses(evidence, steps), report.efficiency);
+        predict_gains(plan, evidence, focus, explain_losses(evidence, steps), report.efficiency);
     // Waits that are off the critical path hold nothing up.
     std::erase_if(findings, [&](const Finding& finding) {
         return finding.saves < least_gain * report.efficiency.recorded;

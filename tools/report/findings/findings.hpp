@@ -8,7 +8,7 @@ namespace rankscope::report {
 // Puts the largest losses of an otherwise complete report into words, with the largest gain first. On the way
 // it finds the time steps, and the efficiencies that need a replay.
 std::vector<Finding> make_findings(const Plan& plan, const Tables& tables, const RowMaps& maps,
-                                   const States& states, TimeSpan phase, Report& report);
+                                   const States& states, TimeSpan focus, Report& report);
 
 // Each of these adds the losses of one sort. `states` are indices of wait states, the longest first.
 
@@ -27,7 +27,7 @@ void explain_slow_steps(const Evidence& evidence, const StepTimes& times, std::v
 void explain_imbalances(const Evidence& evidence, std::vector<Explanations>& losses);
 
 // Replays the run with each remedy, and gives each loss the explanation that its gains bear out.
-std::vector<Finding> predict_gains(const Plan& plan, const Evidence& evidence, TimeSpan phase,
+std::vector<Finding> predict_gains(const Plan& plan, const Evidence& evidence, TimeSpan focus,
                                    std::vector<Explanations> losses, Efficiency& efficiency);
 
 // What it costs cannot be measured.

@@ -58,7 +58,7 @@ Finding choose(const Explanations& explanations) {
 
 }  // namespace
 
-std::vector<Finding> predict_gains(const Plan& plan, const Evidence& evidence, TimeSpan phase,
+std::vector<Finding> predict_gains(const Plan& plan, const Evidence& evidence, TimeSpan focus,
                                    std::vector<Explanations> losses, Efficiency& efficiency) {
     keep_largest(losses, [](const Explanations& explanations) { return explanations.back().finding.cost; });
     std::vector<Scenario> scenarios{{},
@@ -76,7 +76,7 @@ std::vector<Finding> predict_gains(const Plan& plan, const Evidence& evidence, T
         }
     }
     if (can_be_replayed(evidence.report)) {
-        const std::vector<double> lengths = replay(plan, evidence.tables, evidence.maps, phase, scenarios);
+        const std::vector<double> lengths = replay(plan, evidence.tables, evidence.maps, focus, scenarios);
         efficiency.replayed = lengths[unchanged];
         if (std::abs(efficiency.replayed - efficiency.runtime()) <= efficiency.runtime() / 100) {
             split_communication(lengths, efficiency);

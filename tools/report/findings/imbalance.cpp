@@ -50,8 +50,8 @@ private:
         const std::vector<RowTotals> rows = tables_.rows.all(location);
         for (size_t index = 0; index < rows.size(); ++index) {
             const uint32_t row = maps_[location][index];
-            if (sections_[row] != none && rows[index].in_phase > 0)
-                times[row] += report_.definitions.seconds(rows[index].in_phase);
+            if (sections_[row] != none && rows[index].in_focus > 0)
+                times[row] += report_.definitions.seconds(rows[index].in_focus);
         }
         return times;
     }

@@ -26,7 +26,7 @@ struct FunctionIo {
 std::map<std::string, FunctionIo> gather(const Tables& tables, const RowMaps& maps, const Report& report) {
     std::map<std::string, FunctionIo> functions;
     std::vector<FunctionIo*> by_row(report.rows.size());
-    const auto io_time = [](const Row& row) { return row.activity == Activity::io ? row.in_phase : 0; };
+    const auto io_time = [](const Row& row) { return row.activity == Activity::io ? row.in_focus : 0; };
     for (const uint32_t row : largest(report.rows, io_time)) {
         by_row[row] = &functions[report.rows[row].at.place.function];
         by_row[row]->rows.push_back(row);
@@ -40,7 +40,7 @@ std::map<std::string, FunctionIo> gather(const Tables& tables, const RowMaps& ma
         const std::vector<RowTotals> rows = tables.rows.all(location);
         for (size_t row = 0; row < rows.size(); ++row) {
             if (FunctionIo* io = by_row[maps[location][row]])
-                add(io->threads, location, report.definitions.seconds(rows[row].in_phase));
+                add(io->threads, location, report.definitions.seconds(rows[row].in_focus));
         }
         tables.files.for_each(location, [&](const FileTotals& totals) {
             FunctionIo* io = by_row[maps[location][totals.row]];
@@ -125,8 +125,8 @@ private:
         std::string text =
             fmt::format("{}{} {} {}, for {}{}. Of that, {:.0f}% is in {} of {}.", is_alone() ? "only " : "",
                         words::ranks(ranks_), deed, files(), time_.threads > 1 ? "up to " : "",
-                        words::duration(time_.max), 100 * std::min(1.0, longest().in_phase / time_.sum),
-                        words::counted(longest().calls_in_phase, "call"), longest().at.name);
+                        words::duration(time_.max), 100 * std::min(1.0, longest().in_focus / time_.sum),
+                        words::counted(longest().calls_in_focus, "call"), longest().at.name);
         return words::capitalised(std::move(text));
     }
 

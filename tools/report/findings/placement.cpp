@@ -154,7 +154,7 @@ Finding explain_contention(const Report& report, const Spread& costs, const std:
     return finding;
 }
 
-// The kernel's figures have no times, so they cannot be cut to a stretch.
+// The kernel's figures have no times, so they cannot be cut to a time range.
 void note_whole_run(Report& report) {
     Spread shares;
     for (uint32_t location = 0; location < report.threads.size(); ++location) {

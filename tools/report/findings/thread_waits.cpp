@@ -88,7 +88,7 @@ Explanation explain_serial(const Evidence& evidence, uint32_t index) {
                                                             words::blamed(report, finding.functions[0].who));
     finding.text =
         fmt::format("It takes {} in {}, and the other threads idle for {} in all.",
-                    duration(row.in_phase / row.time.threads), words::code(row), duration(row.idling));
+                    duration(row.in_focus / row.time.threads), words::code(row), duration(row.idling));
     finding.advice = "Put that code in a parallel region, or run more ranks with fewer threads each.";
     std::vector<double> gains = evidence.time_by_rank([&](uint32_t own) { return own == index; }, true);
     for (size_t rank = 0; rank < gains.size(); ++rank) gains[rank] *= 1 - 1 / evidence.team_sizes[rank];

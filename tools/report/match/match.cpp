@@ -39,7 +39,7 @@ KeyMap<Ticks> open_requests(const Tables& tables, uint32_t rank) {
     return times;
 }
 
-void find_waits(const Plan& plan, Tables& tables, const Executor& executor, TimeSpan phase) {
+void find_waits(const Plan& plan, Tables& tables, const Executor& executor, TimeSpan focus) {
     const uint32_t ranks = plan.definitions.ranks;
     const size_t locations = plan.definitions.locations.size();
     const std::vector<Block> blocks = collective_blocks(plan.definitions, tables);
@@ -62,7 +62,7 @@ void find_waits(const Plan& plan, Tables& tables, const Executor& executor, Time
           tables.arrivals, tables.locks, tables.window_locks);
 
     executor.run(locations, [&](size_t location) {
-        sum_waits(plan, tables, phase, location);
+        sum_waits(plan, tables, focus, location);
         progress.advance(1);
     });
     finish_writing(tables.wait_ends, tables.wait_totals, tables.unknown_waits, tables.snapshot_waits,

@@ -6,8 +6,8 @@
 
 namespace rankscope::report {
 
-// Pairs up what the locations did together, and leaves each location's waits during `phase` in the tables.
-void find_waits(const Plan& plan, Tables& tables, const Executor& executor, TimeSpan phase);
+// Pairs up what the locations did together, and leaves each location's waits during `focus` in the tables.
+void find_waits(const Plan& plan, Tables& tables, const Executor& executor, TimeSpan focus);
 
 // Takes one member's chunks from the front of a communicator's. Any thread of a rank may act for it.
 inline std::span<const Chunk> take_member(const Definitions& definitions, bool of_threads,
@@ -25,6 +25,6 @@ void match_messages(const Plan& plan, Tables& tables, uint32_t receiver);
 void match_collectives(const Plan& plan, Tables& tables, uint64_t key, uint64_t first, uint64_t count);
 void match_locks(const Plan& plan, Tables& tables, uint32_t rank);
 void match_window_locks(const Plan& plan, Tables& tables, uint64_t key);
-void sum_waits(const Plan& plan, Tables& tables, TimeSpan phase, uint32_t location);
+void sum_waits(const Plan& plan, Tables& tables, TimeSpan focus, uint32_t location);
 
 }  // namespace rankscope::report

@@ -14,18 +14,18 @@ constexpr uint64_t most_look_back = 32;
 // Adds up one location's waits, which must come in the order of time.
 class WaitAccumulator {
 public:
-    WaitAccumulator(const Plan& plan, Tables& tables, TimeSpan phase, uint32_t location)
+    WaitAccumulator(const Plan& plan, Tables& tables, TimeSpan focus, uint32_t location)
         : plan_(plan),
           tables_(tables),
-          phase_(phase),
-          own_phase_(tables.phases.only(plan.definitions.locations[location].rank)),
+          focus_(focus),
+          own_focus_(tables.focuses.only(plan.definitions.locations[location].rank)),
           location_(location),
           flushes_(tables.flushes, tables.flushes.chunks(location)),
           polls_(tables.polls, tables.polls.chunks(location)),
           wait_ends_(tables.wait_ends, location, plan.chunk_records),
           sampled_(tables.snapshot_waits, location, plan.chunk_records),
-          last_waited_(plan.definitions.locations.size(), phase.begin),
-          free_from_(phase.begin) {
+          last_waited_(plan.definitions.locations.size(), focus.begin),
+          free_from_(focus.begin) {
         if (plan.detail == Detail::timeline) lane_.emplace(plan, tables, location);
     }
 
@@ -72,11 +72,11 @@ private:
 
     [[gnu::always_inline]] void book(const Wait& wait, bool counts) {
         Ticks begin = std::max(wait.begin, free_from_);
-        Ticks until = std::min(wait.until, phase_.end);
-        // A call's time counts only in its own rank's phase, and so must the waiting that is part of it.
+        Ticks until = std::min(wait.until, focus_.end);
+        // A call's time counts only in its own rank's focus, and so must the waiting that is part of it.
         if (wait.kind() != WaitKind::idle_threads && wait.kind() != WaitKind::finalize) {
-            begin = own_phase_.clamp(begin);
-            until = own_phase_.clamp(until);
+            begin = own_focus_.clamp(begin);
+            until = own_focus_.clamp(until);
         }
         if (until <= begin) return;
         if (wait.kind() == WaitKind::unknown) {
@@ -117,8 +117,8 @@ private:
 
     const Plan& plan_;
     Tables& tables_;
-    TimeSpan phase_;
-    TimeSpan own_phase_;
+    TimeSpan focus_;
+    TimeSpan own_focus_;
     uint32_t location_;
     std::vector<bool> covered_rows_ = plan_.covered_rows(tables_, location_);
     Cursor<Flush> flushes_;
@@ -139,8 +139,8 @@ private:
 // A call that waits for several things waits until the last of them. Its time counts as waiting for a late
 // receiver only once nothing else is awaited, as a late partner is usually late with both. What then
 // remains of it is unknown, if any partner is.
-void sum_waits(const Plan& plan, Tables& tables, TimeSpan phase, uint32_t location) {
-    WaitAccumulator accumulator(plan, tables, phase, location);
+void sum_waits(const Plan& plan, Tables& tables, TimeSpan focus, uint32_t location) {
+    WaitAccumulator accumulator(plan, tables, focus, location);
     std::vector<Wait> latest(3 * WaitWriter::steps_per_block);
     const auto keep_if_latest = [&](const Wait& wait) {
         Wait& slot = latest[wait.step() % WaitWriter::steps_per_block * 3 +
@@ -153,7 +153,7 @@ void sum_waits(const Plan& plan, Tables& tables, TimeSpan phase, uint32_t locati
             slot = wait;
     };
     const LocationTotals totals = tables.locations.only(location);
-    const bool takes_part = totals.is_worker == 0 || totals.works_in_phase != 0;
+    const bool takes_part = totals.is_worker == 0 || totals.works_in_focus != 0;
     for (auto rest = tables.waits.chunks(pair_key(location, 0), pair_key(location, none));
          takes_part && !rest.empty();) {
         tables.waits.for_each(take_group(rest, [](const Chunk& chunk) { return chunk.key; }), keep_if_latest);

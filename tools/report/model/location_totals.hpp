@@ -31,9 +31,9 @@ struct RowTotals {
     Ticks inclusive = 0;
     Ticks exclusive = 0;
     uint64_t bytes = 0;
-    // The parts of `calls` and `exclusive` in the rank's phase: from MPI_Init to MPI_Finalize.
-    uint64_t calls_in_phase = 0;
-    Ticks in_phase = 0;
+    // The parts of `calls` and `exclusive` in the rank's focus: from MPI_Init to MPI_Finalize.
+    uint64_t calls_in_focus = 0;
+    Ticks in_focus = 0;
 };
 
 struct VolumeName {
@@ -56,17 +56,17 @@ struct LocationTotals {
     Ticks init_end = 0;        // 0 if there was none
     Ticks finalize_begin = 0;  // 0 if there was none
     uint64_t from_totals = 0;
-    std::array<Ticks, activities> time{};  // in the rank's phase
+    std::array<Ticks, activities> time{};  // in the rank's focus
     uint64_t boundaries = 0;
     Ticks shortest_interval = UINT64_MAX;
-    Ticks unmeasured = 0;  // in the rank's phase
+    Ticks unmeasured = 0;  // in the rank's focus
     uint64_t sample_period_ns = 0;
     uint64_t lost_samples = 0;
     uint64_t has_stacks = 0;  // samples of format 1 have none
     uint64_t stray_leaves = 0;
     uint8_t lacks_phases = 0;  // some of its rows do not tell their named phase
     uint8_t is_worker = 0;
-    uint16_t works_in_phase = 0;  // a worker that is in a team during the rank's phase
+    uint16_t works_in_focus = 0;  // a worker that is in a team during the rank's focus
     uint32_t last_row = none;     // the call that was entered last
     std::array<Amount, volumes> volume{};
     std::array<Amount, size_classes> sizes{};

@@ -65,8 +65,8 @@ struct Row {
     bool in_team = false;
     bool is_body = false;  // it runs from the start of a construct to the end of the same
     // The parts of `calls` and `exclusive` from MPI_Init to MPI_Finalize.
-    uint64_t calls_in_phase = 0;
-    double in_phase = 0;
+    uint64_t calls_in_focus = 0;
+    double in_focus = 0;
     double idling = 0;  // the time that other threads of the rank had no work meanwhile
     Counts counts{};    // exclusive
 

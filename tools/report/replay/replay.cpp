@@ -54,7 +54,7 @@ struct Rank {
 // been replayed shortly before.
 class Replay {
 public:
-    Replay(const Plan& plan, const Tables& tables, const RowMaps& maps, TimeSpan phase,
+    Replay(const Plan& plan, const Tables& tables, const RowMaps& maps, TimeSpan focus,
            std::span<const Scenario> scenarios)
         : definitions_(plan.definitions), scenarios_(scenarios), by_location_(maps.size(), nullptr) {
         const size_t remembered =
@@ -71,12 +71,12 @@ public:
                 rank.shares.set(lane, index < scenario.sharers.size() && scenario.sharers[index] ? 1 : 0);
             }
             const LocationTotals totals = tables.locations.only(location);
-            rank.span.begin = phase.clamp(std::max(totals.init_end, totals.first));
-            rank.span.end = std::max(rank.span.begin, phase.clamp(totals.end_of_work()));
+            rank.span.begin = focus.clamp(std::max(totals.init_end, totals.first));
+            rank.span.end = std::max(rank.span.begin, focus.clamp(totals.end_of_work()));
             rank.call.end = rank.span.begin;
             for (; rank.calls.get() != nullptr && rank.calls.get()->end < rank.span.begin;)
                 rank.calls.advance();
-            enter_next(rank, ticks(rank.span.begin - phase.begin));
+            enter_next(rank, ticks(rank.span.begin - focus.begin));
         }
     }
 
@@ -250,12 +250,12 @@ private:
 
 }  // namespace
 
-std::vector<double> replay(const Plan& plan, const Tables& tables, const RowMaps& maps, TimeSpan phase,
+std::vector<double> replay(const Plan& plan, const Tables& tables, const RowMaps& maps, TimeSpan focus,
                            std::span<const Scenario> scenarios) {
     std::vector<double> seconds;
     while (!scenarios.empty()) {
         const size_t count = std::min(scenarios.size(), scenarios_per_pass);
-        const Lanes lengths = Replay(plan, tables, maps, phase, scenarios.first(count)).run();
+        const Lanes lengths = Replay(plan, tables, maps, focus, scenarios.first(count)).run();
         for (size_t lane = 0; lane < count; ++lane)
             seconds.push_back(lengths[lane] / plan.definitions.ticks_per_second);
         scenarios = scenarios.subspan(count);

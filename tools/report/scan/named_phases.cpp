@@ -60,7 +60,7 @@ void Profiler::finish_phases() {
             std::ranges::count(phases_at(definitions, definitions.sites[row.site].caller), row.region) != 0)
             row.inclusive = 0;
         if (plan_.covers_phase(row.phase)) continue;
-        row.calls = row.inclusive = row.exclusive = row.bytes = row.calls_in_phase = row.in_phase = 0;
+        row.calls = row.inclusive = row.exclusive = row.bytes = row.calls_in_focus = row.in_focus = 0;
         const size_t columns = counts_.size() / rows_.size();
         std::fill_n(counts_.begin() + static_cast<ptrdiff_t>(index * columns), columns, 0);
     }

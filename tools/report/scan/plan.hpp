@@ -26,14 +26,14 @@ struct Plan {
     bool covers_all;
     TimeSpan chosen;                 // everything, unless the user chose
     TimeSpan span;                   // the part of it that the trace covers
-    Ticks phase_limit = UINT64_MAX;  // no rank's phase goes on after it
+    Ticks focus_limit = UINT64_MAX;  // no rank's focus goes on after it
     std::optional<FirstDeath> first_death;
     std::vector<bool> chosen_phases;  // by site; empty unless the user chose a named phase
     Snapshots snapshots;
     size_t chunk_records;
     // A replay holds the dependencies of 2^n steps for each rank.
     unsigned dependency_block_bits() const { return std::bit_width(chunk_records) - 1; }
-    // Other threads are cut to their rank's phase, which only its master's events tell.
+    // Other threads are cut to their rank's focus, which only its master's events tell.
     bool masters_first;
 
     void choose_phase(const std::string& name);

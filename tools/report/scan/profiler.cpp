@@ -26,8 +26,8 @@ Profiler::Profiler(const Plan& plan, Tables& tables, uint32_t location)
     fork_join_row_ = intern({.region = plan.definitions.fork_join_region}, Activity::openmp);
     flush_row_ = intern({.region = plan.definitions.flush_region}, Activity::tracer);
     if (plan.masters_first && !is_master_) {
-        phase_ = tables.phases.only(plan.definitions.locations[location].rank);
-        phase_has_begun_ = false;
+        focus_ = tables.focuses.only(plan.definitions.locations[location].rank);
+        focus_has_begun_ = false;
     }
     // Stretches take the idle row's end for the start of the thread, and its beginning for the thread's end.
     point_ = leave_point(idle_row_);
@@ -106,13 +106,13 @@ void Profiler::flush(Ticks start, Ticks stop) {
 void Profiler::book_in_parts(Ticks time, uint32_t row) {
     while (!coming_flushes_.empty() && coming_flushes_.front().start < time) {
         const Flush flush = coming_flushes_.front();
-        book_across_phase(std::max(flush.start, now_), row);
+        book_across_focus(std::max(flush.start, now_), row);
         book_flush(std::clamp(flush.stop, now_, time));
         if (flush.stop > time) break;
         coming_flushes_.pop_front();
     }
-    book_across_phase(time, row);
-    next_split_ = !phase_has_begun_ ? phase_.begin : !phase_has_ended_ ? phase_.end : UINT64_MAX;
+    book_across_focus(time, row);
+    next_split_ = !focus_has_begun_ ? focus_.begin : !focus_has_ended_ ? focus_.end : UINT64_MAX;
     if (!coming_flushes_.empty()) next_split_ = std::min(next_split_, coming_flushes_.front().start);
 }
 
@@ -126,56 +126,56 @@ void Profiler::book_flush(Ticks stop) {
     const uint32_t row = in_named_phase(flush_row_);
     if (is_chosen(now_)) ++rows_[row].calls;
     flushes_.add(location_, {now_, stop});
-    book_across_phase(stop, row);
+    book_across_focus(stop, row);
 }
 
-void Profiler::book_across_phase(Ticks time, uint32_t row) {
-    if (!phase_has_begun_ && time > phase_.begin) {
-        book(std::max(now_, phase_.begin), row);
-        begin_phase();
+void Profiler::book_across_focus(Ticks time, uint32_t row) {
+    if (!focus_has_begun_ && time > focus_.begin) {
+        book(std::max(now_, focus_.begin), row);
+        begin_focus();
     }
-    if (!phase_has_ended_ && time > phase_.end) {
-        book(std::max(now_, phase_.end), row);
-        end_phase();
+    if (!focus_has_ended_ && time > focus_.end) {
+        book(std::max(now_, focus_.end), row);
+        end_focus();
     }
     book(time, row);
 }
 
-// A row's part in the phase is its total at the end, less that at the beginning.
-void Profiler::begin_phase() {
-    if (phase_has_ended_) return;
-    phase_has_begun_ = true;
-    for (RowTotals& row : rows_) row.in_phase = -row.exclusive, row.calls_in_phase = -row.calls;
+// A row's part in the focus is its total at the end, less that at the beginning.
+void Profiler::begin_focus() {
+    if (focus_has_ended_) return;
+    focus_has_begun_ = true;
+    for (RowTotals& row : rows_) row.in_focus = -row.exclusive, row.calls_in_focus = -row.calls;
 }
 
-void Profiler::end_phase() {
-    if (std::exchange(phase_has_ended_, true) || !phase_has_begun_) return;
-    at_phase_end_.clear();
+void Profiler::end_focus() {
+    if (std::exchange(focus_has_ended_, true) || !focus_has_begun_) return;
+    at_focus_end_.clear();
     for (RowTotals& row : rows_) {
-        row.in_phase += row.exclusive, row.calls_in_phase += row.calls;
-        at_phase_end_.emplace_back(row.exclusive, row.calls);
+        row.in_focus += row.exclusive, row.calls_in_focus += row.calls;
+        at_focus_end_.emplace_back(row.exclusive, row.calls);
     }
 }
 
-void Profiler::resume_phase() {
+void Profiler::resume_focus() {
     totals_.finalize_begin = 0;
-    if (!is_master_ || now_ > phase_.end) return;
-    phase_has_ended_ = false;
+    if (!is_master_ || now_ > focus_.end) return;
+    focus_has_ended_ = false;
     next_split_ = 0;
-    for (size_t row = 0; row < at_phase_end_.size(); ++row) {
-        rows_[row].in_phase -= at_phase_end_[row].first;
-        rows_[row].calls_in_phase -= at_phase_end_[row].second;
+    for (size_t row = 0; row < at_focus_end_.size(); ++row) {
+        rows_[row].in_focus -= at_focus_end_[row].first;
+        rows_[row].calls_in_focus -= at_focus_end_[row].second;
     }
 }
 
-// Sessions may overlap or follow each other. The phase is from the first start to the last end.
+// Sessions may overlap or follow each other. The focus is from the first start to the last end.
 void Profiler::enter_start_or_end(Frame& frame) {
     if (frame.role == Role::init) {
         ++open_starts_;
-        if (totals_.finalize_begin != 0) resume_phase();
+        if (totals_.finalize_begin != 0) resume_focus();
         return;
     }
-    // What another thread than the master has started is a session within the master's phase.
+    // What another thread than the master has started is a session within the master's focus.
     const bool is_last = open_starts_ <= (is_master_ ? 1U : 0U);
     if (open_starts_ != 0) --open_starts_;
     if (!is_last) {
@@ -183,7 +183,7 @@ void Profiler::enter_start_or_end(Frame& frame) {
         return;
     }
     totals_.finalize_begin = now_;
-    if (is_master_) end_phase();
+    if (is_master_) end_focus();
 }
 
 void Profiler::metric(uint32_t metric, uint8_t count, const OTF2_Type* types,
@@ -253,7 +253,7 @@ void Profiler::team_end() {
     if (teams_ == 0) return;
     if (--teams_ > 0) return;
     masters_phase_ = none;
-    if (team_began_ < phase_.end && now_ >= phase_.begin) totals_.works_in_phase = totals_.is_worker;
+    if (team_began_ < focus_.end && now_ >= focus_.begin) totals_.works_in_focus = totals_.is_worker;
 }
 
 // While it is off, time outside any call may be MPI's as well as computation.
@@ -274,18 +274,18 @@ void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& s
     if (has_reading_) take_reading();
     totals_.last = now_;
     while (teams_ > 0) team_end();
-    end_phase();
+    end_focus();
     if (stored && stored->has_totals) {
         replace_by_totals(*stored);
         divide_calls_among_phases(*stored);
-        cut_totals_to_phase(*stored);
+        cut_totals_to_focus(*stored);
     }
     if (stored) add_samples(*stored);
     finish_phases();
     for (size_t row = 0; row < rows_.size(); ++row) {
-        totals_.time[index_of(activities_[row])] += rows_[row].in_phase;
+        totals_.time[index_of(activities_[row])] += rows_[row].in_focus;
         if (rows_[row].region == plan_.definitions.unmeasured_region)
-            totals_.unmeasured += rows_[row].in_phase;
+            totals_.unmeasured += rows_[row].in_focus;
     }
     for (size_t index = 0; index < counts_.size(); ++index) {
         if (!columns_[index % columns_.size()].read) counts_[index] = NAN;
@@ -294,10 +294,10 @@ void Profiler::finish(Ticks last_event, const std::optional<totals::Location>& s
     snapshot_rows_.flush();
     flushes_.flush();
     if (is_master_) {
-        const TimeSpan phase{
+        const TimeSpan focus{
             totals_.init_end,
-            std::min(totals_.finalize_begin != 0 ? totals_.finalize_begin : UINT64_MAX, plan_.phase_limit)};
-        tables_.phases.put(plan_.definitions.locations[location_].rank, location_, {&phase, 1});
+            std::min(totals_.finalize_begin != 0 ? totals_.finalize_begin : UINT64_MAX, plan_.focus_limit)};
+        tables_.focuses.put(plan_.definitions.locations[location_].rank, location_, {&focus, 1});
     }
     tables_.locations.put(location_, {&totals_, 1});
     tables_.rows.put(location_, rows_);

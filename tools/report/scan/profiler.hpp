@@ -163,17 +163,17 @@ private:
         }
         if (frame.role == Role::init && totals_.init_end == 0) [[unlikely]] {
             totals_.init_end = now_;
-            if (is_master_) begin_phase();
+            if (is_master_) begin_focus();
         }
     }
 
     void book_in_parts(Ticks time, uint32_t row);
-    void book_across_phase(Ticks time, uint32_t row);
+    void book_across_focus(Ticks time, uint32_t row);
     void book_flush(Ticks stop);
     void enter_start_or_end(Frame& frame);
-    void begin_phase();
-    void end_phase();
-    void resume_phase();
+    void begin_focus();
+    void end_focus();
+    void resume_focus();
     uint32_t phase_for_new_row(uint32_t phase);
     void divide_calls_among_phases(const totals::Location& stored);
     void finish_phases();
@@ -185,7 +185,7 @@ private:
     uint32_t row_of(const totals::Location& stored, const totals::SegmentKey& key);
     uint32_t phase_of(const totals::Location& stored, const totals::SegmentKey& key) const;
     void replace_by_totals(const totals::Location& stored);
-    void cut_totals_to_phase(const totals::Location& stored);
+    void cut_totals_to_focus(const totals::Location& stored);
     void add_samples(const totals::Location& stored);
     void leave_out_of_order(Ticks time, uint32_t region);
 
@@ -217,13 +217,13 @@ private:
     Ticks team_began_ = 0;
     bool is_off_ = false;
 
-    TimeSpan phase_{0, plan_.phase_limit};  // a master finds its own as it goes
-    bool phase_has_begun_ = true;
-    bool phase_has_ended_ = false;
-    std::vector<std::pair<Ticks, uint64_t>> at_phase_end_;  // by row: its time and its calls
+    TimeSpan focus_{0, plan_.focus_limit};  // a master finds its own as it goes
+    bool focus_has_begun_ = true;
+    bool focus_has_ended_ = false;
+    std::vector<std::pair<Ticks, uint64_t>> at_focus_end_;  // by row: its time and its calls
     uint32_t open_starts_ = 0;                              // MPI_Init and sessions
     std::deque<Flush> coming_flushes_;
-    Ticks next_split_ = 0;  // neither a flush nor an end of the phase comes earlier
+    Ticks next_split_ = 0;  // neither a flush nor an end of the focus comes earlier
 
     std::vector<Column> columns_;
     std::vector<double> counts_;

@@ -187,7 +187,7 @@ public:
     void finish(uint64_t events) {
         std::optional<totals::Location> stored;
         if (definitions_.totals) stored = definitions_.totals->read(definitions_.locations[location_].id);
-        // Totals have no times, so they cannot be cut to a stretch.
+        // Totals have no times, so they cannot be cut to a time range.
         if (stored && !plan_.covers_all) stored->has_totals = false;
         if (stored && stored->has_totals) {
             traffic_.clear();
@@ -395,7 +395,7 @@ void scan(const Plan& plan, Tables& tables, const Executor& executor) {
     for (uint32_t location = 0; location < locations.size(); ++location)
         (plan.masters_first && locations[location].thread != 0 ? later : first).push_back(location);
     executor.run(first.size(), [&](size_t index) { scan_location(first[index]); });
-    finish_writing(tables.phases);
+    finish_writing(tables.focuses);
     executor.run(later.size(), [&](size_t index) { scan_location(later[index]); });
     finish_writing(tables.locations, tables.rows, tables.counters, tables.traffic, tables.samples,
                    tables.sampled_frames, tables.other_threads_counts, tables.flushes, tables.snapshot_rows,

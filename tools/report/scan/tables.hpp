@@ -25,7 +25,7 @@ struct Tables {
     Table<SampledFrame> sampled_frames{store};
     Table<OtherThreadsCount> other_threads_counts{store};
     Table<FileTotals> files{store};
-    Table<TimeSpan> phases{store, ReadBy::all};  // by rank: from MPI_Init's return to MPI_Finalize
+    Table<TimeSpan> focuses{store, ReadBy::all};  // by rank: from MPI_Init's return to MPI_Finalize
     Table<Flush> flushes{store, ReadBy::key};
     Table<SnapshotRow> snapshot_rows{store};
     Table<Send> sends{store, ReadBy::high_key};              // by receiving and sending rank

@@ -140,20 +140,20 @@ void TimelineIndex::build(uint32_t location) {
     lane.levels = tree.levels();
 }
 
-std::vector<RowTime> TimelineIndex::row_times(TimeSpan stretch, uint32_t first, uint32_t end) const {
+std::vector<RowTime> TimelineIndex::row_times(TimeSpan time_range, uint32_t first, uint32_t end) const {
     std::mutex mutex;
     RowTimes all;
     executor_.run(end - first, [&](size_t job) {
         const auto location = static_cast<uint32_t>(first + job);
         RowTimes times;
-        // Blocks give the middle of the stretch, and spans its two ends.
-        TimeSpan middle{stretch.end, stretch.end};
+        // Blocks give the middle of the time range, and spans its two ends.
+        TimeSpan middle{time_range.end, time_range.end};
         const std::span<const Chunk> chunks = row_times_.records().chunks(location);
         const std::span<const TimeSpan> extents = row_times_.extents(chunks);
         for (size_t chunk = 0; chunk < chunks.size(); ++chunk) {
-            if (stretch.overlap(extents[chunk].begin, extents[chunk].end) == 0) continue;
+            if (time_range.overlap(extents[chunk].begin, extents[chunk].end) == 0) continue;
             row_times_.records().for_each(chunks.subspan(chunk, 1), [&](const RowTime& time) {
-                if (time.begin < stretch.begin || time.end > stretch.end) return;
+                if (time.begin < time_range.begin || time.end > time_range.end) return;
                 middle = {std::min(middle.begin, time.begin), time.end};
                 times.add(time);
             });
@@ -161,7 +161,7 @@ std::vector<RowTime> TimelineIndex::row_times(TimeSpan stretch, uint32_t first, 
         SpanReader reader(analysis_.tables);
         reader.open(location, lanes_[location].states);
         for (const TimeSpan part :
-             {TimeSpan{stretch.begin, middle.begin}, TimeSpan{middle.end, stretch.end}}) {
+             {TimeSpan{time_range.begin, middle.begin}, TimeSpan{middle.end, time_range.end}}) {
             reader.read(part, [&](const Span& span) {
                 times.add(span.row, 1, part.overlap(span.begin, span.end),
                           part.overlap(span.begin, span.begin + span.waited));

@@ -6,9 +6,9 @@
 
 namespace rankscope::report {
 
-// A row's part in some stretch of time.
+// A row's part in some time range.
 struct RowTime {
-    Ticks begin = 0;  // of the stretch
+    Ticks begin = 0;  // of the time range
     Ticks end = 0;
     uint64_t row = 0;
     uint64_t spans = 0;
@@ -16,7 +16,7 @@ struct RowTime {
     Ticks waited = 0;
 };
 
-// For each location, a tree of summaries over its spans. A picture of any stretch needs only the summaries
+// For each location, a tree of summaries over its spans. A picture of any time range needs only the summaries
 // that are about a pixel long, so its cost does not grow with the trace, and it still counts every span.
 class TimelineIndex {
 public:
@@ -29,33 +29,34 @@ public:
     // Over all locations.
     std::vector<Occurrence> longest(uint32_t row) const { return longest_.of_row(row); }
     // The exact time of each row that the locations from `first` up to `end` were in, the longest first.
-    std::vector<RowTime> row_times(TimeSpan stretch, uint32_t first, uint32_t end) const;
+    std::vector<RowTime> row_times(TimeSpan time_range, uint32_t first, uint32_t end) const;
 
     // Reads locations one after the other. For one thread.
     class Walker {
     public:
         explicit Walker(const TimelineIndex& index) : index_(index), spans_(index.analysis_.tables) {}
 
-        // Covers the stretch in the order of time, with spans and with summaries no longer than `resolution`.
-        void walk(uint32_t location, TimeSpan stretch, Ticks resolution, auto&& visit) {
+        // Covers the time range in the order of time, with spans and with summaries no longer than
+        // `resolution`.
+        void walk(uint32_t location, TimeSpan time_range, Ticks resolution, auto&& visit) {
             const Lane& lane = index_.lanes_[location];
             spans_.open(location, lane.states);
             while (levels_.size() < lane.levels) levels_.emplace_back(index_.summaries_);
             for (size_t level = 0; level < lane.levels; ++level)
                 levels_[level].open(pair_key(location, level));
-            descend(lane.levels, stretch, resolution, visit);
+            descend(lane.levels, time_range, resolution, visit);
         }
 
     private:
-        void descend(size_t levels, TimeSpan stretch, Ticks resolution, auto& visit) {
-            if (levels == 0) return spans_.read(stretch, visit);
-            for (Ticks time = stretch.begin; time < stretch.end;) {
+        void descend(size_t levels, TimeSpan time_range, Ticks resolution, auto& visit) {
+            if (levels == 0) return spans_.read(time_range, visit);
+            for (Ticks time = time_range.begin; time < time_range.end;) {
                 const Summary* summary = levels_[levels - 1].after(time);
-                if (summary == nullptr || summary->begin >= stretch.end) return;
+                if (summary == nullptr || summary->begin >= time_range.end) return;
                 if (summary->length() <= resolution) {
                     visit(*summary);
                 } else {
-                    descend(levels - 1, {time, std::min(summary->end, stretch.end)}, resolution, visit);
+                    descend(levels - 1, {time, std::min(summary->end, time_range.end)}, resolution, visit);
                 }
                 time = summary->end;
             }

@@ -87,9 +87,9 @@ private:
 // Several locations, summed up in columns of equal length.
 class GroupLane {
 public:
-    GroupLane(TimeSpan stretch, Ticks resolution) : stretch_(stretch), resolution_(resolution) {
-        for (Ticks time = stretch.begin; time < stretch.end; time += resolution)
-            columns_.push_back({.begin = time, .end = std::min(time + resolution, stretch.end)});
+    GroupLane(TimeSpan time_range, Ticks resolution) : time_range_(time_range), resolution_(resolution) {
+        for (Ticks time = time_range.begin; time < time_range.end; time += resolution)
+            columns_.push_back({.begin = time, .end = std::min(time + resolution, time_range.end)});
     }
 
     void rewind() { current_ = 0; }
@@ -111,7 +111,7 @@ public:
     }
     std::string finish(Ticks origin, uint32_t threads) const {
         PackedNumbers out;
-        out.add(stretch_.begin - origin);
+        out.add(time_range_.begin - origin);
         for (const Summary& column : columns_) add_mixed_piece(out, column, threads);
         return out.take();
     }
@@ -119,8 +119,8 @@ public:
 private:
     [[gnu::always_inline]] void spread(const auto& item, uint64_t spans, Ticks longest, uint64_t row,
                                        auto&& add) {
-        const Ticks begin = stretch_.clamp(item.begin);
-        if (begin >= columns_[current_].end) current_ = (begin - stretch_.begin) / resolution_;
+        const Ticks begin = time_range_.clamp(item.begin);
+        if (begin >= columns_[current_].end) current_ = (begin - time_range_.begin) / resolution_;
         for (size_t index = current_; index < columns_.size() && columns_[index].begin < item.end; ++index) {
             Summary& column = columns_[index];
             column.spans += std::exchange(spans, 0);
@@ -129,14 +129,14 @@ private:
         }
     }
 
-    TimeSpan stretch_;
+    TimeSpan time_range_;
     Ticks resolution_;
     std::vector<Summary> columns_;
     size_t current_ = 0;
 };
 
-Ticks length_of_one(TimeSpan stretch, uint64_t parts) {
-    return stretch.length() / std::max<uint64_t>(parts, 1) + 1;
+Ticks length_of_one(TimeSpan time_range, uint64_t parts) {
+    return time_range.length() / std::max<uint64_t>(parts, 1) + 1;
 }
 
 bool is_exact(const TimelineIndex& index, const PictureRequest& request, LaneRange range) {
@@ -145,28 +145,28 @@ bool is_exact(const TimelineIndex& index, const PictureRequest& request, LaneRan
 
 std::string draw_pieces(const TimelineIndex& index, const PictureRequest& request, LaneRange range) {
     const Ticks origin = index.analysis().plan.definitions.begin;
-    Ticks resolution = length_of_one(request.stretch, request.columns);
+    Ticks resolution = length_of_one(request.time_range, request.columns);
     TimelineIndex::Walker walker(index);
     if (range.count == 1) {
         if (is_exact(index, request, range)) resolution = 0;
         ThreadLane lane(origin, resolution);
-        walker.walk(range.first, request.stretch, resolution, lane);
+        walker.walk(range.first, request.time_range, resolution, lane);
         return lane.finish();
     }
-    GroupLane lane(request.stretch, resolution);
+    GroupLane lane(request.time_range, resolution);
     for (uint32_t location = range.first; location < range.first + range.count; ++location) {
         lane.rewind();
-        walker.walk(location, request.stretch, resolution, lane);
+        walker.walk(location, request.time_range, resolution, lane);
     }
     return lane.finish(origin, range.count);
 }
 
 std::string draw_counter(const Analysis& analysis, const PictureRequest& request, uint32_t location,
                          uint32_t column) {
-    const Ticks resolution = length_of_one(request.stretch, request.counter_points);
+    const Ticks resolution = length_of_one(request.time_range, request.counter_points);
     SeriesCursor<Reading> readings(analysis.tables.readings);
     readings.open(pair_key(location, column));
-    const Reading* next = readings.after(request.stretch.begin);
+    const Reading* next = readings.after(request.time_range.begin);
     if (next == nullptr) return "";
     PackedNumbers out;
     Ticks time = next->begin;
@@ -176,7 +176,7 @@ std::string draw_counter(const Analysis& analysis, const PictureRequest& request
         out.add(later - std::exchange(time, later));
         out.add_float(later_total - std::exchange(total, later_total));
     };
-    while (time < request.stretch.end && (next = readings.after(time + resolution - 1)) != nullptr) {
+    while (time < request.time_range.end && (next = readings.after(time + resolution - 1)) != nullptr) {
         if (next->begin > time && next->end - next->begin >= resolution) go_to(next->begin, next->before);
         go_to(next->end, next->after);
     }
@@ -191,8 +191,8 @@ std::optional<std::string> draw_messages(const Analysis& analysis, const Picture
     }
     // Where clocks differ, a message may end before it begins.
     const auto overlaps = [&](const auto& item) {
-        return std::min(item.begin, item.end) <= request.stretch.end &&
-               std::max(item.begin, item.end) >= request.stretch.begin;
+        return std::min(item.begin, item.end) <= request.time_range.end &&
+               std::max(item.begin, item.end) >= request.time_range.begin;
     };
     const Table<Message>& table = analysis.tables.messages.records();
     const std::span<const TimeSpan> extents = analysis.tables.messages.extents(table.chunks());
@@ -251,8 +251,8 @@ Picture take_picture(const TimelineIndex& index, const PictureRequest& request) 
     StackDrawer stacks(analysis);
     for (const uint32_t location : request.stacks_of) {
         picture.stacks.push_back(
-            {location,
-             stacks.draw(location, request.stretch, length_of_one(request.stretch, request.stack_points))});
+            {location, stacks.draw(location, request.time_range,
+                                   length_of_one(request.time_range, request.stack_points))});
     }
     picture.frames = stacks.frames();
     return picture;

@@ -16,7 +16,7 @@ struct LaneRange {
 };
 
 struct PictureRequest {
-    TimeSpan stretch;
+    TimeSpan time_range;
     std::vector<LaneRange> lanes;
     uint64_t columns;      // what is shorter than one of them is summed up
     uint64_t exact_spans;  // a location with no more than these in all is not summed up
@@ -45,7 +45,7 @@ struct Picture {
     std::vector<Lane> lanes;
     bool is_exact = false;  // nothing was to be summed up
     // Each one's begin less the previous one's and its length, both signed, then sender, receiver, tag and
-    // bytes. They are all the lanes' messages in the stretch, or missing if those are too many.
+    // bytes. They are all the lanes' messages in the time range, or missing if those are too many.
     std::optional<std::string> messages;
     std::vector<Stacks> stacks;
     std::vector<DrawnFrame> frames;

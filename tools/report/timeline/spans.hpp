@@ -70,11 +70,11 @@ public:
         states_ = states;
     }
 
-    // Visits the whole of each span that overlaps the stretch, which must be later than the previous one.
-    void read(TimeSpan stretch, auto&& visit) {
-        for (Ticks time = stretch.begin; time < stretch.end;) {
+    // Visits the whole of each span that overlaps the time range, which must be later than the previous one.
+    void read(TimeSpan time_range, auto&& visit) {
+        for (Ticks time = time_range.begin; time < time_range.end;) {
             const LaneInterval* interval = intervals_.after(time);
-            if (interval == nullptr || interval->begin >= stretch.end) return;
+            if (interval == nullptr || interval->begin >= time_range.end) return;
             const auto [row, activity] = states_[interval->state];
             Span span{interval->begin, interval->end, row, activity, interval->bytes, 0, 0, 0};
             if (activity != Activity::computation && activity != Activity::tracer) add_waits(span);

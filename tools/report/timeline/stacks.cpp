@@ -101,17 +101,17 @@ uint32_t StackDrawer::frame_of(uint32_t state, const Sample* sample) {
     return add_frame({frame, cpu_state_names[index_of(sample->state)].node, {}, Activity::tracer, false});
 }
 
-std::string StackDrawer::draw(uint32_t location, TimeSpan stretch, Ticks resolution) {
+std::string StackDrawer::draw(uint32_t location, TimeSpan time_range, Ticks resolution) {
     rows_ = analysis_.tables.rows.all(location);
     states_ = analysis_.tables.lane_states.all(location);
     SeriesCursor<LaneInterval> intervals(analysis_.tables.intervals);
     intervals.open(location);
-    const LaneInterval* interval = intervals.after(stretch.begin);
+    const LaneInterval* interval = intervals.after(time_range.begin);
     if (interval == nullptr) return "";
     const TimedSamples samples(analysis_, location);
     KeyMap<uint32_t, std::array<uint32_t, 3>> known;
     PackedNumbers out;
-    Ticks time = std::max(interval->begin, stretch.begin);
+    Ticks time = std::max(interval->begin, time_range.begin);
     Ticks since = time;
     uint32_t current = none;
     const auto end_piece = [&] {
@@ -120,7 +120,7 @@ std::string StackDrawer::draw(uint32_t location, TimeSpan stretch, Ticks resolut
         out.add(current + 1);
     };
     out.add(time - definitions_.begin);
-    while (time < stretch.end && (interval = intervals.after(time + resolution / 2)) != nullptr) {
+    while (time < time_range.end && (interval = intervals.after(time + resolution / 2)) != nullptr) {
         const auto state = static_cast<uint32_t>(interval->state);
         const RowTotals& row = rows_[states_[state].row];
         const TimeSpan allowed{std::min(interval->begin, time), std::max(interval->end, time + resolution)};

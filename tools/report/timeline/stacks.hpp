@@ -19,7 +19,7 @@ public:
         : analysis_(analysis), definitions_(analysis.plan.definitions) {}
 
     // As in Picture::Stacks. Of stacks that last less than `resolution`, one stands for its neighbours.
-    std::string draw(uint32_t location, TimeSpan stretch, Ticks resolution);
+    std::string draw(uint32_t location, TimeSpan time_range, Ticks resolution);
     const std::vector<DrawnFrame>& frames() const { return frames_; }
 
 private:

@@ -37,12 +37,13 @@ struct Selection {
         const Definitions& definitions = index.analysis().plan.definitions;
         const Ticks length = definitions.end - definitions.begin;
         const Ticks from = number(parameters, "from", 0, length);
-        stretch = {definitions.begin + from, definitions.begin + number(parameters, "to", from + 1, length)};
+        time_range = {definitions.begin + from,
+                      definitions.begin + number(parameters, "to", from + 1, length)};
         first = index_below(parameters, "first", definitions.locations.size());
         end = number(parameters, "end", first + 1, definitions.locations.size());
     }
 
-    TimeSpan stretch;
+    TimeSpan time_range;
     uint32_t first;
     uint32_t end;
 };
@@ -52,9 +53,9 @@ struct Selection {
 std::string answer_picture(const TimelineIndex& index, const Parameters& parameters) {
     const Definitions& definitions = index.analysis().plan.definitions;
     const size_t locations = definitions.locations.size();
-    const auto [stretch, first, end] = Selection(index, parameters);
+    const auto [time_range, first, end] = Selection(index, parameters);
     PictureRequest request{};
-    request.stretch = stretch;
+    request.time_range = time_range;
     request.lanes = split_into_lanes(first, end, most_lanes);
     request.stack_points = number(parameters, "columns", 1, most_columns);
     request.columns = std::min(request.stack_points,
@@ -72,9 +73,9 @@ std::string answer_picture(const TimelineIndex& index, const Parameters& paramet
 
 std::string answer_statistics(const TimelineIndex& index, const Parameters& parameters) {
     const Report& report = index.analysis().report;
-    const auto [stretch, first, end] = Selection(index, parameters);
+    const auto [time_range, first, end] = Selection(index, parameters);
     Json rows = Json::array();
-    for (const RowTime& row : index.row_times(stretch, first, end)) {
+    for (const RowTime& row : index.row_times(time_range, first, end)) {
         rows.push_back({{"row", row.row},
                         {"colour", index_of(report.rows[row.row].activity)},
                         {"spans", row.spans},

@@ -59,7 +59,7 @@ private:
                point(key.to),
                call(key.inside),
                key.kind,
-               key.outside_phase && sums_.init_end != 0,
+               key.outside_focus && sums_.init_end != 0,
                call(key.phase)};
         const auto [entry, added] = segments_.try_emplace(key, location_.segments.size());
         if (added)

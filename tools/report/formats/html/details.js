@@ -29,7 +29,7 @@ function messagesOf(scene, lane, piece) {
     (sender === lane.first && begin >= piece.begin && begin < piece.end) || (receiver === lane.first && end > piece.begin && end <= piece.end)) ?? [];
 }
 
-/** @param {Stretch} stretch */
+/** @param {TimeRange} timeRange */
 const whenAndHowLong = ({ begin, end }) => `at ${moment(begin, Math.max(1, Math.abs(end - begin)) / 100)} s, for ${put.ticks(end - begin)}`;
 
 /** @param {Scene} scene @param {Lane} lane @param {Piece} piece */

@@ -41,16 +41,17 @@ PictureRequest request_around(const TimelineIndex& index, const Occurrence& occu
         locations <= few_locations ? 0 : occurrence.location / locations_per_block * locations_per_block;
     const uint32_t end =
         locations <= few_locations ? locations : std::min(first + locations_per_block, locations);
-    PictureRequest request{.stretch = {plan.span.clamp(occurrence.begin - std::min(occurrence.begin, margin)),
-                                       plan.span.clamp(occurrence.end + margin)},
-                           .lanes = split_into_lanes(first, end, most_lanes),
-                           .columns = std::min<uint64_t>(4000, 16'000 / (end - first)),
-                           .exact_spans = 0,
-                           .most_messages = 3000,
-                           .counter_columns = counter_columns(plan.definitions),
-                           .counter_points = 2000 / (end - first),
-                           .stacks_of = {occurrence.location},
-                           .stack_points = 2000};
+    PictureRequest request{
+        .time_range = {plan.span.clamp(occurrence.begin - std::min(occurrence.begin, margin)),
+                       plan.span.clamp(occurrence.end + margin)},
+        .lanes = split_into_lanes(first, end, most_lanes),
+        .columns = std::min<uint64_t>(4000, 16'000 / (end - first)),
+        .exact_spans = 0,
+        .most_messages = 3000,
+        .counter_columns = counter_columns(plan.definitions),
+        .counter_points = 2000 / (end - first),
+        .stacks_of = {occurrence.location},
+        .stack_points = 2000};
     if (occurrence.culprit != none) {
         request.stacks_of.push_back(occurrence.culprit);
         if (occurrence.culprit < first || occurrence.culprit >= end)
@@ -102,8 +103,8 @@ Json describe_timeline(const TimelineIndex& index) {
 }
 
 Json describe(const Picture& picture, const PictureRequest& request, const Definitions& definitions) {
-    Json json = {{"from", request.stretch.begin - definitions.begin},
-                 {"to", request.stretch.end - definitions.begin},
+    Json json = {{"from", request.time_range.begin - definitions.begin},
+                 {"to", request.time_range.end - definitions.begin},
                  {"is_exact", picture.is_exact},
                  {"counters", request.counter_columns},
                  {"messages", picture.messages ? Json(*picture.messages) : Json()}};
@@ -186,7 +187,7 @@ Json describe(const std::vector<Occurrence>& occurrences, const Definitions& def
 Json overview(const TimelineIndex& index, size_t bytes, bool with_details) {
     const Plan& plan = index.analysis().plan;
     PictureRequest request{};
-    request.stretch = {plan.span.begin, std::max(plan.span.end, plan.span.begin + 1)};
+    request.time_range = {plan.span.begin, std::max(plan.span.end, plan.span.begin + 1)};
     request.lanes = split_into_lanes(0, count_locations(index), most_lanes);
     if (with_details) {
         request.counter_columns = counter_columns(plan.definitions);
@@ -217,7 +218,7 @@ Json close_ups(const TimelineIndex& index, size_t bytes) {
     for (const WaitState& state :
          std::span(report.wait_states).first(std::min(report.wait_states.size(), most_of_a_table)))
         lists.push_back(occurrences_of(index, state));
-    for (const uint32_t row : largest(report.rows, &Row::in_phase, most_of_a_table))
+    for (const uint32_t row : largest(report.rows, &Row::in_focus, most_of_a_table))
         lists.push_back(occurrences_of(index, row));
 
     Json pictures = Json::array();
@@ -227,7 +228,7 @@ Json close_ups(const TimelineIndex& index, size_t bytes) {
             if (place >= list.size() || !taken.emplace(list[place].location, list[place].begin).second)
                 continue;
             const PictureRequest request = request_around(index, list[place]);
-            if (request.stretch.length() == 0) continue;
+            if (request.time_range.length() == 0) continue;
             Json picture = draw(index, request);
             const size_t size = embed(picture).size();
             if (size > bytes || pictures.size() == most_pictures) return pictures;

@@ -167,7 +167,7 @@ class Painter {
     }
   }
 
-  /** @param {(Stretch & {frame: Frame})[][]} rows @param {number} top */
+  /** @param {(TimeRange & {frame: Frame})[][]} rows @param {number} top */
   paintFrames(rows, top) {
     const fills = colourNames.map((name) => name === "computation" ? themeColour("frame") : themeColour(name) + "80");
     const phaseFill = themeColour("phase");
@@ -272,7 +272,7 @@ class Painter {
     });
   }
 
-  /** The selected stretch, occurrence and call. */
+  /** The selected time range, occurrence and call. */
   paintMarks() {
     const { scene, pen } = this;
     const accent = themeColour("accent");

@@ -5,11 +5,11 @@
  * @typedef {{from: number, to: number, is_exact: boolean, counters: number[], messages: string|null,
  *            lanes: {first: number, count: number, pieces: string, counters: string[]}[],
  *            stacks: {location: number, pieces: string}[], frames: any[][]}} PackedPicture
- * @typedef {{begin: number, end: number}} Stretch
- * @typedef {Stretch & {row: number, spans: number, colour: number, waited: number, kind: number, awaited: number,
+ * @typedef {{begin: number, end: number}} TimeRange
+ * @typedef {TimeRange & {row: number, spans: number, colour: number, waited: number, kind: number, awaited: number,
  *                      bytes: number, shares: number[]|null}} Piece
  *   One call or stretch of computation. If it has `shares` by colour, it stands for several, of which `row` is the longest.
- * @typedef {Stretch & {sender: number, receiver: number, tag: number, bytes: number}} Message
+ * @typedef {TimeRange & {sender: number, receiver: number, tag: number, bytes: number}} Message
  * @typedef {{name: string, file: string, line: number, colour: number, isPhase: boolean}} Frame
  */
 
@@ -86,7 +86,7 @@ function readPiece(numbers, begin, end) {
 
 /**
  * The index of the first that ends after `time`.
- * @param {Stretch[]} sorted @param {number} time
+ * @param {TimeRange[]} sorted @param {number} time
  */
 function firstAfter(sorted, time) {
   let [low, high] = [0, sorted.length];
@@ -98,13 +98,13 @@ function firstAfter(sorted, time) {
   return low;
 }
 
-/** @template {Stretch} T @param {T[]} sorted @param {number} from @param {number} to */
+/** @template {TimeRange} T @param {T[]} sorted @param {number} from @param {number} to */
 const overlapping = (sorted, from, to) => sorted.slice(firstAfter(sorted, from), firstAfter(sorted, to) + 1).filter((item) => item.begin < to);
-/** @template {Stretch} T @param {T[]} sorted @param {number} time @returns {T|undefined} */
+/** @template {TimeRange} T @param {T[]} sorted @param {number} time @returns {T|undefined} */
 const itemAt = (sorted, time) => overlapping(sorted, time, time + 1e-3)[0];
 
 /**
- * Calls `add` with each colour of a piece, its stretch, and its share of that.
+ * Calls `add` with each colour of a piece, its time range, and its share of that.
  * @param {Piece} piece @param {(colour: number, begin: number, end: number, share: number) => void} add
  */
 function forEachColour(piece, add) {
@@ -159,7 +159,7 @@ class Lane {
 class Picture {
   /** @type {Message[]|undefined} */
   #messages;
-  /** @type {Map<number, (Stretch & {frames: Frame[]})[]>} */
+  /** @type {Map<number, (TimeRange & {frames: Frame[]})[]>} */
   #stacks = new Map();
 
   /** @param {PackedPicture} packed */

@@ -8,10 +8,10 @@ const mostArrows = 160;
 
 /**
  * Joins neighbours that have the same frame.
- * @param {(Stretch & {frames: Frame[]})[]} stacks @param {(frames: Frame[]) => Frame|undefined} pick
+ * @param {(TimeRange & {frames: Frame[]})[]} stacks @param {(frames: Frame[]) => Frame|undefined} pick
  */
 function runsOf(stacks, pick) {
-  /** @type {(Stretch & {frame: Frame})[]} */
+  /** @type {(TimeRange & {frame: Frame})[]} */
   const runs = [];
   for (const { begin, end, frames } of stacks) {
     const [frame, last] = [pick(frames), runs[runs.length - 1]];
@@ -80,7 +80,7 @@ class Scene {
     return stacks;
   }
 
-  /** @param {(Stretch & {frames: Frame[]})[]} stacks @param {boolean} ofPhases */
+  /** @param {(TimeRange & {frames: Frame[]})[]} stacks @param {boolean} ofPhases */
   static rows(stacks, ofPhases) {
     const chosen = stacks.map((stack) => ({ ...stack, frames: stack.frames.filter((frame) => frame.isPhase === ofPhases) }));
     return Array.from({ length: largest(chosen.map((stack) => stack.frames.length)) }, (_, depth) => runsOf(chosen, (frames) => frames[depth]));
@@ -94,7 +94,7 @@ class Scene {
   y(lane) { return this.lanesTop + lane * this.pitch; }
   /**
    * The visible part's left edge and width.
-   * @param {Stretch} stretch
+   * @param {TimeRange} timeRange
    */
   extent({ begin, end }) {
     const [left, right] = [begin, end].map((time) => clamp(this.x(time), this.left, this.left + this.width));
@@ -116,7 +116,7 @@ class Scene {
   }
 
   /**
-   * Calls `add` with each pixel of a stretch, and how much of it is covered.
+   * Calls `add` with each pixel of a time range, and how much of it is covered.
    * @param {number} begin @param {number} end @param {(pixel: number, part: number) => void} add
    */
   cover(begin, end, add) {

@@ -6,7 +6,7 @@ const initialState = {
   first: 0, end: Number(data.head.run.threads), pinned: -1,
   // The selected moment.
   thread: 0, time: -1,
-  // The stretch that has statistics.
+  // The time range that has statistics.
   since: 0, until: 0,
   messages: true, path: false, stacks: true, counter: -1,
   // What was clicked, as in "findings:0", and which of its occurrences and places are shown.

@@ -1,5 +1,5 @@
 
-// Where the time of the selected stretch went.
+// What the threads did in the selected time range.
 
 /** @typedef {{row: number, colour: number, spans: number, time: number, waited: number}} RowTime */
 
@@ -34,7 +34,7 @@ function showRowTimes(rows, first, end) {
     ...byColour.flatMap((time, colour) => time > 0 ?
       [meter(colourLabels[colourNames[colour]], time / total, colourNames[colour], `${put.ticks(time)}, ${put.percent(time / total)}`)] : [])];
   if (rows.some((row) => row.row < 0)) {
-    parts.push(element("p", "note", "For the time of each call in this stretch, run ", command("view")));
+    parts.push(element("p", "note", "For the time of each call in this time range, run ", command("view")));
   } else {
     const most = 100;
     const lines = rows.slice(0, most).map((row) => {

@@ -191,6 +191,6 @@ function startTimeline() {
   byId("timeline-body").hidden = !hasTimeline;
   byId("no-timeline").hidden = hasTimeline;
   byId("no-timeline").textContent = data.head.run.mode === "profile" ?
-    'This run has only a profile. For a timeline, run it again with mode = "trace".' : "There are no events in this stretch.";
+    'This run has only a profile. For a timeline, run it again with mode = "trace".' : "There are no events in this time range.";
   if (hasTimeline) timeline = new Timeline();
 }

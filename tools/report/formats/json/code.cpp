@@ -26,7 +26,7 @@ Json describe_row(const Report& report, const Row& row) {
 Json describe_site(const Report& report, const Row& row) {
     Json json = describe_row(report, row);
     json["label"] = words::row(row);
-    json["init_to_finalize_s"] = row.in_phase;
+    json["init_to_finalize_s"] = row.in_focus;
     json["waiting_s"] = report.knows_waits() ? row.waiting : NAN;
     json["critical_path_s"] = report.from_totals ? NAN : row.critical;
     return json;

@@ -66,7 +66,7 @@ private:
     }
 
     // `name` is JSON. `rest` is further members, each after a comma.
-    void write(char phase, uint32_t location, Ticks time, std::string_view name, std::string_view rest = "") {
+    void write(char type, uint32_t location, Ticks time, std::string_view name, std::string_view rest = "") {
         constexpr size_t most_other_bytes = 64;
         const std::string_view thread = threads_[location];
         const size_t room = thread.size() + name.size() + rest.size() + most_other_bytes;
@@ -75,7 +75,7 @@ private:
         const auto put = [&](std::string_view text) { at = std::copy(text.begin(), text.end(), at); };
         if (std::exchange(begun_, true)) *at++ = ',';
         put("\n{\"ph\":\"");
-        *at++ = phase;
+        *at++ = type;
         put("\",");
         put(thread);
         put(",\"ts\":");

@@ -64,7 +64,7 @@ private:
         if (time >= plan_.chosen.begin) begin_slices();
     }
 
-    // A call that began before the chosen stretch is written once it is known to reach into it.
+    // A call that began before the chosen time range is written once it is known to reach into it.
     void begin_slices() {
         for (; begun_ < stack_.size() && stack_[begun_].begin <= plan_.chosen.end; ++begun_) {
             const auto& [begin, region, details] = stack_[begun_];

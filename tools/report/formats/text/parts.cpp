@@ -19,7 +19,7 @@ void write_run(const Report& report, size_t longest_command, Terminal& terminal)
                         counted(report.definitions.locations.size(), "thread"), duration(report.wall),
                         counted(report.events, "event")));
     if (report.chosen) {
-        terminal.paragraph("", fmt::format("All figures are for the stretch from {:.6g} s to {:.6g} s.",
+        terminal.paragraph("", fmt::format("All figures are for the time from {:.6g} s to {:.6g} s.",
                                            report.chosen->first, report.chosen->second));
     }
     if (!report.only_phase.empty())

@@ -87,15 +87,15 @@ void write_longest_calls(const Report& report, Terminal& terminal) {
     const double whole = report.efficiency.recorded * report.efficiency.threads;
     const auto time = [&](const Row& row) {
         const bool counts =
-            row.activity == Activity::mpi && !row.is_start_or_end() && row.in_phase >= whole / 100;
-        return counts ? row.in_phase : 0;
+            row.activity == Activity::mpi && !row.is_start_or_end() && row.in_focus >= whole / 100;
+        return counts ? row.in_focus : 0;
     };
     std::vector<Terminal::Cells> rows;
     for (const uint32_t index : largest(report.rows, time, most_calls)) {
         const Row& row = report.rows[index];
-        rows.push_back({duration(row.in_phase),
-                        row.waiting >= row.in_phase / 100 ? duration(row.waiting) : "",
-                        words::counted(row.calls_in_phase, ""), words::row(row)});
+        rows.push_back({duration(row.in_focus),
+                        row.waiting >= row.in_focus / 100 ? duration(row.waiting) : "",
+                        words::counted(row.calls_in_focus, ""), words::row(row)});
     }
     if (rows.empty()) return;
     terminal.heading("Longest MPI calls");
