@@ -26,8 +26,8 @@ Kind kind_of(const Interpreter& interpreter, const NativeFrame& frame) {
     if (contains(frame.module, "/lib-dynload/") || starts_with_any(name, {"libffi", "_cffi_backend"}))
         return Kind::interpreter;
     // The companion has the files' real names, which before glibc 2.34 are like libm-2.28.so.
-    const bool is_libc = is_c_library(name) ||
-                         starts_with_any(name, {"libm.so", "libm-2.", "ld-", "ld64.", "[vdso", "linux-vdso"});
+    const bool is_libc = is_c_library(name) || is_dynamic_linker(name) ||
+                         starts_with_any(name, {"libm.so", "libm-2.", "[vdso", "linux-vdso"});
     return is_libc ? Kind::c_library : Kind::extension;
 }
 

@@ -37,10 +37,8 @@ std::string_view name_of(const Redirection& redirection) {
 
 // Their threads do MPI's work, or they call from where the tracer could not allocate.
 bool is_left_alone(std::string_view module) {
-    return is_a_runtime(module) ||
-           starts_with_any(
-               module, {"libpmi", "libevent", "libhwloc", "libucm", "libucp", "libucs", "libuct", "libfabric",
-                        "libpsm", "libibverbs", "libpfm.", "libc.so", "libpthread.so", "ld-", "ld64."});
+    return is_a_runtime(module) || is_beneath_mpi(module) || is_c_library(module) ||
+           is_dynamic_linker(module) || module.starts_with("libpfm.");
 }
 
 // A program that is not position-independent lends a function whose address it takes an address of its own.

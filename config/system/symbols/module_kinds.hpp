@@ -42,14 +42,24 @@ inline bool is_mpi_transport(std::string_view module) {
                            {"libpmi", "libucs.", "libuct.", "libucp.", "libfabric.", "libpsm", "libevent_"});
 }
 
+// The transports, their plugins, and what else MPIs are built on.
+inline bool is_beneath_mpi(std::string_view module) {
+    return is_mpi_transport(module) ||
+           starts_with_any(module, {"libevent", "libhwloc", "libucm", "libucs_", "libuct_", "libibverbs"});
+}
+
+inline bool is_dynamic_linker(std::string_view module) {
+    return starts_with_any(module, {"ld-", "ld64."});
+}
+
 inline bool is_c_library(std::string_view module) {
     return starts_with_any(module, {"libc.so", "libc-2.", "libpthread"});
 }
 
 // What the tracer and the OpenMP runtimes call.
 inline bool is_system_library(std::string_view module) {
-    return is_c_library(module) || starts_with_any(module, {"ld-", "ld64.", "libdl.", "libdl-", "libstdc++",
-                                                            "libgcc_s", "libpfm", "[vdso]"});
+    return is_c_library(module) || is_dynamic_linker(module) ||
+           starts_with_any(module, {"libdl.", "libdl-", "libstdc++", "libgcc_s", "libpfm", "[vdso]"});
 }
 
 // Few users can change these. What they can change is the call.
