@@ -47,6 +47,7 @@ MappedFile file_of(const dl_phdr_info& info, const std::map<uintptr_t, MappedFil
     const auto found = files.upper_bound(address);
     if (found != files.end() && found->second.begin <= address && found->second.inode != 0)
         return found->second;
+    const AskingFileSystem asking;
     std::error_code unreadable;
     const std::string path = *info.dlpi_name != '\0' ? info.dlpi_name : "/proc/self/exe";
     const std::string full_path = std::filesystem::canonical(path, unreadable);
@@ -73,8 +74,10 @@ void Modules::refresh() {
         const auto [entry, added] = modules_.try_emplace(fmt::format("{} {} {}", file.path, id, file.inode));
         Module& module = entry->second;
         if (added) module = {{0, file.path, id}, is_program ? "" : symbols::file_name(info.dlpi_name), {}};
-        if (!module.file && file.inode != 0 && (id.empty() || !file.is_installed()))
+        if (!module.file && file.inode != 0 && (id.empty() || !file.is_installed())) {
+            const AskingFileSystem asking;
             module.file.emplace(file, is_program ? "/proc/self/exe" : "");
+        }
         loaded.insert(&module);
         for (const ElfW(Phdr) & segment : std::span(info.dlpi_phdr, info.dlpi_phnum)) {
             if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
@@ -91,6 +94,7 @@ void Modules::refresh() {
 }
 
 void Modules::check_files() {
+    const AskingFileSystem asking;
     for (auto& [key, module] : modules_) {
         if (module.definition.id != 0 && module.file) module.file->copy_if_replaced(directory_for_copies_);
     }

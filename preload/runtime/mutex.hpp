@@ -4,13 +4,30 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "config/system/signals_blocked.hpp"
+
 namespace rankscope {
 
 // Set once a signal handler has jumped out of the tracer's own work. Locks may be held for ever since then,
 // the dynamic linker's among them, so no further own work is begun.
 extern std::atomic<bool> own_work_was_abandoned;
 
-// The tracer's lock. Its holder may never come back, so a thread gives up after ten seconds.
+// For requests to a file system under a Mutex. They may stall for minutes, but no handler jumps out of them.
+class AskingFileSystem {
+public:
+    AskingFileSystem() { ++threads_; }
+    AskingFileSystem(const AskingFileSystem&) = delete;
+    ~AskingFileSystem() { --threads_; }
+
+    static bool is_any_thread() { return threads_ != 0; }
+
+private:
+    static std::atomic<int> threads_;
+    SignalsBlocked blocked_;
+};
+
+// The tracer's lock. Its holder may never come back, so a thread gives up after ten seconds in which none has
+// asked a file system.
 class Mutex {
 public:
     void lock() {
@@ -21,6 +38,7 @@ public:
         for (int step = 0; step < 100 && !own_work_was_abandoned; ++step) {
             if (mutex_.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(100)))
                 return true;
+            if (AskingFileSystem::is_any_thread()) step = 0;
         }
         own_work_was_abandoned = true;
         return mutex_.try_lock();

@@ -69,6 +69,7 @@ bool converts_at_exit() {
 }  // namespace
 
 std::atomic<bool> own_work_was_abandoned = false;
+std::atomic<int> AskingFileSystem::threads_ = 0;
 
 Process::Process(Cause cause)
     : clock_(settings().recording.clock == config::Recording::Clock::automatic),

@@ -1,6 +1,7 @@
 add_traced_program(call_paths call_paths.c MPI::MPI_C)
 add_traced_program(control_flow control_flow.c MPI::MPI_C OpenMP::OpenMP_C Threads::Threads m)
 add_traced_program(jump_under_lock jump_under_lock.c MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
+add_traced_program(slow_under_lock slow_under_lock.c MPI::MPI_C Threads::Threads)
 add_traced_program(endings endings.c MPI::MPI_C OpenMP::OpenMP_C Threads::Threads)
 if(TARGET mpi::mpich)
   add_traced_program(endings-mpich endings.c mpi::mpich OpenMP::OpenMP_C Threads::Threads)

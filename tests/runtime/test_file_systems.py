@@ -31,6 +31,12 @@ def test_a_slow_start_of_the_tracer_is_not_the_programs_computation(job, mode):
     assert job.report()["efficiency"]["recorded_s"] < 2
 
 
+def test_a_stall_on_the_programs_own_file_does_not_end_the_trace_of_other_threads(job):
+    result = job.run(mpirun(1, program("slow_under_lock")), timeout=60)
+    assert "the trace ends here" not in result.stderr
+    assert [region["calls"] for region in job.report()["regions"] if region["name"] == "MPI_Barrier"] == [2]
+
+
 def test_journal_files_that_shrink_do_not_harm_the_job(job):
     with waiting_job(job):
         files = [*job.output.glob("journals/*.live")]
