@@ -54,7 +54,8 @@ def test_any_name_stays_text(job):
         "=1+1": 1, "phase MPI_Barrier": 1, "(unnamed)": 2, 1000 * "x": 1}
     assert by_name(report["regions"])["MPI_Barrier"]["calls"] == 10
     assert calls(job.report("--phase", 'say "a\\b"')) == {'say "a\\b"': 1}
-    assert "\033" not in job.tool("report", job.output, "--top", "99").stdout
+    text = job.tool("report", job.output, "--top", "99").stdout
+    assert "\033" not in text and r'say "a\\b"' in text
     assert "</script><b>" not in job.tool("report", job.output, "--format", "html").stdout
     table = csv.DictReader(io.StringIO(job.tool("report", job.output, "--format", "csv", "--table", "phases").stdout))
     assert "'=1+1" in [row["name"] for row in table]

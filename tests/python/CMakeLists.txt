@@ -1,0 +1,3 @@
+add_executable(python_unit_tests mixed_stack_test.cpp)
+target_link_libraries(python_unit_tests PRIVATE rankscope_config GTest::gtest_main)
+add_test(NAME python_unit_tests COMMAND python_unit_tests)
