@@ -1,6 +1,7 @@
 /* Ways for ranks to hang, and healthy states that look alike. Each rank prints its process id first. */
 
 #include <mpi.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "tests/support/compute.h"
@@ -80,7 +81,13 @@ static void exchanges(void) {
     for (;;) MPI_Sendrecv(&out, 1, MPI_INT, other, 0, &in, 1, MPI_INT, other, 0, WORLD, MPI_STATUS_IGNORE);
 }
 
-static void ping_pong(void) {
+/* The kernel needs some 50 ms to free this much memory, so the rank takes as long to die. */
+static void large_ping_pong(void) {
+    enum { bytes = 1 << 29 };
+    char* memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(memory != MAP_FAILED);
+    madvise(memory, bytes, MADV_NOHUGEPAGE);
+    memset(memory, 1, bytes);
     for (int turn = rank;; turn = 1 - turn) {
         if (turn == 0) MPI_Send(&out, 1, MPI_INT, other, 0, WORLD);
         if (turn == 1) MPI_Recv(&in, 1, MPI_INT, other, 0, WORLD, MPI_STATUS_IGNORE);
@@ -122,7 +129,7 @@ int main(int argc, char** argv) {
                                                 SCENARIO(any_source),        SCENARIO(collectives),
                                                 SCENARIO(finalized),         SCENARIO(polls),
                                                 SCENARIO(probes_and_sleeps), SCENARIO(works_between_polls),
-                                                SCENARIO(exchanges),         SCENARIO(ping_pong),
+                                                SCENARIO(exchanges),         SCENARIO(large_ping_pong),
                                                 SCENARIO(slow_neighbour),    SCENARIO(long_transfer),
                                                 SCENARIO(slow_reduction)};
     MPI_Init(&argc, &argv);

@@ -3,9 +3,10 @@ import os
 import shutil
 import signal
 import time
+from pathlib import Path
 
 import pytest
-from support.job import line_of, mpirun, program
+from support.job import line_of, mpirun, program, wait_for
 
 
 def place(text):
@@ -84,13 +85,19 @@ def test_a_healthy_run_that_is_killed_has_no_deadlock(job, scenario, ranks):
 
 
 def test_ranks_that_were_suspended_do_not_seem_stuck(job):
+    def resident_bytes(process):
+        return int(Path(f"/proc/{process}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
     def suspend_with_a_message_under_way(processes):
+        wait_for(lambda: min(map(resident_bytes, processes)) > 2**29)
+        time.sleep(0.3)
         for process in processes:
             os.kill(process, signal.SIGSTOP)
             time.sleep(0.05)
+        # Companions look at each whole second. By then the ranks are dying, which the kernel shows as running.
+        time.sleep(2.98 - time.time() % 1)
 
-    job.configure("[limits]\nrank_mib = 8\n")
-    kill_after(job, "ping_pong", 1.5, before=suspend_with_a_message_under_way)
+    kill_after(job, "large_ping_pong", 0, before=suspend_with_a_message_under_way)
     assert_no_deadlock(job)
 
 
