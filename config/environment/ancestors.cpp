@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "config/system/kernel_files.hpp"
 #include "config/text/text.hpp"
@@ -19,10 +20,16 @@ std::optional<ProcessStatus> ProcessStatus::of(pid_t id) {
     if (name_end == std::string::npos) return std::nullopt;
     const std::vector<std::string> fields = split(line.substr(name_end + 2), ' ');
     const auto field = [&](size_t number_in_manual) { return fields[number_in_manual - 3]; };
-    if (fields.size() < 20) return std::nullopt;
+    if (fields.size() < 29) return std::nullopt;
+    const auto has_bit = [&](size_t number_in_manual, int bit) {
+        return (strtoull(field(number_in_manual).c_str(), nullptr, 10) >> bit & 1) != 0;
+    };
+    // SIGKILL is pending until the process is given a CPU. From then on it has the flag PF_SIGNALED.
+    constexpr int signaled_flag = 10;
     return ProcessStatus{.id = id,
                          .name = line.substr(name_start, name_end - name_start),
                          .state = field(3)[0],
+                         .is_dying = has_bit(31, SIGKILL - 1) || has_bit(9, signaled_flag),
                          .parent = atoi(field(4).c_str()),
                          .group = atoi(field(5).c_str()),
                          .has_terminal = field(7) != "0",

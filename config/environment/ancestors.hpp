@@ -12,6 +12,8 @@ struct ProcessStatus {
     pid_t id = 0;
     std::string name;  // its first 15 letters
     char state = 0;    // as ps has it
+    // By a signal. Its state is that of a running process until its memory has been freed.
+    bool is_dying = false;
     pid_t parent = 0;
     pid_t group = 0;
     bool has_terminal = false;

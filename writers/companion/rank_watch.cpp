@@ -20,9 +20,10 @@ constexpr int longest_pause_ms = 250;
 constexpr int longest_stall_s = 20;
 
 // By Ctrl-Z, a batch system or a debugger. Such a process must not seem to be stuck in its call.
-bool is_stopped(pid_t process) {
+bool is_stopped(pid_t process, bool was_stopped) {
     const std::optional<ProcessStatus> status = ProcessStatus::of(process);
-    return status && (status->state == 'T' || status->state == 't');
+    if (!status) return false;
+    return status->is_dying ? was_stopped : status->state == 'T' || status->state == 't';
 }
 
 }  // namespace
@@ -56,7 +57,7 @@ bool RankWatch::has_ended() const {
 
 void RankWatch::look() {
     const uint64_t now = Clock::nanoseconds(CLOCK_MONOTONIC);
-    const bool runs = !is_stopped(process_);
+    const bool runs = !is_stopped(process_, !was_running_);
     if (has_ended()) return;
     was_running_ = runs;
     if (runs) control_.running_until_ns = now;
