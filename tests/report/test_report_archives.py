@@ -102,6 +102,24 @@ def test_a_file_cut_after_its_first_chunk_is_an_error(job):
     assert "rank 1" in job.tool("report", job.output, status=1).stderr
 
 
+@pytest.mark.parametrize("top_byte", [0x40, 0x80, 0xff])
+def test_a_damaged_count_of_properties_is_an_error(job, top_byte):
+    anchor = big_trace(job, "halo", 2, 20) / "traces.otf2"
+    header, strings = anchor.read_bytes()[:46], anchor.read_bytes()[46:].split(b"\0", 3)
+    strings[3] = bytes([1, 0, 0, top_byte]) + strings[3][4:]
+    anchor.write_bytes(header + b"\0".join(strings))
+    assert "more properties than it can hold" in job.tool("report", job.output, status=1).stderr
+
+
+def test_no_changed_byte_of_the_anchor_file_crashes_the_report(job):
+    anchor = big_trace(job, "halo", 2, 20) / "traces.otf2"
+    original = anchor.read_bytes()
+    for offset, byte in enumerate(original):
+        anchor.write_bytes(original[:offset] + bytes([byte ^ 0x80]) + original[offset + 1:])
+        result = job.tool("report", job.output, status=None)
+        assert result.returncode == 0 or (result.returncode == 1 and "damaged" in result.stderr), (offset, result.stderr)
+
+
 def test_scrambled_bytes_never_crash_the_report(job):
     big_trace(job, "halo", 2, 20)
     chance = random.Random(1)

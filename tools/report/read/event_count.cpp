@@ -4,13 +4,13 @@
 #include <fcntl.h>
 
 #include "writers/journal/file.hpp"
+#include "writers/otf2/common/byte_order.hpp"
 #include "writers/otf2/common/event_file.hpp"
 
 namespace rankscope::report {
 namespace {
 
 struct [[gnu::packed]] ChunkHeader {
-    static constexpr uint8_t little_endian = 0x42;
     uint8_t id;
     uint8_t byte_order;
     uint64_t first_event;
@@ -32,8 +32,7 @@ std::optional<uint64_t> events_in_file(const Definitions& definitions, uint64_t 
     ChunkHeader header{};
     if (file.read_at((file.size() - 1) / chunk * chunk, &header, sizeof header) < sizeof header)
         return std::nullopt;
-    return header.byte_order == ChunkHeader::little_endian ? le64toh(header.last_event)
-                                                           : be64toh(header.last_event);
+    return header.byte_order == otf2::little_endian ? le64toh(header.last_event) : be64toh(header.last_event);
 }
 
 }  // namespace rankscope::report

@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
+#include "tools/report/read/anchor.hpp"
 #include "tools/report/read/definition_steps.hpp"
-#include "writers/run/archive_files.hpp"
 
 namespace rankscope::report {
 namespace {
@@ -31,25 +29,13 @@ void read_anchor(const Reader& reader, Definitions& definitions) {
     }
 }
 
-std::string find_anchor(const std::filesystem::path& path) {
-    if (!exists(path)) throw std::runtime_error(path.string() + " does not exist");
-    if (!is_directory(path)) return path;
-    if (exists(path / archive_files::anchor)) return path / archive_files::anchor;
-    std::vector<std::string> anchors;
-    for (const auto& entry : std::filesystem::directory_iterator(path)) {
-        if (entry.path().extension() == ".otf2") anchors.push_back(entry.path());
-    }
-    if (anchors.size() == 1) return anchors[0];
-    throw std::runtime_error(path.string() + (anchors.empty() ? " holds no OTF2 archive (no .otf2 file)"
-                                                              : " holds several .otf2 files; name one"));
-}
-
 }  // namespace
 
 Definitions read_definitions(const std::string& path) {
     Definitions definitions;
     definitions.anchor = find_anchor(path);
     try {
+        check_count_of_properties(definitions.anchor);
         const Reader reader(definitions.anchor);
         read_anchor(reader, definitions);
         read_global_definitions(reader, definitions);

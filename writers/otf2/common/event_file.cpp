@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "writers/otf2/common/byte_order.hpp"
 #include "writers/otf2/common/library.hpp"
 
 namespace rankscope::otf2 {
@@ -19,7 +20,6 @@ constexpr uint8_t chunk_header_id = 3;
 constexpr uint8_t buffer_flush_id = 10;
 constexpr uint8_t metric_id = 31;
 constexpr uint8_t program_begin_id = 83;
-constexpr uint8_t little_endian = 0x42;
 
 // A chunk's header ends in the numbers of its first and last events, which count from 1.
 constexpr size_t last_event_offset = 2 + sizeof(uint64_t);
