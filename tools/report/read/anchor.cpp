@@ -51,7 +51,7 @@ void check_count_of_properties(const std::string& anchor) {
         offset = end + 1;
     }
     uint32_t count = 0;
-    file.read_at(offset, &count, sizeof count);
+    bytes.copy(reinterpret_cast<char*>(&count), sizeof count, offset);
     count = header.byte_order == otf2::little_endian ? le32toh(count) : be32toh(count);
     // A property is two strings, of at least a byte each.
     if (count > (bytes.size() - offset) / 2) throw Damage("it counts more properties than it can hold");
