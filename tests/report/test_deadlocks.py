@@ -97,6 +97,7 @@ def test_ranks_that_were_suspended_do_not_seem_stuck(job):
         # Companions look at each whole second. By then the ranks are dying, which the kernel shows as running.
         time.sleep(2.98 - time.time() % 1)
 
+    job.configure("[limits]\nrank_mib = 8\n")
     kill_after(job, "large_ping_pong", 0, before=suspend_with_a_message_under_way)
     assert_no_deadlock(job)
 
